@@ -1,0 +1,1 @@
+"""Statistics of classifiers: pure functions on numpy arrays."""

@@ -1,0 +1,69 @@
+"""Estimates and their 95 % intervals."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+
+Z = NormalDist().inv_cdf(0.975)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure and its interval. An undefined figure, or a missing interval, is None."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+    def rescaled(self, slope: float, offset: float = 0.0) -> "Estimate":
+        """The estimate of slope · x + offset."""
+        value, low, high = (
+            None if x is None else slope * x + offset for x in (self.value, self.low, self.high)
+        )
+        return Estimate(value, low, high) if slope >= 0 else Estimate(value, high, low)
+
+    def is_above(self, bar: float) -> bool:
+        return self.low is not None and self.low > bar
+
+    def is_below(self, bar: float) -> bool:
+        return self.high is not None and self.high < bar
+
+
+def wilson_bounds(events: float, trials: float) -> tuple[float, float]:
+    """Wilson (1927), without continuity correction."""
+    centre = (events + Z**2 / 2) / (trials + Z**2)
+    margin = Z * math.sqrt(max(events * (1 - events / trials), 0) + Z**2 / 4) / (trials + Z**2)
+    # Rounding would leave the exact bounds 0 and 1 a hair away.
+    return (centre - margin if events > 0 else 0.0, centre + margin if events < trials else 1.0)
+
+
+def proportion(events: float, trials: float) -> Estimate:
+    return Estimate(events / trials, *wilson_bounds(events, trials)) if trials else Estimate()
+
+
+def difference(a: Estimate, b: Estimate) -> Estimate:
+    """a − b for independent estimates, by Newcombe's (1998) square-and-add method."""
+    if a.value is None or b.value is None:
+        return Estimate()
+    value = a.value - b.value
+    if a.low is None or a.high is None or b.low is None or b.high is None:
+        return Estimate(value)
+    return Estimate(
+        value,
+        value - math.hypot(a.value - a.low, b.high - b.value),
+        value + math.hypot(a.high - a.value, b.value - b.low),
+    )
+
+
+def wald(value: float, variance: float | None, floor: float = -math.inf, cap: float = math.inf) -> Estimate:
+    """value ± 1.96 standard errors, clipped to the figure's range."""
+    if variance is None:
+        return Estimate(value)
+    margin = Z * math.sqrt(variance)
+    return Estimate(value, max(floor, value - margin), min(cap, value + margin))
+
+
+def log_wald(value: float, log_variance: float) -> Estimate:
+    """The interval of a ratio, built on its logarithm."""
+    factor = math.exp(Z * math.sqrt(log_variance))
+    return Estimate(value, value / factor, value * factor)

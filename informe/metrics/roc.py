@@ -1,0 +1,62 @@
+"""The ROC curve of a tally: its area, Youden's point, and whether it encloses another."""
+
+import numpy as np
+
+from informe.arrays import Floats
+from informe.metrics.intervals import Estimate, wald
+from informe.metrics.tally import Tally
+
+
+def placements(tally: Tally) -> tuple[Floats, Floats]:
+    """At each score, the share of negatives below a positive, and of positives above a negative.
+
+    Ties count half. These are the components V10 and V01 of DeLong, DeLong and
+    Clarke-Pearson (1988).
+    """
+    return (
+        1 - (tally.fp[:-1] + tally.fp[1:]) / (2 * tally.negatives),
+        (tally.tp[:-1] + tally.tp[1:]) / (2 * tally.positives),
+    )
+
+
+def auc_and_variance(tally: Tally) -> tuple[float, float | None]:
+    """AUC = mean(V10), with DeLong's variance var(V10)/m + var(V01)/n.
+
+    The variance needs two cases of each class.
+    """
+    m, n = tally.positives, tally.negatives
+    positives, negatives = np.diff(tally.tp), np.diff(tally.fp)
+    v10, v01 = placements(tally)
+    area = float(np.sum(positives * v10) / m)
+    if min(m, n) < 2:
+        return area, None
+    s10 = np.sum(positives * (v10 - area) ** 2) / (m - 1)
+    s01 = np.sum(negatives * (v01 - area) ** 2) / (n - 1)
+    return area, float(s10 / m + s01 / n)
+
+
+def auc(tally: Tally) -> Estimate:
+    if not (tally.positives and tally.negatives):
+        return Estimate()
+    return wald(*auc_and_variance(tally), floor=0.0, cap=1.0)
+
+
+def youden_cut(tally: Tally) -> int:
+    """The cut with the highest sensitivity + specificity; among equals, the one that flags fewest."""
+    index = tally.tp / tally.positives - tally.fp / tally.negatives
+    return int(np.argmax(index >= index.max() - 1e-15))
+
+
+def enclosure(a: Tally, b: Tally) -> int | None:
+    """1 if a's curve encloses b's, -1 for the reverse, 0 if they coincide, None if they cross.
+
+    A curve has vertical runs, but the positives found are a true function of the cases flagged,
+    and one curve lies above another exactly where that function does.
+    """
+    flagged_a, flagged_b = a.tp + a.fp, b.tp + b.fp
+    lead = np.concatenate(
+        (a.tp - np.interp(flagged_a, flagged_b, b.tp), np.interp(flagged_b, flagged_a, a.tp) - b.tp)
+    )
+    rounding = 1e-14 * a.positives
+    above, below = bool(lead.max() > rounding), bool(lead.min() < -rounding)
+    return None if above and below else above - below

@@ -1,0 +1,68 @@
+"""The tally: one model's cases, sorted once and accumulated.
+
+A *cut* k flags the cases with the k highest distinct scores, so equal scores are never split.
+Cut 0 flags nobody and the last cut flags everybody. Every matrix, curve and optimum is read off
+the cumulative sums at the cuts.
+"""
+
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from informe.arrays import Flags, Floats, Ints
+from informe.metrics.confusion import Confusion
+
+Number = TypeVar("Number", np.int64, np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    scores: Floats  # distinct and descending; higher means more positive
+    tp: Ints  # positives flagged at each cut; one longer than `scores`
+    fp: Ints  # negatives flagged at each cut
+
+    @property
+    def positives(self) -> int:
+        return int(self.tp[-1])
+
+    @property
+    def negatives(self) -> int:
+        return int(self.fp[-1])
+
+    @property
+    def last_cut(self) -> int:
+        return len(self.scores)
+
+    def cut_at(self, threshold: float) -> int:
+        """The cut that flags every score >= threshold."""
+        return self.last_cut - int(np.searchsorted(self.scores[::-1], threshold))
+
+    def confusion(self, cut: int) -> Confusion:
+        tp, fp = int(self.tp[cut]), int(self.fp[cut])
+        return Confusion(tp, fp, self.positives - tp, self.negatives - fp)
+
+    def inverted(self) -> "Tally":
+        """The tally of the negated scores."""
+        return Tally(-self.scores[::-1], self.tp[-1] - self.tp[::-1], self.fp[-1] - self.fp[::-1])
+
+
+def tally(scores: Floats, positive: Flags, counts: Ints | None = None) -> Tally:
+    """Tally rows that each stand for one case, or for `counts` of them (all above zero)."""
+    order = np.argsort(scores)[::-1]
+    ranked = scores[order]
+    cuts = np.flatnonzero(np.concatenate(([True], ranked[1:] != ranked[:-1], [True])))
+    if counts is None:
+        tp, flagged = _running(positive[order].astype(np.int64))[cuts], cuts
+    else:
+        tp, flagged = _running((counts * positive)[order])[cuts], _running(counts[order])[cuts]
+    # Adding zero turns -0.0 into 0.0, which would otherwise depend on the order of the rows.
+    return Tally(ranked[cuts[:-1]] + 0.0, tp, flagged - tp)
+
+
+def _running(values: NDArray[Number]) -> NDArray[Number]:
+    """Cumulative sums that start at zero."""
+    sums = np.zeros(len(values) + 1, dtype=values.dtype)
+    np.cumsum(values, out=sums[1:])
+    return sums

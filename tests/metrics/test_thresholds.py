@@ -1,0 +1,70 @@
+import decimal
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from strategies import rows
+
+from informe.metrics.histogram import histogram
+from informe.metrics.tally import tally
+from informe.metrics.thresholds import roundest, threshold_of
+
+
+@pytest.mark.parametrize(
+    ("above", "up_to", "expected"),
+    [
+        (0.27, 0.38, 0.3),
+        (0.3, 0.4, 0.4),
+        (0.3, 0.39, 0.35),
+        (0.11, 0.89, 0.5),
+        (137, 143, 140),
+        (95, 260, 200),
+        (-0.2, 0.7, 0),
+        (0, 0.004, 0.002),
+        (-1.26, -1.19, -1.2),
+        (0.1 + 0.2, 0.31, 0.31),
+    ],
+)
+def test_the_threshold_has_the_fewest_digits(above, up_to, expected):
+    assert roundest(above, up_to) == expected
+
+
+@given(st.floats(-1e300, 1e300))
+def test_neighbouring_floats_are_told_apart(score):
+    following = float(np.nextafter(score, np.inf))
+    assert roundest(score, following) == following
+
+
+def test_the_callers_decimal_precision_changes_nothing():
+    with decimal.localcontext(prec=2):
+        assert roundest(0.12344, 0.12345) == 0.12345
+
+
+@given(rows())
+def test_typing_a_threshold_back_gives_its_cut(data):
+    counted = data.tally()
+    cuts = range(1, counted.last_cut + 1)
+    assert [counted.cut_at(threshold_of(counted, cut)) for cut in cuts] == list(cuts)
+
+
+@given(rows(), st.integers(1, 30))
+def test_no_bar_mixes_flagged_and_cleared_cases(data, cut):
+    counted = data.tally()
+    cut = min(cut, counted.last_cut - 1) or 1
+    threshold = threshold_of(counted, cut)
+    bars = histogram(counted, threshold)
+    assert (sum(bars.positives), sum(bars.negatives)) == (counted.positives, counted.negatives)
+    if bars.edges[0] < threshold < bars.edges[-1] and not bars.discrete:
+        first = bars.edges.index(threshold)
+        assert (sum(bars.positives[first:]), sum(bars.negatives[first:])) == (
+            counted.tp[cut],
+            counted.fp[cut],
+        )
+
+
+def test_an_outlier_does_not_squeeze_the_histogram():
+    scores = np.append(np.linspace(0, 10, 200), 1e6)
+    bars = histogram(tally(scores, np.arange(201) % 2 == 0), 5.0)
+    assert bars.clipped
+    assert bars.edges[-1] < 25
