@@ -1,0 +1,1 @@
+"""Puts the statistics and the decision into the shape of the results."""

@@ -1,0 +1,1 @@
+"""Which rule costs least: pure functions on numpy arrays."""

@@ -1,0 +1,1 @@
+"""From files and frames, as people have them, to cases."""

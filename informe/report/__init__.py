@@ -1,0 +1,74 @@
+"""The report: a pure function of the results, in each of its formats."""
+
+import os
+from collections.abc import Iterable
+from functools import cached_property
+from html import escape
+from pathlib import Path
+
+from informe.errors import InputError, listed
+from informe.files import write_all
+from informe.report.outputs import check_outputs
+from informe.results import Results
+from informe.results.storage import to_json
+
+
+class Report:
+    """Results, and the documents made from them. `evaluate` and `load` return one."""
+
+    def __init__(self, results: Results, inputs: Iterable[Path] = ()) -> None:
+        self._results = results
+        self._inputs = [path.absolute() for path in inputs]
+
+    @property
+    def results(self) -> Results:
+        """Every figure in the report, under the names of the JSON keys."""
+        return self._results
+
+    def to_json(self) -> str:
+        return to_json(self.results)
+
+    def to_html(self) -> str:
+        """One self-contained page."""
+        return self._page
+
+    def to_pdf(self) -> bytes:
+        from informe.report.pdf import to_pdf
+
+        return to_pdf(self._page)
+
+    def save(self, *paths: str | os.PathLike[str]) -> None:
+        """Write each file in the format of its suffix. No file is ever left half written."""
+        from informe.report.pdf import PangoMissingError
+
+        targets = [Path(path) for path in paths]
+        check_outputs(targets, self._inputs)
+        contents, no_pdf = {}, None
+        for target in targets:
+            try:
+                contents[target] = self._content(target.suffix.lower())
+            except PangoMissingError as error:
+                no_pdf = error
+        write_all(contents)
+        if no_pdf:
+            written = f" Sí se ha escrito {listed(contents)}." if contents else ""
+            raise InputError(f"{no_pdf}{written}")
+
+    def _content(self, suffix: str) -> bytes:
+        if suffix == ".pdf":
+            return self.to_pdf()
+        return (self.to_json() if suffix == ".json" else self.to_html()).encode()
+
+    @cached_property
+    def _page(self) -> str:
+        from informe.report.html import to_html  # matplotlib takes half a second to import
+
+        return to_html(self.results)
+
+    def _repr_html_(self) -> str:
+        """For notebooks. The frame keeps the page's styles and the notebook's apart."""
+        style = "width:100%;height:48rem;border:1px solid #ccc;background:#fff"
+        return f'<iframe title="Informe" style="{style}" srcdoc="{escape(self._page)}"></iframe>'
+
+    def __repr__(self) -> str:
+        return f"<Report of {[model.name for model in self.results.models]} on {self.results.data.n} cases>"

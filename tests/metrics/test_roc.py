@@ -1,4 +1,5 @@
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -73,7 +74,7 @@ def test_youden_point_is_the_first_best_threshold(data):
 
 
 def height(matrices, x):
-    for left, right in zip(matrices, matrices[1:], strict=False):
+    for left, right in pairwise(matrices):
         if left.fp < x < right.fp:
             return left.tp + (right.tp - left.tp) * (x - left.fp) / (right.fp - left.fp)
     raise AssertionError(x)

@@ -1,0 +1,37 @@
+"""The figures, drawn when a template asks for one."""
+
+from collections.abc import Callable
+from itertools import count
+from typing import Any
+
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+from informe.report.figures.canvas import Canvas
+from informe.report.figures.costs import cost_by_threshold
+from informe.report.figures.icons import icon_array
+from informe.report.figures.roc import roc_curves, roc_space
+from informe.report.figures.scores import score_histogram
+from informe.report.figures.svg import inline_svg
+from informe.results import Results
+from informe.wording.formatting import Formatter
+
+_DRAWINGS: tuple[Callable[..., Figure], ...] = (cost_by_threshold, roc_curves, roc_space, score_histogram)
+DRAWINGS = {drawing.__name__: drawing for drawing in _DRAWINGS}
+
+
+class Figures:
+    icon_array = staticmethod(icon_array)
+
+    def __init__(self, results: Results, formatter: Formatter) -> None:
+        self._canvas = Canvas(results, formatter)
+        self._numbers = count(1)
+
+    def draw(self, name: str, description: str, *subjects: Any) -> Markup:
+        """The drawing as inline SVG; `description` is what a screen reader says in its place."""
+        return inline_svg(
+            lambda: DRAWINGS[name](self._canvas, *subjects), f"f{next(self._numbers)}", description
+        )
+
+    def colour(self, model: str) -> str:
+        return self._canvas.pen(self._canvas.results.model(model)).colour

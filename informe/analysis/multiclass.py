@@ -1,0 +1,62 @@
+"""The findings for more than two classes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from informe.arrays import Ints
+from informe.cases import Labeller, MulticlassCases
+from informe.metrics.agreement import SUMMARIES
+from informe.metrics.indicators import indicators
+from informe.metrics.intervals import Estimate
+from informe.metrics.multiclass import CLASS_INDICATORS, against_the_rest, commonest_answer, confusion_matrix
+from informe.results import Findings
+from informe.results.models import ClassResult, Mistake, ModelResult, Trivial
+
+MISTAKES_NAMED = 3
+
+
+def multiclass_findings(cases: MulticlassCases) -> Findings:
+    trivial = commonest_answer(confusion_matrix(cases.real, cases.real, len(cases.labels), cases.counts))
+    return Findings(
+        models=tuple(_model_result(model, cases) for model in cases.models),
+        trivial=Trivial(
+            action="always_class",
+            predicted_class=cases.labels[trivial.sum(axis=0).argmax()],
+            indicators=_summaries(trivial),
+        ),
+    )
+
+
+def _model_result(model: Labeller, cases: MulticlassCases) -> ModelResult:
+    labels = cases.labels
+    matrix = confusion_matrix(cases.real, model.predicted, len(labels), cases.counts)
+    real = np.flatnonzero(matrix.sum(axis=1)).tolist()
+    seen = np.flatnonzero(matrix.sum(axis=1) + matrix.sum(axis=0)).tolist()
+    return ModelResult(
+        name=model.name,
+        kind="label",
+        indicators=_summaries(matrix),
+        matrix={labels[i]: {labels[j]: int(matrix[i, j]) for j in seen} for i in real},
+        classes=tuple(_class_result(matrix, k, labels[k]) for k in real),
+        commonest_mistakes=_commonest_mistakes(matrix, labels),
+    )
+
+
+def _summaries(matrix: Ints) -> dict[str, Estimate]:
+    return {key: summary(matrix) for key, summary in SUMMARIES.items()}
+
+
+def _class_result(matrix: Ints, k: int, name: str) -> ClassResult:
+    confusion = against_the_rest(matrix, k)
+    return ClassResult(name=name, confusion=confusion, indicators=indicators(confusion, CLASS_INDICATORS))
+
+
+def _commonest_mistakes(matrix: Ints, labels: Sequence[str]) -> tuple[Mistake, ...]:
+    errors = matrix - np.diag(matrix.diagonal())
+    worst = np.argsort(-errors, axis=None, kind="stable")[:MISTAKES_NAMED]
+    return tuple(
+        Mistake(real=labels[i], predicted=labels[j], cases=int(errors[i, j]))
+        for i, j in zip(*np.unravel_index(worst, errors.shape), strict=True)
+        if errors[i, j]
+    )

@@ -1,0 +1,56 @@
+"""What the reader must be told about the data and the models. The words are in notices.j2."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from informe.reading.assembly import Reading
+from informe.results import Doubt, Findings, Notice
+from informe.results.data import Data
+from informe.settings import Settings
+from informe.wording.templating import plain_macro
+
+FEW_CASES = 100  # in a class: the intervals are wide
+TOO_FEW_CASES = 30  # the intervals themselves are unreliable
+TOO_MANY_DROPPED = 0.2
+
+
+def doubts(data: Data, settings: Settings) -> tuple[Doubt, ...]:
+    """The reasons why no conclusion from these data may be called clear."""
+    applies: dict[Doubt, bool] = {
+        "few_cases": data.smallest_class < TOO_FEW_CASES,
+        "training_data": settings.sample == "training",
+        "rows_dropped": data.share_dropped > TOO_MANY_DROPPED,
+    }
+    return tuple(doubt for doubt, holds in applies.items() if holds)
+
+
+def notices(reading: Reading, findings: Findings, settings: Settings) -> tuple[Notice, ...]:
+    return tuple(
+        Notice(code=code, model=model, text=plain_macro("notices.j2", code, reading.data, *facts))
+        for code, model, *facts in (*_about_models(reading, findings), *_about_data(reading.data, settings))
+    )
+
+
+def _about_data(data: Data, settings: Settings) -> Iterator[tuple[Any, ...]]:
+    if settings.sample == "training":
+        yield "training_data", None
+    if data.dropped:
+        yield "rows_dropped", None
+    if data.smallest_class < FEW_CASES:
+        yield "few_cases", None
+    if data.unused_columns and not settings.models:
+        yield "columns_ignored", None
+
+
+def _about_models(reading: Reading, findings: Findings) -> Iterator[tuple[Any, ...]]:
+    trivial_accuracy = findings.trivial.indicators["accuracy"].value or 0.0
+    for model in findings.models:
+        accuracy = model.indicators["accuracy"].value or 0.0
+        if model.inverse:
+            yield "below_chance", model.name, model
+        if model.auc.value == 1 or accuracy == 1:
+            yield "perfect_separation", model.name, model
+        if model.name in reading.only_predicted:
+            yield "class_only_predicted", model.name, model, reading.only_predicted[model.name]
+        if accuracy <= trivial_accuracy:
+            yield "accuracy_trap", model.name, model, findings.trivial

@@ -1,0 +1,76 @@
+"""The figures of one model of two classes."""
+
+import math
+
+from informe.analysis.describing import Describer
+from informe.decision.optimum import optimum
+from informe.decision.rules import Candidate, Rule
+from informe.metrics import roc
+from informe.metrics.confusion import Confusion
+from informe.metrics.histogram import Histogram, histogram
+from informe.metrics.indicators import indicators
+from informe.results.models import Inverse, ModelResult, ThresholdSource
+
+
+def model_result(candidate: Candidate, describer: Describer, possibly_optimal: bool) -> ModelResult:
+    model = describer.cases.models[candidate.model]
+    best = optimum(candidate, describer.costs) if describer.costs else None
+    rule, source = shown_rule(candidate, describer, best)
+    shown, area = describer.model_rule(rule), roc.auc(candidate.tally)
+    return ModelResult(
+        name=model.name,
+        kind=model.kind,
+        auc=area,
+        indicators=indicators(rule.confusion),
+        cost_per_case=shown.cost_per_case,
+        lower_is_positive=model.lower_is_positive,
+        threshold=shown.threshold,
+        threshold_source=source,
+        confusion=rule.confusion,
+        shown=shown,
+        distance_to_diagonal=_distance_to_diagonal(rule.confusion),
+        optimum=describer.optimum(best),
+        possibly_optimal=possibly_optimal,
+        curve=describer.curve(candidate, [rule, best]),
+        histogram=_histogram(rule, model.lower_is_positive),
+        inverse=_inverse(rule, describer) if area.is_below(0.5) else None,
+    )
+
+
+def shown_rule(
+    candidate: Candidate, describer: Describer, best: Rule | None
+) -> tuple[Rule, ThresholdSource | None]:
+    """The threshold at which a model is shown: the first of these that applies."""
+    model = describer.cases.models[candidate.model]
+    if candidate.is_label:
+        return Rule(candidate, candidate.label_cut), None
+    if model.threshold is not None:
+        return Rule.at(candidate, model.threshold), "user"
+    if best is not None:
+        return best, "cost"
+    if model.kind == "probability":
+        return Rule.at(candidate, -0.5 if model.lower_is_positive else 0.5), "half"
+    return Rule(candidate, roc.youden_cut(candidate.tally)), "youden"
+
+
+def _distance_to_diagonal(m: Confusion) -> float:
+    return (m.tp / m.positives - m.fp / m.negatives) / math.sqrt(2)
+
+
+def _histogram(rule: Rule, lower_is_positive: bool) -> Histogram | None:
+    if rule.candidate.is_label:
+        return None
+    bars = histogram(rule.candidate.tally, rule.threshold)
+    return bars.mirrored() if lower_is_positive else bars
+
+
+def _inverse(shown: Rule, describer: Describer) -> Inverse:
+    candidate = shown.candidate.inverse()
+    best = optimum(candidate, describer.costs) if describer.costs else None
+    return Inverse(
+        auc=roc.auc(candidate.tally),
+        confusion=shown.confusion.inverted(),
+        distance_to_diagonal=-_distance_to_diagonal(shown.confusion),
+        optimum=describer.optimum(best),
+        curve=describer.curve(candidate, [best]),
+    )

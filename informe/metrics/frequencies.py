@@ -1,0 +1,21 @@
+"""A matrix as natural frequencies: whole cases out of a round number (Gigerenzer and Hoffrage, 1995)."""
+
+from informe.metrics.confusion import Confusion
+
+FEWEST = 10  # of the rarer class, so that its split into hits and errors means something
+
+
+def natural_frequencies(m: Confusion, prevalence: float | None = None) -> Confusion:
+    """The matrix of 1000 cases, or of 10 000 or more where a class is rare. Its cells add up."""
+    share = m.positives / m.n if prevalence is None else prevalence
+    base = 1000
+    while round(base * min(share, 1 - share)) < FEWEST:
+        base *= 10
+    positives = round(base * share)
+    fn, fp = _scaled(m.fn, m.positives, positives), _scaled(m.fp, m.negatives, base - positives)
+    return Confusion(positives - fn, fp, fn, base - positives - fp)
+
+
+def _scaled(part: int, whole: int, to: int) -> int:
+    """Rounding never turns "a few" into "none", nor "nearly all" into "all"."""
+    return min(max(round(part * to / whole), int(part > 0)), to - int(part < whole))

@@ -1,0 +1,61 @@
+"""Several tables read as one. Each keeps its own way of writing numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from informe.arrays import Flags, Floats
+from informe.errors import InputError
+from informe.limits import MOST_CLASSES
+from informe.reading.labels import MAYBE_EMPTY, Labels, labels
+from informe.reading.numbers import numbers
+from informe.reading.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    tables: Sequence[Table]
+    decimal_mark: str | None = None
+    # Guessing the models and reading them ask for the same columns.
+    _labels: dict[str, Labels | None] = field(default_factory=dict, init=False)
+    _numbers: dict[tuple[str, bool], Floats] = field(default_factory=dict, init=False)
+
+    @property
+    def header(self) -> tuple[str, ...]:
+        return self.tables[0].header
+
+    @property
+    def title(self) -> str:
+        return self.tables[0].title
+
+    @property
+    def size(self) -> int:
+        return sum(len(table.rows) for table in self.tables)
+
+    def name(self, typed: str) -> str:
+        """The column's name as the data write it."""
+        return self.header[self.tables[0].position(typed)]
+
+    def labels(self, name: str, most: int = MOST_CLASSES + len(MAYBE_EMPTY)) -> Labels | None:
+        if name not in self._labels:
+            self._labels[name] = labels([table.cells(name) for table in self.tables], most)
+        return self._labels[name]
+
+    def numbers(self, name: str, whole: bool = False) -> Floats:
+        if (name, whole) not in self._numbers:
+            parts = [numbers(table, name, self.decimal_mark, whole) for table in self.tables]
+            self._numbers[name, whole] = parts[0] if len(parts) == 1 else np.concatenate(parts)
+        return self._numbers[name, whole]
+
+    def refuse_any(self, name: str, faulty: Flags, fault: str) -> None:
+        """Raise an error that points at the first faulty cell, if there is one."""
+        if faulty.any():
+            raise self._refusal(name, int(faulty.argmax()), fault)
+
+    def _refusal(self, name: str, at: int, fault: str) -> InputError:
+        for table in self.tables:
+            if at < len(table.rows):
+                break
+            at -= len(table.rows)
+        return table.refusal(name, at, fault)

@@ -1,0 +1,60 @@
+"""Models of two classes: which way each one's scores point, and the threshold in use."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from informe.cases import Scorer
+from informe.errors import InputError, listed, quoted, suggestion
+from informe.reading.labels import Labels
+from informe.reading.models import ModelColumn
+from informe.settings import EVERY_MODEL, Settings
+from informe.typed import folded
+
+
+def scorers(models: Sequence[ModelColumn], positive: str, settings: Settings) -> tuple[Scorer, ...]:
+    scored = [model for model in models if model.kind != "label"]
+    lower = {_scored_model(name, scored, "--menor-es-positivo") for name in settings.lower_is_positive}
+    thresholds = _thresholds(scored, settings.threshold)
+    found = []
+    for model in models:
+        if isinstance(model.values, Labels):
+            found.append(Scorer(model.name, "label", model.values.among({positive}).astype(np.float64)))
+            continue
+        sign, threshold = -1.0 if model.name in lower else 1.0, thresholds.get(model.name)
+        oriented = None if threshold is None else sign * threshold
+        found.append(Scorer(model.name, model.kind, sign * model.values, sign < 0, oriented))
+    return tuple(found)
+
+
+def _scored_model(typed: str, scored: Sequence[ModelColumn], flag: str) -> str:
+    names = [model.name for model in scored]
+    found = [name for name in names if name == typed] or [n for n in names if folded(n) == folded(typed)]
+    if len(found) != 1:
+        choices = f"Los que dan puntuaciones son {listed(names)}." if names else "Todos dan clases."
+        raise InputError(
+            f"En {flag}, {quoted(typed)} no es un modelo con puntuaciones."
+            f"{suggestion(typed, names)} {choices}"
+        )
+    return found[0]
+
+
+def _thresholds(scored: Sequence[ModelColumn], typed: dict[str, float]) -> dict[str, float]:
+    found = {_scored_model(name, scored, "--umbral"): t for name, t in typed.items() if name != EVERY_MODEL}
+    if EVERY_MODEL in typed:
+        rest = [model for model in scored if model.name not in found]
+        if not rest:
+            raise InputError("Sobra --umbral: no queda ningún modelo con puntuaciones al que aplicarlo.")
+        if len(rest) > 1 and any(model.kind != "probability" for model in rest):
+            raise InputError(
+                f"Un mismo --umbral no sirve para {listed(model.name for model in rest)}, porque cada "
+                "puntuación tiene su escala. Dé uno por modelo, como --umbral COL=T."
+            )
+        found |= dict.fromkeys((model.name for model in rest), typed[EVERY_MODEL])
+    for model in scored:
+        if model.kind == "probability" and not 0 <= found.get(model.name, 0) <= 1:
+            raise InputError(
+                f"El --umbral de {quoted(model.name)} debe estar entre 0 y 1, como sus probabilidades. "
+                "Si es un porcentaje, escríbalo con su signo: 50%."
+            )
+    return found

@@ -1,0 +1,69 @@
+"""A table as it was found, before any cell is given a meaning."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from informe.arrays import Flags, Ints
+from informe.errors import InputError, listed, quoted, suggestion
+from informe.typed import folded
+
+Cells = Any  # a pyarrow.ChunkedArray; pyarrow publishes no types
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    header: tuple[str, ...]
+    columns: tuple[Cells, ...]
+    rows: Ints  # the number under which the user finds each row
+    name: str | None = None  # the file's, without its folder; None for data in memory
+    sha256: str | None = None
+    separator: str | None = None
+
+    @property
+    def title(self) -> str:
+        """How messages name it."""
+        return quoted(self.name) if self.name else "los datos"
+
+    def matches(self, name: str) -> list[int]:
+        """The columns with exactly this name or, if none has it, with it in another case or accents."""
+        exact = [k for k, found in enumerate(self.header) if found == name]
+        return exact or [k for k, found in enumerate(self.header) if _loose(found) == _loose(name)]
+
+    def position(self, name: str) -> int:
+        found = self.matches(name)
+        if not found:
+            raise InputError(
+                f"En {self.title} no hay ninguna columna {quoted(name)}.{suggestion(name, self.header)} "
+                f"Las columnas son {listed(filter(None, self.header), most=30)}."
+            )
+        if len(found) > 1:
+            raise InputError(
+                f"En {self.title} hay {len(found)} columnas llamadas {quoted(name)} y no se puede saber "
+                "cuál usar. Deles nombres distintos."
+            )
+        return found[0]
+
+    def cells(self, name: str) -> Cells:
+        return self.columns[self.position(name)]
+
+    def keeping(self, kept: Flags) -> "Table":
+        if kept.all():
+            return self
+        return replace(self, columns=tuple(c.filter(kept) for c in self.columns), rows=self.rows[kept])
+
+    def refusal(self, name: str, at: int, fault: str) -> InputError:
+        """An error that points at one cell; `fault` goes on from its value."""
+        value = self.cells(name)[at].as_py()
+        return InputError(
+            f"En {self.title}, columna {quoted(name)}, fila {self.rows[at]}: {quoted(value)} {fault}"
+        )
+
+
+def numbered(size: int, first: int = 1) -> Ints:
+    return np.arange(first, first + size, dtype=np.int64)
+
+
+def _loose(name: str) -> str:
+    return folded(name).replace("ñ", "n")

@@ -1,0 +1,76 @@
+"""What every drawing starts from: the results, the words, and axes at fixed places."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from informe.arrays import Floats
+from informe.errors import shortened
+from informe.metrics.confusion import Confusion
+from informe.report.figures.style import WIDTH, Pen, pen
+from informe.results import Results
+from informe.results.models import Curve, ModelResult
+from informe.wording.formatting import Formatter
+from informe.wording.terms import terms
+
+NAME_LENGTH = 24
+
+
+@dataclass(frozen=True)
+class Canvas:
+    results: Results
+    formatter: Formatter
+
+    def word(self, key: str, **values: Any) -> str:
+        return str(terms()["figures"][key].format(**values))
+
+    def pen(self, model: ModelResult) -> Pen:
+        return pen([each.name for each in self.results.models].index(model.name))
+
+    def name(self, model: ModelResult, inverted: bool = False) -> str:
+        return shortened(model.name, NAME_LENGTH) + ("′" if inverted else "")
+
+    def percent_ticks(self, axis: Axis, most: int = 5) -> None:
+        axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10]))
+        axis.set_major_formatter(FuncFormatter(lambda x, _: f"{self.tick(100 * x)}\u00a0%"))
+
+    def number_ticks(self, axis: Axis, most: int = 6) -> None:
+        axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10]))
+        axis.set_major_formatter(FuncFormatter(lambda x, _: self.tick(x)))
+
+    def tick(self, value: float) -> str:
+        if value and not 1e-6 <= abs(value) < 1e10:
+            return self.formatter.threshold(float(f"{value:.3g}")) if abs(value) > 1e-14 else "0"
+        return self.formatter.significant(value, 9)
+
+
+def panels(
+    count: int, height: float, left: float = 0.62, right: float = 0.2, top: float = 0.15, bottom: float = 0.45
+) -> tuple[Figure, Sequence[Axes]]:
+    """A row of axes with fixed margins, in inches: solving a layout would double the drawing time."""
+    figure, each = Figure((WIDTH, height)), WIDTH / count
+    boxes = [
+        (
+            (k * each + left) / WIDTH,
+            bottom / height,
+            (each - left - right) / WIDTH,
+            1 - (top + bottom) / height,
+        )
+        for k in range(count)
+    ]
+    return figure, [figure.add_axes(box) for box in boxes]
+
+
+def rates(curve: Curve) -> tuple[Floats, Floats]:
+    """A curve's counts as shares of their classes: 1 − specificity, and sensitivity."""
+    return np.array(curve.fp) / curve.fp[-1], np.array(curve.tp) / curve.tp[-1]
+
+
+def point(m: Confusion) -> tuple[float, float]:
+    return m.fp / m.negatives, m.tp / m.positives

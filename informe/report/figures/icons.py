@@ -1,0 +1,31 @@
+"""The icon array of page one: a thousand dots, coloured by what happens to each case."""
+
+from dataclasses import dataclass
+
+from informe.metrics.confusion import Confusion
+
+ROWS = 20
+DOTS = 1000
+
+
+@dataclass(frozen=True)
+class IconArray:
+    paths: dict[str, str]  # for each outcome, an SVG path with a short stroke for each dot
+    cases_per_dot: int
+    left_out: int  # true negatives that there is no room for
+
+
+def icon_array(frequencies: Confusion) -> IconArray:
+    """A dot is one case if the positives and the false alarms fit; otherwise ten, a hundred…"""
+    shown = {"tp": frequencies.tp, "fn": frequencies.fn, "fp": frequencies.fp}
+    scale = 1
+    while sum(shown.values()) > DOTS * scale:
+        scale *= 10
+    dots = {cell: max(round(cases / scale), int(cases > 0)) for cell, cases in shown.items()}
+    dots[max(dots, key=lambda cell: dots[cell])] -= max(0, sum(dots.values()) - DOTS)
+    dots["tn"] = DOTS - sum(dots.values())
+    paths, start = {}, 0
+    for cell, count in dots.items():
+        paths[cell] = "".join(f"M{k // ROWS} {k % ROWS}h.01" for k in range(start, start + count))
+        start += count
+    return IconArray(paths, scale, frequencies.n - DOTS * scale)

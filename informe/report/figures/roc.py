@@ -1,0 +1,93 @@
+"""The ROC curves, and the ROC space with its hull."""
+
+import math
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from informe.report.figures.canvas import Canvas, panels, point, rates
+from informe.report.figures.labelling import Labeller
+from informe.report.figures.style import INK, MUTED, WIDTH
+from informe.results.models import ModelResult
+
+
+def roc_curves(canvas: Canvas) -> Figure:
+    """The same curves against 1 − specificity and against specificity."""
+    figure, both = panels(2, 3.1)
+    for axes, mirrored in zip(both, (False, True), strict=True):
+        labeller = _square(canvas, axes, "specificity" if mirrored else "fpr", mirrored)
+        for model in canvas.results.models:
+            if model.kind == "label" or model.confusion is None:
+                continue
+            pen, (x, y), (shown_x, shown_y) = canvas.pen(model), rates(model.curve), point(model.confusion)
+            if mirrored:
+                x, shown_x = 1 - x, 1 - shown_x
+            axes.plot(x, y, color=pen.colour, linestyle=pen.dashes, zorder=3)
+            axes.plot(shown_x, shown_y, pen.marker, color=pen.colour, markeredgecolor="white", zorder=4)
+            labeller.add(x, y, canvas.name(model), pen.colour)
+        labeller.write()
+    return figure
+
+
+def roc_space(canvas: Canvas) -> Figure:
+    """Good models crowd into one corner, which is then drawn again, larger."""
+    x, y = rates(canvas.results.hull)
+    reach = float(np.maximum(x, 1 - y).min())  # from the perfect point to the hull
+    zoom = min(0.5, math.ceil(40 * reach) / 10) if 0 < reach < 0.2 else None
+    margin = (WIDTH - 2.9) / 2
+    figure, row = panels(2, 3.2, top=0.25) if zoom else panels(1, 3.6, left=margin, right=margin, top=0.25)
+    for axes, side in zip(row, (1.0, zoom or 1.0), strict=False):
+        labeller = _square(canvas, axes, "fpr", side=side)
+        axes.fill(x, y, color=MUTED, alpha=0.08, linewidth=0)
+        axes.plot(x, y, color=INK, linewidth=0.9, zorder=2)
+        labeller.add(x, y, canvas.word("hull") if len(x) > 2 and axes is row[0] else None, INK)
+        axes.plot(0, 1, "*", color=INK, markersize=9, zorder=4, clip_on=False)
+        axes.text(
+            0, 1.02, canvas.word("perfect" if side == 1 else "zoom"), va="bottom", transform=axes.transAxes
+        )
+        for model in canvas.results.models:
+            _place_model(canvas, axes, labeller, model)
+        labeller.write()
+    return figure
+
+
+def _square(canvas: Canvas, axes: Axes, across: str, mirrored: bool = False, side: float = 1) -> Labeller:
+    axes.set(
+        xlim=(-0.02 * side, 1.02 * side),
+        ylim=(1 - 1.02 * side, 1 + 0.02 * side),
+        xlabel=canvas.word(across),
+        ylabel=canvas.word("sensitivity"),
+    )
+    axes.grid(True)
+    canvas.percent_ticks(axes.xaxis, 6)
+    canvas.percent_ticks(axes.yaxis, 6)
+    diagonal = ((1, 0) if mirrored else (0, 1), (0, 1))
+    axes.plot(*diagonal, color=MUTED, linewidth=0.7, linestyle=(0, (3, 3)))
+    labeller = Labeller(axes)
+    labeller.add(*diagonal, canvas.word("chance") if side == 1 else None, MUTED)
+    return labeller
+
+
+def _place_model(canvas: Canvas, axes: Axes, labeller: Labeller, model: ModelResult) -> None:
+    if model.confusion is None:
+        return
+    pen, shown = canvas.pen(model), point(model.confusion)
+    readings = [(model.curve, shown, model.distance_to_diagonal, False)]
+    if inverse := model.inverse:
+        readings.append((inverse.curve, point(inverse.confusion), inverse.distance_to_diagonal, True))
+        arrow = {"arrowstyle": "-|>", "color": pen.colour, "linewidth": 0.7, "shrinkA": 5, "shrinkB": 5}
+        axes.annotate("", readings[1][1], shown, arrowprops=arrow)
+        labeller.add((shown[0], 1 - shown[0]), (shown[1], 1 - shown[1]))
+    for curve, (x, y), distance, inverted in readings:
+        name = canvas.name(model, inverted)
+        fill = "white" if inverted else pen.colour
+        axes.plot(x, y, pen.marker, color=pen.colour, markerfacecolor=fill, markersize=5.5, zorder=5)
+        if model.kind == "label":
+            foot = (x + y) / 2  # of the perpendicular, on the diagonal
+            axes.plot((x, foot), (y, foot), color=pen.colour, linewidth=1, linestyle=(0, (1, 1.5)))
+            labeller.add((x, foot), (y, foot))
+            labeller.add(x, y, f"{name} ({canvas.formatter.decimal(distance, 2)})", pen.colour)
+        else:
+            axes.plot(*rates(curve), color=pen.colour, linestyle=pen.dashes, linewidth=1, zorder=3)
+            labeller.add(*rates(curve), name, pen.colour)

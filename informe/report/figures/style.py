@@ -1,0 +1,58 @@
+"""The look shared by all figures: one colour, line and marker per model."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from informe.report.typeface import FAMILY
+
+INK = "#1c2733"
+MUTED = "#55616e"
+FAINT = "#e3e7eb"
+WIDTH = 6.7  # inches: the page's text block
+TEXT_SIZE = 8.5
+
+# After Okabe and Ito, darkened so that names written in them can be read.
+_COLOURS = ("#0b5fa5", "#c24e00", "#007a5e", "#a03a88", "#8a6a00", "#2a7f9e", "#5b4bb0")
+# Lines and markers tell the models apart in grey.
+_DASHES: tuple[Any, ...] = ("-", (0, (5, 1.5)), (0, (1.2, 1.2)), (0, (5, 1.2, 1.2, 1.2)))
+_MARKERS = "osD^v"
+
+RC: dict[Any, Any] = {
+    "font.family": FAMILY,
+    "font.size": TEXT_SIZE,
+    "text.color": INK,
+    "text.parse_math": False,  # a $ in a name is a dollar
+    "text.hinting": "none",
+    "axes.edgecolor": MUTED,
+    "axes.labelcolor": INK,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.titlesize": 9.5,
+    "axes.titleweight": 600,
+    "axes.titlelocation": "left",
+    "axes.titley": 1.0,  # a fixed place spares a costly search for one
+    "grid.color": FAINT,
+    "grid.linewidth": 0.5,
+    "lines.linewidth": 1.5,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "xtick.major.size": 0,
+    "ytick.major.size": 0,
+    "svg.fonttype": "none",  # text stays text
+    "svg.hashsalt": "informe",
+}
+
+
+@dataclass(frozen=True)
+class Pen:
+    colour: str
+    dashes: Any
+    marker: str
+
+
+def pen(model: int) -> Pen:
+    return Pen(
+        _COLOURS[model % len(_COLOURS)], _DASHES[model % len(_DASHES)], _MARKERS[model % len(_MARKERS)]
+    )

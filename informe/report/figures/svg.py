@@ -1,0 +1,68 @@
+"""From a matplotlib figure to SVG that can stand inside a page beside others."""
+
+import io
+import re
+import warnings
+from collections.abc import Callable
+from functools import cache
+from xml.etree import ElementTree
+
+import matplotlib
+from markupsafe import Markup
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+
+from informe.report.figures.style import RC
+from informe.report.typeface import FACES
+
+_LINK = "{http://www.w3.org/1999/xlink}href"
+
+
+def inline_svg(draw: Callable[[], Figure], prefix: str, description: str) -> Markup:
+    _register_typeface()
+    content = io.BytesIO()
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        matplotlib.rcdefaults()  # the caller's own style must not reach the report
+        matplotlib.rcParams.update(RC)
+        # Text is only measured here; the browser and Pango find a font for any other script.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        draw().savefig(content, format="svg", transparent=True)
+    root = ElementTree.fromstring(content.getvalue())
+    _make_inline(root, prefix)
+    root.attrib = {
+        "viewBox": root.attrib["viewBox"],
+        "role": "img",
+        "aria-label": description,
+        "class": "chart",
+    }
+    return Markup(ElementTree.tostring(root, encoding="unicode"))
+
+
+@cache
+def _register_typeface() -> None:
+    for path in FACES.values():
+        fontManager.addfont(path)
+
+
+def _make_inline(element: ElementTree.Element, prefix: str) -> None:
+    """Drop namespaces and page-wide styles, make ids unique, and round away needless digits."""
+    element.tag = element.tag.rpartition("}")[2]
+    attributes = element.attrib
+    if element.tag == "g":
+        attributes.pop("id", None)
+    if "id" in attributes:
+        attributes["id"] = prefix + attributes["id"]
+    if _LINK in attributes:
+        attributes["href"] = attributes.pop(_LINK).replace("#", f"#{prefix}")
+    if "clip-path" in attributes:
+        attributes["clip-path"] = attributes["clip-path"].replace("#", f"#{prefix}")
+    if "d" in attributes:
+        attributes["d"] = " ".join(re.sub(r"(\.\d\d)\d+", r"\1", attributes["d"]).split())
+    element.tail = None
+    if element.tag != "text":
+        element.text = None
+    for child in list(element):
+        if child.tag.endswith(("}metadata", "}style")):
+            element.remove(child)
+        else:
+            _make_inline(child, prefix)

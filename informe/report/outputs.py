@@ -1,0 +1,28 @@
+"""Which paths a report may be written to."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from informe.errors import InputError, listed, quoted
+from informe.files import check_writable
+
+SUFFIXES = (".html", ".pdf", ".json")
+
+
+def check_outputs(paths: Iterable[Path], inputs: Sequence[Path]) -> None:
+    for path in paths:
+        check_writable(path)
+        if any(_same_file(path, source) for source in inputs):
+            raise InputError(
+                f"{quoted(path)} es un fichero de entrada y no se sobrescribe. Elija otro con -o."
+            )
+        if path.suffix.lower() not in SUFFIXES:
+            raise InputError(
+                f"No se sabe en qué formato escribir {quoted(path)}. En -o, el nombre debe terminar en "
+                f"{listed(SUFFIXES, 'o')}."
+            )
+
+
+def _same_file(a: Path, b: Path) -> bool:
+    return os.path.exists(a) and os.path.exists(b) and a.samefile(b)  # noqa: PTH110

@@ -1,0 +1,37 @@
+"""The report's one typeface, cut down to the letters of a page so that it can travel inside it."""
+
+import base64
+import io
+from importlib.resources import files
+from pathlib import Path
+
+from fontTools import subset
+
+FAMILY = "Source Sans Pro"
+FACES = {
+    weight: Path(str(files("font_source_sans_pro") / "files" / f"SourceSansPro-{name}.ttf"))
+    for weight, name in ((400, "Regular"), (600, "Semibold"))
+}
+# What the style sheet itself writes, and so the page may not hold.
+_GENERATED = "".join(map(chr, range(32, 127))) + "áéíóúñ\u00a0·•–"
+
+
+def font_faces(text: str) -> str:
+    """CSS rules that embed each weight."""
+    letters = "".join(sorted(set(text + _GENERATED)))
+    return "\n".join(
+        f'@font-face {{ font-family: "{FAMILY}"; font-weight: {weight}; '
+        f'src: url("data:font/woff;base64,{base64.b64encode(_cut_down(path, letters)).decode()}"); }}'
+        for weight, path in FACES.items()
+    )
+
+
+def _cut_down(path: Path, letters: str) -> bytes:
+    options = subset.Options(flavor="woff", layout_features=[], hinting=False)
+    options.drop_tables += ["GPOS", "GSUB", "GDEF", "BASE"]  # most of the time goes in reading them
+    cutter, woff = subset.Subsetter(options), io.BytesIO()
+    cutter.populate(text=letters)
+    with subset.load_font(io.BytesIO(path.read_bytes()), options) as font:
+        cutter.subset(font)
+        subset.save_font(font, woff, options)
+    return woff.getvalue()

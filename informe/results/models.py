@@ -1,0 +1,100 @@
+"""The figures of each model. Thresholds are on the model's own scale."""
+
+from typing import Literal
+
+from informe.cases import Kind
+from informe.metrics.confusion import Confusion
+from informe.metrics.histogram import Histogram
+from informe.metrics.intervals import Estimate
+from informe.results.base import Frozen
+from informe.results.rules import RuleResult
+
+ThresholdSource = Literal["user", "previous", "cost", "limit", "half", "youden"]
+
+
+class Curve(Frozen):
+    """Exact counts at some of the cuts, from flagging nobody (no threshold) to flagging everybody."""
+
+    thresholds: tuple[float | None, ...] = ()
+    tp: tuple[int, ...] = ()
+    fp: tuple[int, ...] = ()
+    cost_per_case: tuple[float, ...] = ()
+
+
+class Optimum(Frozen):
+    threshold: float | None
+    confusion: Confusion
+    cost_per_case: float
+
+
+class Inverse(Frozen):
+    """A model that is reliably worse than chance, read the other way round."""
+
+    auc: Estimate
+    confusion: Confusion  # the opposite of the answers shown
+    distance_to_diagonal: float
+    optimum: Optimum | None
+    curve: Curve
+
+
+class ClassResult(Frozen):
+    """One class against the rest."""
+
+    name: str
+    confusion: Confusion
+    indicators: dict[str, Estimate]
+    auc: Estimate = Estimate()
+
+
+class Mistake(Frozen):
+    real: str
+    predicted: str
+    cases: int
+
+
+class ModelResult(Frozen):
+    name: str
+    kind: Kind
+    auc: Estimate = Estimate()
+    indicators: dict[str, Estimate]
+    cost_per_case: float | None = None
+
+    # With two classes.
+    lower_is_positive: bool = False
+    threshold: float | None = None
+    threshold_source: ThresholdSource | None = None
+    confusion: Confusion | None = None
+    shown: RuleResult | None = None
+    distance_to_diagonal: float | None = None  # negative under the diagonal
+    optimum: Optimum | None = None
+    possibly_optimal: bool | None = None
+    curve: Curve = Curve()
+    histogram: Histogram | None = None
+    inverse: Inverse | None = None
+
+    # With more.
+    matrix: dict[str, dict[str, int]] | None = None
+    classes: tuple[ClassResult, ...] = ()
+    commonest_mistakes: tuple[Mistake, ...] = ()
+
+    @property
+    def beats_chance(self) -> bool:
+        """Its answers are reliably related to the truth, in the right direction."""
+        if self.matrix is None:
+            return self.auc.is_above(0.5)
+        return self.indicators["kappa"].is_above(0) or self.indicators["kappa"].value == 1
+
+
+class Trivial(Frozen):
+    """Always answering the commonest class."""
+
+    action: Literal["flag_none", "flag_all", "always_class"]
+    predicted_class: str | None = None
+    indicators: dict[str, Estimate]
+
+
+class Comparison(Frozen):
+    a: str
+    b: str
+    curves: Literal["enclose", "cross", "coincide"]
+    dominant: str | None

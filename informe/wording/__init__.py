@@ -1,0 +1,1 @@
+"""How numbers, terms and sentences are written. The sentences themselves are in templates/."""

@@ -1,0 +1,108 @@
+"""The one formatter that writes every number."""
+
+import datetime
+from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Context, Decimal
+from functools import cached_property
+
+from babel import Locale
+from babel.dates import format_date
+from babel.numbers import get_currency_symbol, get_decimal_symbol
+
+UNDEFINED = "no definido"
+SPACE = "\u00a0"
+_EXACT = Context(prec=700, rounding=ROUND_HALF_UP)  # room for the digits of any float
+
+
+@dataclass(frozen=True)
+class Formatter:
+    """Thousands are set off by a space, from five digits up: a point or a comma would read two ways."""
+
+    locale: str = "es_ES"
+    currency: str | None = None
+
+    @cached_property
+    def mark(self) -> str:
+        return get_decimal_symbol(self.locale)
+
+    def count(self, value: float) -> str:
+        return self._written(_rounded(value, 0))
+
+    def decimal(self, value: float | None, places: int = 3) -> str:
+        """An index such as the AUC. Places are added rather than let 0.9996 pass for 1."""
+        if value is None:
+            return UNDEFINED
+        while abs(_rounded(value, places)) == 1 and 1 - abs(value) > 1e-12:
+            places += 1
+        return self._written(_rounded(value, places))
+
+    def percent(self, share: float | None, places: int = 1) -> str:
+        """Places are added rather than let a few pass for none, or nearly all for all."""
+        if share is None:
+            return UNDEFINED
+        if share in (0, 1):
+            places = 0
+        while _rounded(share, places + 2) in (0, 1) and min(abs(share), abs(1 - share)) > 1e-15:
+            places += 1
+        return f"{self._written(_rounded(share, places + 2).scaleb(2, _EXACT))}{SPACE}%"
+
+    def significant(self, value: float | None, digits: int = 3) -> str:
+        """With at least this many digits, and no zeros at the end."""
+        if value is None:
+            return UNDEFINED
+        return self._written(_rounded(value, _places(value, digits)).normalize(_EXACT))
+
+    def exact(self, value: float) -> str:
+        """A number that the user gave, with all its digits."""
+        return self._written(_unambiguous(Decimal(f"{value:.15g}")))
+
+    def threshold(self, value: float) -> str:
+        """Every digit, in a form that can be typed back."""
+        number = _unambiguous(Decimal(repr(value)))
+        text = f"{number:f}" if -9 < number.adjusted() < 16 else f"{number:e}"
+        return text.replace(".", self.mark).replace("-", "−")
+
+    def amount(self, value: float | None) -> str:
+        """A computed cost: cents where they matter, and three digits however small it is."""
+        if value is None:
+            return UNDEFINED
+        places = 0 if abs(value) >= 1000 or abs(value - round(value)) < 1e-12 else max(2, _places(value, 3))
+        return self._written(_rounded(value, places))
+
+    def cost(self, value: float | None) -> str:
+        return UNDEFINED if value is None else self.priced(self.amount(value))
+
+    def priced(self, number: str) -> str:
+        """The written number with the currency's symbol, if there is one, where the region puts it."""
+        if self.currency is None:
+            return number
+        symbol = get_currency_symbol(self.currency, self.locale)
+        if not Locale.parse(self.locale).currency_formats["standard"].pattern.startswith("¤"):
+            return f"{number}{SPACE}{symbol}"
+        sign, digits = ("−", number[1:]) if number.startswith("−") else ("", number)
+        return f"{sign}{symbol}{SPACE if symbol[-1].isalpha() else ''}{digits}"
+
+    def date(self, day: datetime.date) -> str:
+        return format_date(day, "long", self.locale)
+
+    def _written(self, number: Decimal) -> str:
+        size = number.copy_abs()
+        text = f"{size:,f}".replace(",", SPACE) if size >= 10_000 else f"{size:f}"
+        return ("−" if number < 0 else "") + text.replace(".", self.mark)
+
+
+def _rounded(value: float, places: int) -> Decimal:
+    """Half up, as on paper. Sixteen digits first, so that float noise does not decide a half."""
+    return Decimal(f"{value:.16g}").quantize(Decimal(1).scaleb(-places), context=_EXACT)
+
+
+def _places(value: float, digits: int) -> int:
+    return max(0, digits - 1 - Decimal(f"{value:.{digits}g}").adjusted()) if value else 0
+
+
+def _unambiguous(number: Decimal) -> Decimal:
+    """1.234 gains a zero, so that nobody reads it as a thousand and more."""
+    number = number.normalize(_EXACT)
+    if number.as_tuple().exponent == -3 and 1 <= number.copy_abs() < 1000:
+        return number.quantize(Decimal("0.0001"), context=_EXACT)
+    return number

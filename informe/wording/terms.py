@@ -1,0 +1,11 @@
+"""The Spanish names of things, declared once in terms.toml."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+
+@cache
+def terms() -> dict[str, Any]:
+    return tomllib.loads((files("informe.templates") / "terms.toml").read_text(encoding="utf-8"))

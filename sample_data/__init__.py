@@ -1,0 +1,1 @@
+"""Small examples; README.md gives the origin and licence of each."""

@@ -1,0 +1,96 @@
+"""Write the sample files again: `python sample_data/make.py`. Needs scikit-learn."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import load_breast_cancer
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+
+
+def breast_cancer() -> pd.DataFrame:
+    """Real biopsies. Each is scored by models that were fitted without it."""
+    features, benign = load_breast_cancer(return_X_y=True)
+    features, malignant = features[:, :10], 1 - benign  # the mean of each of the ten measurements
+    folds = StratifiedKFold(10, shuffle=True, random_state=0)
+    models = {
+        "logistica": make_pipeline(StandardScaler(), LogisticRegression()),
+        "bosque": RandomForestClassifier(300, min_samples_leaf=3, random_state=0),
+        "arbol": DecisionTreeClassifier(max_depth=3, min_samples_leaf=20, random_state=0),
+    }
+    scores = {
+        name: cross_val_predict(model, features, malignant, cv=folds, method="predict_proba")[:, 1].round(6)
+        for name, model in models.items()
+    }
+    return pd.DataFrame({"diagnostico": np.where(malignant, "maligno", "benigno"), **scores})
+
+
+def synthetic_fraud(size: int = 8000) -> pd.DataFrame:
+    """Invented payments. The "models" are two noisy views of the truth, turned into probabilities."""
+    random = np.random.default_rng(1)
+    regions = {"Norte": 0.02, "Centro": 0.025, "Sur": 0.03, "Levante": 0.04}  # share of fraud
+    region = random.choice(list(regions), size, p=[0.25, 0.35, 0.25, 0.15])
+    prior = np.array([regions[name] for name in region])
+    fraud = random.random(size) < prior
+    shared = random.normal(size=size)
+
+    def probability(separation: float) -> np.ndarray:
+        signal = separation * fraud + 0.8 * shared + 0.6 * random.normal(size=size)
+        log_odds = np.log(prior / (1 - prior)) + separation * (signal - separation / 2)
+        return (1 / (1 + np.exp(-log_odds))).round(5).clip(1e-5, 1 - 1e-5)
+
+    return pd.DataFrame(
+        {
+            "operacion": [f"S{number:05}" for number in range(1, size + 1)],
+            "fecha": np.datetime64("2025-01-01") + np.sort(random.integers(0, 365, size)),
+            "region": region,
+            "importe": random.lognormal(3.9 + 0.5 * fraud, 0.8).round(2),
+            "fraude": fraud.astype(int),
+            "bosque": probability(2.2),
+            "logistica": probability(1.7),
+        }
+    )
+
+
+def synthetic_blood_pressure(size: int = 600) -> pd.DataFrame:
+    """Invented patients: one systolic reading, in mmHg, against a confirmed diagnosis."""
+    random = np.random.default_rng(2)
+    ill = random.random(size) < 0.3
+    reading = np.where(ill, random.normal(149, 15, size), random.normal(124, 13, size))
+    return pd.DataFrame({"hipertension": np.where(ill, "sí", "no"), "sistolica": reading.round().astype(int)})
+
+
+def iris_matrix() -> pd.DataFrame:
+    species = ["setosa", "versicolor", "virginica"]
+    matrix = [[50, 0, 0], [0, 49, 1], [0, 5, 45]]
+    rows = [(real, said, matrix[i][j]) for i, real in enumerate(species) for j, said in enumerate(species)]
+    return pd.DataFrame(rows, columns=["real", "prediccion", "casos"])
+
+
+def three_classifiers() -> pd.DataFrame:
+    """Only each model's totals are given, so which cases it flags is drawn at random."""
+    random = np.random.default_rng(3)
+    flagged = {"A": (63, 28), "B": (77, 77), "C": (24, 88)}  # of 100 positives and 100 negatives
+    answers = {
+        name: np.concatenate([random.permutation(100) < count for count in counts]).astype(int)
+        for name, counts in flagged.items()
+    }
+    return pd.DataFrame({"real": np.repeat([1, 0], 100), **answers})
+
+
+SAMPLES = {
+    "cancer_de_mama.csv": breast_cancer,
+    "fraude_sintetico.csv": synthetic_fraud,
+    "tension_sintetica.csv": synthetic_blood_pressure,
+    "iris.csv": iris_matrix,
+    "tres_clasificadores.csv": three_classifiers,
+}
+
+if __name__ == "__main__":
+    for file_name, make in SAMPLES.items():
+        make().to_csv(Path(__file__).with_name(file_name), index=False, lineterminator="\n")

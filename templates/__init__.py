@@ -1,0 +1,1 @@
+"""The words and the look of the report: templates, style sheets and terms."""
