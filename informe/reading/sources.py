@@ -6,19 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-
-from informe.errors import InputError, quoted
+from informe.errors import InputError
 from informe.files import read_bytes
 from informe.reading.delimited import read_delimited
-from informe.reading.table import Table, numbered
+from informe.reading.frames import read_frame
+from informe.reading.table import Table
 
 
 def read_tables(data: Any) -> list[Table]:
     sources = _each(data)
     if not sources:
         raise InputError("Falta el fichero de datos.")
-    tables = [_from_file(Path(s)) if isinstance(s, str | os.PathLike) else _from_memory(s) for s in sources]
+    tables = [_from_file(Path(s)) if isinstance(s, str | os.PathLike) else read_frame(s) for s in sources]
     for table in tables:
         if not len(table.rows):
             raise InputError(f"En {table.title} no hay ningún caso, solo los nombres de las columnas.")
@@ -36,11 +35,3 @@ def _each(data: Any) -> list[Any]:
 def _from_file(path: Path) -> Table:
     raw = read_bytes(path)
     return replace(read_delimited(raw, path.name), sha256=hashlib.sha256(raw).hexdigest())
-
-
-def _from_memory(frame: Any) -> Table:
-    try:
-        table = pa.table(frame)
-    except (TypeError, ValueError):
-        raise InputError(f"No se puede leer como tabla un objeto {quoted(type(frame).__name__)}.") from None
-    return Table(tuple(table.column_names), tuple(table.columns), numbered(table.num_rows))

@@ -13,7 +13,7 @@ from informe.arrays import Floats
 from informe.report.figures.style import TEXT_SIZE
 
 _DIRECTIONS = np.array([(1, -1), (1, 0), (0, -1), (-1, 1), (0, 1), (1, 1), (-1, 0), (-1, -1)])
-_DISTANCES = np.array([4, 10, 18, 28, 40, 56, 76, 100])  # points
+_DISTANCES = np.array([5, 11, 18, 28, 40, 56, 76, 100])  # points
 
 
 @dataclass
@@ -46,7 +46,7 @@ class Labeller:
 
     @property
     def _size(self) -> Floats:
-        return np.asarray(self.axes.bbox.size * 72 / self.axes.figure.dpi)
+        return np.asarray(np.array(self.axes.bbox.size) * 72 / self.axes.figure.dpi)
 
     def _traced(self, x: ArrayLike, y: ArrayLike) -> Floats:
         """Dots every four points along the visible part of a line, in points from the axes' corner."""

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter
 
 from informe.arrays import Flags, Floats
 from informe.metrics.confusion import Confusion
@@ -39,13 +38,16 @@ def score_histogram(canvas: Canvas, model: ModelResult, bars: Histogram, m: Conf
         _Half("positives", np.array(bars.positives) / m.positives, ~flagged, 1),
         _Half("negatives", np.array(bars.negatives) / m.negatives, flagged, -1),
     )
-    reach = 1.08 * max(half.shares.max() for half in halves)
     margin = 0.01 * (edges[-1] - edges[0])
-    axes.set(xlim=(edges[0] - margin, edges[-1] + margin), ylim=(-reach, reach))
+    axes.set(xlim=(edges[0] - margin, edges[-1] + margin), ylim=(-1.1, 1.1))
     axes.set_xlabel(canvas.word(model.kind))
+    ticks = {0.0: ""}
     for half in halves:
-        _draw_bars(axes, edges, half.sign * half.shares * ~half.errors, colour, HITS)
-        _draw_bars(axes, edges, half.sign * half.shares * half.errors, colour, 1)
+        # Each class has its own scale: one tall bar of negatives would flatten all the positives.
+        tallest = float(half.shares.max())
+        _draw_bars(axes, edges, half.sign * half.shares / tallest * ~half.errors, colour, HITS)
+        _draw_bars(axes, edges, half.sign * half.shares / tallest * half.errors, colour, 1)
+        ticks[half.sign] = canvas.formatter.percent(tallest, 0)
         name = canvas.word(half.name)
         axes.text(
             -0.15, 0.5 + half.sign / 4, name, transform=axes.transAxes, rotation=90, va="center", weight=600
@@ -54,10 +56,7 @@ def score_histogram(canvas: Canvas, model: ModelResult, bars: Histogram, m: Conf
     canvas.number_ticks(axes.xaxis, 10)
     if bars.discrete and len(edges) <= 13:
         axes.set_xticks((edges[:-1] + edges[1:]) / 2)
-    canvas.percent_ticks(axes.yaxis)
-    axes.yaxis.set_major_formatter(
-        FuncFormatter(lambda y, _: f"{canvas.tick(100 * abs(y))}\u00a0%" if abs(y) <= 1 else "")
-    )
+    axes.set_yticks(list(ticks), list(ticks.values()))
     _mark_cut(canvas, axes, model, edges, flagged)
     _draw_key(canvas, axes, colour, m)
     return figure

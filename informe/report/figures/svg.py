@@ -34,6 +34,7 @@ def inline_svg(draw: Callable[[], Figure], prefix: str, description: str) -> Mar
         "role": "img",
         "aria-label": description,
         "class": "chart",
+        "stroke-linejoin": "round",
     }
     return Markup(ElementTree.tostring(root, encoding="unicode"))
 
@@ -48,6 +49,8 @@ def _make_inline(element: ElementTree.Element, prefix: str) -> None:
     """Drop namespaces and page-wide styles, make ids unique, and round away needless digits."""
     element.tag = element.tag.rpartition("}")[2]
     attributes = element.attrib
+    # As attributes: WeasyPrint would parse a style twice, and warn of each property that HTML lacks.
+    attributes.update(re.findall(r"([\w-]+): ([^;]+)", attributes.pop("style", "")))
     if element.tag == "g":
         attributes.pop("id", None)
     if "id" in attributes:

@@ -1,0 +1,111 @@
+"""Every kind of report, checked for the faults that any page could have."""
+
+import io
+import logging
+import re
+from functools import cache
+
+import numpy as np
+import pdfplumber
+import pypdf
+import pytest
+from bs4 import BeautifulSoup
+from samples import SAMPLES, from_matrix, generated, sample, text
+
+import informe
+
+COSTS = {"cost_fp": 1, "cost_fn": 4}
+MARGIN = 20 / 25.4 * 72  # points
+
+
+def many_classes(count, size=3000, **options):
+    random = np.random.default_rng(count)
+    real = random.integers(0, count, size)
+    said = np.where(random.random(size) < 0.7, real, random.integers(0, count, size))
+    columns = {"real": real, "m": said}
+    return informe.evaluate({k: [f"categoría {c}" for c in v] for k, v in columns.items()}, **options)
+
+
+TWELVE = {f"modelo de nombre bastante largo {k}": k / 4 - 0.75 for k in range(12)}
+KINDS = {name: lambda name=name: sample(name) for name in SAMPLES} | {
+    "twelve models": lambda: informe.evaluate(generated(**TWELVE), **COSTS),
+    "twelve cases": lambda: informe.evaluate({"real": [0] * 6 + [1] * 6, "m": range(20, 44, 2)}, **COSTS),
+    "constant": lambda: informe.evaluate({"real": [0, 1, 0], "m": [0.4] * 3}, **COSTS),
+    "backwards": lambda: informe.evaluate(generated(m=-2), sample="entrenamiento", **COSTS),
+    "noise": lambda: informe.evaluate(generated(a=0, b=0)),
+    "never flags": lambda: from_matrix(0, 0, 5, 49_995),
+    "billions": lambda: from_matrix(3 * 10**10, 9 * 10**9, 10**9, 8 * 10**11, currency="EUR", **COSTS),
+    "thirty classes": lambda: many_classes(30),
+}
+
+
+@cache
+def report_of(kind):
+    return KINDS[kind]()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_page_is_sound(kind, caplog):
+    report = report_of(kind)
+    page = BeautifulSoup(report.to_html(), "html.parser")
+    ids = [element["id"] for element in page.select("[id]")]
+    assert len(ids) == len(set(ids))
+    assert {link["href"][1:] for link in page.select("body [href]")} <= set(ids)
+    assert not re.search(r"https?:", report.to_html())
+    words = text(report, "main p, main li, main dd, main figcaption, main caption, main td")
+    assert re.findall(r".{0,30}(?:\b(?:None|nan|inf)\b| [,.;)]|\( |\.\.|\b1 casos).{0,30}", words) == []
+
+    with caplog.at_level(logging.WARNING):
+        content = report.to_pdf()
+    assert caplog.messages == []
+    with pdfplumber.open(io.BytesIO(content)) as pdf:
+        assert "Índice" in pdf.pages[1].extract_text()[:150], "the summary must fit on page one"
+        for number, sheet in enumerate(pdf.pages, 1):
+            assert (round(sheet.width), round(sheet.height)) == (595, 842)
+            assert f"página {number} de {len(pdf.pages)}" in sheet.extract_text()
+            assert sheet.images == []
+            outside = [c for c in sheet.chars if c["x0"] < MARGIN - 2 or c["x1"] > sheet.width - MARGIN + 2]
+            assert "".join(c["text"] for c in outside).strip() == "", f"page {number} overflows"
+
+
+def test_the_contents_and_the_bookmarks_point_at_the_sections():
+    pdf = pypdf.PdfReader(io.BytesIO(report_of("cancer").to_pdf()))
+    contents = re.findall(r"\d+ +([^\d.\n]+?) *\.{5,} *(\d+)", pdf.pages[1].extract_text())
+    marks = [mark for mark in pdf.outline[1] if not isinstance(mark, list)]
+    assert len(contents) >= 8
+    assert contents == [
+        (mark.title.split(maxsplit=1)[1], str(pdf.get_destination_page_number(mark) + 1)) for mark in marks
+    ]
+
+
+def test_the_matrix_has_real_classes_in_rows_and_its_totals():
+    page = BeautifulSoup(from_matrix(tp=11, fp=22, fn=33, tn=44).to_html(), "html.parser")
+    rows = [re.findall(r"\d+", row.get_text(" ")) for row in page.select(".matrix tbody tr")]
+    assert rows == [["11", "33", "44"], ["22", "44", "66"], ["33", "77", "110"]]
+
+
+def test_an_undefined_figure_is_given_with_its_reason():
+    assert "no definidono se señala ningún caso" in text(report_of("never flags"), "#indicators")
+
+
+def test_the_accuracy_trap_reaches_page_one_only_if_the_model_is_of_no_use():
+    assert "respuesta más frecuente" in text(report_of("never flags"), "#summary")
+    assert "respuesta más frecuente" not in text(report_of("fraud"), "#summary")
+    assert "no supera la de la regla trivial" in text(report_of("fraud"), "#indicators")
+
+
+def test_with_no_costs_the_report_says_how_to_give_them():
+    assert "--coste-fp" in text(report_of("pressure"), "#recommendation")
+
+
+def test_a_backwards_model_opens_page_one_with_its_remedy():
+    assert "--menor-es-positivo m" in text(report_of("backwards"), "#summary > h2 + p")
+    assert "datos de entrenamiento" in text(report_of("backwards"), "#summary")
+
+
+def test_the_callers_matplotlib_style_neither_reaches_the_report_nor_is_changed():
+    import matplotlib
+
+    with matplotlib.rc_context({"font.size": 30, "text.usetex": True}):
+        assert sample("three").to_html() == report_of("three").to_html()
+        assert matplotlib.rcParams["font.size"] == 30

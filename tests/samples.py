@@ -1,0 +1,59 @@
+"""The bundled samples, and generated data, for tests of the whole product."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+from bs4 import BeautifulSoup
+
+import informe
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "sample_data"
+SAMPLES = {
+    "cancer": (
+        "cancer_de_mama.csv",
+        {"truth": "diagnostico", "positive": "maligno", "cost_fp": 1, "cost_fn": 20},
+    ),
+    "fraud": ("fraude_sintetico.csv", {"truth": "fraude", "cost_fp": 5, "cost_fn": 120, "currency": "EUR"}),
+    "pressure": ("tension_sintetica.csv", {"truth": "hipertension"}),
+    "iris": ("iris.csv", {"count": "casos"}),
+    "three": ("tres_clasificadores.csv", {"models": ["A", "B", "C"], "cost_fp": 1, "cost_fn": 1}),
+}
+
+
+def sample(name, **changes):
+    file_name, options = SAMPLES[name]
+    return informe.evaluate(DATA / file_name, **(options | changes))
+
+
+def generated(size=400, seed=0, prevalence=0.3, **separations):
+    """Calibrated probabilities, each model separating the classes by so many standard deviations."""
+    random = np.random.default_rng(seed)
+    real = random.random(size) < prevalence
+    columns = {"real": real.astype(int)}
+    for name, d in (separations or {"m": 1.5}).items():
+        signal = random.normal(d * real)
+        log_odds = np.log(prevalence / (1 - prevalence)) + (abs(d) or 1) * (signal - d / 2)
+        columns[name] = (1 / (1 + np.exp(-log_odds))).round(4).clip(1e-4, 1 - 1e-4)
+    return columns
+
+
+def from_matrix(tp, fp, fn, tn, **options):
+    table = {"real": [1, 0, 1, 0], "m": [1, 1, 0, 0], "n": [tp, fp, fn, tn]}
+    return informe.evaluate(table, models="m", count="n", **options)
+
+
+def figures(report):
+    """The results without what says where they came from."""
+    return report.results.model_dump(exclude={"provenance", "settings", "data", "notices"})
+
+
+def codes(report):
+    return {notice.code for notice in report.results.notices}
+
+
+def text(report, selector="body"):
+    """What the page says, with plain spaces."""
+    found = BeautifulSoup(report.to_html(), "html.parser").select(selector)
+    return re.sub(r"\s+", " ", " ".join(part.get_text() for part in found))
