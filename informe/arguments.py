@@ -10,8 +10,13 @@ from informe.options import GROUPS, OPTIONS
 
 COMMANDS = {
     "generar": "escribe el informe de un fichero de predicciones",
+    "iniciar": "escribe un informe.toml con los ajustes para un fichero de predicciones",
     "demo": "escribe el informe de un ejemplo incluido",
 }
+OUTPUTS = (
+    "fichero .html, .pdf o .json, o «-» para imprimir el JSON; se puede repetir. "
+    "Si no se indica: informe.html e informe.pdf"
+)
 EXAMPLES = """\
 ejemplos:
   informe demo
@@ -69,12 +74,12 @@ def _no_command(argv: Sequence[str]) -> NoReturn:
 
 
 def _command_parser(command: str) -> _Parser:
-    takes_data = command == "generar"
+    takes_data = command in ("generar", "iniciar")
     parser = _Parser(
         prog=f"informe {command}",
         usage=f"%(prog)s {'DATOS… ' if takes_data else ''}[opciones]",
-        description=f"{COMMANDS[command].capitalize()}.",
-        epilog=EXAMPLES if takes_data else None,
+        description=f"{COMMANDS[command][0].upper()}{COMMANDS[command][1:]}.",
+        epilog=EXAMPLES if command == "generar" else None,
     )
     if takes_data:
         parser.add_argument("data", nargs="*", help=argparse.SUPPRESS)
@@ -85,16 +90,13 @@ def _command_parser(command: str) -> _Parser:
                 group.add_argument(
                     option.flag, dest=option.keyword, metavar=option.metavar, action="append", help=text
                 )
-    general = parser.add_argument_group("Qué se escribe")
-    general.add_argument(
-        "-o",
-        "--salida",
-        dest="outputs",
-        metavar="FICHERO",
-        action="append",
-        help="fichero .html, .pdf o .json, o «-» para imprimir el JSON; se puede repetir. "
-        "Si no se indica: informe.html e informe.pdf",
-    )
+    general = parser.add_argument_group("Ficheros")
+    if command == "generar":
+        general.add_argument(
+            "--config", metavar="FICHERO", help="fichero de ajustes, como el de «informe iniciar»"
+        )
+    text = "fichero que se escribe, en vez de informe.toml" if command == "iniciar" else OUTPUTS
+    general.add_argument("-o", "--salida", dest="outputs", metavar="FICHERO", action="append", help=text)
     general.add_argument("-h", "--help", "--ayuda", action="help", help="muestra esta ayuda")
     return parser
 

@@ -46,6 +46,7 @@ class Labeller:
 
     name: str
     predicted: Ints  # positions in `MulticlassCases.labels`
+    probabilities: Floats | None = None  # a column for each of those labels
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,3 +3,6 @@
 MOST_CLASSES = 100
 MOST_MODELS = 50
 MOST_CASES = 10**15  # counts stay exact as floats below 2**53
+MOST_COLUMNS = 10_000
+MOST_BYTES = 2 * 2**30  # of one file, unzipped
+MOST_WORKBOOK_BYTES = 200 * 2**20  # a workbook takes many times its size in memory

@@ -9,60 +9,112 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Option:
     keyword: str
-    flag: str
-    metavar: str
+    usage: str  # the flag, what follows it, and … if it may be repeated
+    example: str  # a value, in TOML
     help: str
-    repeated: bool = False
+
+    @property
+    def flag(self) -> str:
+        return self.usage.split()[0]
+
+    @property
+    def key(self) -> str:
+        """Its name in informe.toml."""
+        return self.flag.removeprefix("--").replace("-", "_")
+
+    @property
+    def metavar(self) -> str:
+        return self.usage.partition(" ")[2].removesuffix("…")
+
+    @property
+    def repeated(self) -> bool:
+        return self.usage.endswith("…")
+
+    @property
+    def is_path(self) -> bool:
+        return self.metavar in ("FICHERO", "CARPETA")
 
 
-GROUPS: dict[str, tuple[Option, ...]] = {
-    "Qué hay en los datos": (
-        Option("truth", "--real", "COL", "columna con la clase observada"),
-        Option(
-            "positive",
-            "--positivo",
-            "VALOR",
-            "clase que se quiere detectar; si hay más de dos, se compara con todas las demás",
-        ),
-        Option(
-            "models",
-            "--modelo",
-            "COL",
-            "columna de puntuaciones o de clases predichas; la primera es el modelo que se valida",
-            repeated=True,
-        ),
-        Option(
-            "lower_is_positive",
-            "--menor-es-positivo",
-            "COL",
-            "modelo en el que una puntuación baja indica un positivo",
-            repeated=True,
-        ),
-        Option(
-            "threshold",
-            "--umbral",
-            "[COL=]T",
-            "punto de corte en uso: se señalan los casos que lo alcanzan",
-            repeated=True,
-        ),
-        Option("count", "--recuento", "COL", "columna que dice cuántos casos representa cada fila"),
-        Option(
-            "sample",
-            "--muestra",
-            "TIPO",
-            "relación de los datos con el ajuste del modelo: entrenamiento, prueba o externa",
-        ),
+_COLUMNS = (
+    Option("truth", "--real COL", '"fraude"', "columna con la clase observada"),
+    Option(
+        "positive",
+        "--positivo VALOR",
+        '"sí"',
+        "clase que se quiere detectar; si hay más de dos, se compara con todas las demás",
     ),
-    "Cuánto cuesta equivocarse": (
-        Option("cost_fp", "--coste-fp", "COSTE", "coste de una falsa alarma (falso positivo)"),
-        Option("cost_fn", "--coste-fn", "COSTE", "coste de un positivo no detectado (falso negativo)"),
-        Option(
-            "currency",
-            "--moneda",
-            "CÓDIGO",
-            "moneda de los costes, como EUR o MXN; sin ella, los costes son pesos relativos",
-        ),
+    Option(
+        "models",
+        "--modelo COL…",
+        '["bosque", "logistica"]',
+        "columna de puntuaciones o de clases predichas; la primera es el modelo que se valida",
     ),
+    Option(
+        "probabilities",
+        "--probabilidades PATRÓN…",
+        '["p_{clase}"]',
+        "modelo con una columna por clase: su nombre, con {clase} en el lugar de la clase",
+    ),
+    Option(
+        "confidence",
+        "--columna-confianza COL",
+        '"confianza"',
+        "columna con la confianza del modelo en la clase que predice",
+    ),
+    Option(
+        "kinds",
+        "--tipo COL=TIPO…",
+        '{ bosque = "puntuacion" }',
+        "corrige el tipo de un modelo: etiqueta, probabilidad o puntuacion",
+    ),
+    Option(
+        "lower_is_positive",
+        "--menor-es-positivo COL…",
+        '["solvencia"]',
+        "modelo en el que una puntuación baja indica un positivo",
+    ),
+    Option(
+        "threshold", "--umbral [COL=]T…", "0.5", "punto de corte en uso: se señalan los casos que lo alcanzan"
+    ),
+)
+_ROWS = (
+    Option("count", "--recuento COL", '"casos"', "columna que dice cuántos casos representa cada fila"),
+    Option("id", "--id COL", '"expediente"', "columna que identifica cada caso"),
+    Option(
+        "truth_file",
+        "--fichero-real FICHERO",
+        '"resultados.csv"',
+        "otro fichero con la clase observada, que se une por el identificador",
+    ),
+    Option("where", "--filtro COL=VALOR…", '{ particion = "prueba" }', "usa solo las filas con ese valor"),
+    Option(
+        "sample",
+        "--muestra TIPO",
+        '"prueba"',
+        "relación de los datos con el ajuste del modelo: entrenamiento, prueba o externa",
+    ),
+    Option("sheet", "--hoja NOMBRE", '"Datos"', "hoja del libro de Excel o de OpenDocument"),
+    Option(
+        "decimal",
+        "--decimal SIGNO",
+        '"coma"',
+        "signo decimal de los datos, si no se deduce de ellos: coma o punto",
+    ),
+)
+_COSTS = (
+    Option("cost_fp", "--coste-fp COSTE", "5", "coste de una falsa alarma (falso positivo)"),
+    Option("cost_fn", "--coste-fn COSTE", "120", "coste de un positivo no detectado (falso negativo)"),
+    Option(
+        "currency",
+        "--moneda CÓDIGO",
+        '"EUR"',
+        "moneda de los costes, como EUR o MXN; sin ella, los costes son pesos relativos",
+    ),
+)
+
+GROUPS = {
+    "La clase real y los modelos": _COLUMNS,
+    "Qué filas se leen, y cómo": _ROWS,
+    "Cuánto cuesta equivocarse": _COSTS,
 }
-
 OPTIONS = {option.keyword: option for group in GROUPS.values() for option in group}

@@ -27,7 +27,8 @@ def evaluate(data: Any, **options: Any) -> Report:
 
     Raises InputError when the data or the options cannot give a trustworthy report.
     """
-    return Report(analyse(data, validated(options)), inputs=paths_in(data))
+    settings = validated(options)
+    return Report(analyse(data, settings), inputs=[*paths_in(data), *settings.paths().values()])
 
 
 def load(path: str | os.PathLike[str]) -> Report:
@@ -44,7 +45,7 @@ def analyse(data: Any, settings: Settings) -> Results:
     return Results(
         **dict(findings),
         provenance=provenance(),
-        settings=settings,
+        settings=settings.without_folders(),
         data=reading.data,
         notices=notices(reading, findings, settings),
         doubts=doubts(reading.data, settings),

@@ -3,8 +3,10 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 from decimal import Decimal
 from numbers import Real
+from typing import Any
 
 from informe.errors import quoted
 
@@ -16,7 +18,11 @@ def number_pattern(decimal_mark: str) -> str:
     """A number with this decimal mark, whose thousands may be set off by the other one or by spaces."""
     group = "[, ']" if decimal_mark == "." else "[. ']"
     mark = re.escape(decimal_mark)
-    return rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+)(?:{mark}\d*)?|{mark}\d+)(?:[eE][+-]?\d+)?"
+    plain = rf"(?:\d+(?:{mark}\d*)?|{mark}\d+)(?:[eE][+-]?\d+)?"
+    grouped = (
+        rf"[1-9]\d{{0,2}}(?:{group}\d{{3}})+(?:{mark}\d*)?"  # never with an exponent: 1,250E-01 is 0.125
+    )
+    return rf"[+-]?(?:{plain}|{grouped})"
 
 
 def folded(text: str) -> str:
@@ -25,9 +31,14 @@ def folded(text: str) -> str:
     return " ".join(re.sub("[\u0300-\u036f\u200b\ufeff]", "", letters).split())
 
 
+def several(value: object) -> list[Any]:
+    """One value, or many, as a list."""
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
 def readings(text: str) -> set[float]:
     """Every number that the text could mean."""
-    text = folded(text).replace("−", "-")
+    text = folded(text).replace("−", "-").strip("€$£ ")
     digits = text.removesuffix("%").rstrip()
     found = set()
     for mark in ".,":

@@ -35,7 +35,7 @@ def _model_result(model: Labeller, cases: MulticlassCases) -> ModelResult:
     seen = np.flatnonzero(matrix.sum(axis=1) + matrix.sum(axis=0)).tolist()
     return ModelResult(
         name=model.name,
-        kind="label",
+        kind="label" if model.probabilities is None else "probability",
         indicators=_summaries(matrix),
         matrix={labels[i]: {labels[j]: int(matrix[i, j]) for j in seen} for i in real},
         classes=tuple(_class_result(matrix, k, labels[k]) for k in real),

@@ -19,6 +19,7 @@ def doubts(data: Data, settings: Settings) -> tuple[Doubt, ...]:
     applies: dict[Doubt, bool] = {
         "few_cases": data.smallest_class < TOO_FEW_CASES,
         "training_data": settings.sample == "training",
+        "duplicate_ids": data.repeated_ids > 0,
         "rows_dropped": data.share_dropped > TOO_MANY_DROPPED,
     }
     return tuple(doubt for doubt, holds in applies.items() if holds)
@@ -34,11 +35,13 @@ def notices(reading: Reading, findings: Findings, settings: Settings) -> tuple[N
 def _about_data(data: Data, settings: Settings) -> Iterator[tuple[Any, ...]]:
     if settings.sample == "training":
         yield "training_data", None
+    if data.repeated_ids:
+        yield "duplicate_ids", None
     if data.dropped:
         yield "rows_dropped", None
     if data.smallest_class < FEW_CASES:
         yield "few_cases", None
-    if data.unused_columns and not settings.models:
+    if data.unused_columns and not (settings.models or settings.probabilities):
         yield "columns_ignored", None
 
 
@@ -50,7 +53,8 @@ def _about_models(reading: Reading, findings: Findings) -> Iterator[tuple[Any, .
             yield "below_chance", model.name, model
         if model.auc.value == 1 or accuracy == 1:
             yield "perfect_separation", model.name, model
-        if model.name in reading.only_predicted:
-            yield "class_only_predicted", model.name, model, reading.only_predicted[model.name]
+        for oddity in reading.oddities:
+            if oddity.model == model.name:
+                yield oddity.code, model.name, model, oddity.names
         if accuracy <= trivial_accuracy:
             yield "accuracy_trap", model.name, model, findings.trivial

@@ -1,57 +1,99 @@
-"""From tables and settings to cases, with an account of what was understood."""
+"""From the user's data and settings to cases, with an account of what was understood."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from informe.arrays import Flags, Floats, Ints
-from informe.cases import BinaryCases, Cases, Labeller, MulticlassCases
-from informe.errors import InputError, listed, quoted
-from informe.limits import MOST_CASES, MOST_CLASSES, MOST_MODELS
+from informe.arrays import Ints
+from informe.cases import BinaryCases, Cases
+from informe.errors import InputError, quoted
+from informe.limits import MOST_CASES
+from informe.reading.choosing import chosen_models
 from informe.reading.dataset import Dataset
-from informe.reading.guessing import guess_models
-from informe.reading.labels import Labels, in_order
-from informe.reading.models import ModelColumn, read_model
+from informe.reading.families import Family
+from informe.reading.guessing import label_beside
+from informe.reading.identifiers import identifiers, joined, repeated
+from informe.reading.labellers import multiclass_cases
+from informe.reading.labels import Labels
+from informe.reading.models import ModelColumn
 from informe.reading.scorers import scorers
+from informe.reading.selecting import selected
 from informe.reading.sources import read_tables
-from informe.reading.truth import positive_class, read_truth, truth_column
-from informe.results.data import Data, DataFile, Gap
+from informe.reading.truth import USUAL_NAMES, positive_class, read_truth, truth_column
+from informe.results.data import Data, Gap
 from informe.settings import Settings
+
+
+@dataclass(frozen=True)
+class Oddity:
+    """Something about a model's column that the reader must be told, under a notice's code."""
+
+    code: str
+    model: str
+    names: tuple[str, ...]  # the labels or the columns concerned
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
     cases: Cases
     data: Data
-    only_predicted: dict[str, list[str]]  # by model, the labels that the truth lacks
+    oddities: tuple[Oddity, ...]
 
 
 def read_cases(source: Any, settings: Settings) -> Reading:
-    dataset = Dataset(read_tables(source))
-    truth_name = truth_column(dataset, settings.truth)
-    truth = read_truth(dataset, truth_name, settings.positive)
-    count_name = dataset.name(settings.count) if settings.count else None
-    counts = _counts(dataset, count_name) if count_name else None
-    models = _models(dataset, settings, truth, [truth_name, *filter(None, [count_name])])
+    return read_dataset(open_dataset(source, settings), settings)
 
-    gaps = {truth_name: truth.codes < 0} | {model.name: model.missing for model in models}
-    incomplete = np.logical_or.reduce(list(gaps.values()))
-    kept = ~incomplete if counts is None else ~incomplete & (counts > 0)
+
+def open_dataset(source: Any, settings: Settings) -> Dataset:
+    """The rows to judge, stacked, filtered, and with the truth beside them."""
+    wanted = {*settings.columns(), *(() if settings.truth else USUAL_NAMES)}
+    tables = read_tables(source, wanted, settings.sheet)
+    kept = selected(tables, settings.where)
+    dataset = Dataset(
+        kept, settings.decimal, sum(len(a.rows) - len(b.rows) for a, b in zip(tables, kept, strict=True))
+    )
+    if settings.truth_file is None or settings.id is None:
+        return dataset
+    outcomes = Dataset(read_tables(settings.truth_file, wanted))
+    name = truth_column(outcomes, settings.truth)
+    kept, join = joined(kept, outcomes, settings.id, name, read_truth(outcomes, name, settings))
+    return replace(dataset, tables=kept, join=join)
+
+
+def columns_with_roles(dataset: Dataset, settings: Settings) -> set[str]:
+    """Those that the settings name for something other than a model."""
+    return {dataset.name(name) for name in settings.columns() if name not in settings.models}
+
+
+def read_dataset(dataset: Dataset, settings: Settings) -> Reading:
+    truth_name = truth_column(dataset, settings.truth)
+    whole_truth = read_truth(dataset, truth_name, settings)
+    positive = positive_class(whole_truth, truth_name, settings.positive)
+    counts = _counts(dataset, dataset.name(settings.count)) if settings.count else None
+    taken = {truth_name, *columns_with_roles(dataset, settings)}
+    models = chosen_models(dataset, settings, whole_truth, positive, taken)
+
+    gaps = {truth_name: whole_truth.codes < 0} | {model.name: model.missing for model in models}
     for name, missing in gaps.items():
         if missing.all():
             raise InputError(f"La columna {quoted(name)} de {dataset.title} está vacía.")
-    truth, models = truth.keeping(kept), [_keeping(model, kept) for model in models]
-    positive = positive_class(truth, truth_name, settings.positive)
-    weights = None if counts is None else counts[kept]
+    incomplete = np.logical_or.reduce(list(gaps.values()))
+    kept = ~incomplete if counts is None else ~incomplete & (counts > 0)
+    truth, weights = whole_truth, counts
+    if not kept.all():
+        truth, models = whole_truth.keeping(kept), [model.keeping(kept) for model in models]
+        weights = None if counts is None else counts[kept]
+        positive = positive_class(truth, truth_name, settings.positive)  # a class may have gone
 
     cases: Cases
     if positive is None:
-        cases = _multiclass(truth, models, weights, settings)
+        cases = multiclass_cases(truth, models, weights, settings)
     else:
-        cases = BinaryCases(truth.among({positive}), scorers(models, positive, settings), weights)
+        cases = BinaryCases(truth.among({positive}), scorers(models, truth, positive, settings), weights)
     sizes = np.bincount(truth.codes, weights).astype(np.int64).tolist()
+    used = taken.union(*(model.columns for model in models))
     data = Data(
         n=sum(sizes),
         positives=None if positive is None else sizes[truth.keys.index(positive)],
@@ -59,15 +101,18 @@ def read_cases(source: Any, settings: Settings) -> Reading:
         classes=tuple(truth.spellings.values()),
         class_sizes=tuple(sizes),
         rows=dataset.size,
+        filtered_out=dataset.filtered_out,
         dropped=int(incomplete.sum()),
         dropped_cases=int(incomplete.sum() if counts is None else counts[incomplete].sum()),
         gaps=tuple(Gap(column=name, rows=int(gap.sum())) for name, gap in gaps.items() if gap.any()),
-        files=tuple(DataFile(name=t.name, sha256=t.sha256) for t in dataset.tables if t.name and t.sha256),
+        files=tuple(table.described() for table in dataset.tables if table.sha256),
+        join=dataset.join,
+        repeated_ids=repeated(identifiers(dataset.tables, settings.id).filter(kept)) if settings.id else 0,
         truth_column=truth_name,
-        count_column=count_name,
-        unused_columns=tuple(n for n in dataset.header if n and n not in gaps and n != count_name),
+        count_column=dataset.name(settings.count) if settings.count else None,
+        unused_columns=tuple(name for name in dataset.header if name and name not in used),
     )
-    return Reading(cases, data, _only_predicted(truth, models))
+    return Reading(cases, data, tuple(_oddities(dataset, models, truth, truth_name)))
 
 
 def _counts(dataset: Dataset, name: str) -> Ints:
@@ -83,57 +128,16 @@ def _counts(dataset: Dataset, name: str) -> Ints:
     return values.astype(np.int64)
 
 
-def _models(dataset: Dataset, settings: Settings, truth: Labels, taken: Sequence[str]) -> list[ModelColumn]:
-    names = list(dict.fromkeys(map(dataset.name, settings.models)))
-    if clash := [name for name in names if name in taken]:
-        raise InputError(
-            f"La columna {listed(clash)} ya se usa como clase real o como recuento: quítela de --modelo."
-        )
-    if len(names) <= MOST_MODELS:
-        models = [read_model(dataset, name, truth) for name in names] or guess_models(dataset, truth, taken)
-        if len(models) <= MOST_MODELS:
-            return models
-    raise InputError(f"Un informe admite {MOST_MODELS} modelos como máximo. Elija algunos con --modelo.")
-
-
-def _keeping(model: ModelColumn, rows: Flags) -> ModelColumn:
-    values: Labels | Floats = (
-        model.values.keeping(rows) if isinstance(model.values, Labels) else model.values[rows]
-    )
-    return ModelColumn(model.name, model.kind, values)
-
-
-def _only_predicted(truth: Labels, models: Sequence[ModelColumn]) -> dict[str, list[str]]:
-    return {
-        model.name: foreign
-        for model in models
-        if isinstance(model.values, Labels)
-        and (foreign := [text for key, text in model.values.spellings.items() if key not in truth.spellings])
-    }
-
-
-def _multiclass(
-    truth: Labels, models: Sequence[ModelColumn], counts: Ints | None, settings: Settings
-) -> MulticlassCases:
-    remedy = (
-        f"Hay {len(truth.keys)} clases ({listed(truth.spellings.values(), most=5)}): elija con --positivo"
-    )
-    if settings.threshold or settings.lower_is_positive or settings.cost_fp is not None:
-        raise InputError(
-            f"Los umbrales y los costes de falsa alarma y de omisión son para dos clases. {remedy} "
-            "la que se compara con las demás."
-        )
-    said: dict[str, Labels] = {}
+def _oddities(
+    dataset: Dataset, models: Sequence[ModelColumn], truth: Labels, truth_name: str
+) -> Iterator[Oddity]:
     for model in models:
-        if not isinstance(model.values, Labels):
-            raise InputError(
-                f"La columna {quoted(model.name)} tiene puntuaciones, que solo separan dos clases. "
-                f"{remedy} la que indican las puntuaciones altas."
-            )
-        said[model.name] = model.values
-    spellings = {key: text for each in (*said.values(), truth) for key, text in each.spellings.items()}
-    keys = [*truth.keys, *in_order(spellings.keys() - truth.spellings.keys())]
-    if len(keys) > MOST_CLASSES:
-        raise InputError(f"Entre las reales y las predichas hay más de {MOST_CLASSES} clases, el máximo.")
-    labellers = tuple(Labeller(name, labels.positions_in(keys)) for name, labels in said.items())
-    return MulticlassCases(tuple(spellings[key] for key in keys), truth.codes, labellers, counts)
+        values = model.values
+        if isinstance(values, Labels):
+            if foreign := tuple(text for key, text in values.spellings.items() if key not in truth.spellings):
+                yield Oddity("class_only_predicted", model.name, foreign)
+        elif isinstance(values, Family):
+            if truth.spellings.keys() <= values.columns.keys() and not values.adds_up:
+                yield Oddity("probabilities_do_not_sum", model.name, model.columns)
+        elif label := label_beside(dataset, model, truth, truth_name):
+            yield Oddity("looks_like_confidence", model.name, (label,))

@@ -11,12 +11,15 @@ from informe.limits import MOST_CLASSES
 from informe.reading.labels import MAYBE_EMPTY, Labels, labels
 from informe.reading.numbers import numbers
 from informe.reading.table import Table
+from informe.results.data import Join
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     tables: Sequence[Table]
     decimal_mark: str | None = None
+    filtered_out: int = 0
+    join: Join | None = None
     # Guessing the models and reading them ask for the same columns.
     _labels: dict[str, Labels | None] = field(default_factory=dict, init=False)
     _numbers: dict[tuple[str, bool], Floats] = field(default_factory=dict, init=False)
@@ -33,13 +36,20 @@ class Dataset:
     def size(self) -> int:
         return sum(len(table.rows) for table in self.tables)
 
+    def has(self, name: str) -> bool:
+        """Every table has it, once."""
+        return bool(name) and all(len(table.matches(name)) == 1 for table in self.tables)
+
     def name(self, typed: str) -> str:
         """The column's name as the data write it."""
         return self.header[self.tables[0].position(typed)]
 
-    def labels(self, name: str, most: int = MOST_CLASSES + len(MAYBE_EMPTY)) -> Labels | None:
+    def labels(self, name: str) -> Labels | None:
+        """None if the column has more values than there may be classes."""
         if name not in self._labels:
-            self._labels[name] = labels([table.cells(name) for table in self.tables], most)
+            self._labels[name] = labels(
+                [table.cells(name) for table in self.tables], MOST_CLASSES + len(MAYBE_EMPTY)
+            )
         return self._labels[name]
 
     def numbers(self, name: str, whole: bool = False) -> Floats:
@@ -47,6 +57,12 @@ class Dataset:
             parts = [numbers(table, name, self.decimal_mark, whole) for table in self.tables]
             self._numbers[name, whole] = parts[0] if len(parts) == 1 else np.concatenate(parts)
         return self._numbers[name, whole]
+
+    def probabilities(self, name: str) -> Floats:
+        values = self.numbers(name)
+        fault = "no es una probabilidad, que va de 0 a 1. Si es un porcentaje, escríbalo con el signo %."
+        self.refuse_any(name, (values < 0) | (values > 1), fault)
+        return values
 
     def refuse_any(self, name: str, faulty: Flags, fault: str) -> None:
         """Raise an error that points at the first faulty cell, if there is one."""

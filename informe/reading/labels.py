@@ -33,6 +33,12 @@ def key_of(label: object) -> str:
     return BOOLEANS.get(key, key)
 
 
+def yes_and_no(keys: Sequence[str]) -> tuple[list[str], list[str]] | None:
+    """The keys that mean no and those that mean yes, if all mean either. -1, 0 and 1 are three classes."""
+    no, yes = [key for key in keys if key in NO], [key for key in keys if key in YES]
+    return (no, yes) if keys and len(no) + len(yes) == len(keys) and not {"-1", "0"} <= set(no) else None
+
+
 def in_order(keys: Collection[str]) -> list[str]:
     """Alphabetical, but with numbers by value: 2 before 10."""
     return sorted(
@@ -65,6 +71,15 @@ class Labels:
         """The same column, with these labels taken as missing."""
         kept = {key: spelling for key, spelling in self.spellings.items() if key not in keys}
         return self if len(kept) == len(self.spellings) else Labels(kept, self.positions_in(list(kept)))
+
+    def in_terms_of(self, truth: "Labels") -> "Labels":
+        """A yes and a no in the truth's own words, where both columns hold just those: 1 for `sí`."""
+        meant, own = yes_and_no(truth.keys), yes_and_no(self.keys)
+        if not (meant and own and all(len(side) == 1 for side in meant)):
+            return self
+        sides = [(theirs[0], mine) for theirs, mine in zip(meant, own, strict=True) if mine]
+        codes = np.select([self.among(mine) for _, mine in sides], range(len(sides)), -1)
+        return Labels({key: truth.spellings[key] for key, _ in sides}, codes)
 
     def keeping(self, rows: Flags) -> "Labels":
         codes = self.codes[rows]

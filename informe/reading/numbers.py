@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from informe.arrays import Floats
 from informe.reading.labels import BOOLEANS, EMPTY, MAYBE_EMPTY
-from informe.reading.table import Cells, Table
+from informe.reading.table import Cells, Table, first_true
 from informe.typed import TWO_WAYS, number_pattern
 
 GLANCE = 2000  # cells that settle the decimal mark in nearly every file
@@ -43,7 +43,10 @@ def _parsed(table: Table, name: str, mark: str) -> Floats:
         except pa.ArrowInvalid:
             pass  # not plain numbers: tidy them
     text = _tidied(cells)
-    if (at := _first(pc.invert(pc.match_substring_regex(text, _PATTERNS[mark])))) is not None:
+    if first_true(pc.match_substring_regex(text, f"^{TWO_WAYS}%?$")) is None:
+        # Typed by hand, a column may mix 0,5 and 0.5, and neither can mean anything else.
+        text = pc.replace_substring_regex(text, r"^([+-]?\d*)[.,](\d+%?)$", rf"\1{mark}\2")
+    if (at := first_true(pc.invert(pc.match_substring_regex(text, _PATTERNS[mark])))) is not None:
         raise table.refusal(name, at, _fault(text[at].as_py(), mark))
     text = pc.replace_substring_regex(text, "[, '+]" if mark == "." else "[. '+]", "")
     values = _floats(pc.replace_substring(pc.replace_substring(text, ",", "."), "%", "e-2"))
@@ -57,7 +60,7 @@ def _parsed(table: Table, name: str, mark: str) -> Floats:
 def _fault(text: str, mark: str) -> str:
     if text.lstrip("+-") in ("inf", "infinity", "∞"):
         return "es infinito. Ponga un número o vacíe la celda."
-    if _first(pc.match_substring_regex(pa.array([text]), "|".join(_PATTERNS.values()))) is None:
+    if first_true(pc.match_substring_regex(pa.array([text]), "|".join(_PATTERNS.values()))) is None:
         return "no es un número. Corrija el valor o, si falta el dato, vacíe la celda."
     usual = "el punto" if mark == "." else "la coma"
     return (
@@ -82,11 +85,11 @@ def _decimal_mark(table: Table, name: str, whole: bool) -> str:
     if mark := _mark_shown(cells[:GLANCE]) or _mark_shown(cells):
         return mark
     text = _tidied(cells)
-    at = _first(pc.match_substring_regex(text, f"^{TWO_WAYS}%?$"))
+    at = first_true(pc.match_substring_regex(text, f"^{TWO_WAYS}%?$"))
     if at is None:
         return "."
     written = "." if "." in text[at].as_py() else ","
-    if whole and _first(pc.match_substring_regex(text, r"^\d+$|[.,]\d*[1-9]")) is not None:
+    if whole and first_true(pc.match_substring_regex(text, r"^\d+$|[.,]\d*[1-9]")) is not None:
         return "," if written == "." else "."  # counts have no decimals, unless all end in .000
     if not whole and written == "." and table.separator == ",":
         return "."
@@ -107,8 +110,3 @@ def _mark_shown(cells: Cells) -> str | None:
     point, comma = (pc.match_substring_regex(text, pattern) for pattern in _PATTERNS.values())
     points, commas = (pc.sum(pc.and_not(a, b)).as_py() or 0 for a, b in ((point, comma), (comma, point)))
     return ("." if points >= commas else ",") if points or commas else None
-
-
-def _first(flags: Cells) -> int | None:
-    at: int = pc.index(flags, True).as_py()
-    return at if at >= 0 else None

@@ -6,30 +6,51 @@ import numpy as np
 
 from informe.cases import Scorer
 from informe.errors import InputError, listed, quoted, suggestion
+from informe.reading.families import Family
 from informe.reading.labels import Labels
 from informe.reading.models import ModelColumn
+from informe.reading.table import loose
 from informe.settings import EVERY_MODEL, Settings
-from informe.typed import folded
 
 
-def scorers(models: Sequence[ModelColumn], positive: str, settings: Settings) -> tuple[Scorer, ...]:
+def scorers(
+    models: Sequence[ModelColumn], truth: Labels, positive: str, settings: Settings
+) -> tuple[Scorer, ...]:
     scored = [model for model in models if model.kind != "label"]
     lower = {_scored_model(name, scored, "--menor-es-positivo") for name in settings.lower_is_positive}
     thresholds = _thresholds(scored, settings.threshold)
     found = []
     for model in models:
         if isinstance(model.values, Labels):
+            _refuse_misspelt_positive(model.name, model.values, truth, positive, settings)
             found.append(Scorer(model.name, "label", model.values.among({positive}).astype(np.float64)))
             continue
         sign, threshold = -1.0 if model.name in lower else 1.0, thresholds.get(model.name)
         oriented = None if threshold is None else sign * threshold
-        found.append(Scorer(model.name, model.kind, sign * model.values, sign < 0, oriented))
+        values = model.values
+        if isinstance(values, Family):
+            values = values.values[:, list(values.columns).index(positive)]
+        found.append(Scorer(model.name, model.kind, sign * values, sign < 0, oriented))
     return tuple(found)
+
+
+def _refuse_misspelt_positive(
+    name: str, said: Labels, truth: Labels, positive: str, settings: Settings
+) -> None:
+    """`fraud` for `fraude` would give the report of a model that never flags."""
+    foreign = [text for key, text in said.spellings.items() if key not in truth.spellings]
+    if foreign and positive not in said.spellings and len(truth.keys) == 2 and not settings.kinds:
+        raise InputError(
+            f"La columna {quoted(name)} nunca dice {quoted(truth.spellings[positive])}, y sí "
+            f"{listed(foreign)}, "
+            f"que no es una clase real. Use las mismas etiquetas o, si es correcto, añada --tipo "
+            f"{name}=etiqueta."
+        )
 
 
 def _scored_model(typed: str, scored: Sequence[ModelColumn], flag: str) -> str:
     names = [model.name for model in scored]
-    found = [name for name in names if name == typed] or [n for n in names if folded(n) == folded(typed)]
+    found = [name for name in names if name == typed] or [n for n in names if loose(n) == loose(typed)]
     if len(found) != 1:
         choices = f"Los que dan puntuaciones son {listed(names)}." if names else "Todos dan clases."
         raise InputError(

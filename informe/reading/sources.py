@@ -1,26 +1,51 @@
-"""Tables from whatever the user passed: a path, a data frame or a dict of arrays."""
+"""Tables from whatever the user passed. A file's format is told by its content, not by its name."""
 
+import gzip
 import hashlib
+import io
 import os
+import sys
+import zlib
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from informe.errors import InputError
+from informe.errors import InputError, quoted
 from informe.files import read_bytes
+from informe.limits import MOST_BYTES
+from informe.reading import formats
 from informe.reading.delimited import read_delimited
 from informe.reading.frames import read_frame
 from informe.reading.table import Table
+from informe.reading.workbook import read_workbook
+
+STANDARD_INPUT = "-"
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def read_tables(data: Any) -> list[Table]:
+def read_tables(data: Any, wanted: Collection[str], sheet: str | None = None) -> list[Table]:
+    """`wanted` are names that the header is likely to hold; they help to find it under a title."""
     sources = _each(data)
     if not sources:
         raise InputError("Falta el fichero de datos.")
-    tables = [_from_file(Path(s)) if isinstance(s, str | os.PathLike) else read_frame(s) for s in sources]
+    tables = [
+        _from_file(Path(source), wanted, sheet)
+        if isinstance(source, str | os.PathLike)
+        else read_frame(source)
+        for source in sources
+    ]
+    seen: dict[str, Table] = {}
     for table in tables:
         if not len(table.rows):
             raise InputError(f"En {table.title} no hay ningún caso, solo los nombres de las columnas.")
+        if table.sha256 and seen.setdefault(table.sha256, table) is not table:
+            raise InputError(
+                f"{seen[table.sha256].title} y {table.title} tienen el mismo contenido, y cada caso contaría "
+                "dos veces. Indique solo uno."
+            )
+    if sheet is not None and not any(table.sheet for table in tables):
+        raise InputError(f"Sobra --hoja: {tables[0].title} no es un libro de hojas de cálculo.")
     return tables
 
 
@@ -32,6 +57,34 @@ def _each(data: Any) -> list[Any]:
     return list(data) if isinstance(data, list | tuple) else [data]
 
 
-def _from_file(path: Path) -> Table:
-    raw = read_bytes(path)
-    return replace(read_delimited(raw, path.name), sha256=hashlib.sha256(raw).hexdigest())
+def _from_file(path: Path, wanted: Collection[str], sheet: str | None) -> Table:
+    if str(path) == STANDARD_INPUT:
+        name, raw = "entrada estándar", sys.stdin.buffer.read(MOST_BYTES + 1)
+    else:
+        _refuse_huge(path.stat().st_size if os.path.isfile(path) else 0, path.name)  # noqa: PTH113
+        name, raw = path.name, read_bytes(path)
+    content = _unzipped(raw, name) if raw.startswith(b"\x1f\x8b") else raw
+    _refuse_huge(len(content), name)
+    if content.startswith(_WORKBOOK):
+        table = read_workbook(content, name, wanted, sheet)
+    else:
+        table = formats.read_typed(content, name) or read_delimited(content, name, wanted)
+    return replace(table, name=name, sha256=hashlib.sha256(raw).hexdigest())
+
+
+def _unzipped(raw: bytes, name: str) -> bytes:
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(raw)) as unzipping:
+            return unzipping.read(MOST_BYTES + 1)
+    except (OSError, EOFError, zlib.error):
+        raise InputError(
+            f"{quoted(name)} está comprimido, pero incompleto o dañado. Cópielo de nuevo."
+        ) from None
+
+
+def _refuse_huge(size: int, name: str) -> None:
+    if size > MOST_BYTES:
+        raise InputError(
+            f"{quoted(name)} ocupa más de {MOST_BYTES >> 30} GB, que es el máximo. Quite las columnas que no "
+            "hagan falta, o agrupe las filas iguales y use --recuento."
+        )

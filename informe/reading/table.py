@@ -4,9 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 
 from informe.arrays import Flags, Ints
 from informe.errors import InputError, listed, quoted, suggestion
+from informe.results.data import DataFile
 from informe.typed import folded
 
 Cells = Any  # a pyarrow.ChunkedArray; pyarrow publishes no types
@@ -20,6 +22,18 @@ class Table:
     name: str | None = None  # the file's, without its folder; None for data in memory
     sha256: str | None = None
     separator: str | None = None
+    sheet: str | None = None
+    header_row: int | None = None
+    other_rows: tuple[int, ...] = ()  # totals, notes and the like, which were left out
+
+    def described(self) -> DataFile:
+        return DataFile(
+            name=self.name or "",
+            sha256=self.sha256 or "",
+            sheet=self.sheet,
+            header_row=self.header_row,
+            other_rows=self.other_rows,
+        )
 
     @property
     def title(self) -> str:
@@ -29,7 +43,7 @@ class Table:
     def matches(self, name: str) -> list[int]:
         """The columns with exactly this name or, if none has it, with it in another case or accents."""
         exact = [k for k, found in enumerate(self.header) if found == name]
-        return exact or [k for k, found in enumerate(self.header) if _loose(found) == _loose(name)]
+        return exact or [k for k, found in enumerate(self.header) if loose(found) == loose(name)]
 
     def position(self, name: str) -> int:
         found = self.matches(name)
@@ -56,14 +70,19 @@ class Table:
     def refusal(self, name: str, at: int, fault: str) -> InputError:
         """An error that points at one cell; `fault` goes on from its value."""
         value = self.cells(name)[at].as_py()
-        return InputError(
-            f"En {self.title}, columna {quoted(name)}, fila {self.rows[at]}: {quoted(value)} {fault}"
-        )
+        shown = "una celda vacía" if value is None else quoted(value)
+        return InputError(f"En {self.title}, columna {quoted(name)}, fila {self.rows[at]}: {shown} {fault}")
 
 
 def numbered(size: int, first: int = 1) -> Ints:
     return np.arange(first, first + size, dtype=np.int64)
 
 
-def _loose(name: str) -> str:
-    return folded(name).replace("ñ", "n")
+def loose(name: str) -> str:
+    """A name as it is compared: people type `ano_real` for «Año real»."""
+    return folded(name.replace("_", " ")).replace("ñ", "n")
+
+
+def first_true(flags: Cells) -> int | None:
+    at: int = pc.index(flags, True).as_py()
+    return at if at >= 0 else None

@@ -3,8 +3,9 @@
 from informe.errors import InputError, listed, quoted, suggestion
 from informe.limits import MOST_CLASSES
 from informe.reading.dataset import Dataset
-from informe.reading.labels import MAYBE_EMPTY, NO, YES, Labels, key_of
-from informe.typed import folded
+from informe.reading.labels import MAYBE_EMPTY, NO, YES, Labels, key_of, yes_and_no
+from informe.reading.table import loose
+from informe.settings import Settings
 
 USUAL_NAMES = frozenset(
     {"real", "clase real", "valor real", "etiqueta real", "y real", "observado", "observada", "verdad"}
@@ -13,14 +14,10 @@ USUAL_NAMES = frozenset(
 )
 
 
-def has_usual_name(name: str) -> bool:
-    return folded(name.replace("_", " ")) in USUAL_NAMES
-
-
 def truth_column(dataset: Dataset, asked: str | None) -> str:
     if asked is not None:
         return dataset.name(asked)
-    usual = [name for name in dataset.header if has_usual_name(name)]
+    usual = [name for name in dataset.header if loose(name) in USUAL_NAMES]
     if len(usual) != 1:
         raise InputError(
             f"No se sabe qué columna de {dataset.title} tiene la clase real. Indíquela con --real: "
@@ -29,14 +26,47 @@ def truth_column(dataset: Dataset, asked: str | None) -> str:
     return usual[0]
 
 
-def read_truth(dataset: Dataset, name: str, positive: str | None) -> Labels:
+def read_truth(dataset: Dataset, name: str, settings: Settings) -> Labels:
     found = dataset.labels(name)
     if found is None or len(found.spellings.keys() - MAYBE_EMPTY) > MOST_CLASSES:
         raise InputError(
             f"La columna {quoted(name)} de {dataset.title} tiene más de {MOST_CLASSES} valores distintos, "
             "que es el máximo de clases. Indique con --real la columna de la clase observada."
         )
-    return found.without(MAYBE_EMPTY - {key_of(positive)} if positive else MAYBE_EMPTY)
+    named = {key_of(settings.positive)} if settings.positive else set()
+    doubtful = (MAYBE_EMPTY & found.spellings.keys()) - named
+    if len(found.keys) == 2 and len(doubtful) == 1 and not found.spellings.keys() & {"0", "1"}:
+        return found  # without it there would be one class only
+    predicted = {key for key in doubtful if _is_predicted(dataset, name, found, key)}
+    return _one_yes_and_one_no(found.without(doubtful - predicted), named)
+
+
+def _is_predicted(dataset: Dataset, name: str, truth: Labels, key: str) -> bool:
+    """`None` is a class if another column answers it as a model would: mostly there, but not only there."""
+    classes = truth.spellings.keys() - MAYBE_EMPTY
+    if not key.isalpha() or classes <= YES | NO or not any(map(str.isalpha, "".join(classes))):
+        return False
+    real = truth.among({key})
+    for other in dataset.header:
+        if (
+            other != name
+            and dataset.has(other)
+            and (found := dataset.labels(other))
+            and classes & set(found.keys)
+        ):
+            said = found.among({key})
+            if (said & real).sum() >= real.sum() / 2 and (said != real).any():
+                return True
+    return False
+
+
+def _one_yes_and_one_no(truth: Labels, named: set[str]) -> Labels:
+    """Typed by several people, a column may mix `sí`, `S` and `1`."""
+    sides = yes_and_no(truth.keys)
+    if len(truth.keys) <= 2 or not sides or not all(sides):
+        return truth
+    keys = [max(side, key=lambda key: (key in named, len(key))) for side in sides]
+    return truth.in_terms_of(Labels({key: truth.spellings[key] for key in keys}, truth.codes))
 
 
 def positive_class(truth: Labels, name: str, asked: str | None) -> str | None:

@@ -6,6 +6,18 @@ from informe.results.base import Frozen
 class DataFile(Frozen):
     name: str
     sha256: str
+    sheet: str | None = None
+    header_row: int | None = None
+    other_rows: tuple[int, ...] = ()  # totals, notes and the like
+
+
+class Join(Frozen):
+    """How the ids of the predictions met those of the file with the truth."""
+
+    file: DataFile
+    without_outcome: int
+    without_prediction: int
+    repeated_outcomes: int
 
 
 class Gap(Frozen):
@@ -21,11 +33,14 @@ class Data(Frozen):
     positive: str | None
     classes: tuple[str, ...]
     class_sizes: tuple[int, ...]
-    rows: int
+    rows: int  # after the filter
+    filtered_out: int
     dropped: int  # rows
     dropped_cases: int  # differs from `dropped` where rows stand for counts
     gaps: tuple[Gap, ...]
     files: tuple[DataFile, ...]
+    join: Join | None
+    repeated_ids: int
     truth_column: str
     count_column: str | None
     unused_columns: tuple[str, ...]

@@ -27,6 +27,23 @@ def many_classes(count, size=3000, **options):
 
 
 TWELVE = {f"modelo de nombre bastante largo {k}": k / 4 - 0.75 for k in range(12)}
+ODD_NAMES = [
+    "<script>alert(1)</script>",
+    "{{ 7*7 }}",
+    "$x^2$ \\frac",
+    "_a",
+    "=1+1",
+    "αβγ Жук 模型",
+    "W" * 200,
+]
+
+
+def odd_names():
+    data = generated(**dict.fromkeys(ODD_NAMES, 1.2))
+    data["real"] = np.where(data["real"], "</style><b>sí", "M" * 200)
+    return informe.evaluate(data, positive="</style><b>sí", **COSTS)
+
+
 KINDS = {name: lambda name=name: sample(name) for name in SAMPLES} | {
     "twelve models": lambda: informe.evaluate(generated(**TWELVE), **COSTS),
     "twelve cases": lambda: informe.evaluate({"real": [0] * 6 + [1] * 6, "m": range(20, 44, 2)}, **COSTS),
@@ -35,6 +52,8 @@ KINDS = {name: lambda name=name: sample(name) for name in SAMPLES} | {
     "noise": lambda: informe.evaluate(generated(a=0, b=0)),
     "never flags": lambda: from_matrix(0, 0, 5, 49_995),
     "billions": lambda: from_matrix(3 * 10**10, 9 * 10**9, 10**9, 8 * 10**11, currency="EUR", **COSTS),
+    "odd names": odd_names,
+    "odd classes": lambda: informe.evaluate({"real": ODD_NAMES * 2, "<i>m": sorted(ODD_NAMES * 2)}),
     "thirty classes": lambda: many_classes(30),
 }
 
@@ -109,3 +128,15 @@ def test_the_callers_matplotlib_style_neither_reaches_the_report_nor_is_changed(
     with matplotlib.rc_context({"font.size": 30, "text.usetex": True}):
         assert sample("three").to_html() == report_of("three").to_html()
         assert matplotlib.rcParams["font.size"] == 30
+
+
+@pytest.mark.parametrize("kind", ["odd names", "odd classes"])
+def test_users_text_stays_text(kind):
+    page = BeautifulSoup(report_of(kind).to_html(), "html.parser")
+    assert page.select("main script, main b, main i") == []
+    assert [name for name in ODD_NAMES[:-1] if name not in page.get_text()] == []
+
+
+def test_odd_names_are_written_as_they_are_in_the_figures():
+    drawn = text(report_of("odd names"), "#roc svg")
+    assert [name for name in ODD_NAMES[1:-1] if name not in drawn] == []
