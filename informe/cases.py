@@ -1,13 +1,18 @@
 """The cases to judge: what reading hands to the statistics. Every array has one entry per row."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from informe.arrays import Flags, Floats, Ints
 from informe.metrics.tally import Tally, tally
 
 Kind = Literal["label", "probability", "score"]
+Rows = Ints | Flags
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +23,7 @@ class Scorer:
     kind: Kind
     scores: Floats  # higher is more positive: negated if `lower_is_positive`
     lower_is_positive: bool = False
-    threshold: float | None = None  # the user's, on the scale of `scores`
+    threshold: float | None = None  # the one in use, on the scale of `scores`
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,18 +31,29 @@ class BinaryCases:
     positive: Flags
     models: tuple[Scorer, ...]
     counts: Ints | None = None  # None where each row is one case
+    # Only where some cost comes from a column: what each case costs if answered right, and if wrong.
+    cost_if_right: Floats | None = None
+    cost_if_wrong: Floats | None = None
 
     @cached_property
     def tallies(self) -> tuple[Tally, ...]:
-        return tuple(tally(model.scores, self.positive, self.counts) for model in self.models)
+        stakes = None
+        if self.cost_if_right is not None and self.cost_if_wrong is not None:
+            stakes = self.cost_if_wrong - self.cost_if_right
+        return tuple(tally(model.scores, self.positive, self.counts, stakes) for model in self.models)
 
     @property
-    def positives(self) -> int:
-        return self.tallies[0].positives
+    def classes(self) -> Ints:
+        return self.positive.astype(np.int64)
 
-    @property
-    def negatives(self) -> int:
-        return self.tallies[0].negatives
+    def take(self, rows: Rows) -> Self:
+        return replace(_taken(self, rows), models=tuple(_taken(model, rows) for model in self.models))
+
+    def in_order(self) -> Self:
+        scores = [-model.scores for model in self.models]
+        return self.take(
+            _order([*scores, self.positive, self.cost_if_wrong, self.cost_if_right, self.counts])
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +68,35 @@ class Labeller:
 @dataclass(frozen=True, eq=False)
 class MulticlassCases:
     labels: tuple[str, ...]  # the real classes, then any that are only predicted
-    real: Ints
+    classes: Ints  # each row's real one
     models: tuple[Labeller, ...]
     counts: Ints | None = None
+    cost_matrix: tuple[tuple[float, ...], ...] | None = None  # a row and a column for each label
+
+    def take(self, rows: Rows) -> Self:
+        return replace(_taken(self, rows), models=tuple(_taken(model, rows) for model in self.models))
+
+    def in_order(self) -> Self:
+        return self.take(_order([self.classes, *(model.predicted for model in self.models), self.counts]))
 
 
 Cases = BinaryCases | MulticlassCases
+_Holder = TypeVar("_Holder", bound=Cases | Scorer | Labeller)
+
+
+def _taken(holder: _Holder, rows: Rows) -> _Holder:
+    arrays: dict[str, Any] = {
+        name: value[rows] for name, value in vars(holder).items() if isinstance(value, np.ndarray)
+    }
+    return replace(holder, **arrays)
+
+
+def _order(keys: Sequence[NDArray[Any] | None]) -> Ints:
+    """An order set by the rows' contents alone, so that neither folds nor sums depend on the file's."""
+    first, *rest = (key for key in keys if key is not None)
+    order = np.argsort(first)
+    ranked = first[order]
+    same = ranked[1:] == ranked[:-1]
+    tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
+    order[tied] = order[tied][np.lexsort([key[order[tied]] for key in (*reversed(rest), first)])]
+    return order

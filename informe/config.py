@@ -39,7 +39,7 @@ def read_config(path: Path) -> Config:
 
 
 def _values(path: Path) -> dict[str, Any]:
-    text = decoded(read_bytes(path))
+    text = re.sub(r"\r\n?", "\n", decoded(read_bytes(path))).replace("\u00a0", " ")
     try:
         # Decimals stay as typed, so that 1.200 is refused here as it is in a flag.
         written = tomllib.loads(text, parse_float=lambda number: number.replace("_", ""))

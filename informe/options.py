@@ -102,8 +102,33 @@ _ROWS = (
     ),
 )
 _COSTS = (
-    Option("cost_fp", "--coste-fp COSTE", "5", "coste de una falsa alarma (falso positivo)"),
-    Option("cost_fn", "--coste-fn COSTE", "120", "coste de un positivo no detectado (falso negativo)"),
+    Option(
+        "cost_fp",
+        "--coste-fp COSTE",
+        "5",
+        "coste de una falsa alarma (falso positivo): un número o una columna",
+    ),
+    Option(
+        "cost_fn",
+        "--coste-fn COSTE",
+        "120",
+        "coste de un positivo no detectado (falso negativo): un número o una columna",
+    ),
+    Option(
+        "cost_tp",
+        "--coste-vp COSTE",
+        "0",
+        "coste de un positivo detectado; una ganancia es un coste negativo",
+    ),
+    Option("cost_tn", "--coste-vn COSTE", "0", "coste de un negativo sin señalar"),
+    Option(
+        "cost_matrix",
+        "--matriz-costes FICHERO",
+        '"costes.csv"',
+        "costes con varias clases: las reales en la primera columna y las predichas en la cabecera",
+    ),
+    Option("prevalence", "--prevalencia P", '"2%"', "proporción de positivos allí donde se usará el modelo"),
+    Option("volume", "--volumen N", "250000", "casos al año, para dar los costes anuales"),
     Option(
         "currency",
         "--moneda CÓDIGO",
@@ -111,10 +136,26 @@ _COSTS = (
         "moneda de los costes, como EUR o MXN; sin ella, los costes son pesos relativos",
     ),
 )
+_LIMITS = (
+    Option("capacity", "--capacidad P", '"10%"', "mayor proporción de casos que se puede señalar"),
+    Option(
+        "min_sensitivity",
+        "--sensibilidad-minima P",
+        '"95%"',
+        "proporción de los positivos que hay que detectar",
+    ),
+    Option(
+        "min_specificity",
+        "--especificidad-minima P",
+        '"90%"',
+        "proporción de los negativos que hay que dejar sin señalar",
+    ),
+)
 
 GROUPS = {
     "La clase real y los modelos": _COLUMNS,
     "Qué filas se leen, y cómo": _ROWS,
     "Cuánto cuesta equivocarse": _COSTS,
+    "Límites que debe respetar la regla": _LIMITS,
 }
 OPTIONS = {option.keyword: option for group in GROUPS.values() for option in group}

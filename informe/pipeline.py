@@ -38,15 +38,17 @@ def load(path: str | os.PathLike[str]) -> Report:
 
 def analyse(data: Any, settings: Settings) -> Results:
     reading = read_cases(data, settings)
-    cases = reading.cases
-    findings = (
-        binary_findings(cases, settings) if isinstance(cases, BinaryCases) else multiclass_findings(cases)
-    )
+    cases, settings = reading.cases, reading.settings
+    in_doubt = doubts(reading.data, settings)
+    if isinstance(cases, BinaryCases):
+        findings = binary_findings(cases, settings, bool(in_doubt))
+    else:
+        findings = multiclass_findings(cases, bool(in_doubt))
     return Results(
         **dict(findings),
         provenance=provenance(),
         settings=settings.without_folders(),
         data=reading.data,
         notices=notices(reading, findings, settings),
-        doubts=doubts(reading.data, settings),
+        doubts=in_doubt,
     )

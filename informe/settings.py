@@ -1,100 +1,15 @@
-"""One validated Settings, from flags or keywords."""
+"""One validated Settings, from flags, a settings file or keywords."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Self, get_args
 
-from babel.numbers import is_currency
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from informe import typed
-from informe.cases import Kind
-from informe.errors import InputError, listed, quoted, suggestion
+from informe import setting_types as kind
+from informe.decision.limits import Limit
+from informe.errors import InputError, quoted, suggestion
 from informe.options import OPTIONS
-
-EVERY_MODEL = "*"  # stands for the column in a threshold that names none
-LARGEST_COST = 1e15
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, list | tuple | dict):
-        raise ValueError("solo cabe un valor, no una lista.")
-    return str(value)
-
-
-def _pairs(value: Any, form: str) -> list[tuple[str, Any]]:
-    """From a mapping, or from texts of the form COL=VALUE."""
-    if isinstance(value, Mapping):
-        return [(str(column), item) for column, items in value.items() for item in typed.several(items)]
-    texts = [str(item) for item in typed.several(value)]
-    for text in texts:
-        if "=" not in text:
-            raise ValueError(f"{quoted(text)} debe tener la forma {form}.")
-    split = str.partition if form == "COL=VALOR" else str.rpartition  # only a filter's value may hold an =
-    return [(column.strip(), item) for column, _, item in (split(text, "=") for text in texts)]
-
-
-def _names(value: Any) -> tuple[str, ...]:
-    return tuple(str(name) for name in typed.several(value))
-
-
-def _one_of(spanish: Mapping[str, str]) -> Callable[[Any], str]:
-    """Takes the Spanish word, or the English one that the results store."""
-
-    def translate(value: Any) -> str:
-        word = typed.folded(str(value))
-        known = {typed.folded(name): key for name, key in spanish.items()} | {k: k for k in spanish.values()}
-        if word not in known:
-            raise ValueError(f"{quoted(value)} no es válido. Use {listed(spanish, 'o')}.")
-        return known[word]
-
-    return translate
-
-
-def _thresholds(value: Any) -> dict[str, float]:
-    if isinstance(value, Mapping):
-        return {str(column): typed.number(cut) for column, cut in value.items()}
-    found: dict[str, float] = {}
-    for item in typed.several(value):
-        column, _, cut = item.rpartition("=") if isinstance(item, str) else ("", "", item)
-        if found.setdefault(column.strip() or EVERY_MODEL, typed.number(cut)) != typed.number(cut):
-            raise ValueError("hay dos umbrales para el mismo modelo. Dé uno por modelo, como COL=T.")
-    return found
-
-
-def _kinds(value: Any) -> dict[str, str]:
-    kind = _one_of({"etiqueta": "label", "probabilidad": "probability", "puntuacion": "score"})
-    return {column: kind(word) for column, word in _pairs(value, "COL=TIPO")}
-
-
-def _filters(value: Any) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for column, item in _pairs(value, "COL=VALOR"):
-        found.setdefault(column, []).append(str(item))
-    return found
-
-
-def _cost(value: Any) -> float:
-    cost = typed.number(value)
-    if abs(cost) > LARGEST_COST:
-        raise ValueError(f"{quoted(value)} es demasiado grande. Exprese los costes en una unidad mayor.")
-    return cost
-
-
-def _currency(value: Any) -> str:
-    code = str(value).strip().upper().replace("€", "EUR")
-    if not is_currency(code):
-        raise ValueError(f"{quoted(value)} no es un código de moneda ISO 4217, como EUR, USD o MXN.")
-    return code
-
-
-Text = Annotated[str, BeforeValidator(_text)]
-Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
-Cost = Annotated[float, BeforeValidator(_cost)]
-Sample = Annotated[
-    Literal["training", "test", "external"],
-    BeforeValidator(_one_of({"entrenamiento": "training", "prueba": "test", "externa": "external"})),
-]
 
 
 class Settings(BaseModel):
@@ -102,33 +17,51 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    truth: Text | None = None
-    positive: Text | None = None
-    models: Names = ()
-    probabilities: Names = ()
-    confidence: Text | None = None
-    kinds: Annotated[dict[str, Kind], BeforeValidator(_kinds)] = {}
-    lower_is_positive: Names = ()
-    threshold: Annotated[dict[str, float], BeforeValidator(_thresholds)] = {}
-    count: Text | None = None
-    id: Text | None = None
-    truth_file: Text | None = None
-    where: Annotated[dict[str, tuple[str, ...]], BeforeValidator(_filters)] = {}
-    sample: Sample | None = None
-    sheet: Text | None = None
-    decimal: Annotated[str, BeforeValidator(_one_of({"coma": ",", "punto": "."}))] | None = None
-    cost_fp: Cost | None = None
-    cost_fn: Cost | None = None
-    currency: Annotated[str, BeforeValidator(_currency)] | None = None
+    truth: kind.Text | None = None
+    positive: kind.Text | None = None
+    models: kind.Names = ()
+    probabilities: kind.Names = ()
+    confidence: kind.Text | None = None
+    kinds: kind.Kinds = {}
+    lower_is_positive: kind.Names = ()
+    threshold: kind.Thresholds = {}
+
+    count: kind.Text | None = None
+    id: kind.Text | None = None
+    truth_file: kind.Text | None = None
+    where: kind.Filters = {}
+    sample: kind.Sample | None = None
+    sheet: kind.Text | None = None
+    decimal: kind.DecimalMark | None = None
+
+    cost_fp: kind.Cost | None = None
+    cost_fn: kind.Cost | None = None
+    cost_tp: kind.Cost | None = None
+    cost_tn: kind.Cost | None = None
+    cost_matrix: kind.CostMatrixOrFile | None = None
+    prevalence: kind.Prevalence | None = None
+    volume: kind.Volume | None = None
+    currency: kind.Currency | None = None
+
+    capacity: kind.Share | None = None
+    min_sensitivity: kind.Share | None = None
+    min_specificity: kind.Share | None = None
+
+    def cell_costs(self) -> dict[str, float | str]:
+        """Each cell's cost, or the column that holds it."""
+        return {cell: getattr(self, f"cost_{cell}") or 0.0 for cell in ("tp", "fn", "fp", "tn")}
+
+    def limits(self) -> dict[Limit, float]:
+        return {limit: bound for limit in get_args(Limit) if (bound := getattr(self, limit)) is not None}
 
     def columns(self) -> list[str]:
-        """Every column of the data that these settings name."""
-        named = (self.truth, self.confidence, self.count, self.id, *self.models, *self.where)
-        return [name for name in named if name is not None]
+        """The columns that these settings name for something other than a model."""
+        named = (self.truth, self.confidence, self.count, self.id, *self.where)
+        return [name for name in (*named, *self.cell_costs().values()) if isinstance(name, str)]
 
     def for_two_classes(self) -> list[str]:
         """The flags given that mean nothing with more classes."""
-        keywords = ("threshold", "lower_is_positive", "cost_fp")
+        keywords = ("threshold", "lower_is_positive", "cost_fp", "prevalence", *get_args(Limit))
         return [OPTIONS[keyword].flag for keyword in keywords if getattr(self, keyword) not in (None, (), {})]
 
     def paths(self) -> dict[str, Path]:
@@ -147,12 +80,26 @@ class Settings(BaseModel):
 
     @model_validator(mode="after")
     def _costs_can_decide(self) -> Self:
-        if (self.cost_fp is None) != (self.cost_fn is None):
+        if all(cost is None for cost in (self.cost_fp, self.cost_fn, self.cost_tp, self.cost_tn)):
+            return self
+        if self.cost_matrix is not None:
+            raise ValueError("Los costes están dos veces. Use --matriz-costes, o --coste-fp y --coste-fn.")
+        if self.cost_fp is None or self.cost_fn is None:
             missing = "--coste-fp" if self.cost_fp is None else "--coste-fn"
             raise ValueError(f"Falta {missing}: para decidir hace falta el coste de los dos errores.")
-        for flag, cost in (("--coste-fp", self.cost_fp), ("--coste-fn", self.cost_fn)):
-            if cost is not None and cost <= 0:
-                raise ValueError(f"{flag} debe ser mayor que cero: un error cuesta más que un acierto.")
+        costs = self.cell_costs()
+        for wrong, right in (("fp", "tn"), ("fn", "tp")):
+            error, hit = costs[wrong], costs[right]
+            if not isinstance(error, str) and not isinstance(hit, str) and error < hit:
+                raise ValueError(
+                    f"Con estos costes, equivocarse (--coste-{wrong}) sale más barato que acertar "
+                    f"({OPTIONS[f'cost_{right}'].flag}), y lo mejor sería fallar a propósito. Un perjuicio "
+                    "es un coste positivo; una ganancia, uno negativo."
+                )
+        if (costs["fp"], costs["fn"]) == (costs["tn"], costs["tp"]):
+            raise ValueError(
+                "Con estos costes da igual acertar que equivocarse. Revise --coste-fp y --coste-fn."
+            )
         return self
 
 

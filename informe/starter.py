@@ -12,7 +12,6 @@ from informe.options import GROUPS, OPTIONS
 from informe.reading.assembly import open_dataset, read_dataset
 from informe.reading.suggesting import suggested_settings
 from informe.settings import validated
-from informe.wording.formatting import Formatter
 from informe.wording.templating import environment
 
 
@@ -35,7 +34,7 @@ def write_starter(data: Sequence[str], given: Mapping[str, Any], target: Path) -
     for keyword in keywords:
         if OPTIONS[keyword].is_path:
             keywords[keyword] = _from(target, keywords[keyword])
-    template = environment(Formatter(), html=False).get_template("settings.j2")
+    template = environment(reading.settings, html=False).get_template("settings.j2")
     text = template.render(
         groups=GROUPS,
         values={keyword: _toml(value) for keyword, value in keywords.items()},

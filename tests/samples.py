@@ -20,6 +20,11 @@ SAMPLES = {
     "iris": ("iris.csv", {"count": "casos"}),
     "three": ("tres_clasificadores.csv", {"models": ["A", "B", "C"], "cost_fp": 1, "cost_fn": 1}),
 }
+IRIS_COSTS = {
+    "virginica": {"virginica": 0, "versicolor": 8, "setosa": 9},
+    "versicolor": {"virginica": 2, "versicolor": 0, "setosa": 3},
+    "setosa": {"virginica": 1, "versicolor": 1, "setosa": 0},
+}
 
 
 def sample(name, **changes):

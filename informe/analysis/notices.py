@@ -27,7 +27,7 @@ def doubts(data: Data, settings: Settings) -> tuple[Doubt, ...]:
 
 def notices(reading: Reading, findings: Findings, settings: Settings) -> tuple[Notice, ...]:
     return tuple(
-        Notice(code=code, model=model, text=plain_macro("notices.j2", code, reading.data, *facts))
+        Notice(code=code, model=model, text=plain_macro(settings, "notices.j2", code, reading.data, *facts))
         for code, model, *facts in (*_about_models(reading, findings), *_about_data(reading.data, settings))
     )
 

@@ -2,20 +2,89 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from informe.analysis.describing import Describer
-from informe.decision.costs import Costs
-from informe.decision.optimum import cheapest, cheapest_of_all, optimum
-from informe.decision.rules import Candidate, Rule, trivial_rules
-from informe.results.rules import Recommendation
+from informe.arrays import Flags
+from informe.decision.advice import Advice
+from informe.decision.costs import class_weights
+from informe.decision.policy import Policy
+from informe.decision.rules import Rule, trivial_rules
+from informe.results.rules import Band, BillLine, Challenger, Range, Recommendation, RuleResult
 
 
-def recommendation(competing: Sequence[Candidate], costs: Costs, describer: Describer) -> Recommendation:
-    trivial, in_use = trivial_rules(competing[0]), describer.cases.models[0].threshold
-    options = [*map(describer.rule, trivial), *(describer.model_rule(optimum(c, costs)) for c in competing)]
+def recommendation(
+    advice: Advice, optima: Sequence[Rule], policy: Policy, describer: Describer, bands: Sequence[Band]
+) -> Recommendation:
+    chosen, seen, models = advice.recommended, advice.cheapest_seen, describer.cases.models
+    baseline, rule = _baseline(advice.baseline, describer), describer.rule(chosen.rule)
+    if baseline and chosen.rule is advice.baseline:
+        rule = baseline.model_copy(update={"action": "keep"}) if baseline.model else baseline
+    elif not rule.meets_limits:
+        rule = rule.model_copy(update={"action": "infeasible"})
+    options = [*map(describer.rule, trivial_rules(seen.rule.candidate)), *map(describer.model_rule, optima)]
+    is_tuned = (
+        seen.rule.action == "model" and not seen.rule.candidate.is_label and rule.action != "infeasible"
+    )
+    is_challenged = seen is not chosen and policy.best([chosen.rule, seen.rule]) is seen.rule
+    has_fixed_costs = describer.cases.cost_if_wrong is None
     return Recommendation(
-        **dict(describer.rule(cheapest_of_all(competing, costs))),
-        baseline=describer.rule(cheapest(trivial, costs))
-        if in_use is None
-        else describer.model_rule(Rule.at(competing[0], in_use)),
-        options=tuple(sorted(options, key=lambda option: option.cost_per_case or 0.0)),
+        **dict(rule),
+        expected_cost_per_case=chosen.expected_cost,
+        baseline=baseline,
+        saving_per_case=chosen.saving,
+        evidence="clear" if advice.is_clear and rule.meets_limits else "inconclusive",
+        tied_with=tuple(models[k].name for k in advice.tied_with),
+        challenger=Challenger(
+            rule=describer.rule(seen.rule),
+            expected_cost_per_case=seen.expected_cost,
+            saving_per_case=seen.saving,
+        )
+        if is_challenged
+        else None,
+        cost_ratio=policy.costs.ratio,
+        holds_for_cost_ratio=_holds(rule, policy.costs.ratio, bands)
+        if has_fixed_costs and not policy.limits.bounds
+        else None,
+        nearly_as_cheap=_thresholds(policy.nearly_as_cheap(seen.rule), describer) if is_tuned else None,
+        implied_threshold=policy.costs.implied_threshold if has_fixed_costs else None,
+        bill=_bill(advice.held_out.flags(chosen.rule), advice),
+        options=tuple(sorted(options, key=lambda option: (not option.meets_limits, option.cost_per_case))),
+    )
+
+
+def _baseline(rule: Rule | None, describer: Describer) -> RuleResult | None:
+    if rule is None:
+        return None
+    return describer.rule(rule) if rule.given_threshold is None else describer.model_rule(rule)
+
+
+def _holds(rule: RuleResult, ratio: float | None, bands: Sequence[Band]) -> Range | None:
+    """The band of cost ratios around the user's, if the recommended option is the one that wins it."""
+    at = np.inf if ratio is None else ratio
+    for band in bands:
+        is_its = (band.model, band.inverted) == (rule.model, rule.inverted) and (
+            band.model or band.action == rule.action
+        )
+        if is_its and band.low * (1 - 1e-12) <= at <= (band.high or np.inf) * (1 + 1e-12):
+            return Range(low=band.low, high=band.high)
+    return None
+
+
+def _thresholds(ends: tuple[Rule, Rule], describer: Describer) -> Range:
+    low, high = sorted(describer.threshold(rule) or 0.0 for rule in ends)
+    return Range(low=low, high=high)
+
+
+def _bill(flagged: Flags, advice: Advice) -> tuple[BillLine, ...]:
+    """The cost seen, cell by cell, so that a reader can add it up."""
+    cases, costs = advice.held_out.cases, advice.held_out.costs
+    counts = np.ones(len(flagged), dtype=np.int64) if cases.counts is None else cases.counts
+    cell = 2 * ~cases.positive + (flagged != cases.positive)
+    paid = np.where(cell % 2, *costs.of_each(cases)[::-1])
+    weights = class_weights(advice.recommended.rule.candidate.tally, costs.prevalence)
+    sizes, totals = np.bincount(cell, counts, 4), np.bincount(cell, counts * paid, 4)
+    return tuple(
+        BillLine(cell=name, cases=int(sizes[k]), total=totals[k], weight=weights[k // 2])
+        for k, name in enumerate(("tp", "fn", "tn", "fp"))
     )

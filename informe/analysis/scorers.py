@@ -1,20 +1,23 @@
 """The figures of one model of two classes."""
 
 import math
+from collections.abc import Sequence
 
 from informe.analysis.describing import Describer
-from informe.decision.optimum import optimum
 from informe.decision.rules import Candidate, Rule
 from informe.metrics import roc
 from informe.metrics.confusion import Confusion
 from informe.metrics.histogram import Histogram, histogram
-from informe.metrics.indicators import indicators
+from informe.metrics.indicators import indicators, predictive_values
 from informe.results.models import Inverse, ModelResult, ThresholdSource
 
 
-def model_result(candidate: Candidate, describer: Describer, possibly_optimal: bool) -> ModelResult:
+def model_result(
+    candidate: Candidate, optima: Sequence[Rule], describer: Describer, possibly_optimal: bool
+) -> ModelResult:
     model = describer.cases.models[candidate.model]
-    best = optimum(candidate, describer.costs) if describer.costs else None
+    own = {rule.candidate.inverted: rule for rule in optima if rule.candidate.model == candidate.model}
+    best = own.get(False)
     rule, source = shown_rule(candidate, describer, best)
     shown, area = describer.model_rule(rule), roc.auc(candidate.tally)
     return ModelResult(
@@ -28,12 +31,15 @@ def model_result(candidate: Candidate, describer: Describer, possibly_optimal: b
         threshold_source=source,
         confusion=rule.confusion,
         shown=shown,
+        at_prevalence=predictive_values(rule.confusion, describer.prevalence)
+        if describer.prevalence
+        else None,
         distance_to_diagonal=_distance_to_diagonal(rule.confusion),
         optimum=describer.optimum(best),
         possibly_optimal=possibly_optimal,
         curve=describer.curve(candidate, [rule, best]),
         histogram=_histogram(rule, model.lower_is_positive),
-        inverse=_inverse(rule, describer) if area.is_below(0.5) else None,
+        inverse=_inverse(rule, own.get(True), describer) if area.is_below(0.5) else None,
     )
 
 
@@ -47,7 +53,7 @@ def shown_rule(
     if model.threshold is not None:
         return Rule.at(candidate, model.threshold), "user"
     if best is not None:
-        return best, "cost"
+        return best, "cost" if describer.optimum(best) else "limit"
     if model.kind == "probability":
         return Rule.at(candidate, -0.5 if model.lower_is_positive else 0.5), "half"
     return Rule(candidate, roc.youden_cut(candidate.tally)), "youden"
@@ -64,9 +70,8 @@ def _histogram(rule: Rule, lower_is_positive: bool) -> Histogram | None:
     return bars.mirrored() if lower_is_positive else bars
 
 
-def _inverse(shown: Rule, describer: Describer) -> Inverse:
+def _inverse(shown: Rule, best: Rule | None, describer: Describer) -> Inverse:
     candidate = shown.candidate.inverse()
-    best = optimum(candidate, describer.costs) if describer.costs else None
     return Inverse(
         auc=roc.auc(candidate.tally),
         confusion=shown.confusion.inverted(),

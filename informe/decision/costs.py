@@ -5,21 +5,59 @@ from dataclasses import dataclass
 import numpy as np
 
 from informe.arrays import Floats, Ints
+from informe.cases import BinaryCases
 from informe.metrics.tally import Tally
 
 
 @dataclass(frozen=True)
 class Costs:
+    """The cost of each cell. For one that comes from a column, its mean over the class."""
+
     fp: float
     fn: float
+    tp: float = 0.0
+    tn: float = 0.0
+    prevalence: float | None = None  # where the model will work; None is the sample's
+
+    @property
+    def ratio(self) -> float | None:
+        """How many false alarms a miss is worth; None if they cost nothing."""
+        return (self.fn - self.tp) / (self.fp - self.tn) if self.fp > self.tn else None
+
+    @property
+    def implied_threshold(self) -> float:
+        """The probability above which flagging is cheaper (Elkan, 2001)."""
+        return (self.fp - self.tn) / ((self.fp - self.tn) + (self.fn - self.tp))
 
     def per_case(self, tally: Tally, cuts: Ints) -> Floats:
-        """The mean cost at each of these cuts."""
-        total = self.fp * tally.fp[cuts].astype(np.float64) + self.fn * (tally.positives - tally.tp[cuts])
+        """The mean cost at each of these cuts: that of answering all right, plus what the errors add."""
+        if tally.stakes is None:
+            missed = (self.fn - self.tp) * (tally.positives - tally.tp[cuts]).astype(np.float64)
+            alarms = (self.fp - self.tn) * tally.fp[cuts].astype(np.float64)
+        else:
+            missed, alarms = tally.stakes.tp[-1] - tally.stakes.tp[cuts], tally.stakes.fp[cuts]
+        positive, negative = class_weights(tally, self.prevalence)
+        total = positive * (self.tp * tally.positives + missed) + negative * (
+            self.tn * tally.negatives + alarms
+        )
         return total / (tally.positives + tally.negatives)
+
+    def of_each(self, cases: BinaryCases) -> tuple[Floats, Floats]:
+        """What each row's cases cost if answered right, and if answered wrong."""
+        if cases.cost_if_right is not None and cases.cost_if_wrong is not None:
+            return cases.cost_if_right, cases.cost_if_wrong
+        return np.where(cases.positive, self.tp, self.tn), np.where(cases.positive, self.fn, self.fp)
+
+
+def class_weights(tally: Tally, prevalence: float | None) -> tuple[float, float]:
+    """How many cases a positive and a negative of the sample count for, at another prevalence."""
+    if prevalence is None or not (tally.positives and tally.negatives):
+        return 1.0, 1.0
+    n = tally.positives + tally.negatives
+    return prevalence * n / tally.positives, (1 - prevalence) * n / tally.negatives
 
 
 def first_cheapest(costs: Floats) -> int:
     """The position of the first minimum. Costs that differ only by rounding are equal."""
     least = costs.min()
-    return int(np.argmax(costs <= least + 1e-13 * abs(least)))
+    return int(np.argmax(costs <= least + 1e-13 * abs(least) + 1e-15 * abs(costs.max())))

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
+from informe.arrays import Flags, Floats
 from informe.cases import BinaryCases
 from informe.metrics import roc
 from informe.metrics.confusion import Confusion
@@ -56,6 +59,12 @@ class Rule:
         if self.given_threshold is not None:
             return self.given_threshold
         return threshold_of(self.candidate.tally, self.cut)
+
+    def flags(self, scores: Floats) -> Flags:
+        """Its answers to any cases, given the model's scores."""
+        if self.given_threshold is None and self.action != "model":
+            return np.full(len(scores), self.action == "flag_all")
+        return (-scores if self.candidate.inverted else scores) >= (self.threshold or 0.0)
 
 
 def as_given(cases: BinaryCases) -> list[Candidate]:

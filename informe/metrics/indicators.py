@@ -64,3 +64,21 @@ INDICATORS: dict[str, Callable[[Confusion], Estimate]] = {
 
 def indicators(m: Confusion, keys: Iterable[str] = INDICATORS) -> dict[str, Estimate]:
     return {key: INDICATORS[key](m) for key in keys}
+
+
+def predictive_values(m: Confusion, prevalence: float) -> dict[str, Estimate]:
+    """By Bayes' rule at another prevalence, with the logit intervals of Mercaldo, Lau and Zhou (2007)."""
+    odds = prevalence / (1 - prevalence)
+    return {
+        "ppv": _posterior(odds, m.tp, m.positives, m.fp, m.negatives),
+        "npv": _posterior(1 / odds, m.tn, m.negatives, m.fn, m.positives),
+    }
+
+
+def _posterior(odds: float, a: int, of_a: int, b: int, of_b: int) -> Estimate:
+    if a and not b:  # the ratio is infinite, but its reciprocal is not
+        return _posterior(1 / odds, b, of_b, a, of_a).rescaled(-1, 1)
+    ratio = likelihood_ratio(a, of_a, b, of_b)
+    return Estimate(
+        *(None if r is None else odds * r / (1 + odds * r) for r in (ratio.value, ratio.low, ratio.high))
+    )

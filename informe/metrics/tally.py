@@ -6,7 +6,7 @@ the cumulative sums at the cuts.
 """
 
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,10 +18,19 @@ Number = TypeVar("Number", np.int64, np.float64)
 
 
 @dataclass(frozen=True, eq=False)
+class Stakes:
+    """Where costs differ by case: the sum, over the cases flagged at each cut, of what an error adds."""
+
+    tp: Floats
+    fp: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Tally:
     scores: Floats  # distinct and descending; higher means more positive
     tp: Ints  # positives flagged at each cut; one longer than `scores`
     fp: Ints  # negatives flagged at each cut
+    stakes: Stakes | None = None
 
     @property
     def positives(self) -> int:
@@ -45,20 +54,29 @@ class Tally:
 
     def inverted(self) -> "Tally":
         """The tally of the negated scores."""
-        return Tally(-self.scores[::-1], self.tp[-1] - self.tp[::-1], self.fp[-1] - self.fp[::-1])
+        stakes = self.stakes and Stakes(_from_the_end(self.stakes.tp), _from_the_end(self.stakes.fp))
+        return Tally(-self.scores[::-1], _from_the_end(self.tp), _from_the_end(self.fp), stakes)
 
 
-def tally(scores: Floats, positive: Flags, counts: Ints | None = None) -> Tally:
+def tally(scores: Floats, positive: Flags, counts: Ints | None = None, stakes: Floats | None = None) -> Tally:
     """Tally rows that each stand for one case, or for `counts` of them (all above zero)."""
-    order = np.argsort(scores)[::-1]
+    order = slice(None) if (scores[1:] <= scores[:-1]).all() else np.argsort(scores)[::-1]
     ranked = scores[order]
     cuts = np.flatnonzero(np.concatenate(([True], ranked[1:] != ranked[:-1], [True])))
-    if counts is None:
-        tp, flagged = _running(positive[order].astype(np.int64))[cuts], cuts
-    else:
-        tp, flagged = _running((counts * positive)[order])[cuts], _running(counts[order])[cuts]
+
+    def at_cuts(values: NDArray[Number]) -> NDArray[Number]:
+        weighted: NDArray[Any] = values if counts is None else values * counts
+        return _running(weighted[order])[cuts]
+
+    tp = at_cuts(positive.astype(np.int64))
+    flagged = cuts if counts is None else _running(counts[order])[cuts]
+    summed = None if stakes is None else Stakes(at_cuts(stakes * positive), at_cuts(stakes * ~positive))
     # Adding zero turns -0.0 into 0.0, which would otherwise depend on the order of the rows.
-    return Tally(ranked[cuts[:-1]] + 0.0, tp, flagged - tp)
+    return Tally(ranked[cuts[:-1]] + 0.0, tp, flagged - tp, summed)
+
+
+def _from_the_end(running: NDArray[Number]) -> NDArray[Number]:
+    return np.asarray(running[-1] - running[::-1])
 
 
 def _running(values: NDArray[Number]) -> NDArray[Number]:

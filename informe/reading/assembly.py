@@ -11,6 +11,7 @@ from informe.cases import BinaryCases, Cases
 from informe.errors import InputError, quoted
 from informe.limits import MOST_CASES
 from informe.reading.choosing import chosen_models
+from informe.reading.costs import case_costs, with_cost_matrix_read, with_matrix_as_cells
 from informe.reading.dataset import Dataset
 from informe.reading.families import Family
 from informe.reading.guessing import label_beside
@@ -40,6 +41,7 @@ class Reading:
     cases: Cases
     data: Data
     oddities: tuple[Oddity, ...]
+    settings: Settings  # with what they named in other files read into them
 
 
 def read_cases(source: Any, settings: Settings) -> Reading:
@@ -48,7 +50,7 @@ def read_cases(source: Any, settings: Settings) -> Reading:
 
 def open_dataset(source: Any, settings: Settings) -> Dataset:
     """The rows to judge, stacked, filtered, and with the truth beside them."""
-    wanted = {*settings.columns(), *(() if settings.truth else USUAL_NAMES)}
+    wanted = {*settings.columns(), *settings.models, *(() if settings.truth else USUAL_NAMES)}
     tables = read_tables(source, wanted, settings.sheet)
     kept = selected(tables, settings.where)
     dataset = Dataset(
@@ -62,17 +64,13 @@ def open_dataset(source: Any, settings: Settings) -> Dataset:
     return replace(dataset, tables=kept, join=join)
 
 
-def columns_with_roles(dataset: Dataset, settings: Settings) -> set[str]:
-    """Those that the settings name for something other than a model."""
-    return {dataset.name(name) for name in settings.columns() if name not in settings.models}
-
-
 def read_dataset(dataset: Dataset, settings: Settings) -> Reading:
+    settings = with_cost_matrix_read(settings)
     truth_name = truth_column(dataset, settings.truth)
     whole_truth = read_truth(dataset, truth_name, settings)
     positive = positive_class(whole_truth, truth_name, settings.positive)
     counts = _counts(dataset, dataset.name(settings.count)) if settings.count else None
-    taken = {truth_name, *columns_with_roles(dataset, settings)}
+    taken = {truth_name, *map(dataset.name, settings.columns())}
     models = chosen_models(dataset, settings, whole_truth, positive, taken)
 
     gaps = {truth_name: whole_truth.codes < 0} | {model.name: model.missing for model in models}
@@ -91,7 +89,11 @@ def read_dataset(dataset: Dataset, settings: Settings) -> Reading:
     if positive is None:
         cases = multiclass_cases(truth, models, weights, settings)
     else:
-        cases = BinaryCases(truth.among({positive}), scorers(models, truth, positive, settings), weights)
+        settings = with_matrix_as_cells(settings, truth, positive)
+        costs = case_costs(dataset, settings, whole_truth.among({positive}), kept) or (None, None)
+        cases = BinaryCases(
+            truth.among({positive}), scorers(models, truth, positive, settings), weights, *costs
+        )
     sizes = np.bincount(truth.codes, weights).astype(np.int64).tolist()
     used = taken.union(*(model.columns for model in models))
     data = Data(
@@ -112,7 +114,7 @@ def read_dataset(dataset: Dataset, settings: Settings) -> Reading:
         count_column=dataset.name(settings.count) if settings.count else None,
         unused_columns=tuple(name for name in dataset.header if name and name not in used),
     )
-    return Reading(cases, data, tuple(_oddities(dataset, models, truth, truth_name)))
+    return Reading(cases.in_order(), data, tuple(_oddities(dataset, models, truth, truth_name)), settings)
 
 
 def _counts(dataset: Dataset, name: str) -> Ints:

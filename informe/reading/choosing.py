@@ -2,13 +2,14 @@
 
 from collections.abc import Collection
 
-from informe.errors import InputError, listed, quoted
+from informe.errors import InputError, quoted
 from informe.limits import MOST_MODELS
 from informe.reading.dataset import Dataset
 from informe.reading.families import SLOT
 from informe.reading.guessing import candidates, guess_models
 from informe.reading.labels import Labels
 from informe.reading.models import ModelColumn, family_model, read_model, with_confidence
+from informe.reading.truth import truth_column
 from informe.settings import Settings
 
 
@@ -20,10 +21,8 @@ def chosen_models(
     named = [name if SLOT in name else dataset.name(name) for name in settings.models]
     names = list(dict.fromkeys([*named, *settings.probabilities]))
     _refuse_too_many(len(names))
-    if clash := [name for name in names if name in taken]:
-        raise InputError(
-            f"La columna {listed(clash)} ya tiene otro papel en el informe: quítela de --modelo."
-        )
+    if (truth_name := truth_column(dataset, settings.truth)) in names:
+        raise InputError(f"La columna {quoted(truth_name)} es la clase real: quítela de --modelo.")
     models = [
         family_model(dataset, name, truth, truth.keys if positive is None else [positive])
         if SLOT in name or name in settings.probabilities

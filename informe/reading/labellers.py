@@ -1,13 +1,15 @@
 """Models of more than two classes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from informe.arrays import Ints
+from informe.arrays import Floats, Ints
 from informe.cases import Labeller, MulticlassCases
 from informe.errors import InputError, listed, quoted
 from informe.limits import MOST_CLASSES
+from informe.reading.costs import matrix_for
 from informe.reading.labels import Labels, in_order
 from informe.reading.models import ModelColumn
 from informe.settings import Settings
@@ -20,7 +22,10 @@ def multiclass_cases(
         f"Hay {len(truth.keys)} clases ({listed(truth.spellings.values(), most=5)}): elija con --positivo"
     )
     if two_only := settings.for_two_classes():
-        raise InputError(f"{two_only[0]} es para dos clases. {remedy} la que se compara con las demás.")
+        costs = ", o dé los costes con --matriz-costes" if two_only[0].startswith("--coste") else ""
+        raise InputError(
+            f"{two_only[0]} es para dos clases. {remedy} la que se compara con las demás{costs}."
+        )
     spellings: dict[str, str] = {}
     for model in models:
         if isinstance(model.values, np.ndarray):
@@ -34,8 +39,21 @@ def multiclass_cases(
     keys = [*truth.keys, *in_order(spellings.keys() - truth.spellings.keys())]
     if len(keys) > MOST_CLASSES:
         raise InputError(f"Entre las reales y las predichas hay más de {MOST_CLASSES} clases, el máximo.")
-    labellers = tuple(_labeller(model, keys) for model in models)
-    return MulticlassCases(tuple(spellings[key] for key in keys), truth.codes, labellers, counts)
+    labels, labellers = [spellings[key] for key in keys], [_labeller(model, keys) for model in models]
+    prices = None
+    if isinstance(settings.cost_matrix, dict):
+        weighs_all = any(model.probabilities is not None for model in labellers)
+        prices = matrix_for(settings.cost_matrix, labels, labels if weighs_all else labels[: len(truth.keys)])
+        labellers = [_at_least_expected_cost(model, np.array(prices)) for model in labellers]
+    return MulticlassCases(tuple(labels), truth.codes, tuple(labellers), counts, prices)
+
+
+def _at_least_expected_cost(model: Labeller, prices: Floats) -> Labeller:
+    if model.probabilities is None:
+        return model
+    expected = model.probabilities @ prices
+    cheapest = expected <= expected.min(axis=1, keepdims=True) + 1e-13 * np.abs(prices).max()
+    return replace(model, predicted=cheapest.argmax(axis=1))
 
 
 def _labeller(model: ModelColumn, keys: Sequence[str]) -> Labeller:

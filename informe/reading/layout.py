@@ -122,6 +122,6 @@ def _describes_columns(table: Table, at: int) -> bool:
 def _is_footer(table: Table, at: int) -> bool:
     """Totals, or a note alone in its row. A class may be called «total» too, but then it recurs."""
     row = _words(table, at)
-    if len(row) == 1 and not readings(row[0][1]) and (" " in row[0][1].strip() or len(row[0][1]) == 1):
+    if len(row) == 1 and not readings(row[0][1]) and not re.fullmatch(r"[\w-]+", row[0][1].strip()):
         return _is_unique(*row[0])
     return any(_SUMMARY.fullmatch(folded(text)) and _is_unique(cells, text) for cells, text in row)

@@ -10,7 +10,8 @@ from informe.reading.families import Family
 from informe.reading.labels import Labels
 from informe.reading.models import ModelColumn
 from informe.reading.table import loose
-from informe.settings import EVERY_MODEL, Settings
+from informe.setting_types import EVERY_MODEL
+from informe.settings import Settings
 
 
 def scorers(

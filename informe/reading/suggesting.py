@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from informe.errors import InputError
-from informe.reading.assembly import columns_with_roles
 from informe.reading.dataset import Dataset
 from informe.reading.guessing import candidates, guess_models, says_prediction
 from informe.reading.labels import MAYBE_EMPTY
@@ -26,7 +25,7 @@ def suggested_settings(dataset: Dataset, settings: Settings) -> dict[str, Any]:
         rarer = np.bincount(truth.codes[truth.codes >= 0]).argmin()
         guesses["positive"] = truth.spellings[truth.keys[rarer]]
     if not (settings.models or settings.probabilities):
-        found = candidates(dataset, truth, {truth_name, *columns_with_roles(dataset, settings)})
+        found = candidates(dataset, truth, {truth_name, *map(dataset.name, settings.columns())})
         try:
             guess_models(found, dataset, many_classes=len(truth.keys) > 2)
         except InputError:

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from informe.results import Results
-from informe.wording.formatting import Formatter
 from informe.wording.templating import environment
 
 
 def summary(results: Results, written: Sequence[Path]) -> str:
-    engine = environment(Formatter(currency=results.settings.currency), html=False)
+    engine = environment(results.settings, html=False)
     text = engine.get_template("terminal.j2").render(r=results, written=[str(path) for path in written])
     return "\n".join(" ".join(line.split()) for line in text.split("¶") if line.strip())

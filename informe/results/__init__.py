@@ -6,7 +6,7 @@ from typing import Literal
 from informe.results.base import Frozen
 from informe.results.data import Data
 from informe.results.models import Comparison, Curve, ModelResult, Trivial
-from informe.results.rules import Band, Recommendation, Scenario
+from informe.results.rules import Band, EqualCost, LimitsResult, Recommendation, Scenario, Sweep
 from informe.settings import Settings
 
 SCHEMA_VERSION = 1
@@ -34,7 +34,11 @@ class Findings(Frozen):
     hull: Curve = Curve()
     by_cost_ratio: tuple[Band, ...] = ()
     scenarios: tuple[Scenario, ...] = ()
+    equal_cost: EqualCost | None = None
+    cost_curves: Sweep | None = None
+    decision_curve: Sweep | None = None
     recommendation: Recommendation | None = None
+    limits: LimitsResult | None = None
 
 
 class Heading(Frozen):

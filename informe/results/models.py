@@ -65,6 +65,7 @@ class ModelResult(Frozen):
     threshold_source: ThresholdSource | None = None
     confusion: Confusion | None = None
     shown: RuleResult | None = None
+    at_prevalence: dict[str, Estimate] | None = None
     distance_to_diagonal: float | None = None  # negative under the diagonal
     optimum: Optimum | None = None
     possibly_optimal: bool | None = None

@@ -2,7 +2,9 @@
 
 from typing import Literal
 
+from informe.decision.limits import Limit
 from informe.metrics.confusion import Confusion
+from informe.metrics.intervals import Estimate
 from informe.results.base import Frozen
 
 Action = Literal["model", "keep", "flag_none", "flag_all", "always_class", "infeasible"]
@@ -14,22 +16,67 @@ class RuleResult(Frozen):
     inverted: bool = False
     threshold: float | None = None  # on the model's own scale; None for a label model
     flags_low: bool = False  # a case is flagged at or under the threshold
+    predicted_class: str | None = None  # the constant answer, with more than two classes
     confusion: Confusion | None = None
-    frequencies: Confusion | None = None  # the same matrix, out of a round number of cases
-    cost_per_case: float | None = None
-    total_cost: float | None = None
+    frequencies: Confusion | None = None  # the matrix of a round number of cases, where the model will work
+    cost_per_case: float | None = None  # seen on these data
+    meets_limits: bool = True
 
 
-class Recommendation(RuleResult):
-    baseline: RuleResult
-    options: tuple[RuleResult, ...]  # each candidate at its best and the trivial rules, cheapest first
-
-
-class Band(Frozen):
-    """A range of cost ratios with one winner. A `high` of None is infinity."""
+class Range(Frozen):
+    """A `high` of None is infinity."""
 
     low: float
     high: float | None
+
+
+class Challenger(Frozen):
+    """The cheapest rule on these data, where the evidence is too weak to recommend it."""
+
+    rule: RuleResult
+    expected_cost_per_case: Estimate
+    saving_per_case: Estimate
+
+
+class BillLine(Frozen):
+    cell: str
+    cases: int
+    total: float
+    weight: float  # brings the sample to the prevalence where the model will work
+
+
+class Recommendation(RuleResult):
+    expected_cost_per_case: Estimate
+    baseline: RuleResult | None
+    saving_per_case: Estimate
+    evidence: Literal["clear", "inconclusive"]
+    tied_with: tuple[str, ...]
+    challenger: Challenger | None = None
+    cost_ratio: float | None = None
+    holds_for_cost_ratio: Range | None = None
+    nearly_as_cheap: Range | None = None  # thresholds of the cheapest model, within 5 % of its best cost
+    implied_threshold: float | None = None  # for a calibrated probability
+    bill: tuple[BillLine, ...] = ()
+    options: tuple[RuleResult, ...]  # each candidate at its best and the trivial rules, cheapest first
+
+
+class LimitResult(Frozen):
+    name: Limit
+    bound: float
+    seen: float
+    on_new_cases: Estimate
+    cost_per_case: float | None  # what lifting this limit alone would save, on these data
+
+
+class LimitsResult(Frozen):
+    state: Literal["met", "infeasible"]
+    rule: RuleResult  # the best that meets the limits, or else the nearest
+    items: tuple[LimitResult, ...]
+
+
+class Band(Range):
+    """A range of cost ratios with one winner."""
+
     action: Action
     model: str | None
     inverted: bool
@@ -40,3 +87,18 @@ class Scenario(Frozen):
 
     cost_ratio: float
     rule: RuleResult
+
+
+class Sweep(Frozen):
+    """A figure of each model, along a range of cost ratios or of probabilities."""
+
+    along: tuple[float, ...]
+    by_model: dict[str, tuple[float, ...]]
+    flag_all: tuple[float, ...] = ()
+
+
+class EqualCost(Frozen):
+    """The line, in ROC space, of the rules that cost as much as the cheapest."""
+
+    through: Confusion
+    slope: float

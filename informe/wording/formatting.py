@@ -72,6 +72,18 @@ class Formatter:
     def cost(self, value: float | None) -> str:
         return UNDEFINED if value is None else self.priced(self.amount(value))
 
+    def total(self, value: float) -> str:
+        """An estimated sum of costs, where cents would be false precision."""
+        return self.priced(self.significant(value))
+
+    def exact_sum(self, value: float) -> str:
+        """A sum of the user's own costs, to the cent or finer."""
+        return self.priced(self.exact(float(f"{value:.{max(6, len(str(round(value))) + 2)}g}")))
+
+    def share(self, value: float) -> str:
+        """A share that the user gave, with all its digits."""
+        return f"{self.exact(100 * value)}{SPACE}%"
+
     def priced(self, number: str) -> str:
         """The written number with the currency's symbol, if there is one, where the region puts it."""
         if self.currency is None:

@@ -4,18 +4,32 @@ import operator
 import re
 import shlex
 from collections.abc import Iterable
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from informe.errors import shortened
+from informe.settings import Settings
 from informe.wording.formatting import Formatter
 from informe.wording.terms import terms
+from informe.wording.vocabulary import Noun, Vocabulary, built_in
 
 
-@cache
-def environment(formatter: Formatter, html: bool) -> Environment:
+def formatter_for(settings: Settings) -> Formatter:
+    return Formatter(currency=settings.currency)
+
+
+def environment(settings: Settings, html: bool) -> Environment:
+    return _environment(formatter_for(settings), built_in(), html)
+
+
+@lru_cache(maxsize=8)
+def _environment(formatter: Formatter, words: Vocabulary, html: bool) -> Environment:
+    def counted(n: int, noun: Noun | str, plural: str | None = None) -> str:
+        word = noun.of(n) if isinstance(noun, Noun) else noun if n == 1 else plural or f"{noun}s"
+        return f"{formatter.count(n)} {word}"
+
     engine = Environment(
         loader=PackageLoader("informe.templates", "."),
         autoescape=html,
@@ -23,35 +37,24 @@ def environment(formatter: Formatter, html: bool) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    written = (
-        "count",
-        "decimal",
-        "percent",
-        "significant",
-        "exact",
-        "threshold",
-        "amount",
-        "cost",
-        "priced",
-        "date",
-    )
-    # Jinja's own `count` is only an alias of `length`.
-    engine.filters |= {name: getattr(formatter, name) for name in written}
+    # Each way of writing a number is a filter. Jinja's own `count` is only an alias of `length`.
+    styles = [name for name, member in vars(Formatter).items() if callable(member) and name[0] != "_"]
+    engine.filters |= {name: getattr(formatter, name) for name in styles}
     engine.filters |= {
-        "counted": lambda n, one, many=None: f"{formatter.count(n)} {one if n == 1 else many or one + 's'}",
+        "counted": counted,
         "short": shortened,
         "named": named,
         "joined": joined,
         "shell": shlex.quote,
         "getitem": operator.getitem,  # `attribute=` would split a label at its dots
     }
-    engine.globals["terms"] = terms()
+    engine.globals |= {"terms": terms(), "w": words}
     return engine
 
 
-def plain_macro(template: str, macro: str, *arguments: Any) -> str:
+def plain_macro(settings: Settings, template: str, macro: str, *arguments: Any) -> str:
     """One macro's output as a line of plain text."""
-    module = environment(Formatter(), html=False).get_template(template).module
+    module = environment(settings, html=False).get_template(template).module
     return re.sub(r"[ \n]+", " ", getattr(module, macro)(*arguments)).strip()
 
 

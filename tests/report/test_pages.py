@@ -10,7 +10,7 @@ import pdfplumber
 import pypdf
 import pytest
 from bs4 import BeautifulSoup
-from samples import SAMPLES, from_matrix, generated, sample, text
+from samples import IRIS_COSTS, SAMPLES, from_matrix, generated, sample, text
 
 import informe
 
@@ -52,6 +52,12 @@ KINDS = {name: lambda name=name: sample(name) for name in SAMPLES} | {
     "noise": lambda: informe.evaluate(generated(a=0, b=0)),
     "never flags": lambda: from_matrix(0, 0, 5, 49_995),
     "billions": lambda: from_matrix(3 * 10**10, 9 * 10**9, 10**9, 8 * 10**11, currency="EUR", **COSTS),
+    "keep": lambda: sample("fraud", threshold=0.05, volume=250_000),
+    "change": lambda: sample("fraud", threshold=0.5, cost_fn="importe", prevalence="0,1%", capacity="1%"),
+    "gains": lambda: sample("cancer", cost_tp=-30, cost_tn=0.5, min_sensitivity=0.99, min_specificity=0.5),
+    "infeasible": lambda: sample("fraud", capacity=0.01, min_sensitivity=0.99),
+    "limit alone": lambda: sample("pressure", min_sensitivity="95%", threshold=140),
+    "cost matrix": lambda: sample("iris", cost_matrix=IRIS_COSTS),
     "odd names": odd_names,
     "odd classes": lambda: informe.evaluate({"real": ODD_NAMES * 2, "<i>m": sorted(ODD_NAMES * 2)}),
     "thirty classes": lambda: many_classes(30),

@@ -7,16 +7,22 @@ from typing import Any
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
+from informe.report.figures import costs, roc, scores, sweeps
 from informe.report.figures.canvas import Canvas
-from informe.report.figures.costs import cost_by_threshold
 from informe.report.figures.icons import icon_array
-from informe.report.figures.roc import roc_curves, roc_space
-from informe.report.figures.scores import score_histogram
 from informe.report.figures.svg import inline_svg
 from informe.results import Results
 from informe.wording.formatting import Formatter
 
-_DRAWINGS: tuple[Callable[..., Figure], ...] = (cost_by_threshold, roc_curves, roc_space, score_histogram)
+_DRAWINGS: tuple[Callable[..., Figure], ...] = (
+    costs.cost_by_threshold,
+    costs.option_costs,
+    roc.roc_curves,
+    roc.roc_space,
+    scores.score_histogram,
+    sweeps.cost_curves,
+    sweeps.decision_curve,
+)
 DRAWINGS = {drawing.__name__: drawing for drawing in _DRAWINGS}
 
 

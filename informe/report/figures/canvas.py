@@ -8,18 +8,20 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from informe.arrays import Floats
 from informe.errors import shortened
 from informe.metrics.confusion import Confusion
-from informe.report.figures.style import WIDTH, Pen, pen
+from informe.report.figures.style import TEXT_SIZE, WIDTH, Pen, pen
 from informe.results import Results
 from informe.results.models import Curve, ModelResult
 from informe.wording.formatting import Formatter
 from informe.wording.terms import terms
 
-NAME_LENGTH = 24
+NAME_WIDTH = 92  # points
 
 
 @dataclass(frozen=True)
@@ -30,11 +32,15 @@ class Canvas:
     def word(self, key: str, **values: Any) -> str:
         return str(terms()["figures"][key].format(**values))
 
+    def in_currency(self, key: str) -> str:
+        currency = self.results.settings.currency
+        return self.word(key) + (f" ({currency})" if currency else "")
+
     def pen(self, model: ModelResult) -> Pen:
         return pen([each.name for each in self.results.models].index(model.name))
 
     def name(self, model: ModelResult, inverted: bool = False) -> str:
-        return shortened(model.name, NAME_LENGTH) + ("′" if inverted else "")
+        return fitted(model.name) + ("′" if inverted else "")
 
     def percent_ticks(self, axis: Axis, most: int = 5) -> None:
         axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10]))
@@ -65,6 +71,18 @@ def panels(
         for k in range(count)
     ]
     return figure, [figure.add_axes(box) for box in boxes]
+
+
+def text_width(text: str) -> float:
+    """In points, at the weight of a name."""
+    return float(
+        text_to_path.get_text_width_height_descent(text, FontProperties(size=TEXT_SIZE, weight=600), False)[0]
+    )
+
+
+def fitted(name: str, width: float = NAME_WIDTH) -> str:
+    cuts = (shortened(name, letters) for letters in range(32, 5, -2))
+    return next((text for text in cuts if text_width(text) <= width), shortened(name, 6))
 
 
 def rates(curve: Curve) -> tuple[Floats, Floats]:

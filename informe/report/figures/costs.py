@@ -1,4 +1,4 @@
-"""Cost against threshold, for up to three models side by side."""
+"""What the options cost: side by side, and against each model's threshold."""
 
 from collections.abc import Sequence
 
@@ -6,10 +6,56 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from informe.errors import shortened
 from informe.report.figures.canvas import Canvas, panels
 from informe.report.figures.labelling import Labeller
 from informe.report.figures.style import INK, MUTED
 from informe.results.models import ModelResult
+from informe.results.rules import Recommendation, RuleResult
+
+MOST_OPTIONS = 6
+
+
+def option_costs(canvas: Canvas, advice: Recommendation) -> Figure:
+    """The cheapest few, and what the saving is measured against."""
+    options, volume = list(advice.options[:MOST_OPTIONS]), canvas.results.settings.volume
+    if advice.baseline and (advice.baseline.model is not None or advice.baseline not in options):
+        options.append(advice.baseline)
+    scale = volume or 1000
+    figure, (axes,) = panels(1, 0.5 + 0.21 * len(options), left=1.9, right=1.0, top=0.05, bottom=0.4)
+    costs = [scale * (option.cost_per_case or 0) for option in options]
+    colours = [
+        canvas.pen(canvas.results.model(o.model)).colour if o.model is not None else MUTED for o in options
+    ]
+    axes.barh(range(len(options)), costs, 0.65, color=colours, alpha=0.55)
+    names = [_option_name(canvas, option, option is advice.baseline) for option in options]
+    axes.set_yticks(range(len(options)), names, color=INK)
+    for row, cost in enumerate(costs):
+        axes.text(
+            1.24,
+            row,
+            canvas.formatter.total(cost),
+            transform=axes.get_yaxis_transform(),
+            ha="right",
+            va="center",
+        )
+    same = [k for k, o in enumerate(options) if (o.model, o.confusion) == (advice.model, advice.confusion)]
+    expected = advice.expected_cost_per_case.rescaled(scale)
+    if same and expected.value is not None:
+        axes.plot(np.array([expected.low, expected.high]), [same[-1]] * 2, color=INK, linewidth=1)
+        axes.plot(expected.value, same[-1], "D", color=INK, markersize=4)
+    axes.set(
+        ylim=(len(options) - 0.5, -0.5), xlabel=canvas.in_currency("per_year" if volume else "per_thousand")
+    )
+    canvas.number_ticks(axes.xaxis, 5)
+    return figure
+
+
+def _option_name(canvas: Canvas, option: RuleResult, is_baseline: bool) -> str:
+    if option.model is None:
+        return canvas.word(option.action, name=shortened(option.predicted_class or "", 16))
+    name = canvas.name(canvas.results.model(option.model), option.inverted)
+    return canvas.word("in_use", name=name) if is_baseline else name
 
 
 def cost_by_threshold(canvas: Canvas, models: Sequence[ModelResult]) -> Figure:
@@ -21,8 +67,7 @@ def cost_by_threshold(canvas: Canvas, models: Sequence[ModelResult]) -> Figure:
         axes.grid(True, axis="y")
         canvas.number_ticks(axes.xaxis, 9 // len(models) + 1)
         canvas.number_ticks(axes.yaxis, 5)
-    currency = canvas.results.settings.currency
-    row[0].set_ylabel(canvas.word("cost_per_case") + (f" ({currency})" if currency else ""))
+    row[0].set_ylabel(canvas.in_currency("cost_per_case"))
     return figure
 
 
@@ -30,6 +75,9 @@ def _cost_range(models: Sequence[ModelResult]) -> tuple[float, float]:
     """One scale for all, up to a little over the cheaper trivial rule: what costs more is of no interest."""
     curves = [(model.inverse or model).curve.cost_per_case for model in models]
     floor, trivial = min(0.0, *map(min, curves)), min(curves[0][0], curves[0][-1])
+    trivial = max(
+        [trivial, *(best.cost_per_case for each in models if (best := (each.inverse or each).optimum))]
+    )
     return floor, floor + (1.35 * (trivial - floor) or 1.0)
 
 

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.font_manager import FontProperties
-from matplotlib.textpath import text_to_path
 from numpy.typing import ArrayLike
 
 from informe.arrays import Floats
-from informe.report.figures.style import TEXT_SIZE
+from informe.report.figures.canvas import text_width
+from informe.report.figures.style import Pen
 
 _DIRECTIONS = np.array([(1, -1), (1, 0), (0, -1), (-1, 1), (0, 1), (1, 1), (-1, 0), (-1, -1)])
 _DISTANCES = np.array([5, 11, 18, 28, 40, 56, 76, 100])  # points
@@ -30,11 +29,15 @@ class Labeller:
         if name and len(self._ink[-1]):
             self._names.append((name, colour, len(self._ink) - 1))
 
+    def line(self, x: ArrayLike, y: ArrayLike, name: str, pen: Pen, width: float = 1.5) -> None:
+        """Draw a model's line, and label it."""
+        self.axes.plot(x, y, color=pen.colour, linestyle=pen.dashes, linewidth=width, zorder=3)
+        self.add(x, y, name, pen.colour)
+
     def write(self) -> None:
         boxes = np.empty((0, 4))  # the centre and half size of each name written
         for name, colour, own in sorted(self._names, key=lambda item: len(self._ink[item[2]]) > 1):
-            font = FontProperties(size=TEXT_SIZE, weight=600)
-            half = np.array([text_to_path.get_text_width_height_descent(name, font, False)[0] / 2 + 1.5, 5.5])
+            half = np.array([text_width(name) / 2 + 1.5, 5.5])
             anchor, touch, centre = self._best_spot(own, half, boxes)
             boxes = np.vstack((boxes, [*centre, *half]))
             place: dict[str, Any] = {"transform": self.axes.transAxes, "color": colour, "zorder": 6}

@@ -23,9 +23,8 @@ def roc_curves(canvas: Canvas) -> Figure:
             pen, (x, y), (shown_x, shown_y) = canvas.pen(model), rates(model.curve), point(model.confusion)
             if mirrored:
                 x, shown_x = 1 - x, 1 - shown_x
-            axes.plot(x, y, color=pen.colour, linestyle=pen.dashes, zorder=3)
             axes.plot(shown_x, shown_y, pen.marker, color=pen.colour, markeredgecolor="white", zorder=4)
-            labeller.add(x, y, canvas.name(model), pen.colour)
+            labeller.line(x, y, canvas.name(model), pen)
         labeller.write()
     return figure
 
@@ -46,6 +45,18 @@ def roc_space(canvas: Canvas) -> Figure:
         axes.text(
             0, 1.02, canvas.word("perfect" if side == 1 else "zoom"), va="bottom", transform=axes.transAxes
         )
+        if line := canvas.results.equal_cost:
+            (x0, y0), ends = point(line.through), np.array([-0.02, 1.02])
+            across = np.clip(x0 + (ends - y0) / line.slope, *ends)
+            axes.plot(
+                across, y0 + line.slope * (across - x0), color=INK, linewidth=1.1, linestyle=(0, (1, 2))
+            )
+            labeller.add(
+                across,
+                y0 + line.slope * (across - x0),
+                canvas.word("equal_cost") if axes is row[-1] else None,
+                INK,
+            )
         for model in canvas.results.models:
             _place_model(canvas, axes, labeller, model)
         labeller.write()
@@ -89,5 +100,4 @@ def _place_model(canvas: Canvas, axes: Axes, labeller: Labeller, model: ModelRes
             labeller.add((x, foot), (y, foot))
             labeller.add(x, y, f"{name} ({canvas.formatter.decimal(distance, 2)})", pen.colour)
         else:
-            axes.plot(*rates(curve), color=pen.colour, linestyle=pen.dashes, linewidth=1, zorder=3)
-            labeller.add(*rates(curve), name, pen.colour)
+            labeller.line(*rates(curve), name, pen, width=1)

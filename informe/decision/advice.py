@@ -1,0 +1,69 @@
+"""The rule to recommend for two classes, and how far the evidence for it goes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from informe.arrays import Flags
+from informe.cases import BinaryCases
+from informe.decision.policy import Policy
+from informe.decision.rules import Rule, trivial_rules
+from informe.decision.validation import HeldOut, cross_validate
+from informe.metrics.intervals import Estimate
+
+
+@dataclass(frozen=True, eq=False)
+class Prospect:
+    """A rule, with what it should do on new cases."""
+
+    rule: Rule
+    flagged: Flags
+    expected_cost: Estimate
+    saving: Estimate  # over the baseline
+
+
+@dataclass(frozen=True, eq=False)
+class Advice:
+    recommended: Prospect
+    cheapest_seen: Prospect  # the recommended one, unless its case is too weak
+    baseline: Rule | None  # None if no rule is in use and the limits forbid both trivial ones
+    is_clear: bool
+    tied_with: tuple[int, ...]
+    held_out: HeldOut
+
+
+def advise(
+    cases: BinaryCases, optima: Sequence[Rule], policy: Policy, in_use: Rule | None, doubtful: bool
+) -> Advice:
+    held_out, best = cross_validate(cases, policy), policy.choice(optima)
+    trivial = policy.best(trivial_rules(best.candidate))
+    baseline = in_use or (trivial if policy.allows(trivial) else None)
+    if baseline is None:
+        only = Prospect(best, held_out.by_choice, held_out.cost(held_out.by_choice), Estimate())
+        return Advice(only, only, None, False, _ties(best, optima, policy, held_out), held_out)
+
+    usual = held_out.flags(baseline)
+    saving = held_out.saving(held_out.by_choice, usual)
+    seen = Prospect(best, held_out.by_choice, held_out.cost(held_out.by_choice), saving)
+    is_clear = saving.is_above(0) and not doubtful
+    if not policy.allows(baseline):
+        changes = True
+    elif policy.best([baseline, best]) is baseline:
+        changes = False
+    else:  # a rule in use has a stronger claim than a trivial one, which nobody chose
+        changes = is_clear if in_use else (saving.value or 0) > 1e-12 * abs(policy.cost(baseline))
+    if changes:
+        return Advice(seen, seen, baseline, is_clear, _ties(best, optima, policy, held_out), held_out)
+    # A rule in use was fixed beforehand, so its interval needs no allowance for a choice.
+    expected = held_out.cost(usual, inflation=1) if in_use else held_out.cost(usual)
+    return Advice(
+        Prospect(baseline, usual, expected, Estimate(0.0, 0.0, 0.0)), seen, baseline, False, (), held_out
+    )
+
+
+def _ties(winner: Rule, optima: Sequence[Rule], policy: Policy, held_out: HeldOut) -> tuple[int, ...]:
+    """The other models whose held-out cost may be no higher than the winner's."""
+    if winner.action != "model":
+        return ()
+    rivals = {rule.candidate.model for rule in optima if policy.allows(rule)} - {winner.candidate.model}
+    own = held_out.by_model[winner.candidate.model]
+    return tuple(k for k in sorted(rivals) if not held_out.saving(own, held_out.by_model[k]).is_above(0))

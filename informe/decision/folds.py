@@ -1,0 +1,52 @@
+"""Ten stratified folds, the same whatever the order of the rows or the version of numpy."""
+
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from informe.arrays import Ints
+from informe.cases import BinaryCases, MulticlassCases
+
+FOLDS = 10
+_LONGEST_DECK = 100_000  # a larger class goes through the same deck again
+
+SomeCases = TypeVar("SomeCases", BinaryCases, MulticlassCases)
+
+
+def dealt(cases: SomeCases) -> tuple[SomeCases, Ints]:
+    """The cases, which must be in order, and each row's fold.
+
+    Each class is dealt a shuffled deck of fold numbers, one card to a case. A row that stands
+    for several cases is split among the folds, just as if it had been written out.
+    """
+    classes = cases.classes
+    members = [np.flatnonzero(classes == k) for k in range(classes.max() + 1)]
+    if cases.counts is None:
+        folds = np.empty(len(classes), dtype=np.int64)
+        for k, rows in enumerate(members):
+            folds[rows] = np.resize(_deck(len(rows), k), len(rows))
+        return cases, folds
+    shares = np.empty((len(classes), FOLDS), dtype=np.int64)
+    for k, rows in enumerate(members):
+        ends = np.append(0, np.cumsum(cases.counts[rows]))
+        deck = _deck(int(ends[-1]), k)
+        so_far = np.vstack(
+            (np.zeros(FOLDS, dtype=np.int64), np.cumsum(np.eye(FOLDS, dtype=np.int64)[deck], axis=0))
+        )
+        rounds, rest = np.divmod(ends, len(deck))
+        shares[rows] = np.diff(rounds[:, None] * so_far[-1] + so_far[rest], axis=0)
+    rows, folds = np.nonzero(shares)
+    return replace(cases.take(rows), counts=shares[rows, folds]), folds
+
+
+def _deck(cases: int, salt: int) -> Ints:
+    """Shuffled by SplitMix64 (Steele, Lea and Flood, 2014), since numpy may change its own streams."""
+    size = min(max(cases, 1), _LONGEST_DECK)
+    keys = (np.arange(size, dtype=np.uint64) + np.uint64(1 + salt * _LONGEST_DECK)) * np.uint64(
+        0x9E3779B97F4A7C15
+    )
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        keys = (keys ^ (keys >> np.uint64(shift))) * np.uint64(factor)
+    # The salt also moves the start, so that the odd cases of small classes do not share a fold.
+    return (np.argsort(keys ^ (keys >> np.uint64(31))) + 3 * salt) % FOLDS

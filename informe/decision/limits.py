@@ -1,0 +1,50 @@
+"""Limits on the rules that may be recommended."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from informe.arrays import Floats, Ints
+from informe.decision.costs import Costs, class_weights
+from informe.metrics.tally import Tally
+
+Limit = Literal["capacity", "min_sensitivity", "min_specificity"]
+_ROUNDING = 1e-13  # 97 of 100 meets 0.97, whatever the floats say
+
+
+@dataclass(frozen=True)
+class Limits:
+    bounds: dict[Limit, float]
+    prevalence: float | None = None
+
+    def without(self, limit: Limit) -> "Limits":
+        return replace(self, bounds={key: bound for key, bound in self.bounds.items() if key != limit})
+
+    def figure(self, limit: Limit, tally: Tally, cuts: Ints) -> Floats:
+        """What the limit bounds, at each cut."""
+        if limit == "min_sensitivity":
+            return tally.tp[cuts] / max(tally.positives, 1)
+        if limit == "min_specificity":
+            return 1 - tally.fp[cuts] / max(tally.negatives, 1)
+        positive, negative = class_weights(tally, self.prevalence)
+        return (positive * tally.tp[cuts] + negative * tally.fp[cuts]) / (tally.positives + tally.negatives)
+
+    def shortfall(self, tally: Tally, cuts: Ints) -> Floats:
+        """By how much each cut misses the limits, added up; zero where it meets them all."""
+        total = np.zeros(len(cuts))
+        for limit, bound in self.bounds.items():
+            excess = (self.figure(limit, tally, cuts) - bound) * (1 if limit == "capacity" else -1)
+            total += np.where(excess > _ROUNDING, excess, 0)
+        return total
+
+    def in_place_of_costs(self, positives: int, negatives: int) -> Costs:
+        """With no costs, the error that no limit bounds is made as small as can be.
+
+        The other error only breaks ties. With both bounded, Youden's index decides.
+        """
+        if "min_sensitivity" not in self.bounds:
+            return Costs(fp=1 / (negatives + 1), fn=1)
+        if len(self.bounds) == 1:
+            return Costs(fp=1, fn=1 / (positives + 1))
+        return Costs(fp=1 / negatives, fn=1 / positives)

@@ -1,0 +1,62 @@
+"""How rules are chosen: the cheapest among those that meet the limits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from informe.arrays import Floats
+from informe.decision.costs import Costs, first_cheapest
+from informe.decision.limits import Limits
+from informe.decision.rules import Candidate, Rule, trivial_rules
+
+NEARLY_AS_CHEAP = 0.05
+
+
+@dataclass(frozen=True)
+class Policy:
+    """Where no rule meets the limits, each choice gives the nearest; `allows` tells the two apart."""
+
+    costs: Costs
+    limits: Limits = field(default_factory=lambda: Limits({}))
+
+    def cost(self, rule: Rule) -> float:
+        return float(self.costs.per_case(rule.candidate.tally, np.array([rule.cut]))[0])
+
+    def shortfall(self, rule: Rule) -> float:
+        return float(self.limits.shortfall(rule.candidate.tally, np.array([rule.cut]))[0])
+
+    def allows(self, rule: Rule) -> bool:
+        return self.shortfall(rule) == 0
+
+    def optimum(self, candidate: Candidate) -> Rule:
+        """Among equally cheap cuts, the one that flags fewest. A label model has only its own."""
+        if candidate.is_label:
+            return Rule(candidate, candidate.label_cut)
+        tally, cuts = candidate.tally, np.arange(candidate.tally.last_cut + 1)
+        if self.limits.bounds:
+            cuts = cuts[_least(self.limits.shortfall(tally, cuts))]
+        return Rule(candidate, int(cuts[first_cheapest(self.costs.per_case(tally, cuts))]))
+
+    def best(self, rules: Sequence[Rule]) -> Rule:
+        """The earliest wins a tie."""
+        nearest = [rules[k] for k in _least(np.array([self.shortfall(rule) for rule in rules]))]
+        return nearest[first_cheapest(np.array([self.cost(rule) for rule in nearest]))]
+
+    def choice(self, optima: Sequence[Rule]) -> Rule:
+        """The best of the candidates' optima and the trivial rules, which win a tie."""
+        return self.best([*trivial_rules(optima[0].candidate), *optima])
+
+    def nearly_as_cheap(self, best: Rule) -> tuple[Rule, Rule]:
+        """The ends of the unbroken run of allowed thresholds that cost within 5 % of the best."""
+        tally, least = best.candidate.tally, self.cost(best)
+        cuts = np.arange(tally.last_cut + 1)
+        dearer = self.costs.per_case(tally, cuts) > least + NEARLY_AS_CHEAP * abs(least) * (1 + 1e-12)
+        ends = np.flatnonzero(dearer | (self.limits.shortfall(tally, cuts) > 0) | (cuts == 0))
+        first, last = ends[ends < best.cut].max() + 1, ends[ends > best.cut].min(initial=len(cuts)) - 1
+        return Rule(best.candidate, int(first)), Rule(best.candidate, int(last))
+
+
+def _least(shortfalls: Floats) -> list[int]:
+    found: list[int] = np.flatnonzero(shortfalls <= shortfalls.min() * (1 + 1e-12)).tolist()
+    return found

@@ -1,0 +1,144 @@
+"""The kinds of value that settings take, each with how it is read from what people type."""
+
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Literal
+
+from babel.numbers import is_currency
+from pydantic import BeforeValidator
+
+from informe import typed
+from informe.cases import Kind
+from informe.errors import listed, quoted
+
+EVERY_MODEL = "*"  # stands for the column in a threshold that names none
+LARGEST_COST = 1e15
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list | tuple | dict):
+        raise ValueError("solo cabe un valor, no una lista.")
+    return str(value)
+
+
+def _pairs(value: Any, form: str) -> list[tuple[str, Any]]:
+    """From a mapping, or from texts of the form COL=VALUE."""
+    if isinstance(value, Mapping):
+        return [(str(column), item) for column, items in value.items() for item in typed.several(items)]
+    texts = [str(item) for item in typed.several(value)]
+    for text in texts:
+        if "=" not in text:
+            raise ValueError(f"{quoted(text)} debe tener la forma {form}.")
+    split = str.partition if form == "COL=VALOR" else str.rpartition  # only a filter's value may hold an =
+    return [(column.strip(), item) for column, _, item in (split(text, "=") for text in texts)]
+
+
+def _names(value: Any) -> tuple[str, ...]:
+    return tuple(str(name) for name in typed.several(value))
+
+
+def _one_of(spanish: Mapping[str, str]) -> Callable[[Any], str]:
+    """Takes the Spanish word, or the English one that the results store."""
+
+    def translate(value: Any) -> str:
+        word = typed.folded(str(value))
+        known = {typed.folded(name): key for name, key in spanish.items()} | {k: k for k in spanish.values()}
+        if word not in known:
+            raise ValueError(f"{quoted(value)} no es válido. Use {listed(spanish, 'o')}.")
+        return known[word]
+
+    return translate
+
+
+def _thresholds(value: Any) -> dict[str, float]:
+    if isinstance(value, Mapping):
+        return {str(column): typed.number(cut) for column, cut in value.items()}
+    found: dict[str, float] = {}
+    for item in typed.several(value):
+        column, _, cut = item.rpartition("=") if isinstance(item, str) else ("", "", item)
+        if found.setdefault(column.strip() or EVERY_MODEL, typed.number(cut)) != typed.number(cut):
+            raise ValueError("hay dos umbrales para el mismo modelo. Dé uno por modelo, como COL=T.")
+    return found
+
+
+def _kinds(value: Any) -> dict[str, str]:
+    kind = _one_of({"etiqueta": "label", "probabilidad": "probability", "puntuacion": "score"})
+    return {column: kind(word) for column, word in _pairs(value, "COL=TIPO")}
+
+
+def _filters(value: Any) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for column, item in _pairs(value, "COL=VALOR"):
+        found.setdefault(column, []).append(str(item))
+    return found
+
+
+def _cost(value: Any) -> float | str:
+    """A number, or else the name of a column."""
+    if isinstance(value, str) and not typed.readings(value):
+        return value
+    cost = typed.number(value)
+    if abs(cost) > LARGEST_COST:
+        raise ValueError(f"{quoted(value)} es demasiado grande. Exprese los costes en una unidad mayor.")
+    return cost
+
+
+def _cost_matrix(value: Any) -> Any:
+    if hasattr(value, "to_dict"):  # a data frame, with the real classes as its index
+        value = value.to_dict("index")
+    if not isinstance(value, Mapping):
+        return _text(value)
+    if not all(isinstance(row, Mapping) for row in value.values()):
+        raise ValueError("cada clase real debe llevar el coste de cada clase predicha.")
+    return {
+        str(real): {str(said): typed.number(cost) for said, cost in row.items()}
+        for real, row in value.items()
+    }
+
+
+def _share(value: Any) -> float:
+    share = typed.number(value)
+    if not 0 <= share <= 1:
+        raise ValueError(
+            f"{quoted(value)} no es una proporción. Escriba un valor de 0 a 1, o un porcentaje como 5%."
+        )
+    return share
+
+
+def _prevalence(value: Any) -> float:
+    if not 1e-9 <= (share := _share(value)) <= 1 - 1e-9:
+        raise ValueError(f"con {quoted(value)} solo quedaría una clase. Si quería decir un 1 %, escriba 1%.")
+    return share
+
+
+def _volume(value: Any) -> int:
+    if not (1 <= (cases := typed.number(value)) <= LARGEST_COST and cases.is_integer()):
+        raise ValueError(f"{quoted(value)} no es un número de casos. Escriba un entero, como 250000.")
+    return int(cases)
+
+
+def _currency(value: Any) -> str:
+    code = str(value).strip().upper().replace("€", "EUR")
+    if not is_currency(code):
+        raise ValueError(f"{quoted(value)} no es un código de moneda ISO 4217, como EUR, USD o MXN.")
+    return code
+
+
+Text = Annotated[str, BeforeValidator(_text)]
+Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
+Cost = Annotated[float | str, BeforeValidator(_cost)]
+Sample = Annotated[
+    Literal["training", "test", "external"],
+    BeforeValidator(_one_of({"entrenamiento": "training", "prueba": "test", "externa": "external"})),
+]
+
+
+CostMatrix = dict[str, dict[str, float]]  # by real class, then by predicted class
+CostMatrixOrFile = Annotated[CostMatrix | str, BeforeValidator(_cost_matrix)]
+Currency = Annotated[str, BeforeValidator(_currency)]
+DecimalMark = Annotated[str, BeforeValidator(_one_of({"coma": ",", "punto": "."}))]
+Filters = Annotated[dict[str, tuple[str, ...]], BeforeValidator(_filters)]
+Kinds = Annotated[dict[str, Kind], BeforeValidator(_kinds)]
+Prevalence = Annotated[float, BeforeValidator(_prevalence)]
+Share = Annotated[float, BeforeValidator(_share)]
+Thresholds = Annotated[dict[str, float], BeforeValidator(_thresholds)]
+Volume = Annotated[int, BeforeValidator(_volume)]

@@ -1,0 +1,86 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from statsmodels.stats.proportion import proportion_confint
+from strategies import rows
+
+from informe.cases import BinaryCases, Scorer
+from informe.decision.costs import Costs
+from informe.decision.folds import _deck, dealt
+from informe.decision.policy import Policy
+from informe.decision.validation import cross_validate
+from informe.metrics.intervals import Z
+from informe.metrics.means import Events, Population
+from informe.metrics.thresholds import roundest
+
+
+def cases_of(scores, positive, counts=None):
+    return BinaryCases(positive, (Scorer("m", "score", scores),), counts).in_order()
+
+
+def hands(cases):
+    """Each case as (fold, class, score)."""
+    cases, folds = dealt(cases)
+    table = np.column_stack((folds, cases.positive, cases.models[0].scores))
+    return sorted(map(tuple, np.repeat(table, 1 if cases.counts is None else cases.counts, axis=0)))
+
+
+@given(rows())
+def test_folds_are_the_same_for_counted_expanded_and_reversed_rows(data):
+    scores, positive = data.expanded()
+    counted = hands(cases_of(data.scores, data.positive, data.counts))
+    assert counted == hands(cases_of(scores, positive)) == hands(cases_of(scores[::-1], positive[::-1]))
+
+
+@pytest.mark.parametrize("size", [57, 250_003, 10**13 + 7])
+def test_each_class_is_spread_evenly(size):
+    cases, folds = dealt(cases_of(np.arange(4.0), np.arange(4) > 1, np.array([size, 5, 11, size // 3])))
+    for side in (True, False):
+        assert np.ptp(np.bincount(folds, cases.counts * (cases.positive == side))) <= (
+            1 if size < 10**5 else 200
+        )
+
+
+def test_the_deck_is_splitmix64_in_plain_integers():
+    def key(index):
+        z = index * 0x9E3779B97F4A7C15 % 2**64
+        z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+        z = (z ^ z >> 27) * 0x94D049BB133111EB % 2**64
+        return z ^ z >> 31
+
+    assert key(1) == 0xE220A8397B1DCDAF  # the generator's first output from seed 0
+    assert _deck(25, 0).tolist() == [k % 10 for k in sorted(range(25), key=lambda k: key(k + 1))]
+
+
+@settings(max_examples=20)
+@given(rows(size=30))
+def test_held_out_answers_match_a_plain_cross_validation(data):
+    scores, positive = data.expanded()
+    cases = cases_of(scores + 100 * positive * (np.arange(len(scores)) % 2), positive)  # never backwards
+    scores, positive, folds = cases.models[0].scores, cases.positive, dealt(cases)[1]
+    expected = np.zeros(len(scores), dtype=bool)
+    for fold in range(10):
+        x, y = scores[folds != fold], positive[folds != fold]
+        levels = sorted(set(x), reverse=True)
+        rules = [np.inf, -np.inf, *(roundest(float(b), float(a)) for a, b in pairwise(levels))]
+        best = min(rules, key=lambda t: np.sum((x >= t) & ~y) + 3 * np.sum((x < t) & y))
+        expected[folds == fold] = scores[folds == fold] >= best
+    assert cross_validate(cases, Policy(Costs(1, 3))).by_choice.tolist() == expected.tolist()
+
+
+def test_one_kind_of_error_has_wilsons_interval():
+    happened = np.arange(200) < 9
+    found = Population(np.zeros(200, dtype=int)).mean([Events(np.full(200, 7.0), happened)])
+    assert (found.low, found.high) == pytest.approx(7 * np.array(proportion_confint(9, 200, method="wilson")))
+
+
+def test_with_many_cases_the_interval_is_the_normal_one():
+    random = np.random.default_rng(0)
+    groups, happened = random.integers(0, 2, 200_000), random.random(200_000) < 0.4
+    amounts = random.normal(3 * groups - 1)
+    found = Population(groups).mean([Events(amounts, happened)])
+    losses = amounts * happened
+    assert found.value == pytest.approx(losses.mean())
+    assert (found.high - found.low) / 2 == pytest.approx(Z * losses.std() / 200_000**0.5, rel=0.01)
