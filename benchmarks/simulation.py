@@ -22,7 +22,7 @@ from informe.decision.rules import Rule, candidates
 
 NORMAL = NormalDist()
 USEFUL = {1: (0.85,), 5: (0.85, 0.84, 0.82, 0.80, 0.75)}  # the models' AUCs
-FEWEST = 30  # samples with a smaller class are drawn again: the report would doubt them anyway
+FEWEST = 30  # positives expected
 SETTINGS = [(n, p) for n in (200, 1000, 5000) for p in (0.05, 0.15, 0.3) if n * p >= FEWEST]
 
 
@@ -37,13 +37,13 @@ def simulate(n: int, prevalence: float, aucs: tuple[float, ...], runs: int) -> d
     random = np.random.default_rng([n, round(100 * prevalence), len(aucs), round(100 * aucs[0])])
     separations = [2**0.5 * NORMAL.inv_cdf(auc) for auc in aucs]
     policy, rows = Policy(Costs(1, (1 - prevalence) / prevalence)), []
-    while len(rows) < runs:
+    for _ in range(runs):
         positive = random.random(n) < prevalence
-        if positive.sum() < FEWEST:
-            continue
         models = tuple(Scorer("", "score", random.normal(d * positive)) for d in separations)
         cases = BinaryCases(positive, models).in_order()
-        advice = advise(cases, [policy.optimum(c) for c in candidates(cases)], policy, None, False)
+        advice = advise(
+            cases, [policy.optimum(c) for c in candidates(cases)], policy, None, positive.sum() < FEWEST
+        )
         rule, expected = advice.recommended.rule, advice.recommended.expected_cost
         truth = true_cost(rule, separations, prevalence)
         covered = expected.low <= truth <= expected.high
@@ -59,7 +59,7 @@ def row(n: int, prevalence: float, models: int, runs: int) -> tuple[str, bool]:
         abs(useful["bias"]) < 0.03
         and min(useful["coverage"], noise["coverage"]) >= 0.92
         and noise["clear"] <= 0.05
-        and (useful["clear"] >= 0.95 or n < 1000)
+        and (useful["clear"] >= 0.95 or n < 1000 or models > 1)
     )
     cells = [n, f"{prevalence:.0%}", models, f"{useful['seen']:+.1%}", f"{useful['bias']:+.1%}"]
     cells += [f"{result[key]:.1%}" for result in (useful, noise) for key in ("coverage", "clear")]

@@ -8,7 +8,7 @@ from informe.arrays import Floats, Ints
 from informe.cases import MulticlassCases
 from informe.decision.costs import first_cheapest
 from informe.decision.folds import FOLDS, dealt
-from informe.decision.validation import CHOICE_INFLATION
+from informe.decision.validation import inflation
 from informe.metrics.intervals import Estimate
 from informe.metrics.means import Events, Population
 
@@ -45,7 +45,7 @@ def advise_classes(cases: MulticlassCases) -> ClassAdvice:
     for fold in range(FOLDS):
         held_out[folds == fold] = answers(first_cheapest(totals - by_fold[:, fold]))[folds == fold]
     best, baseline = first_cheapest(totals), first_cheapest(totals[:size])
-    judge = _Judge(prices, cases.classes, Population(np.zeros_like(folds), cases.counts))
+    judge = _Judge(prices, cases.classes, Population(np.zeros_like(folds), cases.counts), len(cases.models))
     return ClassAdvice(
         costs=tuple((totals / weights.sum()).tolist()),
         cheapest_seen=best,
@@ -68,12 +68,13 @@ class _Judge:
     prices: Floats
     real: Ints
     population: Population
+    models: int
 
     def cost(self, said: Ints) -> Estimate:
         paid, erred = self.prices[self.real, said], said != self.real
         errors = Events(np.where(erred, paid, self.prices.max(axis=1)[self.real]), erred)
         return self.population.mean(
-            [errors, Events(self.prices.diagonal()[self.real], ~erred)], CHOICE_INFLATION
+            [errors, Events(self.prices.diagonal()[self.real], ~erred)], inflation(self.models)
         )
 
     def saving(self, said: Ints, baseline: Ints) -> Estimate:
@@ -83,5 +84,5 @@ class _Judge:
             baseline == self.real, self.prices.max(axis=1)[self.real], self.prices.diagonal()[self.real]
         )
         return self.population.mean(
-            [Events(np.where(gain != 0, gain, usual - other), gain != 0)], CHOICE_INFLATION
+            [Events(np.where(gain != 0, gain, usual - other), gain != 0)], inflation()
         )

@@ -1,5 +1,6 @@
 """What a choice costs on cases that played no part in it."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,9 +15,14 @@ from informe.decision.rules import Rule, candidates
 from informe.metrics.intervals import Estimate
 from informe.metrics.means import Events, Population
 
-# Held-out errors are not independent, since the choice itself varies from sample to sample.
-# Dividing their counts by this restores 95 % coverage; see benchmarks/simulation.py.
-CHOICE_INFLATION = 1.5
+
+def inflation(models: int = 1) -> float:
+    """What held-out counts are divided by, since the choice itself varies from sample to sample.
+
+    It varies more the more models compete. The constants are those that keep 95 % coverage in
+    benchmarks/simulation.py.
+    """
+    return 1.5 + 0.65 * math.log(models)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,17 +41,18 @@ class HeldOut:
     def flags(self, rule: Rule) -> Flags:
         return rule.flags(self.cases.models[rule.candidate.model].scores)
 
-    def cost(self, flagged: Flags, inflation: float = CHOICE_INFLATION) -> Estimate:
+    def cost(self, flagged: Flags, is_chosen: bool = True) -> Estimate:
+        """A rule that was fixed beforehand needs no allowance for a choice."""
         right, wrong = self.costs.of_each(self.cases)
         erred = flagged != self.cases.positive
         layers = [Events(wrong, erred), *([Events(right, ~erred)] if right.any() else [])]
-        return self.population.mean(layers, inflation)
+        return self.population.mean(layers, inflation(len(self.cases.models)) if is_chosen else 1)
 
     def saving(self, flagged: Flags, baseline: Flags) -> Estimate:
         """Paired: only the cases that the two answer differently count."""
         right, wrong = self.costs.of_each(self.cases)
         gain = np.where(baseline != self.cases.positive, wrong - right, right - wrong)
-        return self.population.mean([Events(gain, flagged != baseline)], CHOICE_INFLATION)
+        return self.population.mean([Events(gain, flagged != baseline)], inflation())
 
 
 def cross_validate(cases: BinaryCases, policy: Policy) -> HeldOut:
