@@ -14,7 +14,7 @@ COMMANDS = {
     "demo": "escribe el informe de un ejemplo incluido",
 }
 OUTPUTS = (
-    "fichero .html, .pdf o .json, o «-» para imprimir el JSON; se puede repetir. "
+    "fichero .html, .pdf, .json o .xlsx, o «-» para imprimir el JSON; se puede repetir. "
     "Si no se indica: informe.html e informe.pdf"
 )
 EXAMPLES = """\

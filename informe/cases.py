@@ -1,9 +1,9 @@
 """The cases to judge: what reading hands to the statistics. Every array has one entry per row."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,18 @@ from informe.metrics.tally import Tally, tally
 
 Kind = Literal["label", "probability", "score"]
 Rows = Ints | Flags
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """Groups or periods."""
+
+    column: str
+    names: tuple[str, ...]
+    codes: Ints  # positions in `names`; -1 for a row with no date
+
+    def take(self, rows: Rows) -> Self:
+        return _taken(self, rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +46,8 @@ class BinaryCases:
     # Only where some cost comes from a column: what each case costs if answered right, and if wrong.
     cost_if_right: Floats | None = None
     cost_if_wrong: Floats | None = None
+    groups: tuple[Grouping, ...] = ()
+    periods: Grouping | None = None
 
     @cached_property
     def tallies(self) -> tuple[Tally, ...]:
@@ -47,7 +61,7 @@ class BinaryCases:
         return self.positive.astype(np.int64)
 
     def take(self, rows: Rows) -> Self:
-        return replace(_taken(self, rows), models=tuple(_taken(model, rows) for model in self.models))
+        return _taken(self, rows)
 
     def in_order(self) -> Self:
         scores = [-model.scores for model in self.models]
@@ -72,23 +86,34 @@ class MulticlassCases:
     models: tuple[Labeller, ...]
     counts: Ints | None = None
     cost_matrix: tuple[tuple[float, ...], ...] | None = None  # a row and a column for each label
+    groups: tuple[Grouping, ...] = ()
+    periods: Grouping | None = None
 
     def take(self, rows: Rows) -> Self:
-        return replace(_taken(self, rows), models=tuple(_taken(model, rows) for model in self.models))
+        return _taken(self, rows)
 
     def in_order(self) -> Self:
-        return self.take(_order([self.classes, *(model.predicted for model in self.models), self.counts]))
+        answers: list[NDArray[Any]] = [model.predicted for model in self.models]
+        answers += [
+            column for m in self.models if m.probabilities is not None for column in m.probabilities.T
+        ]
+        return self.take(_order([self.classes, *answers, self.counts]))
 
 
 Cases = BinaryCases | MulticlassCases
-_Holder = TypeVar("_Holder", bound=Cases | Scorer | Labeller)
+_Holder = TypeVar("_Holder")
 
 
 def _taken(holder: _Holder, rows: Rows) -> _Holder:
-    arrays: dict[str, Any] = {
-        name: value[rows] for name, value in vars(holder).items() if isinstance(value, np.ndarray)
-    }
-    return replace(holder, **arrays)
+    """The same, with these rows of every array in it, however deep."""
+    value: Any = holder
+    if isinstance(value, np.ndarray):
+        value = value[rows]
+    elif isinstance(value, tuple) and value and is_dataclass(value[0]):
+        value = tuple(_taken(each, rows) for each in value)
+    elif is_dataclass(value) and not isinstance(value, type):
+        value = replace(value, **{f.name: _taken(getattr(value, f.name), rows) for f in fields(value)})
+    return cast(_Holder, value)
 
 
 def _order(keys: Sequence[NDArray[Any] | None]) -> Ints:

@@ -2,6 +2,8 @@
 
 MOST_CLASSES = 100
 MOST_MODELS = 50
+MOST_GROUPS = 200
+MOST_PERIODS = 600
 MOST_CASES = 10**15  # counts stay exact as floats below 2**53
 MOST_COLUMNS = 10_000
 MOST_BYTES = 2 * 2**30  # of one file, unzipped

@@ -151,11 +151,31 @@ _LIMITS = (
         "proporción de los negativos que hay que dejar sin señalar",
     ),
 )
+_SLICES = (
+    Option("groups", "--grupo COL…", '["region"]', "columna por cuyos valores se desglosan los resultados"),
+    Option("date", "--fecha COL", '"fecha"', "columna con la fecha de cada caso, para ver la evolución"),
+    Option(
+        "period",
+        "--periodo PERIODO",
+        '"trimestre"',
+        "cómo se agrupan las fechas: mes (si no se indica), trimestre o año",
+    ),
+)
+_READER = (
+    Option(
+        "locale",
+        "--formato-regional REGIÓN",
+        '"es_MX"',
+        "cómo se escriben los números y las fechas; si no se indica, es_ES",
+    ),
+)
 
 GROUPS = {
     "La clase real y los modelos": _COLUMNS,
     "Qué filas se leen, y cómo": _ROWS,
     "Cuánto cuesta equivocarse": _COSTS,
     "Límites que debe respetar la regla": _LIMITS,
+    "Desgloses": _SLICES,
+    "Para quien lo lee": _READER,
 }
 OPTIONS = {option.keyword: option for group in GROUPS.values() for option in group}

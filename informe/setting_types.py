@@ -1,8 +1,10 @@
 """The kinds of value that settings take, each with how it is read from what people type."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal
 
+from babel import localedata
 from babel.numbers import is_currency
 from pydantic import BeforeValidator
 
@@ -40,7 +42,7 @@ def _one_of(spanish: Mapping[str, str]) -> Callable[[Any], str]:
     """Takes the Spanish word, or the English one that the results store."""
 
     def translate(value: Any) -> str:
-        word = typed.folded(str(value))
+        word = typed.folded(str(value)).replace("ano", "año")
         known = {typed.folded(name): key for name, key in spanish.items()} | {k: k for k in spanish.values()}
         if word not in known:
             raise ValueError(f"{quoted(value)} no es válido. Use {listed(spanish, 'o')}.")
@@ -116,6 +118,13 @@ def _volume(value: Any) -> int:
     return int(cases)
 
 
+def _region(value: Any) -> str:
+    name = f"es_{str(value).strip().replace('-', '_').upper().removeprefix('ES_').partition('.')[0]}"
+    if not re.fullmatch(r"es_\w{2,3}", name) or not localedata.exists(name):
+        raise ValueError(f"{quoted(value)} no es una región de habla española, como es_ES, es_MX o es_AR.")
+    return name
+
+
 def _currency(value: Any) -> str:
     code = str(value).strip().upper().replace("€", "EUR")
     if not is_currency(code):
@@ -142,3 +151,8 @@ Prevalence = Annotated[float, BeforeValidator(_prevalence)]
 Share = Annotated[float, BeforeValidator(_share)]
 Thresholds = Annotated[dict[str, float], BeforeValidator(_thresholds)]
 Volume = Annotated[int, BeforeValidator(_volume)]
+Period = Annotated[
+    Literal["month", "quarter", "year"],
+    BeforeValidator(_one_of({"mes": "month", "trimestre": "quarter", "año": "year"})),
+]
+Region = Annotated[str, BeforeValidator(_region)]

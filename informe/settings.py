@@ -47,6 +47,12 @@ class Settings(BaseModel):
     min_sensitivity: kind.Share | None = None
     min_specificity: kind.Share | None = None
 
+    groups: kind.Names = ()
+    date: kind.Text | None = None
+    period: kind.Period = "month"
+
+    locale: kind.Region = "es_ES"
+
     def cell_costs(self) -> dict[str, float | str]:
         """Each cell's cost, or the column that holds it."""
         return {cell: getattr(self, f"cost_{cell}") or 0.0 for cell in ("tp", "fn", "fp", "tn")}
@@ -56,7 +62,7 @@ class Settings(BaseModel):
 
     def columns(self) -> list[str]:
         """The columns that these settings name for something other than a model."""
-        named = (self.truth, self.confidence, self.count, self.id, *self.where)
+        named = (self.truth, self.confidence, self.count, self.id, self.date, *self.groups, *self.where)
         return [name for name in (*named, *self.cell_costs().values()) if isinstance(name, str)]
 
     def for_two_classes(self) -> list[str]:

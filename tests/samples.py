@@ -44,6 +44,17 @@ def generated(size=400, seed=0, prevalence=0.3, **separations):
     return columns
 
 
+def class_probabilities(classes, size=500, seed=0):
+    """Two models of many classes, one as a column for each, with groups and dates."""
+    random = np.random.default_rng(seed)
+    real = random.integers(0, classes, size)
+    odds = np.exp(random.normal(2 * np.eye(classes)[real]).round())
+    shares = odds / odds.sum(axis=1, keepdims=True)
+    columns = {"real": real, "pred": np.where(random.random(size) < 0.4, real, 0)}
+    columns |= {"g": random.choice(["a", "b"], size), "f": random.choice(["2024-05", "2025-01"], size)}
+    return columns | {f"p_{k}": shares[:, k] for k in range(classes)}
+
+
 def from_matrix(tp, fp, fn, tn, **options):
     table = {"real": [1, 0, 1, 0], "m": [1, 1, 0, 0], "n": [tp, fp, fn, tn]}
     return informe.evaluate(table, models="m", count="n", **options)

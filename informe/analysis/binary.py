@@ -1,9 +1,9 @@
 """The findings for two classes."""
 
 from collections.abc import Sequence
-from itertools import combinations
 
 from informe.analysis import sweeping
+from informe.analysis.comparing import comparisons
 from informe.analysis.describing import Describer
 from informe.analysis.limiting import limits_result
 from informe.analysis.recommending import recommendation
@@ -12,10 +12,9 @@ from informe.cases import BinaryCases
 from informe.decision.advice import advise
 from informe.decision.frontier import frontier, possibly_optimal
 from informe.decision.rules import Candidate, Rule, candidates, trivial_rules
-from informe.metrics import roc
 from informe.metrics.indicators import indicators
 from informe.results import Findings
-from informe.results.models import Comparison, Curve, Trivial
+from informe.results.models import Curve, Trivial
 from informe.results.rules import Band, LimitsResult, Recommendation
 from informe.settings import Settings
 
@@ -27,12 +26,14 @@ def binary_findings(cases: BinaryCases, settings: Settings, doubtful: bool) -> F
     on_hull, bands = possibly_optimal(corners), sweeping.bands(corners, describer)
     matrices = [corner.rules[0].confusion for corner in corners]
     advised, limits = _decision(optima, describer, bands, doubtful)
+    models, right = zip(
+        *(model_result(c, optima, describer, c.model in on_hull) for c in competing if not c.inverted),
+        strict=True,
+    )
     return Findings(
-        models=tuple(
-            model_result(c, optima, describer, c.model in on_hull) for c in competing if not c.inverted
-        ),
+        models=models,
         trivial=_commonest_answer(competing[0]),
-        comparisons=tuple(_comparison(cases, a, b) for a, b in combinations(range(len(cases.models)), 2)),
+        comparisons=comparisons(cases, right),
         hull=Curve(tp=tuple(m.tp for m in matrices), fp=tuple(m.fp for m in matrices)),
         by_cost_ratio=bands,
         scenarios=() if describer.costs else sweeping.scenarios(corners, describer),
@@ -63,11 +64,3 @@ def _commonest_answer(candidate: Candidate) -> Trivial:
     if candidate.tally.positives > candidate.tally.negatives:
         return Trivial(action="flag_all", indicators=indicators(everybody.confusion))
     return Trivial(action="flag_none", indicators=indicators(nobody.confusion))
-
-
-def _comparison(cases: BinaryCases, first: int, second: int) -> Comparison:
-    a, b = cases.models[first].name, cases.models[second].name
-    side = roc.enclosure(cases.tallies[first], cases.tallies[second])
-    if side:
-        return Comparison(a=a, b=b, curves="enclose", dominant=a if side > 0 else b)
-    return Comparison(a=a, b=b, curves="cross" if side is None else "coincide", dominant=None)

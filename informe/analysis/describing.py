@@ -12,6 +12,7 @@ from informe.decision.policy import Policy
 from informe.decision.rules import Candidate, Rule
 from informe.metrics.frequencies import natural_frequencies
 from informe.metrics.hull import upper_hull
+from informe.metrics.roc import spaced_cuts
 from informe.results.models import Curve, Optimum
 from informe.results.rules import RuleResult
 from informe.settings import Settings
@@ -83,12 +84,8 @@ class Describer:
     def curve(self, candidate: Candidate, named: Iterable[Rule | None]) -> Curve:
         """The hull, the cuts that the report names, and others evenly spaced along the ROC curve."""
         tally = candidate.tally
-        spaced = np.arange(tally.last_cut + 1)
-        if tally.last_cut > CURVE_POINTS:
-            travelled = tally.tp / tally.positives + tally.fp / tally.negatives
-            spaced = np.searchsorted(travelled, np.linspace(0, 2, CURVE_POINTS))
         rules = {rule.cut: rule for rule in named if rule}
-        cuts = np.unique([*spaced, *upper_hull(tally.fp, tally.tp), *rules])
+        cuts = np.unique([*spaced_cuts(tally, CURVE_POINTS), *upper_hull(tally.fp, tally.tp), *rules])
         return Curve(
             thresholds=tuple(
                 self.threshold(rules.get(cut, Rule(candidate, cut))) if cut else None for cut in cuts.tolist()

@@ -4,18 +4,28 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from informe.analysis.comparing import comparisons
+from informe.analysis.recommending_classes import class_recommendation
+from informe.analysis.slicing import multiclass_slices
 from informe.arrays import Ints
 from informe.cases import Labeller, MulticlassCases
-from informe.decision.classes import advise_classes
+from informe.metrics import roc
 from informe.metrics.agreement import SUMMARIES
 from informe.metrics.indicators import indicators
 from informe.metrics.intervals import Estimate
-from informe.metrics.multiclass import CLASS_INDICATORS, against_the_rest, commonest_answer, confusion_matrix
+from informe.metrics.multiclass import (
+    CLASS_INDICATORS,
+    against_the_rest,
+    commonest_answer,
+    confusion_matrix,
+    hand_till,
+)
+from informe.metrics.tally import tally
 from informe.results import Findings
-from informe.results.models import ClassResult, Mistake, ModelResult, Trivial
-from informe.results.rules import Challenger, Recommendation, RuleResult
+from informe.results.models import ClassResult, Curve, Mistake, ModelResult, Trivial
 
 MISTAKES_NAMED = 3
+CLASS_CURVE_POINTS = 80
 
 
 def multiclass_findings(cases: MulticlassCases, doubtful: bool) -> Findings:
@@ -29,32 +39,8 @@ def multiclass_findings(cases: MulticlassCases, doubtful: bool) -> Findings:
             predicted_class=cases.labels[trivial.sum(axis=0).argmax()],
             indicators=_summaries(trivial),
         ),
-        recommendation=_recommendation(cases, doubtful) if cases.cost_matrix else None,
-    )
-
-
-def _recommendation(cases: MulticlassCases, doubtful: bool) -> Recommendation:
-    advice, constant = advise_classes(cases), len(cases.labels)
-    options = [
-        RuleResult(action="always_class", predicted_class=cases.labels[k], cost_per_case=cost)
-        if k < constant
-        else RuleResult(action="model", model=cases.models[k - constant].name, cost_per_case=cost)
-        for k, cost in enumerate(advice.costs)
-    ]
-    seen, baseline = options[advice.cheapest_seen], options[advice.baseline]
-    pays = seen is not baseline and (advice.saving.value or 0) > 0
-    challenger = Challenger(
-        rule=seen, expected_cost_per_case=advice.expected_cost, saving_per_case=advice.saving
-    )
-    return Recommendation(
-        **dict(seen if pays else baseline),
-        expected_cost_per_case=advice.expected_cost if pays else advice.baseline_cost,
-        baseline=baseline,
-        saving_per_case=advice.saving if pays else Estimate(0.0, 0.0, 0.0),
-        evidence="clear" if pays and advice.saving.is_above(0) and not doubtful else "inconclusive",
-        tied_with=tuple(cases.models[k - constant].name for k in advice.tied_with) if pays else (),
-        challenger=None if pays or seen is baseline else challenger,
-        options=tuple(sorted((baseline, *options[constant:]), key=lambda option: option.cost_per_case or 0)),
+        comparisons=comparisons(cases, [model.predicted == cases.classes for model in cases.models]),
+        recommendation=class_recommendation(cases, doubtful) if cases.cost_matrix else None,
     )
 
 
@@ -63,6 +49,7 @@ def _model_result(model: Labeller, cases: MulticlassCases) -> ModelResult:
     matrix = confusion_matrix(cases.classes, model.predicted, len(labels), cases.counts)
     real = np.flatnonzero(matrix.sum(axis=1)).tolist()
     seen = np.flatnonzero(matrix.sum(axis=1) + matrix.sum(axis=0)).tolist()
+    classes, right = [_class_result(model, cases, matrix, k) for k in real], model.predicted == cases.classes
     return ModelResult(
         name=model.name,
         kind="label" if model.probabilities is None else "probability",
@@ -71,7 +58,16 @@ def _model_result(model: Labeller, cases: MulticlassCases) -> ModelResult:
         if cases.cost_matrix
         else None,
         matrix={labels[i]: {labels[j]: int(matrix[i, j]) for j in seen} for i in real},
-        classes=tuple(_class_result(matrix, k, labels[k]) for k in real),
+        auc=Estimate()
+        if model.probabilities is None
+        else hand_till(cases.classes, model.probabilities, cases.counts),
+        classes=classes,
+        averages={
+            "macro": _averages(classes, None),
+            "weighted": _averages(classes, [each.confusion.positives for each in classes]),
+        },
+        groups=[part for each in cases.groups for part in multiclass_slices(cases, right, each)],
+        periods=multiclass_slices(cases, right, cases.periods) if cases.periods else (),
         commonest_mistakes=_commonest_mistakes(matrix, labels),
     )
 
@@ -80,9 +76,24 @@ def _summaries(matrix: Ints) -> dict[str, Estimate]:
     return {key: summary(matrix) for key, summary in SUMMARIES.items()}
 
 
-def _class_result(matrix: Ints, k: int, name: str) -> ClassResult:
-    confusion = against_the_rest(matrix, k)
-    return ClassResult(name=name, confusion=confusion, indicators=indicators(confusion, CLASS_INDICATORS))
+def _class_result(model: Labeller, cases: MulticlassCases, matrix: Ints, k: int) -> ClassResult:
+    confusion, area, curve = against_the_rest(matrix, k), Estimate(), Curve()
+    if model.probabilities is not None:
+        counted = tally(model.probabilities[:, k], cases.classes == k, cases.counts)
+        cuts = roc.spaced_cuts(counted, CLASS_CURVE_POINTS)
+        area, curve = roc.auc(counted), Curve(tp=counted.tp[cuts].tolist(), fp=counted.fp[cuts].tolist())
+    found = indicators(confusion, CLASS_INDICATORS)
+    return ClassResult(name=cases.labels[k], confusion=confusion, indicators=found, auc=area, curve=curve)
+
+
+def _averages(classes: Sequence[ClassResult], weights: Sequence[int] | None) -> dict[str, Estimate]:
+    """Undefined if any class's figure is: leaving that class out would flatter the model."""
+    columns = {key: [each.indicators[key].value for each in classes] for key in CLASS_INDICATORS}
+    columns["auc"] = [each.auc.value for each in classes]
+    return {
+        key: Estimate() if None in values else Estimate(float(np.average(np.array(values), weights=weights)))
+        for key, values in columns.items()
+    }
 
 
 def _commonest_mistakes(matrix: Ints, labels: Sequence[str]) -> tuple[Mistake, ...]:

@@ -56,5 +56,7 @@ def _about_models(reading: Reading, findings: Findings) -> Iterator[tuple[Any, .
         for oddity in reading.oddities:
             if oddity.model == model.name:
                 yield oddity.code, model.name, model, oddity.names
+        if model.calibration and model.calibration.is_miscalibrated:
+            yield "miscalibrated", model.name, model
         if accuracy <= trivial_accuracy:
             yield "accuracy_trap", model.name, model, findings.trivial

@@ -3,9 +3,15 @@
 import math
 from collections.abc import Sequence
 
+from informe.analysis.calibrating import calibration_of
 from informe.analysis.describing import Describer
+from informe.analysis.ranking import ranking_of
+from informe.analysis.slicing import binary_slices
+from informe.arrays import Flags
+from informe.decision.costs import class_weights
 from informe.decision.rules import Candidate, Rule
-from informe.metrics import roc
+from informe.metrics import ranking, roc
+from informe.metrics.calibration import Forecasts
 from informe.metrics.confusion import Confusion
 from informe.metrics.histogram import Histogram, histogram
 from informe.metrics.indicators import indicators, predictive_values
@@ -14,13 +20,17 @@ from informe.results.models import Inverse, ModelResult, ThresholdSource
 
 def model_result(
     candidate: Candidate, optima: Sequence[Rule], describer: Describer, possibly_optimal: bool
-) -> ModelResult:
+) -> tuple[ModelResult, Flags]:
+    """The figures, and which rows the model gets right as it is shown."""
     model = describer.cases.models[candidate.model]
     own = {rule.candidate.inverted: rule for rule in optima if rule.candidate.model == candidate.model}
     best = own.get(False)
     rule, source = shown_rule(candidate, describer, best)
     shown, area = describer.model_rule(rule), roc.auc(candidate.tally)
-    return ModelResult(
+    tally, cases = candidate.tally, describer.cases
+    weights, flagged = class_weights(tally, describer.prevalence), rule.flags(model.scores)
+    is_probability = model.kind == "probability" and not model.lower_is_positive
+    result = ModelResult(
         name=model.name,
         kind=model.kind,
         auc=area,
@@ -40,7 +50,22 @@ def model_result(
         curve=describer.curve(candidate, [rule, best]),
         histogram=_histogram(rule, model.lower_is_positive),
         inverse=_inverse(rule, own.get(True), describer) if area.is_below(0.5) else None,
+        gini=area.rescaled(2, -1),
+        ks=ranking.ks(tally),
+        partial_auc=ranking.partial_auc(tally),
+        average_precision=ranking.average_precision(tally, weights),
+        ranking=None if candidate.is_label else ranking_of(tally, weights, model.lower_is_positive),
+        calibration=calibration_of(Forecasts(tally, weights)) if is_probability else None,
+        groups=[
+            part
+            for each in cases.groups
+            for part in binary_slices(cases, candidate.model, flagged, each, describer.costs)
+        ],
+        periods=binary_slices(cases, candidate.model, flagged, cases.periods, describer.costs)
+        if cases.periods
+        else (),
     )
+    return result, flagged == cases.positive
 
 
 def shown_rule(

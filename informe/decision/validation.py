@@ -1,8 +1,7 @@
 """What a choice costs on cases that played no part in it."""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,6 +24,13 @@ def inflation(models: int = 1) -> float:
     return 1.5 + 0.65 * math.log(models)
 
 
+def cost_of_answers(cases: BinaryCases, costs: Costs, flagged: Flags, allowance: float = 1) -> Estimate:
+    right, wrong = costs.of_each(cases)
+    erred = flagged != cases.positive
+    layers = [Events(wrong, erred), *([Events(right, ~erred)] if right.any() else [])]
+    return Population(cases.classes, cases.counts, costs.prevalence).mean(layers, allowance)
+
+
 @dataclass(frozen=True, eq=False)
 class HeldOut:
     """Each case as answered by rules that were chosen on the other nine folds."""
@@ -34,30 +40,25 @@ class HeldOut:
     by_choice: Flags  # model and threshold chosen together
     by_model: tuple[Flags, ...]  # each model, with only its threshold chosen
 
-    @cached_property
-    def population(self) -> Population:
-        return Population(self.cases.classes, self.cases.counts, self.costs.prevalence)
-
     def flags(self, rule: Rule) -> Flags:
         return rule.flags(self.cases.models[rule.candidate.model].scores)
 
     def cost(self, flagged: Flags, is_chosen: bool = True) -> Estimate:
         """A rule that was fixed beforehand needs no allowance for a choice."""
-        right, wrong = self.costs.of_each(self.cases)
-        erred = flagged != self.cases.positive
-        layers = [Events(wrong, erred), *([Events(right, ~erred)] if right.any() else [])]
-        return self.population.mean(layers, inflation(len(self.cases.models)) if is_chosen else 1)
+        allowance = inflation(len(self.cases.models)) if is_chosen else 1
+        return cost_of_answers(self.cases, self.costs, flagged, allowance)
 
     def saving(self, flagged: Flags, baseline: Flags) -> Estimate:
         """Paired: only the cases that the two answer differently count."""
         right, wrong = self.costs.of_each(self.cases)
         gain = np.where(baseline != self.cases.positive, wrong - right, right - wrong)
-        return self.population.mean([Events(gain, flagged != baseline)], inflation())
+        population = Population(self.cases.classes, self.cases.counts, self.costs.prevalence)
+        return population.mean([Events(gain, flagged != baseline)], inflation())
 
 
 def cross_validate(cases: BinaryCases, policy: Policy) -> HeldOut:
     """The whole choice is made again in each fold: which inverses compete, the limits, the winner."""
-    cases, folds = dealt(cases)
+    cases, folds = dealt(replace(cases, groups=(), periods=None))
     by_choice, *by_model = np.zeros((1 + len(cases.models), len(folds)), dtype=bool)
     for fold in range(FOLDS):
         held = np.flatnonzero(folds == fold)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from informe.arrays import Ints
+from informe.arrays import Floats, Ints
 from informe.metrics.confusion import Confusion
+from informe.metrics.intervals import Estimate, wald
 
 CLASS_INDICATORS = ("sensitivity", "specificity", "ppv", "npv", "f1")
 
@@ -25,3 +26,26 @@ def commonest_answer(matrix: Ints) -> Ints:
     real = matrix.sum(axis=1)
     trivial[:, real.argmax()] = real
     return trivial
+
+
+def hand_till(real: Ints, probabilities: Floats, counts: Ints | None = None) -> Estimate:
+    """Hand and Till's (2001) M: the mean AUC over ordered pairs of the classes that occur.
+
+    The variance extends DeLong's: each case's component adds up its placements in every pair
+    that its class is part of.
+    """
+    weights = np.ones(len(real)) if counts is None else counts
+    sizes = np.bincount(real, weights)
+    shares, components = weights / sizes[real], np.zeros(len(real))
+    for k in range(len(sizes)):
+        level, is_own = np.unique(probabilities[:, k], return_inverse=True)[1], real == k
+        own, others = (np.bincount(level, shares * rows) for rows in (is_own, ~is_own))
+        others_below, own_above = np.cumsum(others) - others / 2, 1 - np.cumsum(own) + own / 2
+        components += np.where(is_own, others_below[level], own_above[level])
+    components /= len(sizes) * (len(sizes) - 1)
+    means = np.bincount(real, shares * components)
+    squares = np.bincount(real, shares * (components - means[real]) ** 2)
+    variance = float(np.sum(squares / (sizes - 1))) if sizes.min() > 1 else None
+    return wald(
+        min(1.0, float(means.sum() / 2)), variance, floor=0.0, cap=1.0
+    )  # each pair was met from both sides

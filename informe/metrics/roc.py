@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from informe.arrays import Floats
+from informe.arrays import Floats, Ints
 from informe.metrics.intervals import Estimate, wald
 from informe.metrics.tally import Tally
 
@@ -45,6 +45,13 @@ def youden_cut(tally: Tally) -> int:
     """The cut with the highest sensitivity + specificity; among equals, the one that flags fewest."""
     index = tally.tp / tally.positives - tally.fp / tally.negatives
     return int(np.argmax(index >= index.max() - 1e-15))
+
+
+def spaced_cuts(tally: Tally, most: int) -> Ints:
+    """At most this many cuts, evenly spaced along the curve, from the first to the last."""
+    if tally.last_cut < most:
+        return np.arange(tally.last_cut + 1)
+    return np.unique(np.searchsorted(tally.travelled, np.linspace(0, 2, most)))
 
 
 def enclosure(a: Tally, b: Tally) -> int | None:

@@ -6,6 +6,7 @@ the cumulative sums at the cuts.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -43,6 +44,11 @@ class Tally:
     @property
     def last_cut(self) -> int:
         return len(self.scores)
+
+    @cached_property
+    def travelled(self) -> Floats:
+        """How far along the ROC curve each cut lies, from 0 to 2."""
+        return self.tp / self.positives + self.fp / self.negatives
 
     def cut_at(self, threshold: float) -> int:
         """The cut that flags every score >= threshold."""

@@ -14,6 +14,7 @@ from informe.reading.choosing import chosen_models
 from informe.reading.costs import case_costs, with_cost_matrix_read, with_matrix_as_cells
 from informe.reading.dataset import Dataset
 from informe.reading.families import Family
+from informe.reading.grouping import groups_of, periods_of
 from informe.reading.guessing import label_beside
 from informe.reading.identifiers import identifiers, joined, repeated
 from informe.reading.labellers import multiclass_cases
@@ -94,6 +95,14 @@ def read_dataset(dataset: Dataset, settings: Settings) -> Reading:
         cases = BinaryCases(
             truth.among({positive}), scorers(models, truth, positive, settings), weights, *costs
         )
+    periods, date_order = periods_of(dataset, settings.date, settings) if settings.date else (None, None)
+    cases = replace(
+        cases,
+        groups=tuple(
+            groups_of(dataset, name).take(kept) for name in dict.fromkeys(map(dataset.name, settings.groups))
+        ),
+        periods=periods and periods.take(kept),
+    )
     sizes = np.bincount(truth.codes, weights).astype(np.int64).tolist()
     used = taken.union(*(model.columns for model in models))
     data = Data(
@@ -110,6 +119,8 @@ def read_dataset(dataset: Dataset, settings: Settings) -> Reading:
         files=tuple(table.described() for table in dataset.tables if table.sha256),
         join=dataset.join,
         repeated_ids=repeated(identifiers(dataset.tables, settings.id).filter(kept)) if settings.id else 0,
+        date_order=date_order,
+        undated=int(np.sum(cases.periods.codes < 0)) if cases.periods else 0,
         truth_column=truth_name,
         count_column=dataset.name(settings.count) if settings.count else None,
         unused_columns=tuple(name for name in dataset.header if name and name not in used),

@@ -57,6 +57,10 @@ class Report:
     def _content(self, suffix: str) -> bytes:
         if suffix == ".pdf":
             return self.to_pdf()
+        if suffix == ".xlsx":
+            from informe.report.workbook import to_xlsx
+
+            return to_xlsx(self.results)
         return (self.to_json() if suffix == ".json" else self.to_html()).encode()
 
     @cached_property

@@ -7,7 +7,7 @@ from pathlib import Path
 from informe.errors import InputError, listed, quoted
 from informe.files import check_writable
 
-SUFFIXES = (".html", ".pdf", ".json")
+SUFFIXES = (".html", ".pdf", ".json", ".xlsx")
 
 
 def check_outputs(paths: Iterable[Path], inputs: Sequence[Path]) -> None:

@@ -1,6 +1,10 @@
 """What was read, and how it was understood."""
 
+from typing import Literal
+
 from informe.results.base import Frozen
+
+DateOrder = Literal["day_first", "month_first"]
 
 
 class DataFile(Frozen):
@@ -41,6 +45,8 @@ class Data(Frozen):
     files: tuple[DataFile, ...]
     join: Join | None
     repeated_ids: int
+    date_order: DateOrder | None  # None if no date depended on it
+    undated: int
     truth_column: str
     count_column: str | None
     unused_columns: tuple[str, ...]

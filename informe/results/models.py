@@ -7,6 +7,7 @@ from informe.metrics.confusion import Confusion
 from informe.metrics.histogram import Histogram
 from informe.metrics.intervals import Estimate
 from informe.results.base import Frozen
+from informe.results.measures import Calibration, Ranking, Slice
 from informe.results.rules import RuleResult
 
 ThresholdSource = Literal["user", "previous", "cost", "limit", "half", "youden"]
@@ -44,6 +45,7 @@ class ClassResult(Frozen):
     confusion: Confusion
     indicators: dict[str, Estimate]
     auc: Estimate = Estimate()
+    curve: Curve = Curve()
 
 
 class Mistake(Frozen):
@@ -58,6 +60,8 @@ class ModelResult(Frozen):
     auc: Estimate = Estimate()
     indicators: dict[str, Estimate]
     cost_per_case: float | None = None
+    groups: tuple[Slice, ...] = ()
+    periods: tuple[Slice, ...] = ()
 
     # With two classes.
     lower_is_positive: bool = False
@@ -72,10 +76,17 @@ class ModelResult(Frozen):
     curve: Curve = Curve()
     histogram: Histogram | None = None
     inverse: Inverse | None = None
+    gini: Estimate | None = None
+    ks: Estimate | None = None
+    partial_auc: Estimate | None = None
+    average_precision: Estimate | None = None
+    ranking: Ranking | None = None
+    calibration: Calibration | None = None
 
     # With more.
     matrix: dict[str, dict[str, int]] | None = None
     classes: tuple[ClassResult, ...] = ()
+    averages: dict[str, dict[str, Estimate]] = {}  # of the classes: macro, and weighted by their cases
     commonest_mistakes: tuple[Mistake, ...] = ()
 
     @property
@@ -97,5 +108,12 @@ class Trivial(Frozen):
 class Comparison(Frozen):
     a: str
     b: str
-    curves: Literal["enclose", "cross", "coincide"]
-    dominant: str | None
+    only_a_right: int
+    only_b_right: int
+    mcnemar_p: float
+    mcnemar_p_holm: float
+    curves: Literal["enclose", "cross", "coincide"] | None = None
+    dominant: str | None = None
+    auc_difference: Estimate | None = None  # a minus b
+    delong_p: float | None = None
+    delong_p_holm: float | None = None

@@ -46,6 +46,13 @@ class Formatter:
             places += 1
         return f"{self._written(_rounded(share, places + 2).scaleb(2, _EXACT))}{SPACE}%"
 
+    def points(self, gap: float) -> str:
+        """A difference of shares, in percentage points."""
+        return ("+" if round(gap, 3) > 0 else "") + self.decimal(round(100 * gap, 1), 1)
+
+    def p_value(self, p: float | None) -> str:
+        return f"<{SPACE}{self.decimal(0.001)}" if p is not None and p < 0.001 else self.decimal(p)
+
     def significant(self, value: float | None, digits: int = 3) -> str:
         """With at least this many digits, and no zeros at the end."""
         if value is None:
@@ -74,7 +81,7 @@ class Formatter:
 
     def total(self, value: float) -> str:
         """An estimated sum of costs, where cents would be false precision."""
-        return self.priced(self.significant(value))
+        return self.priced(self.significant(float(f"{value:.3g}")))
 
     def exact_sum(self, value: float) -> str:
         """A sum of the user's own costs, to the cent or finer."""

@@ -12,12 +12,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from informe.errors import shortened
 from informe.settings import Settings
 from informe.wording.formatting import Formatter
-from informe.wording.terms import terms
+from informe.wording.terms import term, terms
 from informe.wording.vocabulary import Noun, Vocabulary, built_in
 
 
 def formatter_for(settings: Settings) -> Formatter:
-    return Formatter(currency=settings.currency)
+    return Formatter(settings.locale, settings.currency)
 
 
 def environment(settings: Settings, html: bool) -> Environment:
@@ -42,13 +42,14 @@ def _environment(formatter: Formatter, words: Vocabulary, html: bool) -> Environ
     engine.filters |= {name: getattr(formatter, name) for name in styles}
     engine.filters |= {
         "counted": counted,
+        "written": lambda value, style: getattr(formatter, style)(value),
         "short": shortened,
         "named": named,
         "joined": joined,
         "shell": shlex.quote,
         "getitem": operator.getitem,  # `attribute=` would split a label at its dots
     }
-    engine.globals |= {"terms": terms(), "w": words}
+    engine.globals |= {"terms": terms(), "term": term, "w": words}
     return engine
 
 

@@ -10,7 +10,7 @@ import pdfplumber
 import pypdf
 import pytest
 from bs4 import BeautifulSoup
-from samples import IRIS_COSTS, SAMPLES, from_matrix, generated, sample, text
+from samples import IRIS_COSTS, SAMPLES, class_probabilities, from_matrix, generated, sample, text
 
 import informe
 
@@ -58,6 +58,13 @@ KINDS = {name: lambda name=name: sample(name) for name in SAMPLES} | {
     "infeasible": lambda: sample("fraud", capacity=0.01, min_sensitivity=0.99),
     "limit alone": lambda: sample("pressure", min_sensitivity="95%", threshold=140),
     "cost matrix": lambda: sample("iris", cost_matrix=IRIS_COSTS),
+    "groups and months": lambda: sample("fraud", groups="region", date="fecha"),
+    "odd groups": lambda: informe.evaluate(
+        generated(60) | {"g": [*ODD_NAMES, None, "x", "x"] * 6, "f": ["ene-26"] * 60}, groups="g", date="f"
+    ),
+    "class probabilities": lambda: informe.evaluate(
+        class_probabilities(10), groups="g", date="f", period="año"
+    ),
     "odd names": odd_names,
     "odd classes": lambda: informe.evaluate({"real": ODD_NAMES * 2, "<i>m": sorted(ODD_NAMES * 2)}),
     "thirty classes": lambda: many_classes(30),

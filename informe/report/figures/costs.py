@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from informe.errors import shortened
 from informe.report.figures.canvas import Canvas, panels
 from informe.report.figures.labelling import Labeller
-from informe.report.figures.style import INK, MUTED
+from informe.report.figures.style import INK, MUTED, REFERENCE
 from informe.results.models import ModelResult
 from informe.results.rules import Recommendation, RuleResult
 
@@ -95,7 +95,7 @@ def _draw_model(canvas: Canvas, axes: Axes, model: ModelResult) -> None:
     labeller = Labeller(axes)
     labeller.add(x, y)
     for action, cost in (("flag_none", curve.cost_per_case[0]), ("flag_all", curve.cost_per_case[-1])):
-        axes.axhline(cost, color=MUTED, linewidth=0.7, linestyle=(0, (3, 3)))
+        axes.axhline(cost, **REFERENCE)
         labeller.add(axes.get_xlim(), (cost, cost), canvas.word(action), MUTED)
     if best and best.threshold is not None:
         axes.plot(

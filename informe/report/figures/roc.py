@@ -8,15 +8,19 @@ from matplotlib.figure import Figure
 
 from informe.report.figures.canvas import Canvas, panels, point, rates
 from informe.report.figures.labelling import Labeller
-from informe.report.figures.style import INK, MUTED, WIDTH
+from informe.report.figures.style import INK, MUTED, REFERENCE, WIDTH
 from informe.results.models import ModelResult
 
 
-def roc_curves(canvas: Canvas) -> Figure:
+def roc_curves(canvas: Canvas, banded: ModelResult) -> Figure:
     """The same curves against 1 − specificity and against specificity."""
     figure, both = panels(2, 3.1)
     for axes, mirrored in zip(both, (False, True), strict=True):
         labeller = _square(canvas, axes, "specificity" if mirrored else "fpr", mirrored)
+        if banded.ranking:
+            lower, upper = banded.ranking.roc_band
+            x, y = np.array([(0, 0), *lower, (1, 1), *reversed(upper)]).T
+            axes.fill(1 - x if mirrored else x, y, color=canvas.pen(banded).colour, alpha=0.13, linewidth=0)
         for model in canvas.results.models:
             if model.kind == "label" or model.confusion is None:
                 continue
@@ -74,7 +78,7 @@ def _square(canvas: Canvas, axes: Axes, across: str, mirrored: bool = False, sid
     canvas.percent_ticks(axes.xaxis, 6)
     canvas.percent_ticks(axes.yaxis, 6)
     diagonal = ((1, 0) if mirrored else (0, 1), (0, 1))
-    axes.plot(*diagonal, color=MUTED, linewidth=0.7, linestyle=(0, (3, 3)))
+    axes.plot(*diagonal, **REFERENCE)
     labeller = Labeller(axes)
     labeller.add(*diagonal, canvas.word("chance") if side == 1 else None, MUTED)
     return labeller

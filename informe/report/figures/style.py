@@ -16,6 +16,11 @@ _COLOURS = ("#0b5fa5", "#c24e00", "#007a5e", "#a03a88", "#8a6a00", "#2a7f9e", "#
 # Lines and markers tell the models apart in grey.
 _DASHES: tuple[Any, ...] = ("-", (0, (5, 1.5)), (0, (1.2, 1.2)), (0, (5, 1.2, 1.2, 1.2)))
 _MARKERS = "osD^v"
+REFERENCE: dict[str, Any] = {
+    "color": MUTED,
+    "linewidth": 0.7,
+    "linestyle": (0, (3, 3)),
+}  # chance, or no model
 
 RC: dict[Any, Any] = {
     "font.family": FAMILY,

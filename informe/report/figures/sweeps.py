@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from informe.report.figures.canvas import Canvas, panels
 from informe.report.figures.labelling import Labeller
-from informe.report.figures.style import FAINT, INK, MUTED
+from informe.report.figures.style import FAINT, INK, MUTED, REFERENCE
 from informe.results.rules import Sweep
 
 
@@ -52,7 +52,7 @@ def decision_curve(canvas: Canvas, sweep: Sweep) -> Figure:
         ("flag_all", np.array(sweep.flag_all)),
         ("flag_none", np.zeros(len(sweep.along))),
     ):
-        axes.plot(sweep.along, 100 * benefit, color=MUTED, linewidth=0.7, linestyle=(0, (3, 3)))
+        axes.plot(sweep.along, 100 * benefit, **REFERENCE)
         labeller.add(sweep.along, 100 * benefit, canvas.word(action), MUTED)
     advice = canvas.results.recommendation
     if advice and advice.implied_threshold and advice.implied_threshold < sweep.along[-1]:

@@ -1,0 +1,126 @@
+"""A model's results by group and by period, at the one threshold that all share."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from informe.arrays import Flags, Ints
+from informe.cases import BinaryCases, Grouping, MulticlassCases
+from informe.decision.costs import Costs
+from informe.decision.validation import cost_of_answers
+from informe.metrics import roc
+from informe.metrics.comparison import holm, jeffreys, two_proportions
+from informe.metrics.indicators import indicators
+from informe.metrics.intervals import Estimate, difference, proportion
+from informe.results.measures import BackTest, Slice
+
+SMALL = 30  # cases behind a rate, under which it is shown but not tested
+SIGNIFICANT = 0.05
+
+
+@dataclass(frozen=True)
+class _Draft:
+    found: Slice
+    errors: dict[str, tuple[int, int]]  # for each error rate, the errors and the cases that could be one
+
+
+def binary_slices(
+    cases: BinaryCases, model: int, flagged: Flags, grouping: Grouping, costs: Costs | None
+) -> list[Slice]:
+    scorer, drafts = cases.models[model], []
+    alone = replace(cases, models=(scorer,), groups=(), periods=None)
+    for name, rows in _members(grouping):
+        part = alone.take(rows)
+        (tally,) = part.tallies
+        weights = np.ones(len(rows), dtype=np.int64) if part.counts is None else part.counts
+        m = tally.confusion(tally.cut_at(part.models[0].scores[flagged[rows]].min(initial=np.inf)))
+        is_probability = scorer.kind == "probability" and not scorer.lower_is_positive
+        found = Slice(
+            column=grouping.column,
+            name=name,
+            n=m.n,
+            positives=m.positives,
+            auc=roc.auc(tally),
+            confusion=m,
+            indicators={"prevalence": proportion(m.positives, m.n), "flagged": proportion(m.flagged, m.n)}
+            | indicators(m, ("fnr", "fpr", "ppv")),
+            cost_per_case=cost_of_answers(part, replace(costs, prevalence=None), flagged[rows])
+            if costs
+            else None,
+            is_small=min(m.positives, m.negatives) < SMALL,
+            back_test=_back_test(m.positives, m.n, float(np.sum(weights * part.models[0].scores)))
+            if is_probability
+            else None,
+        )
+        drafts.append(_Draft(found, {"fnr": (m.fn, m.positives), "fpr": (m.fp, m.negatives)}))
+    return _with_back_tests_judged(_against_the_rest(drafts))
+
+
+def multiclass_slices(cases: MulticlassCases, right: Flags, grouping: Grouping) -> list[Slice]:
+    weights, drafts = np.ones(len(right), dtype=np.int64) if cases.counts is None else cases.counts, []
+    for name, rows in _members(grouping):
+        n, wrong = int(weights[rows].sum()), int(weights[rows][~right[rows]].sum())
+        found = Slice(
+            column=grouping.column,
+            name=name,
+            n=n,
+            indicators={"error_rate": proportion(wrong, n)},
+            is_small=n < SMALL,
+        )
+        drafts.append(_Draft(found, {"error_rate": (wrong, n)}))
+    return _against_the_rest(drafts)
+
+
+def _members(grouping: Grouping) -> Iterator[tuple[str, Ints]]:
+    order = np.argsort(grouping.codes.astype(np.int16), kind="stable")
+    ends = np.searchsorted(grouping.codes[order], np.arange(len(grouping.names) + 1))
+    for k, name in enumerate(grouping.names):
+        if ends[k] < ends[k + 1]:
+            yield name, order[ends[k] : ends[k + 1]]
+
+
+def _against_the_rest(drafts: Sequence[_Draft]) -> list[Slice]:
+    gaps: list[dict[str, Estimate]] = [{} for _ in drafts]
+    tests: dict[tuple[int, str], float | None] = {}
+    for rate in drafts[0].errors if drafts else ():
+        all_errors, all_cases = map(sum, zip(*(draft.errors[rate] for draft in drafts), strict=True))
+        for k, draft in enumerate(drafts):
+            own = draft.errors[rate]
+            rest = (all_errors - own[0], all_cases - own[1])
+            gaps[k][rate] = difference(proportion(*own), proportion(*rest))
+            if min(own[1], rest[1]) >= SMALL:
+                tests[k, rate] = two_proportions(*own, *rest)
+    adjusted = holm(list(tests.values()))
+    clear = [key for key, p in zip(tests, adjusted, strict=True) if p is not None and p < SIGNIFICANT]
+    return [
+        draft.found.model_copy(
+            update={
+                "gaps": gaps[k],
+                # With few errors the z test is too eager, so the interval must agree with it.
+                "stands_out": tuple(
+                    r for j, r in clear if j == k and (gaps[k][r].is_above(0) or gaps[k][r].is_below(0))
+                ),
+            }
+        )
+        for k, draft in enumerate(drafts)
+    ]
+
+
+def _back_test(positives: int, n: int, expected: float) -> BackTest:
+    under = jeffreys(positives, n, min(1.0, expected / n))
+    # No count can be under zero or over n, so those outcomes are no evidence that way.
+    sides = (under if positives else 0.5, 1 - under if positives < n else 0.5)
+    return BackTest(
+        expected_positives=expected, jeffreys_p=2 * min(sides), jeffreys_p_underestimate=under, fails=False
+    )
+
+
+def _with_back_tests_judged(slices: Sequence[Slice]) -> list[Slice]:
+    adjusted = holm([each.back_test.jeffreys_p if each.back_test else None for each in slices])
+    return [
+        each.model_copy(update={"back_test": each.back_test.model_copy(update={"fails": p < SIGNIFICANT})})
+        if each.back_test and p is not None
+        else each
+        for each, p in zip(slices, adjusted, strict=True)
+    ]

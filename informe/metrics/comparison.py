@@ -1,0 +1,78 @@
+"""Tests of whether a difference is more than chance. All are two-sided."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from informe.arrays import Flags, Floats, Ints
+from informe.metrics.intervals import Estimate, wald
+from informe.metrics.roc import placements
+from informe.metrics.tally import Tally
+
+
+def normal_p(z: float) -> float:
+    return math.erfc(abs(z) / math.sqrt(2))
+
+
+def z_test(difference: float, variance: float | None) -> float | None:
+    """With no variance, only a difference of zero has a p-value."""
+    if variance is None or (variance < 1e-30 and abs(difference) > 1e-15):
+        return None
+    return normal_p(difference / math.sqrt(variance)) if variance >= 1e-30 else 1.0
+
+
+def row_placements(tally: Tally, scores: Floats, positive: Flags) -> Floats:
+    """Each row's DeLong component: V10 for a positive, V01 for a negative."""
+    level = np.unique(-scores, return_inverse=True)[1]
+    v10, v01 = placements(tally)
+    return np.where(positive, v10[level], v01[level])
+
+
+def delong(a: Floats, b: Floats, positive: Flags, counts: Ints | None) -> tuple[Estimate, float | None]:
+    """AUC of a minus AUC of b on the same cases, and its p-value (DeLong et al., 1988)."""
+    gaps, classes = a - b, positive.astype(np.int64)
+    weights = 1 if counts is None else counts
+    sizes = np.bincount(classes, counts)
+    gap = float(np.bincount(classes, weights * gaps)[1] / sizes[1])
+    variance = None
+    if sizes.min() > 1:
+        variance = float(np.sum(np.bincount(classes, weights * (gaps - gap) ** 2) / (sizes - 1) / sizes))
+    return wald(gap, variance, floor=-1.0, cap=1.0), z_test(gap, variance)
+
+
+def mcnemar(only_a: int, only_b: int) -> float:
+    """The exact binomial test, on the cases that just one of two models gets right."""
+    if abs(only_a - only_b) <= 1:
+        return 1.0
+    return min(1.0, 2 * _beta_cdf(0.5, max(only_a, only_b), min(only_a, only_b) + 1))
+
+
+def jeffreys(events: int, trials: int, expected_share: float) -> float:
+    """The probability, under Jeffreys' prior, that the true share is at most the expected one.
+
+    This is the one-sided p-value of banks' back-tests: small when the risk was underestimated.
+    """
+    return _beta_cdf(expected_share, events + 0.5, trials - events + 0.5)
+
+
+def two_proportions(a: int, of_a: int, b: int, of_b: int) -> float | None:
+    """The pooled z test."""
+    pooled = (a + b) / (of_a + of_b)
+    return z_test(a / of_a - b / of_b, pooled * (1 - pooled) * (1 / of_a + 1 / of_b))
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Holm's (1979) adjustment for making all these tests. None is a test that was not made."""
+    made = sorted((p, k) for k, p in enumerate(p_values) if p is not None)
+    adjusted: list[float | None] = [None] * len(p_values)
+    highest = 0.0
+    for rank, (p, k) in enumerate(made):
+        adjusted[k] = highest = max(highest, min(1.0, (len(made) - rank) * p))
+    return adjusted
+
+
+def _beta_cdf(x: float, a: float, b: float) -> float:
+    from scipy.special import betainc  # slow to import, and one model alone has no use for it
+
+    return float(betainc(a, b, x))

@@ -1,0 +1,59 @@
+"""How well a score puts the positives first. `weights` bring the classes to another prevalence."""
+
+import math
+
+import numpy as np
+
+from informe.arrays import Floats, Ints
+from informe.metrics.intervals import Estimate, log_wald, wilson_bounds
+from informe.metrics.tally import Tally
+
+PARTIAL_FPR = 0.1
+Weights = tuple[float, float]
+
+
+def ks(tally: Tally) -> Estimate:
+    """The Kolmogorov-Smirnov distance between the two classes' scores."""
+    return Estimate(float(np.abs(tally.tp / tally.positives - tally.fp / tally.negatives).max()))
+
+
+def partial_auc(tally: Tally) -> Estimate:
+    """The raw area under the curve up to a false positive rate of 0.1."""
+    end = PARTIAL_FPR * tally.negatives
+    past = int(np.searchsorted(tally.fp, end, side="right"))
+    height = np.interp(end, tally.fp[past - 1 : past + 1], tally.tp[past - 1 : past + 1])
+    area = np.trapezoid(np.append(tally.tp[:past], height), np.append(tally.fp[:past], end))
+    return Estimate(float(area / tally.positives / tally.negatives))
+
+
+def precision(tally: Tally, cuts: Ints, weights: Weights) -> Floats:
+    """At cuts that flag somebody."""
+    found = weights[0] * tally.tp[cuts]
+    return np.asarray(found / (found + weights[1] * tally.fp[cuts]))
+
+
+def average_precision(tally: Tally, weights: Weights) -> Estimate:
+    """The step sum, with the logit interval of Boyd, Eng and Page (2013)."""
+    steps = np.diff(tally.tp)
+    cuts = np.flatnonzero(steps)
+    area = float(np.sum(steps[cuts] * precision(tally, cuts + 1, weights)) / tally.positives)
+    if area >= 1:
+        return Estimate(1.0)
+    odds = log_wald(area / (1 - area), min(1 / (tally.positives * area * (1 - area)), 1e4))
+    return Estimate(area, *(bound / (1 + bound) for bound in (odds.low or 0, odds.high or math.inf)))
+
+
+def share_flagged(tally: Tally, cuts: Ints | slice, weights: Weights) -> Floats:
+    return (weights[0] * tally.tp[cuts] + weights[1] * tally.fp[cuts]) / (tally.positives + tally.negatives)
+
+
+def gain(tally: Tally, reviewed: Floats, weights: Weights) -> Floats:
+    """The share of the positives among these shares of the cases; tied ones are taken at random."""
+    return np.interp(reviewed, share_flagged(tally, slice(None), weights), tally.tp) / tally.positives
+
+
+def roc_band(tally: Tally, cuts: Ints) -> tuple[Floats, Floats]:
+    """The lower and upper edges, as rows of (FPR, TPR): the corners of each cut's Wilson intervals."""
+    fpr = np.array([wilson_bounds(fp, tally.negatives) for fp in tally.fp[cuts].tolist()])
+    tpr = np.array([wilson_bounds(tp, tally.positives) for tp in tally.tp[cuts].tolist()])
+    return np.column_stack((fpr[:, 1], tpr[:, 0])), np.column_stack((fpr[:, 0], tpr[:, 1]))

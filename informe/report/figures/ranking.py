@@ -1,0 +1,88 @@
+"""Precision against recall, gain, calibration, and each class's ROC curve."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from informe.report.figures.canvas import Canvas, fitted, panels, rates
+from informe.report.figures.labelling import Labeller
+from informe.report.figures.style import MUTED, REFERENCE, WIDTH, pen
+from informe.results.models import ModelResult
+
+MOST_NAMED_CLASSES = 7
+
+
+def precision_and_gain(canvas: Canvas) -> Figure:
+    figure, (left, right) = panels(2, 2.7)
+    precision, gain = _shares(canvas, left, "sensitivity", "ppv"), _shares(canvas, right, "reviewed", "found")
+    rankings = [(model, model.ranking) for model in canvas.results.models if model.ranking]
+    for labeller, heights in ((precision, [rankings[0][1].prevalence] * 2), (gain, [0, 1])):
+        labeller.axes.plot((0, 1), heights, **REFERENCE)
+        labeller.add((0, 1), heights, canvas.word("chance"), MUTED)
+    for model, ranking in rankings:
+        recall, share = np.array(ranking.precision_recall).T
+        # In steps, as average precision adds it up: a straight line would flatter the model.
+        steps = np.append(0, np.repeat(recall, 2)[:-1]), np.repeat(share, 2)
+        precision.line(*steps, canvas.name(model), canvas.pen(model), width=1.2)
+        reviewed, found = np.array(ranking.gain).T
+        gain.line(reviewed, found, canvas.name(model), canvas.pen(model))
+    precision.write()
+    gain.write()
+    return figure
+
+
+def calibration(canvas: Canvas, models: Sequence[ModelResult]) -> Figure:
+    spare = (WIDTH / len(models) - 2.6) / 2
+    figure, row = panels(
+        len(models), 2.4, left=max(0.58, 0.3 + spare), right=max(0.17, spare - 0.1), top=0.28
+    )
+    for axes, model in zip(row, models, strict=True):
+        if model.calibration is None:
+            continue
+        colour, bins = canvas.pen(model).colour, model.calibration.bins
+        x, y, low, high = np.array(
+            [(b.predicted, b.observed.value, b.observed.low, b.observed.high) for b in bins]
+        ).T
+        _shares(
+            canvas,
+            axes,
+            "predicted",
+            "observed" if axes is row[0] else None,
+            min(1.0, 1.15 * max(*x, *high)),
+            3,
+        )
+        axes.set_title(canvas.name(model), color=colour)
+        axes.plot((0, 1), (0, 1), **REFERENCE)
+        axes.plot(*np.array(model.calibration.isotonic).T, color=colour, linewidth=1, alpha=0.6)
+        axes.vlines(x, low, high, color=colour, linewidth=0.8)
+        axes.plot(x, y, canvas.pen(model).marker, color=colour, markersize=3.5)
+    return figure
+
+
+def class_curves(canvas: Canvas, model: ModelResult) -> Figure:
+    """With many classes, only the hardest are named."""
+    margin = (WIDTH - 2.9) / 2
+    figure, (axes,) = panels(1, 3.5, left=margin, right=margin)
+    labeller = _shares(canvas, axes, "fpr", "sensitivity")
+    axes.plot((0, 1), (0, 1), **REFERENCE)
+    labeller.add((0, 1), (0, 1), canvas.word("chance"), MUTED)
+    for k, each in enumerate(sorted(model.classes, key=lambda each: each.auc.value or 0)):
+        if k < MOST_NAMED_CLASSES:
+            labeller.line(*rates(each.curve), fitted(each.name), pen(k), width=1.2)
+        else:
+            axes.plot(*rates(each.curve), color=MUTED, linewidth=0.4, alpha=0.5)
+    labeller.write()
+    return figure
+
+
+def _shares(
+    canvas: Canvas, axes: Axes, across: str, up: str | None, most: float = 1, ticks: int = 6
+) -> Labeller:
+    limits = (-0.02 * most, 1.02 * most)
+    axes.set(xlim=limits, ylim=limits, xlabel=canvas.word(across), ylabel=canvas.word(up) if up else "")
+    axes.grid(True)
+    canvas.percent_ticks(axes.xaxis, ticks)
+    canvas.percent_ticks(axes.yaxis, ticks)
+    return Labeller(axes)

@@ -1,0 +1,124 @@
+"""The report's tables as rows of plain values, keyed as in the JSON. terms.toml titles the keys."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from informe.results import Results
+from informe.results.measures import Slice
+from informe.results.models import ModelResult
+from informe.results.rules import RuleResult
+from informe.wording.terms import terms
+
+Row = dict[str, Any]
+
+
+def sheets(results: Results) -> dict[str, list[Row]]:
+    """Only those with something in them."""
+    found: dict[str, list[Row]] = {name: [] for name in terms()["sheets"]}
+    for name, row in (*_about_the_data(results), *_about_the_decision(results)):
+        found[name].append(row)
+    for model in results.models:
+        for name, row in (*_about_a_model(model), *_about_its_scores(model)):
+            found[name].append({"model": model.name} | row)
+    found["models"].append({"model": terms()["actions"]["trivial"]} | results.trivial.indicators)
+    return {name: rows for name, rows in found.items() if rows}
+
+
+def _fields(source: Any, keys: str) -> Row:
+    return {key: getattr(source, key) for key in keys.split()}
+
+
+def _cells(source: Any) -> Row:
+    return dict(vars(source.confusion)) if source.confusion else {}
+
+
+def _rule(rule: RuleResult) -> Row:
+    action = {"action": terms()["actions"][rule.action]}
+    return (
+        action
+        | _fields(rule, "model inverted threshold predicted_class cost_per_case meets_limits")
+        | _cells(rule)
+    )
+
+
+def _about_the_data(results: Results) -> Iterator[tuple[str, Row]]:
+    for name, size in zip(results.data.classes, results.data.class_sizes, strict=True):
+        yield "data", {"real": name, "n": size, "is_positive": name == results.data.positive}
+    for notice in results.notices:
+        yield "notices", _fields(notice, "model text")
+    for pair in results.comparisons:
+        keys = "a b auc_difference delong_p delong_p_holm dominant"
+        keys += " only_a_right only_b_right mcnemar_p mcnemar_p_holm"
+        yield "comparisons", _fields(pair, keys)
+
+
+def _about_the_decision(results: Results) -> Iterator[tuple[str, Row]]:
+    if advice := results.recommendation:
+        outlook = _fields(advice, "expected_cost_per_case saving_per_case") | {
+            "is_clear": advice.evidence == "clear"
+        }
+        yield "recommendation", _rule(advice) | outlook
+        if advice.baseline and advice.baseline.model is not None:
+            yield "options", _rule(advice.baseline) | {"action": terms()["actions"]["in_use"]}
+        yield from (("options", _rule(option)) for option in advice.options)
+    if isinstance(matrix := results.settings.cost_matrix, dict):
+        for real, costs in matrix.items():
+            yield from (
+                ("cost_matrix", {"real": real, "predicted": said, "cost": cost})
+                for said, cost in costs.items()
+            )
+    for item in results.limits.items if results.limits else ():
+        yield (
+            "limits",
+            {"limit": terms()["limits"][item.name]} | _fields(item, "bound seen on_new_cases cost_per_case"),
+        )
+    for band in results.by_cost_ratio:
+        yield (
+            "bands",
+            _fields(band, "low high")
+            | {"action": terms()["actions"][band.action]}
+            | _fields(band, "model inverted"),
+        )
+    for scenario in results.scenarios:
+        yield "scenarios", {"cost_ratio": scenario.cost_ratio} | _rule(scenario.rule)
+
+
+def _about_a_model(model: ModelResult) -> Iterator[tuple[str, Row]]:
+    areas = _fields(model, "auc gini ks partial_auc average_precision distance_to_diagonal possibly_optimal")
+    yield "models", _fields(model, "threshold cost_per_case") | _cells(model) | model.indicators | areas
+    if model.at_prevalence:
+        yield "at_prevalence", model.at_prevalence
+    for real, row in (model.matrix or {}).items():
+        yield from (
+            ("matrices", {"real": real, "predicted": said, "n": cases}) for said, cases in row.items()
+        )
+    for each in model.classes:
+        yield "classes", {"real": each.name} | _cells(each) | each.indicators | {"auc": each.auc}
+    for kind, averages in model.averages.items():
+        yield "classes", {"real": terms()["averages"][kind]} | averages
+    yield from (("groups", _slice(each)) for each in model.groups)
+    yield from (("periods", _slice(each)) for each in model.periods)
+
+
+def _about_its_scores(model: ModelResult) -> Iterator[tuple[str, Row]]:
+    if model.ranking:
+        yield from (("deciles", dict(decile)) for decile in model.ranking.deciles)
+        for row in model.ranking.thresholds:
+            yield "thresholds", {"threshold": row.threshold} | _cells(row) | row.indicators
+    if model.calibration:
+        yield (
+            "calibration",
+            _fields(model.calibration, "brier log_loss observed_expected intercept slope spiegelhalter_z"),
+        )
+
+
+def _slice(part: Slice) -> Row:
+    row = _fields(part, "column name n positives") | _cells(part) | part.indicators
+    row |= _fields(part, "auc cost_per_case is_small") | {
+        f"{rate}_gap": gap for rate, gap in part.gaps.items()
+    }
+    return row | (
+        _fields(part.back_test, "expected_positives jeffreys_p jeffreys_p_underestimate")
+        if part.back_test
+        else {}
+    )

@@ -1,0 +1,74 @@
+"""The workbook: every table, with numbers as numbers and users' text as text."""
+
+import datetime
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import xlsxwriter
+
+from informe.metrics.intervals import Estimate
+from informe.report.sheets import Row, sheets
+from informe.results import Results
+from informe.wording.formatting import UNDEFINED
+from informe.wording.terms import term, terms
+
+_NUMBER_FORMATS = {
+    "count": "#,##0",
+    "percent": "0.0%",
+    "points": "0.0%",
+    "decimal": "0.000",
+    "significant": "0.00#",
+    "p_value": "[<0.0001]0.0E+00;0.0000",
+    "cost": "#,##0.00##",
+    "as_is": "General",
+}
+
+
+@dataclass(frozen=True)
+class _Column:
+    title: str
+    written: str
+    values: list[Any]
+
+
+def to_xlsx(results: Results) -> bytes:
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+        book.set_properties({"created": datetime.datetime.combine(results.provenance.date, datetime.time())})
+        heading = book.add_format({"bold": True, "text_wrap": True, "valign": "top", "bottom": 1})
+        formats = {name: book.add_format({"num_format": code}) for name, code in _NUMBER_FORMATS.items()}
+        for name, rows in sheets(results).items():
+            sheet = book.add_worksheet(terms()["sheets"][name])
+            sheet.freeze_panes(1, 1)
+            for k, column in enumerate(_columns(rows)):
+                sheet.write_string(0, k, column.title, heading)
+                sheet.set_column(
+                    k, k, min(80, max([15, *(len(v) + 2 for v in column.values if isinstance(v, str))]))
+                )
+                for row, value in enumerate(column.values, 1):
+                    if isinstance(value, str | bool):  # never `write`, which would make =1+1 a formula
+                        sheet.write_string(row, k, value if isinstance(value, str) else ("no", "sí")[value])
+                    elif value is not None:
+                        sheet.write_number(row, k, value, formats[column.written])
+    return content.getvalue()
+
+
+def _columns(rows: Sequence[Row]) -> Iterator[_Column]:
+    """An estimate takes three; a column with nothing in it, none."""
+    for key in dict.fromkeys(key for row in rows for key in row):
+        title, written = term(key)["name"], term(key).get("written", "as_is")
+        values = [row.get(key) for row in rows]
+        found = [_Column(title, written, values)]
+        if any(isinstance(value, Estimate) for value in values):
+            points = [value and (UNDEFINED if value.value is None else value.value) for value in values]
+            found = [_Column(title, written, points)] + [
+                _Column(
+                    f"{title}: {terms()['bounds'][end]}",
+                    written,
+                    [getattr(value, end, None) for value in values],
+                )
+                for end in ("low", "high")
+            ]
+        yield from (column for column in found if any(value is not None for value in column.values))

@@ -1,0 +1,74 @@
+"""What a validator asks of a model beyond its matrix."""
+
+from informe.metrics.calibration import Obstacle
+from informe.metrics.confusion import Confusion
+from informe.metrics.intervals import Estimate
+from informe.results.base import Frozen
+
+Points = tuple[tuple[float, float], ...]
+
+
+class Decile(Frozen):
+    """The cases with the highest scores, up to a share of them all."""
+
+    reviewed: float
+    found: float  # share of the positives
+    precision: float
+    lift: float
+
+
+class ThresholdRow(Frozen):
+    threshold: float
+    confusion: Confusion
+    indicators: dict[str, Estimate]
+
+
+class Ranking(Frozen):
+    prevalence: float  # the population of all but the threshold table
+    precision_recall: Points  # (sensitivity, precision)
+    gain: Points  # (share reviewed, share found)
+    deciles: tuple[Decile, ...]
+    thresholds: tuple[ThresholdRow, ...]
+    roc_band: tuple[Points, Points]  # its lower and upper edges
+
+
+class CalibrationBin(Frozen):
+    predicted: float
+    observed: Estimate
+
+
+class Calibration(Frozen):
+    brier: Estimate
+    log_loss: Estimate
+    observed_expected: Estimate
+    intercept: Estimate
+    slope: Estimate
+    spiegelhalter_z: Estimate
+    obstacle: Obstacle | None  # why there is no slope
+    is_miscalibrated: bool
+    bins: tuple[CalibrationBin, ...]
+    isotonic: Points  # (predicted, observed)
+
+
+class BackTest(Frozen):
+    expected_positives: float
+    jeffreys_p: float
+    jeffreys_p_underestimate: float  # one-sided, as banks report it
+    fails: bool  # after Holm's correction
+
+
+class Slice(Frozen):
+    """A group or a period, at the threshold that all share."""
+
+    column: str
+    name: str
+    n: int
+    positives: int | None = None
+    auc: Estimate = Estimate()
+    confusion: Confusion | None = None
+    indicators: dict[str, Estimate]
+    cost_per_case: Estimate | None = None
+    is_small: bool
+    gaps: dict[str, Estimate] = {}  # its error rates minus those of all the other cases
+    stands_out: tuple[str, ...] = ()  # the rates whose gap holds after Holm's correction
+    back_test: BackTest | None = None

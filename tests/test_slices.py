@@ -1,0 +1,155 @@
+import datetime
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from samples import DATA, IRIS_COSTS, class_probabilities, generated, sample, text
+from scipy import stats
+from sklearn.metrics import roc_auc_score
+from statsmodels.stats.proportion import confint_proportions_2indep
+
+import informe
+
+FRAUD = pd.read_csv(DATA / "fraude_sintetico.csv", parse_dates=["fecha"])
+
+
+def test_each_group_is_judged_at_the_shared_threshold():
+    model = sample("fraud", groups="region").results.models[0]
+    assert [group.name for group in model.groups] == ["Centro", "Levante", "Norte", "Sur"]
+    for group in model.groups:
+        own, rest = (FRAUD[(FRAUD.region == group.name) == side] for side in (True, False))
+        misses = [(part.bosque[part.fraude == 1] < model.threshold) for part in (own, rest)]
+        assert (group.n, group.confusion.fn) == (len(own), misses[0].sum())
+        assert group.auc.value == pytest.approx(roc_auc_score(own.fraude, own.bosque))
+        expected = confint_proportions_2indep(
+            *(x for m in misses for x in (m.sum(), len(m))), method="newcomb"
+        )
+        assert (group.gaps["fnr"].low, group.gaps["fnr"].high) == pytest.approx(expected)
+        posterior = stats.beta(own.fraude.sum() + 0.5, (1 - own.fraude).sum() + 0.5)
+        assert group.back_test.jeffreys_p_underestimate == pytest.approx(posterior.cdf(own.bosque.mean()))
+
+
+def test_a_group_that_fares_worse_reaches_page_one_and_chance_does_not():
+    data, group = generated(2000), np.array(["a", "b", "c", "d"] * 500)
+    assert "No funciona igual" not in text(informe.evaluate(data | {"g": group}, groups="g"), "#summary")
+    data["m"] = np.where(group == "c", data["m"] / 3, data["m"])
+    report = informe.evaluate(data | {"g": group}, groups="g")
+    assert [each.name for each in report.results.models[0].groups if each.back_test.fails] == ["c"]
+    assert "en «c» deja pasar más positivos" in text(report, "#groups")
+    assert "No funciona igual" in text(report, "#summary")
+
+
+def test_small_one_class_and_unnamed_groups_are_marked_and_kept():
+    data = generated(300)
+    data["g"] = np.where((data["real"] == 0) & (np.arange(300) < 20), None, "resto")
+    known, unknown = informe.evaluate(data, groups="g").results.models[0].groups
+    assert (known.is_small, unknown.is_small) == (False, True)
+    assert (unknown.name, unknown.auc.value, unknown.indicators["fnr"].value) == ("(sin dato)", None, None)
+
+
+@pytest.mark.parametrize(("period", "frequency"), [("mes", "M"), ("trimestre", "Q"), ("año", "Y")])
+def test_periods_match_pandas(period, frequency):
+    model = sample("fraud", date="fecha", period=period).results.models[0]
+    flagged = FRAUD.bosque >= model.threshold
+    cost = 5 * (flagged & (FRAUD.fraude == 0)) + 120 * (~flagged & (FRAUD.fraude == 1))
+    expected = cost.groupby(FRAUD.fecha.dt.to_period(frequency)).mean()
+    assert [each.name for each in model.periods] == [str(key).replace("Q", "-T") for key in expected.index]
+    assert [each.cost_per_case.value for each in model.periods] == pytest.approx(list(expected))
+
+
+def months(dates, **options):
+    results = informe.evaluate({"real": [0, 1], "m": [0.2, 0.7], "f": dates}, date="f", **options).results
+    return [each.name for each in results.models[0].periods], results.data.date_order
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "2025-03-04",
+        "2025/3/4 17:05",
+        "2025-03-04T23:30:00-06:00",
+        "20250304",
+        "202503",
+        "2025-03",
+        "03/2025",
+        "4 de marzo de 2025",
+        "martes, 4 de marzo de 2025",
+        "04-MAR-25",
+        "04MAR2025:10:00:00",
+        "mar-25",
+        "Mar 4, 2025",
+        "45720",
+        datetime.date(2025, 3, 4),
+        pd.Timestamp("2025-03-31 23:30", tz="America/Lima"),
+    ],
+)
+def test_dates_as_people_write_them(written):
+    assert months([written, written]) == (["2025-03"], None)
+
+
+def test_the_day_comes_first_unless_the_data_or_the_region_say_otherwise():
+    assert months(["04/03/2025", "5.6.25"]) == (["2025-03", "2025-06"], "day_first")
+    assert months(["04/03/2025", "06/25/2025"]) == (["2025-04", "2025-06"], "month_first")
+    assert months(["04/03/2025", None], locale="es_PA") == (["2025-04"], "month_first")
+
+
+@pytest.mark.parametrize(
+    ("dates", "cause"),
+    [
+        (["25/03/2025", "03/26/2025"], "fila 2.*mes delante"),
+        (["30/02/2025", ""], "fila 1.*30/02"),
+        (["ayer", ""], "ayer"),
+    ],
+)
+def test_dates_that_cannot_be_trusted_are_refused(dates, cause):
+    with pytest.raises(informe.InputError, match=cause):
+        months(dates)
+
+
+def test_too_many_groups_are_refused():
+    with pytest.raises(informe.InputError, match="200 valores"):
+        sample("fraud", groups="importe")
+
+
+def sheet_rows(report, tmp_path):
+    report.save(tmp_path / "r.xlsx")
+    return {sheet.title: list(sheet.rows) for sheet in openpyxl.load_workbook(tmp_path / "r.xlsx")}
+
+
+def test_the_workbook_holds_real_formatted_numbers(tmp_path):
+    report = sample("fraud", groups="region", date="fecha", prevalence=0.01, capacity=0.1, threshold=0.5)
+    sheets = sheet_rows(report, tmp_path)
+    assert {
+        "Recomendación",
+        "Límites",
+        "Deciles",
+        "Comparaciones",
+        "Calibración",
+        "Grupos",
+        "Periodos",
+    } < set(sheets)
+    first = {head.value: cell for head, cell in zip(*sheets["Indicadores"][:2], strict=True)}
+    sensitivity = report.results.models[0].indicators["sensitivity"]
+    assert first["Sensibilidad: límite inferior"].value == pytest.approx(sensitivity.low, rel=1e-15)
+    assert first["Sensibilidad"].number_format == "0.0%"
+
+
+def test_users_text_is_never_a_formula(tmp_path):
+    data = generated(**{"=1+1": 1}) | {"g": ["=SUM(A1)", "http://a.example"] * 200}
+    cells = [
+        c
+        for rows in sheet_rows(informe.evaluate(data, groups="g"), tmp_path).values()
+        for row in rows
+        for c in row
+    ]
+    assert {"=1+1", "=SUM(A1)"} < {cell.value for cell in cells}
+    assert [cell for cell in cells if cell.data_type == "f" or cell.hyperlink] == []
+
+
+def test_many_classes_have_a_workbook_too(tmp_path):
+    assert (
+        len(sheet_rows(informe.evaluate(class_probabilities(3), groups="g"), tmp_path)["Matrices"])
+        == 1 + 2 * 9
+    )
+    assert len(sheet_rows(sample("iris", cost_matrix=IRIS_COSTS), tmp_path)["Matriz de costes"]) == 1 + 9
