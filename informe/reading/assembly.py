@@ -23,7 +23,8 @@ from informe.reading.models import ModelColumn
 from informe.reading.scorers import scorers
 from informe.reading.selecting import selected
 from informe.reading.sources import read_tables
-from informe.reading.truth import USUAL_NAMES, positive_class, read_truth, truth_column
+from informe.reading.truth import positive_class, read_truth, truth_column
+from informe.reading.wanted import wanted_by
 from informe.results.data import Data, Gap
 from informe.settings import Settings
 
@@ -51,15 +52,15 @@ def read_cases(source: Any, settings: Settings) -> Reading:
 
 def open_dataset(source: Any, settings: Settings) -> Dataset:
     """The rows to judge, stacked, filtered, and with the truth beside them."""
-    wanted = {*settings.columns(), *settings.models, *(() if settings.truth else USUAL_NAMES)}
-    tables = read_tables(source, wanted, settings.sheet)
+    wanted = wanted_by(settings)
+    tables = read_tables(source, wanted)
     kept = selected(tables, settings.where)
     dataset = Dataset(
         kept, settings.decimal, sum(len(a.rows) - len(b.rows) for a, b in zip(tables, kept, strict=True))
     )
     if settings.truth_file is None or settings.id is None:
         return dataset
-    outcomes = Dataset(read_tables(settings.truth_file, wanted))
+    outcomes = Dataset(read_tables(settings.truth_file, replace(wanted, sheet=None, decimal_mark=None)))
     name = truth_column(outcomes, settings.truth)
     kept, join = joined(kept, outcomes, settings.id, name, read_truth(outcomes, name, settings))
     return replace(dataset, tables=kept, join=join)

@@ -11,6 +11,7 @@ from informe.errors import InputError, listed, quoted
 from informe.reading.dataset import Dataset
 from informe.reading.labels import Labels, key_of
 from informe.reading.sources import read_tables
+from informe.reading.wanted import Wanted
 from informe.setting_types import CostMatrix
 from informe.settings import Settings
 
@@ -53,7 +54,7 @@ def with_cost_matrix_read(settings: Settings) -> Settings:
     """The settings with the matrix in place of its file's name, so that the results hold it."""
     if not isinstance(settings.cost_matrix, str):
         return settings
-    (table,) = read_tables(Path(settings.cost_matrix), wanted=())
+    (table,) = read_tables(Path(settings.cost_matrix), Wanted())
     dataset = Dataset([table], settings.decimal)
     real = [str(label or "").strip() for label in table.columns[0].cast(pa.string()).to_pylist()]
     predicted = [name for name in table.header[1:] if name]

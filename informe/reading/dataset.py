@@ -48,7 +48,7 @@ class Dataset:
         """None if the column has more values than there may be classes."""
         if name not in self._labels:
             self._labels[name] = labels(
-                [table.cells(name) for table in self.tables], MOST_CLASSES + len(MAYBE_EMPTY)
+                [table.stored(name) for table in self.tables], MOST_CLASSES + len(MAYBE_EMPTY)
             )
         return self._labels[name]
 

@@ -1,91 +1,97 @@
 """Tables from delimited text."""
 
 import csv
-import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
-import clevercsv
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
 from informe.decoding import decoded
 from informe.errors import InputError, quoted
-from informe.reading.layout import HEAD, header_position, table_of, trimmed
+from informe.limits import MOST_CLASSES
+from informe.reading.dialect import Dialect, dialect_of, open_quotes
+from informe.reading.layout import table_of, trimmed
+from informe.reading.numbers import mark_of_plain_scores
 from informe.reading.table import Table, first_true, numbered
+from informe.reading.wanted import Wanted
 
-_SEPARATORS = [",", ";", "\t", "|", " "]
+_CATEGORIES = pa.dictionary(pa.int32(), pa.string())
+_START = 2**16  # bytes of a large file that show what its columns hold
 
 
-def read_delimited(raw: bytes, name: str, wanted: Collection[str]) -> Table:
-    text = decoded(raw)
-    start = text[: 2**20]
-    if not start.strip():
-        raise InputError(f"{quoted(name)} está vacío.")
-    if "\0" in start or start.startswith(("%PDF", "<!DOCTYPE", "<html")):
-        raise InputError(f"{quoted(name)} no es una tabla que se sepa leer. Guárdelo como CSV o como Excel.")
-    separator, quote = _dialect(start)
-    try:
-        head = list(islice(_records(start, separator, quote), HEAD))
-        at = header_position(head, wanted)
-        table = _regular(text, head, at, separator, quote) or _ragged(text, name, at, separator, quote)
-    except csv.Error:
-        raise InputError(
-            f"En {quoted(name)} hay unas comillas que no se cierran. Ciérrelas o quítelas."
-        ) from None
-    table = replace(table, name=name, separator=separator)
-    if quote in text:
-        _refuse_swallowed_rows(table, separator)
+def read_delimited(raw: bytes, name: str, wanted: Wanted) -> Table:
+    table = _large_and_clean(raw, name, wanted) or _any(decoded(raw), name, wanted)
+    if table.has_quotes:
+        _refuse_swallowed_rows(table)
     return trimmed(table)
 
 
-def _dialect(start: str) -> tuple[str, str]:
-    """The separator and the quotation mark."""
-    if declared := re.match(r'"?sep=(.)', start, re.IGNORECASE):  # Excel's own first line
-        return declared[1], '"'
-    lines = [line for line in start[: 2**15].splitlines()[:HEAD] if line.strip()]
-    found = clevercsv.Sniffer().sniff("\n".join(lines), _SEPARATORS)
-    return (found and found.delimiter) or ",", "'" if found and found.quotechar == "'" else '"'
-
-
-def _records(text: str, separator: str, quote: str) -> Iterator[list[str]]:
-    return csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, quotechar=quote, skipinitialspace=True
-    )
-
-
-def _regular(text: str, head: list[list[str]], at: int, separator: str, quote: str) -> Table | None:
-    """The table, many times faster, if all its rows are as wide as the header and none pads its quotes."""
-    has_quotes = quote in text
-    if separator == " " or (has_quotes and f"{separator} {quote}" in text):
+def _large_and_clean(raw: bytes, name: str, wanted: Wanted) -> Table | None:
+    """In one pass over the bytes, with the scores parsed on the way. None at the first oddity."""
+    start = raw[: raw.rfind(b"\n", 0, _START) + 1]
+    if len(raw) < 4 * _START or start.count(b"\n") < 100 or b"\0" in start:
         return None
-    names = [str(k) for k in range(len(head[at]))]
-    lines_above = sum(1 + len(re.findall(r"\r\n|\r|\n", "".join(record))) for record in head[: at + 1])
+    dialect = dialect_of(decoded(start), name, wanted.names)
+    if (sample := _regular(start, name, dialect)) is None:
+        return None
+    as_written = {k for column in wanted.as_written for k in sample.matches(column)}
+    marks = {k: mark_of_plain_scores(cells) for k, cells in enumerate(sample.columns) if k not in as_written}
+    mark = wanted.decimal_mark or ("," if "," in marks.values() else ".")
+    types = {k: _CATEGORIES for k, cells in enumerate(sample.columns) if len(cells.unique()) <= MOST_CLASSES}
+    types |= {k: pa.float64() for k in marks if marks[k] == mark}
+    return _regular(raw, name, dialect, types, mark)
+
+
+def _any(text: str, name: str, wanted: Wanted) -> Table:
+    dialect = dialect_of(text[: 2**20], name, wanted.names)
+    try:
+        return _regular(text.encode(), name, dialect) or _ragged(text, name, dialect)
+    except csv.Error:
+        raise open_quotes(name) from None
+
+
+def _regular(
+    content: bytes, name: str, dialect: Dialect, known: Mapping[int, Any] = {}, decimal_mark: str = "."
+) -> Table | None:
+    """The table, if it is UTF-8, all its rows are as wide as the header and none pads its quotes."""
+    separator, quote = dialect.separator, dialect.quote
+    has_quotes = quote.encode() in content
+    if separator == " " or (has_quotes and f"{separator} {quote}".encode() in content):
+        return None
+    types = {str(k): known.get(k, pa.string()) for k in range(len(dialect.header))}
     try:
         body = pyarrow.csv.read_csv(
-            pa.BufferReader(text.encode()),
-            pyarrow.csv.ReadOptions(column_names=names, skip_rows=lines_above),
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(column_names=list(types), skip_rows=dialect.header_line),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, quote_char=quote, newlines_in_values=has_quotes, ignore_empty_lines=False
             ),
             pyarrow.csv.ConvertOptions(
-                check_utf8=False,
-                column_types=dict.fromkeys(names, pa.string()),
-                null_values=[""],
-                strings_can_be_null=True,
+                column_types=types, null_values=[""], strings_can_be_null=True, decimal_point=decimal_mark
             ),
         )
     except pa.ArrowInvalid:
         return None
-    header = tuple(" ".join(cell.split()) for cell in head[at])
-    return Table(header, tuple(body.columns), numbered(body.num_rows, at + 2), header_row=at + 1)
+    return Table(
+        dialect.header,
+        tuple(body.columns),
+        numbered(body.num_rows, dialect.header_row + 1),
+        name=name,
+        separator=separator,
+        has_quotes=has_quotes,
+        decimal_mark=decimal_mark if pa.float64() in types.values() else None,
+        header_row=dialect.header_row,
+    )
 
 
-def _ragged(text: str, name: str, at: int, separator: str, quote: str) -> Table:
-    header, *body = islice(_records(text, separator, quote), at, None)
+def _ragged(text: str, name: str, dialect: Dialect) -> Table:
+    separator, at = dialect.separator, dialect.header_row - 1
+    header, *body = islice(dialect.records(text), at, None)
     if _has_row_names(header, body) and separator != ",":  # with commas, the extra field is some decimals
         header = ["", *header]
     for number, record in enumerate(body, at + 2):
@@ -96,7 +102,8 @@ def _ragged(text: str, name: str, at: int, separator: str, quote: str) -> Table:
                 f"{quoted(separator.join(record))}. Si un número o un texto lleva el signo que separa las "
                 "columnas, póngalo entre comillas o separe las columnas con otro signo."
             )
-    return table_of(header, body, at + 1)
+    table = table_of(header, body, at + 1)
+    return replace(table, name=name, separator=separator, has_quotes=dialect.quote in text)
 
 
 def _has_row_names(header: list[str], body: list[list[str]]) -> bool:
@@ -108,11 +115,12 @@ def _has_row_names(header: list[str], body: list[list[str]]) -> bool:
     )
 
 
-def _refuse_swallowed_rows(table: Table, separator: str) -> None:
+def _refuse_swallowed_rows(table: Table) -> None:
     """A quote that never closes takes the rows below it into one cell, and they would be lost unseen."""
-    field = rf"[^\n{re.escape(separator)}]*"
-    whole_row = rf"\n{field}(?:{re.escape(separator)}{field}){{{min(len(table.header) - 1, 500)}}}(?:\n|$)"
-    for cells in table.columns:
+    separator = re.escape(table.separator or "")
+    field = rf"[^\n{separator}]*"
+    whole_row = rf"\n{field}(?:{separator}{field}){{{min(len(table.header) - 1, 500)}}}(?:\n|$)"
+    for cells in table.texts:
         if (at := first_true(pc.match_substring_regex(cells, whole_row))) is not None:
             raise InputError(
                 f"En {table.title}, fila {table.rows[at]}, hay unas comillas que no se cierran y abarcan las "

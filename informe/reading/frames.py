@@ -1,9 +1,9 @@
 """Tables from data in memory: pandas, Polars, Arrow, or a dict of arrays."""
 
+import sys
 from collections.abc import Mapping
 from typing import Any
 
-import pandas as pd
 import pyarrow as pa
 
 from informe.errors import InputError, quoted
@@ -21,7 +21,7 @@ def read_frame(frame: Any) -> Table:
 
 
 def _columns(frame: Any) -> list[tuple[Any, Any]]:
-    if isinstance(frame, pd.DataFrame):
+    if (pandas := sys.modules.get("pandas")) and isinstance(frame, pandas.DataFrame):  # slow to import
         levels = [(name, frame.index.get_level_values(k)) for k, name in enumerate(frame.index.names) if name]
         return [*((name, level) for name, level in levels if name not in frame.columns), *frame.items()]
     if isinstance(frame, Mapping):

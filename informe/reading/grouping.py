@@ -18,7 +18,7 @@ NO_VALUE = "(sin dato)"
 def groups_of(dataset: Dataset, typed: str) -> Grouping:
     """Rows with no value make a group of their own: they may be just the ones that fare worst."""
     name = dataset.name(typed)
-    found = labels([table.cells(name) for table in dataset.tables], MOST_GROUPS)
+    found = labels([table.stored(name) for table in dataset.tables], MOST_GROUPS)
     if found is None:
         raise InputError(
             f"La columna {quoted(name)} tiene más de {MOST_GROUPS} valores distintos, el máximo de --grupo. "

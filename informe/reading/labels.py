@@ -6,8 +6,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from informe.arrays import Flags, Ints
 from informe.reading.table import Cells
@@ -90,27 +88,30 @@ class Labels:
 def labels(parts: Sequence[Cells], most: int) -> Labels | None:
     """The labels of a column that may span several files; None if there are more than `most`."""
     spelt = 8 * most  # room for the spellings of each
-    if any(pc.count_distinct(part[: 10 * spelt]).as_py() > spelt for part in parts):
+    if any(len(part[: 10 * spelt].unique()) > spelt for part in parts):
         return None  # scores show at a glance, and are not worth encoding
     encoded = [part.combine_chunks().dictionary_encode() for part in parts]
     if any(len(part.dictionary) > spelt for part in encoded):
         return None
     written = [[_spelling(value) for value in part.dictionary.to_pylist()] for part in encoded]
-    indices = [part.indices.cast(pa.int64()).fill_null(-1).to_numpy() for part in encoded]
-    uses: Counter[str] = Counter()
-    for texts, index in zip(written, indices, strict=True):
-        for text, times in zip(texts, np.bincount(index + 1, minlength=len(texts) + 1)[1:], strict=True):
-            uses[text] += int(times)
+    indices = [part.indices.fill_null(-1).to_numpy() for part in encoded]
+    uses = Counter(text for texts in written for text in texts)
+    if len(set(map(key_of, uses))) < len(uses):  # some label has several spellings
+        for texts, index in zip(written, indices, strict=True):
+            for text, times in zip(texts, np.bincount(index + 1, minlength=len(texts) + 1)[1:], strict=True):
+                uses[text] += int(times) - 1
     commonest = {key_of(text): text for text in sorted(uses, key=lambda text: (uses[text], text))}
     keys = in_order(commonest.keys() - EMPTY)
     if len(keys) > most:
         return None
     place = {key: k for k, key in enumerate(keys)}
     codes = [
-        np.array([*(place.get(key_of(text), -1) for text in texts), -1], dtype=np.int64)[index]
+        np.array([*(place.get(key_of(text), -1) for text in texts), -1], dtype=np.int64).take(index)
         for texts, index in zip(written, indices, strict=True)
     ]
-    return Labels({key: commonest[key] for key in keys}, np.concatenate(codes))
+    return Labels(
+        {key: commonest[key] for key in keys}, codes[0] if len(codes) == 1 else np.concatenate(codes)
+    )
 
 
 def _spelling(value: object) -> str:

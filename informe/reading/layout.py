@@ -83,26 +83,28 @@ def _refuse_too_wide(columns: int) -> None:
 
 def _rows_like(table: Table, texts: Sequence[str]) -> Flags:
     """Each column is only looked at in the rows that still match, which are soon none."""
-    rows = None
+    alike, rows = np.zeros(len(table.rows), dtype=bool), None
+    if any(pa.types.is_floating(cells.type) and not cells.null_count for cells in table.columns):
+        return alike  # every row has a number
     for cells, text in zip(table.columns, texts, strict=True):
-        part = cells if rows is None else cells.take(rows)
+        part = (cells if rows is None else cells.take(rows)).cast(pa.string())
         same = pc.equal(part, text) if text else pc.utf8_is_space(part)
         found = pc.indices_nonzero(same.fill_null(not text).combine_chunks()).to_numpy()
         rows = found if rows is None else rows[found]
         if not len(rows):
             break
-    alike = np.zeros(len(table.rows), dtype=bool)
     alike[rows] = True
     return alike
 
 
 def _words(table: Table, at: int) -> list[tuple[Cells, str]]:
     """The row's cells that are not empty, each with its column."""
-    return [(cells, text) for cells in table.columns if (text := cells[at].as_py() or "").strip()]
+    texts = ((cells, cells[at : at + 1].cast(pa.string())[0].as_py() or "") for cells in table.columns)
+    return [(cells, text) for cells, text in texts if text.strip()]
 
 
 def _is_unique(cells: Cells, text: str) -> bool:
-    return bool(pc.sum(pc.equal(cells, text)).as_py() == 1)
+    return bool(pc.sum(pc.equal(cells.cast(pa.string()), text)).as_py() == 1)
 
 
 def _describes_columns(table: Table, at: int) -> bool:
@@ -112,7 +114,7 @@ def _describes_columns(table: Table, at: int) -> bool:
         return False
     over_numbers = any(
         folded(text) not in EMPTY | MAYBE_EMPTY | BOOLEANS.keys()
-        and (below := cells[2:12].drop_null().to_pylist())
+        and (below := cells[2:12].drop_null().cast(pa.string()).to_pylist())
         and all(map(readings, below))
         for cells, text in row
     )

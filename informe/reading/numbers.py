@@ -3,6 +3,8 @@
 One decimal mark serves a whole column. Where the cells leave it in doubt, the column is refused.
 """
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -29,6 +31,18 @@ def numbers(table: Table, name: str, decimal_mark: str | None = None, whole: boo
     if (infinite := np.isinf(values)).any():
         raise table.refusal(name, int(infinite.argmax()), "es infinito. Ponga un número o vacíe la celda.")
     return values
+
+
+def mark_of_plain_scores(cells: Cells) -> str | None:
+    """The decimal mark, if these cells are bare numbers and one of them can be read in only that way."""
+    texts = cells[:50].drop_null().to_pylist()
+    for mark in ".,":
+        bare = rf"-?\d+(\{mark}\d+)?([eE][+-]?\d+)?"
+        if all(re.fullmatch(bare, text) for text in texts) and any(
+            mark in text and not re.fullmatch(TWO_WAYS, text) for text in texts
+        ):
+            return mark
+    return None
 
 
 def _floats(cells: Cells) -> Floats:
@@ -93,8 +107,8 @@ def _decimal_mark(table: Table, name: str, whole: bool) -> str:
         return "," if written == "." else "."  # counts have no decimals, unless all end in .000
     if not whole and written == "." and table.separator == ",":
         return "."
-    texts = (other[:GLANCE] for other in table.columns if pa.types.is_string(other.type))
-    if len(elsewhere := set(filter(None, map(_mark_shown, texts)))) == 1:
+    shown = (table.decimal_mark, *(_mark_shown(other[:GLANCE]) for other in table.texts))
+    if len(elsewhere := set(filter(None, shown))) == 1:
         return elsewhere.pop()
     raise table.refusal(
         name,

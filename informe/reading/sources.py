@@ -6,7 +6,7 @@ import io
 import os
 import sys
 import zlib
-from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,21 +18,19 @@ from informe.reading import formats
 from informe.reading.delimited import read_delimited
 from informe.reading.frames import read_frame
 from informe.reading.table import Table
+from informe.reading.wanted import Wanted
 from informe.reading.workbook import read_workbook
 
 STANDARD_INPUT = "-"
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def read_tables(data: Any, wanted: Collection[str], sheet: str | None = None) -> list[Table]:
-    """`wanted` are names that the header is likely to hold; they help to find it under a title."""
+def read_tables(data: Any, wanted: Wanted) -> list[Table]:
     sources = _each(data)
     if not sources:
         raise InputError("Falta el fichero de datos.")
     tables = [
-        _from_file(Path(source), wanted, sheet)
-        if isinstance(source, str | os.PathLike)
-        else read_frame(source)
+        _from_file(Path(source), wanted) if isinstance(source, str | os.PathLike) else read_frame(source)
         for source in sources
     ]
     seen: dict[str, Table] = {}
@@ -44,7 +42,7 @@ def read_tables(data: Any, wanted: Collection[str], sheet: str | None = None) ->
                 f"{seen[table.sha256].title} y {table.title} tienen el mismo contenido, y cada caso contaría "
                 "dos veces. Indique solo uno."
             )
-    if sheet is not None and not any(table.sheet for table in tables):
+    if wanted.sheet is not None and not any(table.sheet for table in tables):
         raise InputError(f"Sobra --hoja: {tables[0].title} no es un libro de hojas de cálculo.")
     return tables
 
@@ -57,19 +55,23 @@ def _each(data: Any) -> list[Any]:
     return list(data) if isinstance(data, list | tuple) else [data]
 
 
-def _from_file(path: Path, wanted: Collection[str], sheet: str | None) -> Table:
+def _from_file(path: Path, wanted: Wanted) -> Table:
     if str(path) == STANDARD_INPUT:
         name, raw = "entrada estándar", sys.stdin.buffer.read(MOST_BYTES + 1)
     else:
         _refuse_huge(path.stat().st_size if os.path.isfile(path) else 0, path.name)  # noqa: PTH113
         name, raw = path.name, read_bytes(path)
-    content = _unzipped(raw, name) if raw.startswith(b"\x1f\x8b") else raw
+    with ThreadPoolExecutor(1) as background:
+        digest = background.submit(hashlib.sha256, raw)
+        table = _from_bytes(_unzipped(raw, name) if raw.startswith(b"\x1f\x8b") else raw, name, wanted)
+    return replace(table, name=name, sha256=digest.result().hexdigest())
+
+
+def _from_bytes(content: bytes, name: str, wanted: Wanted) -> Table:
     _refuse_huge(len(content), name)
     if content.startswith(_WORKBOOK):
-        table = read_workbook(content, name, wanted, sheet)
-    else:
-        table = formats.read_typed(content, name) or read_delimited(content, name, wanted)
-    return replace(table, name=name, sha256=hashlib.sha256(raw).hexdigest())
+        return read_workbook(content, name, wanted.names, wanted.sheet)
+    return formats.read_typed(content, name) or read_delimited(content, name, wanted)
 
 
 def _unzipped(raw: bytes, name: str) -> bytes:

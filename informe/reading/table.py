@@ -1,9 +1,11 @@
 """A table as it was found, before any cell is given a meaning."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from informe.arrays import Flags, Ints
@@ -22,6 +24,8 @@ class Table:
     name: str | None = None  # the file's, without its folder; None for data in memory
     sha256: str | None = None
     separator: str | None = None
+    has_quotes: bool = False
+    decimal_mark: str | None = None  # of the columns that were parsed as the file was read
     sheet: str | None = None
     header_row: int | None = None
     other_rows: tuple[int, ...] = ()  # totals, notes and the like, which were left out
@@ -39,6 +43,11 @@ class Table:
     def title(self) -> str:
         """How messages name it."""
         return quoted(self.name) if self.name else "los datos"
+
+    @property
+    def texts(self) -> Iterator[Cells]:
+        """The columns that hold text."""
+        return (cells for cells in map(spelt_out, self.columns) if pa.types.is_string(cells.type))
 
     def matches(self, name: str) -> list[int]:
         """The columns with exactly this name or, if none has it, with it in another case or accents."""
@@ -60,18 +69,29 @@ class Table:
         return found[0]
 
     def cells(self, name: str) -> Cells:
+        return spelt_out(self.stored(name))
+
+    def stored(self, name: str) -> Cells:
+        """The cells, still as categories if they came so."""
         return self.columns[self.position(name)]
 
     def keeping(self, kept: Flags) -> "Table":
         if kept.all():
             return self
-        return replace(self, columns=tuple(c.filter(kept) for c in self.columns), rows=self.rows[kept])
+        # Spelt out, since a category may be left with no rows.
+        return replace(
+            self, columns=tuple(spelt_out(c.filter(kept)) for c in self.columns), rows=self.rows[kept]
+        )
 
     def refusal(self, name: str, at: int, fault: str) -> InputError:
         """An error that points at one cell; `fault` goes on from its value."""
         value = self.cells(name)[at].as_py()
         shown = "una celda vacía" if value is None else quoted(value)
         return InputError(f"En {self.title}, columna {quoted(name)}, fila {self.rows[at]}: {shown} {fault}")
+
+
+def spelt_out(cells: Cells) -> Cells:
+    return cells.cast(cells.type.value_type) if pa.types.is_dictionary(cells.type) else cells
 
 
 def numbered(size: int, first: int = 1) -> Ints:

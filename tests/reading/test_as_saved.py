@@ -186,3 +186,32 @@ def test_any_mix_of_habits(tmp_path_factory, separator, comma, encoding, end, ti
 
     content = title + typed(separator, *labels, number=number, end=end)
     assert_is_the_table(read(tmp_path_factory.mktemp("habits"), content.encode(encoding)))
+
+
+LARGE = {
+    "clean": lambda text: text,
+    "decimal points": lambda text: text.replace(",", ".").replace(";", ","),
+    "totals": lambda text: "Título\n\n" + text + "Total;18600,5\n",
+    "empty rows": lambda text: text + ";\n;\n",
+    "a late percentage": lambda text: text.removesuffix("0,2\n") + "20 %\n",
+    "a late point": lambda text: text.removesuffix("0,2\n") + "0.2\n",
+    "a late header": lambda text: text.removesuffix("no;0,2\n") + "real;predicción\nNO;0,2\n",
+    "a late accent in Windows-1252": lambda text: (
+        text.replace("ó", "o").replace("í", "i").removesuffix("si;0,925\nno;0,5\nno;0,2\n")
+        + "sí;0,925\nno;0,5\nno;0,2\n"
+    ).encode("cp1252"),
+    "UTF-16": lambda text: text.encode("utf-16"),
+}
+
+
+@pytest.mark.parametrize("form", LARGE)
+def test_a_large_file_is_read_as_a_small_one_is(form, tmp_path):
+    header, rows = typed(no="no", yes="sí").split("\n", 1)
+    results = read(tmp_path, LARGE[form](f"{header}\n{rows * 4000}")).results
+    assert (results.data.n, results.data.dropped) == (40_000, 0)
+    assert vars(results.models[0].confusion) == {"tp": 12_000, "fp": 4000, "fn": 4000, "tn": 20_000}
+
+
+def test_ids_in_a_large_file_stay_as_written(tmp_path):
+    rows = "".join(f"{k // 200}.{k % 200},{k % 2},0.{k}\n" for k in range(30_000))  # 1.1, 1.10 and 1.100
+    assert read(tmp_path, f"caso,real,prediccion\n{rows}", id="caso").results.data.repeated_ids == 0
