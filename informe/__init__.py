@@ -1,25 +1,27 @@
 """Turns the predictions of classifiers into a Spanish report, with a recommendation decided by costs.
 
-The four names here are the public API; the modules beneath are private.
+The names here are the public API; the modules beneath are private.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from informe.errors import InputError
 
 if TYPE_CHECKING:
+    from informe.audit.verification import verify
     from informe.pipeline import evaluate, load
     from informe.report import Report
 
-__all__ = ["InputError", "Report", "evaluate", "load"]
+__all__ = ["InputError", "Report", "evaluate", "load", "verify"]
 
 
 def __getattr__(name: str) -> object:
     # Imported on first use, so that `informe --help` does not wait for numpy.
     if name in __all__:
-        from informe import pipeline
-
-        return getattr(pipeline, name)
+        return getattr(
+            import_module("informe.audit.verification" if name == "verify" else "informe.pipeline"), name
+        )
     raise AttributeError(f"module 'informe' has no attribute {name!r}")
 
 

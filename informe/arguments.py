@@ -11,17 +11,55 @@ from informe.options import GROUPS, OPTIONS
 COMMANDS = {
     "generar": "escribe el informe de un fichero de predicciones",
     "iniciar": "escribe un informe.toml con los ajustes para un fichero de predicciones",
+    "verificar": "calcula de nuevo un informe a partir de sus datos y dice si coincide",
+    "firmar": "escribe una copia del PDF con una firma digital",
     "demo": "escribe el informe de un ejemplo incluido",
 }
 OUTPUTS = (
     "fichero .html, .pdf, .json o .xlsx, o «-» para imprimir el JSON; se puede repetir. "
-    "Si no se indica: informe.html e informe.pdf"
+    "{fecha} en el nombre es la fecha del informe. Si no se indica: informe.html e informe.pdf"
 )
-EXAMPLES = """\
-ejemplos:
-  informe demo
-  informe generar predicciones.csv --real fraude --modelo bosque --coste-fp 5 --coste-fn 120
-  informe generar matriz.csv --modelo prediccion --recuento casos -o informe.json
+EXAMPLES = {
+    "generar": (
+        "predicciones.csv --real fraude --modelo bosque --coste-fp 5 --coste-fn 120",
+        "matriz.csv --modelo prediccion --recuento casos -o informe.xlsx",
+        "pagos.xlsx --contexto fraude --grupo region --solo-resumen -o resumen.pdf",
+        "mayo.csv --modelo bosque --criterio 'auc>=0,75' --informe-anterior abril.pdf",
+    ),
+    "iniciar": ("predicciones.csv",),
+    "verificar": ("informe.pdf predicciones.csv",),
+    "firmar": ("informe.pdf --certificado firma.p12",),
+    "demo": ("",),
+}
+_OPERANDS = {
+    "generar": "DATOS… ",
+    "iniciar": "DATOS… ",
+    "verificar": "INFORME DATOS… ",
+    "firmar": "INFORME.pdf ",
+}
+_OWN_OPTIONS = {
+    "generar": [("--config", "FICHERO", "fichero de ajustes, como el de «informe iniciar»")],
+    "verificar": [("--fichero-real", "FICHERO", "el fichero con la clase observada, si el informe usó uno")],
+    "firmar": [
+        (
+            "--certificado",
+            "FICHERO",
+            "certificado PKCS#12 (.p12 o .pfx); su contraseña se pregunta, o se lee de la variable "
+            "INFORME_CLAVE",
+        ),
+        ("--firmante", "CARGO", "campo en el que se firma; si no se indica, el primero que esté libre"),
+    ],
+}
+_OUTPUT = {
+    "iniciar": "fichero que se escribe, en vez de informe.toml",
+    "firmar": "fichero que se escribe; si no se indica, el mismo nombre con «-firmado»",
+}
+_STATUSES = """\
+códigos de salida:
+  0  hecho
+  2  los datos o la orden tienen un error
+  3  no se cumple un criterio, o falla la verificación
+  4  un criterio no es concluyente, o algo no se ha podido verificar
 """
 
 
@@ -60,7 +98,12 @@ def _no_command(argv: Sequence[str]) -> NoReturn:
         print("uso: informe ORDEN [opciones]\n")
         print("Convierte las predicciones de uno o varios clasificadores en un informe.\n\nórdenes:")
         print(*(f"  {name:<11}{purpose}" for name, purpose in COMMANDS.items()), sep="\n")
-        print(f"\n{EXAMPLES}\nCada orden explica sus opciones con «informe ORDEN --help».")
+        print(
+            "\nejemplos:",
+            *(f"  informe {name} {lines[0]}".rstrip() for name, lines in EXAMPLES.items()),
+            sep="\n",
+        )
+        print("\nCada orden explica sus opciones con «informe ORDEN --help».")
     elif argv[0] == "--version":
         from importlib.metadata import version
 
@@ -74,29 +117,31 @@ def _no_command(argv: Sequence[str]) -> NoReturn:
 
 
 def _command_parser(command: str) -> _Parser:
-    takes_data = command in ("generar", "iniciar")
+    examples = "".join(f"  informe {command} {line}\n" for line in EXAMPLES[command])
     parser = _Parser(
         prog=f"informe {command}",
-        usage=f"%(prog)s {'DATOS… ' if takes_data else ''}[opciones]",
+        usage=f"%(prog)s {_OPERANDS.get(command, '')}[opciones]",
         description=f"{COMMANDS[command][0].upper()}{COMMANDS[command][1:]}.",
-        epilog=EXAMPLES if command == "generar" else None,
+        epilog=f"ejemplos:\n{examples}\n{_STATUSES if command in ('generar', 'verificar') else ''}",
     )
-    if takes_data:
+    if command in _OPERANDS:
         parser.add_argument("data", nargs="*", help=argparse.SUPPRESS)
-        for title, options in GROUPS.items():
-            group = parser.add_argument_group(title)
-            for option in options:
-                text = option.help.replace("%", "%%") + ("; se puede repetir" if option.repeated else "")
-                group.add_argument(
-                    option.flag, dest=option.keyword, metavar=option.metavar, action="append", help=text
-                )
-    general = parser.add_argument_group("Ficheros")
-    if command == "generar":
-        general.add_argument(
-            "--config", metavar="FICHERO", help="fichero de ajustes, como el de «informe iniciar»"
-        )
-    text = "fichero que se escribe, en vez de informe.toml" if command == "iniciar" else OUTPUTS
-    general.add_argument("-o", "--salida", dest="outputs", metavar="FICHERO", action="append", help=text)
+    for title, options in GROUPS.items() if command in ("generar", "iniciar") else ():
+        group = parser.add_argument_group(title)
+        for option in options:
+            text = option.help.replace("%", "%%") + ("; se puede repetir" if option.repeated else "")
+            takes: dict[str, Any] = (
+                {"action": "append", "metavar": option.metavar}
+                if option.metavar
+                else {"action": "append_const", "const": True}
+            )
+            group.add_argument(option.flag, dest=option.keyword, help=text, **takes)
+    general = parser.add_argument_group("Ficheros" if command in ("generar", "iniciar") else "Opciones")
+    for flag, metavar, text in _OWN_OPTIONS.get(command, ()):
+        general.add_argument(flag, metavar=metavar, help=text)
+    if command != "verificar":
+        text = _OUTPUT.get(command, OUTPUTS)
+        general.add_argument("-o", "--salida", dest="outputs", metavar="FICHERO", action="append", help=text)
     general.add_argument("-h", "--help", "--ayuda", action="help", help="muestra esta ayuda")
     return parser
 

@@ -13,6 +13,7 @@ from informe.metrics.tally import Tally, tally
 
 Kind = Literal["label", "probability", "score"]
 Rows = Ints | Flags
+Column = NDArray[Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,7 @@ class Scorer:
     scores: Floats  # higher is more positive: negated if `lower_is_positive`
     lower_is_positive: bool = False
     threshold: float | None = None  # the one in use, on the scale of `scores`
+    inherits_threshold: bool = False  # from the previous report
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,11 +65,20 @@ class BinaryCases:
     def take(self, rows: Rows) -> Self:
         return _taken(self, rows)
 
+    def contents(self) -> list[Column]:
+        """All that a row says but its count."""
+        said = [
+            *(model.scores for model in self.models),
+            self.positive,
+            self.cost_if_wrong,
+            self.cost_if_right,
+        ]
+        return [*(column for column in said if column is not None), *_codes(self)]
+
     def in_order(self) -> Self:
+        """From the highest score of the first model down."""
         scores = [-model.scores for model in self.models]
-        return self.take(
-            _order([*scores, self.positive, self.cost_if_wrong, self.cost_if_right, self.counts])
-        )
+        return self.take(_order([*scores, *self.contents()[len(scores) :], self.counts]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,16 +103,25 @@ class MulticlassCases:
     def take(self, rows: Rows) -> Self:
         return _taken(self, rows)
 
+    def contents(self) -> list[Column]:
+        """All that a row says but its count."""
+        shares = [column for m in self.models if m.probabilities is not None for column in m.probabilities.T]
+        return [self.classes, *(model.predicted for model in self.models), *shares, *_codes(self)]
+
     def in_order(self) -> Self:
-        answers: list[NDArray[Any]] = [model.predicted for model in self.models]
-        answers += [
-            column for m in self.models if m.probabilities is not None for column in m.probabilities.T
-        ]
-        return self.take(_order([self.classes, *answers, self.counts]))
+        return self.take(_order([*self.contents(), self.counts]))
 
 
 Cases = BinaryCases | MulticlassCases
 _Holder = TypeVar("_Holder")
+
+
+def groupings(cases: Cases) -> list[Grouping]:
+    return [*cases.groups, *filter(None, [cases.periods])]
+
+
+def _codes(cases: Cases) -> list[Ints]:
+    return [grouping.codes for grouping in groupings(cases)]
 
 
 def _taken(holder: _Holder, rows: Rows) -> _Holder:
@@ -116,7 +136,7 @@ def _taken(holder: _Holder, rows: Rows) -> _Holder:
     return cast(_Holder, value)
 
 
-def _order(keys: Sequence[NDArray[Any] | None]) -> Ints:
+def _order(keys: Sequence[Column | None]) -> Ints:
     """An order set by the rows' contents alone, so that neither folds nor sums depend on the file's."""
     first, *rest = (key for key in keys if key is not None)
     order = np.argsort(first)

@@ -2,6 +2,7 @@
 
 import io
 import shlex
+import signal
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -11,6 +12,8 @@ from informe.arguments import keywords, parse
 from informe.errors import InputError, listed
 
 BAD_INPUT = 2
+FAILED = 3
+INCONCLUSIVE = 4
 INTERRUPTED = 130
 DEFAULT_OUTPUTS = ("informe.html", "informe.pdf")
 DEMO_DATA = "cancer_de_mama.csv"
@@ -23,9 +26,12 @@ DEMO_OPTIONS = (
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # an old console must not fail a finished report
+    if argv is None:  # a scheduler's stop signal then removes unfinished files, as Ctrl-C does
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         arguments = parse(sys.argv[1:] if argv is None else argv)
-        return {"generar": generate, "iniciar": start, "demo": demo}[arguments.command](arguments)
+        commands = {"generar": generate, "iniciar": start, "verificar": verify, "firmar": sign, "demo": demo}
+        return commands[arguments.command](arguments)
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         return BAD_INPUT
@@ -35,20 +41,52 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def generate(arguments: Namespace) -> int:
+    from informe.audit.provenance import today
     from informe.config import Config, read_config
     from informe.pipeline import evaluate
-    from informe.report.outputs import check_outputs
+    from informe.report.outputs import check_outputs, dated
     from informe.report.terminal import summary
+    from informe.wording.templating import checked_folder
 
     config = read_config(Path(arguments.config)) if arguments.config else Config()
     data, outputs = arguments.data or config.data, arguments.outputs or config.outputs or DEFAULT_OUTPUTS
-    paths = [Path(output) for output in outputs if output != "-"]
-    check_outputs(paths, [Path(name) for name in data])
-    report = evaluate(data, **(config.keywords | keywords(arguments)))
+    options, names = config.keywords | keywords(arguments), [output for output in outputs if output != "-"]
+    check_outputs([dated(name, today()) for name in names], [Path(name) for name in data])
+    report = evaluate(data, **options)
+    paths = [dated(name, report.results.provenance.date) for name in names]
+    text = summary(report.results, paths, checked_folder(options.get("templates")))
     report.save(*paths)
     if "-" in outputs:
         sys.stdout.buffer.write(report.to_json().encode())
-    print(summary(report.results, paths), file=sys.stderr if "-" in outputs else sys.stdout)
+    print(text, file=sys.stderr if "-" in outputs else sys.stdout)
+    return {"not_met": FAILED, "inconclusive": INCONCLUSIVE}.get(report.results.verdict or "", 0)
+
+
+def verify(arguments: Namespace) -> int:
+    from informe.audit import verification
+    from informe.settings import Settings
+    from informe.wording.templating import plain_macro
+
+    if not arguments.data:
+        raise InputError("Falta el informe: informe verificar INFORME DATOS…")
+    found = verification.verify(arguments.data[0], arguments.data[1:] or None, arguments.fichero_real)
+    print(
+        plain_macro(Settings(), "verification.j2", "conclusion", found),
+        file=sys.stdout if found.holds else sys.stderr,
+    )
+    return FAILED if found.failed else INCONCLUSIVE if found.unchecked else 0
+
+
+def sign(arguments: Namespace) -> int:
+    from informe.audit.signing import write_signed
+
+    if len(arguments.data) != 1 or not arguments.certificado:
+        raise InputError(
+            "Indique un informe y un certificado: informe firmar INFORME.pdf --certificado FICHERO"
+        )
+    target = Path(arguments.outputs[-1]) if arguments.outputs else None
+    written = write_signed(Path(arguments.data[0]), Path(arguments.certificado), arguments.firmante, target)
+    print(f"Se ha escrito {written}.")
     return 0
 
 

@@ -32,7 +32,7 @@ def read_config(path: Path) -> Config:
     values = _values(path)
     data, outputs = ([beside(name) for name in several(values.pop(key, []))] for key in ("datos", "salida"))
     keywords = {
-        _OPTION_OF[key].keyword: beside(value) if _OPTION_OF[key].is_path else value
+        _OPTION_OF[key].keyword: beside(value) if _OPTION_OF[key].names_a_path(value) else value
         for key, value in values.items()
     }
     return Config(keywords, data, outputs)

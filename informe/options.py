@@ -30,9 +30,12 @@ class Option:
     def repeated(self) -> bool:
         return self.usage.endswith("…")
 
-    @property
-    def is_path(self) -> bool:
-        return self.metavar in ("FICHERO", "CARPETA")
+    def names_a_path(self, value: object) -> bool:
+        if not isinstance(value, str):
+            return False
+        return self.metavar in ("FICHERO", "CARPETA", "INFORME") or (
+            self.keyword == "context" and value.lower().endswith(".toml")
+        )
 
 
 _COLUMNS = (
@@ -161,6 +164,43 @@ _SLICES = (
         "cómo se agrupan las fechas: mes (si no se indica), trimestre o año",
     ),
 )
+_AUDIT = (
+    Option(
+        "criteria",
+        "--criterio REGLA…",
+        '["auc>=0,75", "sensibilidad>=80%"]',
+        "criterio de aceptación, fijado de antemano, como 'auc>=0,75'; decide el código de salida",
+    ),
+    Option(
+        "previous_report",
+        "--informe-anterior INFORME",
+        '"anterior.json"',
+        "informe del periodo anterior, en JSON o en PDF, con el que se compara este",
+    ),
+)
+DOCUMENT = (
+    Option("title", "--titulo TEXTO", '"Validación del modelo de fraude"', "título del informe"),
+    Option("organisation", "--organizacion TEXTO", '"Dirección de Riesgos"', "quién emite el informe"),
+    Option("logo", "--logo FICHERO", '"logo.png"', "logotipo, en PNG, JPEG o SVG"),
+    Option("accent", "--color COLOR", '"#12395b"', "color de los títulos, en hexadecimal"),
+    Option("model_version", "--version-modelo TEXTO", '"2.1"', "versión del modelo que se valida"),
+    Option("intended_use", "--uso-previsto TEXTO", '"Priorizar revisiones."', "para qué se usará el modelo"),
+    Option("data_origin", "--origen-datos TEXTO", '"Pagos de 2025."', "de dónde proceden los datos"),
+    Option("limitations", "--limitaciones TEXTO", '"No cubre pagos en divisa."', "limitaciones conocidas"),
+    Option("conclusions", "--conclusiones TEXTO", '"Pendientes."', "conclusiones de quien valida"),
+    Option(
+        "signers",
+        "--firmante CARGO…",
+        '["Validación", "Dirección de Riesgos"]',
+        "cargo de quien firma; cada uno tiene su campo de firma en el PDF",
+    ),
+    Option(
+        "templates",
+        "--plantillas CARPETA",
+        '"plantillas"',
+        "carpeta con plantillas u hojas de estilo que sustituyen a las incluidas",
+    ),
+)
 _READER = (
     Option(
         "locale",
@@ -176,6 +216,8 @@ GROUPS = {
     "Cuánto cuesta equivocarse": _COSTS,
     "Límites que debe respetar la regla": _LIMITS,
     "Desgloses": _SLICES,
+    "Validación y auditoría": _AUDIT,
     "Para quien lo lee": _READER,
+    "El documento que se firma": DOCUMENT,
 }
 OPTIONS = {option.keyword: option for group in GROUPS.values() for option in group}

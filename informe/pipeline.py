@@ -7,15 +7,23 @@ from typing import Any
 from informe.analysis.binary import binary_findings
 from informe.analysis.multiclass import multiclass_findings
 from informe.analysis.notices import doubts, notices
+from informe.analysis.pending import pending_findings
+from informe.audit.drift import with_drift
+from informe.audit.earlier import read_earlier
+from informe.audit.judging import judgements, verdict
+from informe.audit.provenance import provenance
 from informe.cases import BinaryCases
-from informe.files import read_bytes
-from informe.provenance import provenance
-from informe.reading.assembly import read_cases
+from informe.reading.assembly import Reading, read_dataset
+from informe.reading.logo import read_logo
+from informe.reading.opening import open_dataset
 from informe.reading.sources import paths_in
 from informe.report import Report
-from informe.results import Results
-from informe.results.storage import from_json
+from informe.results import Findings, Results
+from informe.results.audit import Earlier, changed_settings
+from informe.results.identity import identified
+from informe.results.storage import read_stored
 from informe.settings import Settings, validated
+from informe.wording.templating import checked_folder
 
 
 def evaluate(data: Any, **options: Any) -> Report:
@@ -28,27 +36,47 @@ def evaluate(data: Any, **options: Any) -> Report:
     Raises InputError when the data or the options cannot give a trustworthy report.
     """
     settings = validated(options)
-    return Report(analyse(data, settings), inputs=[*paths_in(data), *settings.paths().values()])
+    templates = checked_folder(settings.templates)
+    earlier = read_earlier(Path(settings.previous_report)) if settings.previous_report else None
+    logo = read_logo(Path(settings.logo)) if settings.logo else None
+    results = analyse(data, settings, earlier, logo)
+    return Report(results, [*paths_in(data), *settings.paths().values()], templates)
 
 
-def load(path: str | os.PathLike[str]) -> Report:
-    """The report of stored results. The data are not needed."""
-    return Report(from_json(read_bytes(Path(path)), Path(path).name))
+def load(path: str | os.PathLike[str], templates: str | os.PathLike[str] | None = None) -> Report:
+    """The report of stored results, from a JSON or a PDF. The data are not needed.
+
+    Edited results get the id of what they now say, so they cannot pass for the original.
+    """
+    return Report(identified(read_stored(Path(path)).results()), templates=checked_folder(templates))
 
 
-def analyse(data: Any, settings: Settings) -> Results:
-    reading = read_cases(data, settings)
-    cases, settings = reading.cases, reading.settings
-    in_doubt = doubts(reading.data, settings)
-    if isinstance(cases, BinaryCases):
-        findings = binary_findings(cases, settings, bool(in_doubt))
-    else:
-        findings = multiclass_findings(cases, bool(in_doubt))
-    return Results(
-        **dict(findings),
-        provenance=provenance(),
+def analyse(data: Any, settings: Settings, earlier: Earlier | None, logo: str | None) -> Results:
+    reading = read_dataset(open_dataset(data, settings, earlier), settings, earlier)
+    settings, in_doubt = reading.settings, doubts(reading.data, reading.settings)
+    findings = _findings(reading, bool(in_doubt))
+    models = tuple(with_drift(model, k, reading, earlier) for k, model in enumerate(findings.models))
+    judged = judgements(models, reading.data, in_doubt, settings)
+    results = Results(
+        **(dict(findings) | {"models": models}),
+        provenance=provenance(own_templates=settings.templates is not None),
         settings=settings.without_folders(),
         data=reading.data,
-        notices=notices(reading, findings, settings),
+        notices=notices(reading, findings),
         doubts=in_doubt,
+        criteria=judged,
+        verdict=verdict(judged),
+        history=earlier.history if earlier else (),
+        previous=earlier,
+        changed_settings=changed_settings(earlier.watched, settings) if earlier else (),
+        logo=logo,
     )
+    return identified(results)
+
+
+def _findings(reading: Reading, doubtful: bool) -> Findings:
+    if reading.data.lacks_outcomes:
+        return pending_findings(reading.cases)
+    if isinstance(reading.cases, BinaryCases):
+        return binary_findings(reading.cases, reading.settings, doubtful)
+    return multiclass_findings(reading.cases, doubtful)

@@ -10,7 +10,9 @@ from pydantic import BeforeValidator
 
 from informe import typed
 from informe.cases import Kind
+from informe.criteria import criterion
 from informe.errors import listed, quoted
+from informe.limits import LONGEST_LINE, LONGEST_PROSE, MOST_CRITERIA, MOST_SIGNERS
 
 EVERY_MODEL = "*"  # stands for the column in a threshold that names none
 LARGEST_COST = 1e15
@@ -132,6 +134,46 @@ def _currency(value: Any) -> str:
     return code
 
 
+def _colour(value: Any) -> str:
+    if not (digits := re.fullmatch(r"#?([0-9a-f]{6}|[0-9a-f]{3})", str(value).strip().lower())):
+        raise ValueError(f"{quoted(value)} no es un color. Escríbalo en hexadecimal, como #12395b.")
+    return "#" + "".join(digit * (6 // len(digits[1])) for digit in digits[1])
+
+
+def _at_most(text: str, most: int) -> str:
+    if len(text) > most:
+        raise ValueError(f"el texto tiene {len(text)} caracteres, y el máximo es {most}. Acórtelo.")
+    return text
+
+
+def _line(value: Any) -> str:
+    return _at_most(" ".join(_text(value).split()), LONGEST_LINE)
+
+
+def _prose(value: Any) -> str:
+    """A list is a text of several paragraphs."""
+    return _at_most("\n\n".join(_names(value)).strip(), LONGEST_PROSE)
+
+
+def _signers(value: Any) -> tuple[str, ...]:
+    if len(roles := tuple(map(_line, typed.several(value)))) > MOST_SIGNERS or not all(roles):
+        raise ValueError(f"caben hasta {MOST_SIGNERS} cargos, y ninguno puede estar vacío.")
+    return roles
+
+
+def _criteria(value: Any) -> tuple[str, ...]:
+    if len(rules := tuple(dict.fromkeys(map(_line, typed.several(value))))) > MOST_CRITERIA:
+        raise ValueError(f"caben hasta {MOST_CRITERIA} criterios.")
+    for rule in rules:
+        criterion(rule)
+    return rules
+
+
+Colour = Annotated[str, BeforeValidator(_colour)]
+Criteria = Annotated[tuple[str, ...], BeforeValidator(_criteria)]
+Line = Annotated[str, BeforeValidator(_line)]
+Prose = Annotated[str, BeforeValidator(_prose)]
+Signers = Annotated[tuple[str, ...], BeforeValidator(_signers)]
 Text = Annotated[str, BeforeValidator(_text)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
 Cost = Annotated[float | str, BeforeValidator(_cost)]

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from informe import setting_types as kind
 from informe.decision.limits import Limit
 from informe.errors import InputError, quoted, suggestion
-from informe.options import OPTIONS
+from informe.options import DOCUMENT, OPTIONS
 
 
 class Settings(BaseModel):
@@ -51,7 +51,22 @@ class Settings(BaseModel):
     date: kind.Text | None = None
     period: kind.Period = "month"
 
+    criteria: kind.Criteria = ()
+    previous_report: kind.Text | None = None
+
     locale: kind.Region = "es_ES"
+
+    title: kind.Line | None = None
+    organisation: kind.Line | None = None
+    logo: kind.Text | None = None
+    accent: kind.Colour | None = None
+    model_version: kind.Line | None = None
+    intended_use: kind.Prose | None = None
+    data_origin: kind.Prose | None = None
+    limitations: kind.Prose | None = None
+    conclusions: kind.Prose | None = None
+    signers: kind.Signers = ()
+    templates: kind.Text | None = None
 
     def cell_costs(self) -> dict[str, float | str]:
         """Each cell's cost, or the column that holds it."""
@@ -70,13 +85,24 @@ class Settings(BaseModel):
         keywords = ("threshold", "lower_is_positive", "cost_fp", "prevalence", *get_args(Limit))
         return [OPTIONS[keyword].flag for keyword in keywords if getattr(self, keyword) not in (None, (), {})]
 
+    def given(self) -> dict[str, Any]:
+        """Those that bear on the figures and are not at their default, by their key in informe.toml."""
+        found = self.model_dump(
+            exclude_defaults=True, exclude={"context", *(option.keyword for option in DOCUMENT)}
+        )
+        if len(found.get("cost_matrix", ())) > 8:
+            del found["cost_matrix"]  # too large for a page
+        return {OPTIONS[keyword].key: value for keyword, value in found.items()}
+
     def paths(self) -> dict[str, Path]:
         """The files that these settings name, by keyword."""
-        return {key: Path(value) for key, value in self if OPTIONS[key].is_path and isinstance(value, str)}
+        return {key: Path(value) for key, value in self if OPTIONS[key].names_a_path(value)}
 
     def without_folders(self) -> Self:
         """As the results store them: those travel, and must not say where the files were."""
-        return self.model_copy(update={key: path.name for key, path in self.paths().items()})
+        return self.model_copy(
+            update={key: path.name for key, path in self.paths().items()} | {"templates": None}
+        )
 
     @model_validator(mode="after")
     def _a_join_has_an_id(self) -> Self:

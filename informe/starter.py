@@ -9,7 +9,8 @@ from typing import Any
 from informe.errors import InputError, quoted
 from informe.files import check_writable, write_all
 from informe.options import GROUPS, OPTIONS
-from informe.reading.assembly import open_dataset, read_dataset
+from informe.reading.assembly import read_dataset
+from informe.reading.opening import open_dataset
 from informe.reading.suggesting import suggested_settings
 from informe.settings import validated
 from informe.wording.templating import environment
@@ -24,7 +25,9 @@ def write_starter(data: Sequence[str], given: Mapping[str, Any], target: Path) -
         )
     dataset = open_dataset(data, validated(given))
     guesses = suggested_settings(dataset, validated(given))
-    reading = read_dataset(dataset, validated({**given, **guesses}))  # what is written must run
+    reading = read_dataset(
+        dataset, validated({**given, **guesses, "criteria": None})
+    )  # what is written must run
     found = {
         "truth": reading.data.truth_column,
         "positive": reading.data.positive,
@@ -32,7 +35,7 @@ def write_starter(data: Sequence[str], given: Mapping[str, Any], target: Path) -
     }
     keywords: dict[str, Any] = {key: value for key, value in found.items() if value} | dict(given)
     for keyword in keywords:
-        if OPTIONS[keyword].is_path:
+        if OPTIONS[keyword].names_a_path(keywords[keyword]):
             keywords[keyword] = _from(target, keywords[keyword])
     template = environment(reading.settings, html=False).get_template("settings.j2")
     text = template.render(

@@ -62,7 +62,7 @@ def from_matrix(tp, fp, fn, tn, **options):
 
 def figures(report):
     """The results without what says where they came from."""
-    return report.results.model_dump(exclude={"provenance", "settings", "data", "notices"})
+    return report.results.model_dump(exclude={"report_id", "provenance", "settings", "data", "notices"})
 
 
 def codes(report):

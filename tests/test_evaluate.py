@@ -14,8 +14,8 @@ from informe.metrics.confusion import Confusion
 from informe.metrics.frequencies import natural_frequencies
 
 
-def test_the_public_api_is_four_names():
-    assert dir(informe) == ["InputError", "Report", "evaluate", "load"]
+def test_the_public_api_is_five_names():
+    assert dir(informe) == ["InputError", "Report", "evaluate", "load", "verify"]
     assert issubclass(informe.InputError, ValueError)
 
 

@@ -12,7 +12,7 @@ from informe.cases import Labeller, MulticlassCases
 from informe.metrics import roc
 from informe.metrics.agreement import SUMMARIES
 from informe.metrics.indicators import indicators
-from informe.metrics.intervals import Estimate
+from informe.metrics.intervals import Estimate, wald
 from informe.metrics.multiclass import (
     CLASS_INDICATORS,
     against_the_rest,
@@ -50,6 +50,11 @@ def _model_result(model: Labeller, cases: MulticlassCases) -> ModelResult:
     real = np.flatnonzero(matrix.sum(axis=1)).tolist()
     seen = np.flatnonzero(matrix.sum(axis=1) + matrix.sum(axis=0)).tolist()
     classes, right = [_class_result(model, cases, matrix, k) for k in real], model.predicted == cases.classes
+    area, variance = (
+        (None, None)
+        if model.probabilities is None
+        else hand_till(cases.classes, model.probabilities, cases.counts)
+    )
     return ModelResult(
         name=model.name,
         kind="label" if model.probabilities is None else "probability",
@@ -58,9 +63,8 @@ def _model_result(model: Labeller, cases: MulticlassCases) -> ModelResult:
         if cases.cost_matrix
         else None,
         matrix={labels[i]: {labels[j]: int(matrix[i, j]) for j in seen} for i in real},
-        auc=Estimate()
-        if model.probabilities is None
-        else hand_till(cases.classes, model.probabilities, cases.counts),
+        auc=Estimate() if area is None else wald(area, variance, floor=0.0, cap=1.0),
+        auc_variance=variance,
         classes=classes,
         averages={
             "macro": _averages(classes, None),

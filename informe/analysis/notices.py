@@ -25,7 +25,8 @@ def doubts(data: Data, settings: Settings) -> tuple[Doubt, ...]:
     return tuple(doubt for doubt, holds in applies.items() if holds)
 
 
-def notices(reading: Reading, findings: Findings, settings: Settings) -> tuple[Notice, ...]:
+def notices(reading: Reading, findings: Findings) -> tuple[Notice, ...]:
+    settings = reading.settings
     return tuple(
         Notice(code=code, model=model, text=plain_macro(settings, "notices.j2", code, reading.data, *facts))
         for code, model, *facts in (*_about_models(reading, findings), *_about_data(reading.data, settings))
@@ -39,14 +40,16 @@ def _about_data(data: Data, settings: Settings) -> Iterator[tuple[Any, ...]]:
         yield "duplicate_ids", None
     if data.dropped:
         yield "rows_dropped", None
-    if data.smallest_class < FEW_CASES:
+    if data.lacks_outcomes:
+        yield "no_outcomes", None
+    elif data.smallest_class < FEW_CASES:
         yield "few_cases", None
     if data.unused_columns and not (settings.models or settings.probabilities):
         yield "columns_ignored", None
 
 
 def _about_models(reading: Reading, findings: Findings) -> Iterator[tuple[Any, ...]]:
-    trivial_accuracy = findings.trivial.indicators["accuracy"].value or 0.0
+    trivial = findings.trivial
     for model in findings.models:
         accuracy = model.indicators["accuracy"].value or 0.0
         if model.inverse:
@@ -58,5 +61,5 @@ def _about_models(reading: Reading, findings: Findings) -> Iterator[tuple[Any, .
                 yield oddity.code, model.name, model, oddity.names
         if model.calibration and model.calibration.is_miscalibrated:
             yield "miscalibrated", model.name, model
-        if accuracy <= trivial_accuracy:
-            yield "accuracy_trap", model.name, model, findings.trivial
+        if trivial and accuracy <= (trivial.indicators["accuracy"].value or 0.0):
+            yield "accuracy_trap", model.name, model, trivial

@@ -10,6 +10,7 @@ from informe.analysis.slicing import binary_slices
 from informe.arrays import Flags
 from informe.decision.costs import class_weights
 from informe.decision.rules import Candidate, Rule
+from informe.decision.validation import cost_of_answers
 from informe.metrics import ranking, roc
 from informe.metrics.calibration import Forecasts
 from informe.metrics.confusion import Confusion
@@ -34,6 +35,8 @@ def model_result(
         name=model.name,
         kind=model.kind,
         auc=area,
+        auc_variance=roc.auc_and_variance(tally)[1],
+        cost=cost_of_answers(cases, describer.costs, flagged) if describer.costs else None,
         indicators=indicators(rule.confusion),
         cost_per_case=shown.cost_per_case,
         lower_is_positive=model.lower_is_positive,
@@ -76,7 +79,7 @@ def shown_rule(
     if candidate.is_label:
         return Rule(candidate, candidate.label_cut), None
     if model.threshold is not None:
-        return Rule.at(candidate, model.threshold), "user"
+        return Rule.at(candidate, model.threshold), "previous" if model.inherits_threshold else "user"
     if best is not None:
         return best, "cost" if describer.optimum(best) else "limit"
     if model.kind == "probability":

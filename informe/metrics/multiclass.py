@@ -4,7 +4,6 @@ import numpy as np
 
 from informe.arrays import Floats, Ints
 from informe.metrics.confusion import Confusion
-from informe.metrics.intervals import Estimate, wald
 
 CLASS_INDICATORS = ("sensitivity", "specificity", "ppv", "npv", "f1")
 
@@ -28,8 +27,8 @@ def commonest_answer(matrix: Ints) -> Ints:
     return trivial
 
 
-def hand_till(real: Ints, probabilities: Floats, counts: Ints | None = None) -> Estimate:
-    """Hand and Till's (2001) M: the mean AUC over ordered pairs of the classes that occur.
+def hand_till(real: Ints, probabilities: Floats, counts: Ints | None = None) -> tuple[float, float | None]:
+    """Hand and Till's (2001) M, the mean AUC over ordered pairs of the classes that occur, and its variance.
 
     The variance extends DeLong's: each case's component adds up its placements in every pair
     that its class is part of.
@@ -46,6 +45,4 @@ def hand_till(real: Ints, probabilities: Floats, counts: Ints | None = None) -> 
     means = np.bincount(real, shares * components)
     squares = np.bincount(real, shares * (components - means[real]) ** 2)
     variance = float(np.sum(squares / (sizes - 1))) if sizes.min() > 1 else None
-    return wald(
-        min(1.0, float(means.sum() / 2)), variance, floor=0.0, cap=1.0
-    )  # each pair was met from both sides
+    return min(1.0, float(means.sum() / 2)), variance  # each pair was met from both sides

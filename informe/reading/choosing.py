@@ -6,7 +6,7 @@ from informe.errors import InputError, quoted
 from informe.limits import MOST_MODELS
 from informe.reading.dataset import Dataset
 from informe.reading.families import SLOT
-from informe.reading.guessing import candidates, guess_models
+from informe.reading.guessing import candidates, guess_models, which_models
 from informe.reading.labels import Labels
 from informe.reading.models import ModelColumn, family_model, read_model, with_confidence
 from informe.reading.truth import truth_column
@@ -29,9 +29,15 @@ def chosen_models(
         else read_model(dataset, name, truth, kinds.get(name))
         for name in names
     ]
+    if not names and settings.criteria:
+        cause = "Con --criterio hay que decir qué modelo se valida: el primero que se indique."
+        raise which_models(candidates(dataset, truth, taken), cause)
     if not names:
         declared = [read_model(dataset, name, truth, kind) for name, kind in kinds.items()]
         found = candidates(dataset, truth, {*taken, *kinds})
+        others = [name for name in dataset.header if name and name not in taken]
+        if not (found or declared) and len(others) == 1:
+            read_model(dataset, others[0], truth)  # its own fault is the better message
         models = declared or guess_models(found, dataset, many_classes=positive is None)
         _refuse_too_many(len(models))
     if unused := kinds.keys() - {model.name for model in models}:

@@ -11,7 +11,7 @@ from informe.limits import MOST_CLASSES
 from informe.reading.labels import MAYBE_EMPTY, Labels, labels
 from informe.reading.numbers import numbers
 from informe.reading.table import Table
-from informe.results.data import Join
+from informe.results.data import DataFile, Join
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +35,13 @@ class Dataset:
     @property
     def size(self) -> int:
         return sum(len(table.rows) for table in self.tables)
+
+    @property
+    def files(self) -> tuple[DataFile, ...]:
+        return tuple(table.described() for table in self.tables if table.sha256)
+
+    def rows_in(self, rows: Flags) -> int:
+        return int(np.count_nonzero(rows))
 
     def has(self, name: str) -> bool:
         """Every table has it, once."""

@@ -33,7 +33,7 @@ class Months:
     day_first: bool | None  # None if no date depended on it
 
 
-def months_of(table: Table, name: str, day_first: bool) -> Months:
+def months_of(table: Table, name: str, day_first: bool, by_year: bool = False) -> Months:
     """`day_first` is the region's habit, which the dates themselves may overrule."""
     encoded = (
         pc.replace_substring_regex(table.cells(name).cast(pa.string()), _TIME, "")
@@ -55,6 +55,8 @@ def months_of(table: Table, name: str, day_first: bool) -> Months:
     day_first = bool(only_day_first) or (day_first and not only_month_first)
     numbers = []
     for k, text in enumerate(texts):
+        if by_year and re.fullmatch(r"\d{4}", text):
+            text += "-01"
         try:
             numbers.append(-1 if text in EMPTY | MAYBE_EMPTY else _month_number(*_parts(text, day_first)))
         except ValueError:

@@ -31,7 +31,8 @@ def groups_of(dataset: Dataset, typed: str) -> Grouping:
 
 def periods_of(dataset: Dataset, typed: str, settings: Settings) -> tuple[Grouping, DateOrder | None]:
     name, pattern = dataset.name(typed), Locale.parse(settings.locale).date_formats["short"].pattern
-    parts = [months_of(table, name, pattern.index("d") < pattern.index("M")) for table in dataset.tables]
+    day_first = pattern.index("d") < pattern.index("M")
+    parts = [months_of(table, name, day_first, settings.period == "year") for table in dataset.tables]
     orders = {part.day_first for part in parts} - {None}
     if len(orders) > 1:  # a file that settles nothing must not be read against one that does
         raise InputError(

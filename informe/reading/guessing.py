@@ -90,7 +90,9 @@ def _single(dataset: Dataset, name: str, truth: Labels) -> ModelColumn | None:
         return None
     if isinstance(model.values, Labels):
         known = (truth.codes >= 0) & ~model.missing
-        is_copy = np.array_equal(model.values.positions_in(truth.keys)[known], truth.codes[known])
+        is_copy = known.any() and np.array_equal(
+            model.values.positions_in(truth.keys)[known], truth.codes[known]
+        )
         return None if is_copy else model
     assert isinstance(model.values, np.ndarray)
     numbers = model.values[~model.missing]

@@ -35,7 +35,12 @@ def repeated(ids: Cells) -> int:
 
 
 def joined(
-    tables: Sequence[Table], outcomes: Dataset, id_name: str, truth_name: str, truth: Labels
+    tables: Sequence[Table],
+    outcomes: Dataset,
+    id_name: str,
+    truth_name: str,
+    truth: Labels,
+    may_be_late: bool,
 ) -> tuple[list[Table], Join]:
     """The tables with the truth's column, which is empty where an id has no outcome."""
     own, theirs = _comparable(identifiers(tables, id_name), identifiers(outcomes.tables, id_name))
@@ -54,7 +59,7 @@ def joined(
         f"por caso.",
     )
     rows = row_of(own)
-    if rows.null_count == len(rows):
+    if rows.null_count == len(rows) and not may_be_late:
         raise InputError(
             f"Ningún identificador de {tables[0].title} está en {outcomes.title}: uno tiene "
             f"{quoted(own[0].as_py())} y el otro, {quoted(theirs[0].as_py())}. Revise --id."
@@ -70,7 +75,7 @@ def joined(
         file=outcomes.tables[0].described(),
         without_outcome=rows.null_count,
         without_prediction=len(theirs)
-        - pc.sum(pc.is_in(theirs, own.combine_chunks(), skip_nulls=True)).as_py(),
+        - pc.sum(pc.is_in(theirs, own.combine_chunks(), skip_nulls=True), min_count=0).as_py(),
         repeated_outcomes=repeated(theirs),
     )
 

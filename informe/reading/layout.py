@@ -21,6 +21,7 @@ FOOT = 10  # rows at the end that may be totals or notes
 _SUMMARY = re.compile(
     r"(gran |sub)?total(es)?( general)?:?|sumas?|sum|medias?|promedios?|mean|average|grand total"
 )
+_GRADES = frozenset({"alta", "baja", "leve", "grave"})  # among these, «media» is no average
 
 
 def header_position(head: Sequence[Sequence[str]], wanted: Collection[str]) -> int:
@@ -126,4 +127,7 @@ def _is_footer(table: Table, at: int) -> bool:
     row = _words(table, at)
     if len(row) == 1 and not readings(row[0][1]) and not re.fullmatch(r"[\w-]+", row[0][1].strip()):
         return _is_unique(*row[0])
-    return any(_SUMMARY.fullmatch(folded(text)) and _is_unique(cells, text) for cells, text in row)
+    if not row or not _SUMMARY.fullmatch(folded(row[0][1])) or not _is_unique(*row[0]):
+        return False
+    beside = row[0][0][:1000].cast(pa.string()).unique().drop_null().to_pylist()
+    return folded(row[0][1]) != "media" or not _GRADES.intersection(map(folded, beside))

@@ -35,7 +35,7 @@ def read_tables(data: Any, wanted: Wanted) -> list[Table]:
     ]
     seen: dict[str, Table] = {}
     for table in tables:
-        if not len(table.rows):
+        if not len(table.rows) and not wanted.may_be_empty:
             raise InputError(f"En {table.title} no hay ningún caso, solo los nombres de las columnas.")
         if table.sha256 and seen.setdefault(table.sha256, table) is not table:
             raise InputError(

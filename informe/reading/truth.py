@@ -1,5 +1,7 @@
 """The truth: its column, its classes, and which of them is the positive one."""
 
+from collections.abc import Sequence
+
 from informe.errors import InputError, listed, quoted, suggestion
 from informe.limits import MOST_CLASSES
 from informe.reading.dataset import Dataset
@@ -26,7 +28,8 @@ def truth_column(dataset: Dataset, asked: str | None) -> str:
     return usual[0]
 
 
-def read_truth(dataset: Dataset, name: str, settings: Settings) -> Labels:
+def read_truth(dataset: Dataset, name: str, settings: Settings, known: Sequence[str] = ()) -> Labels:
+    """`known` are the classes of an earlier report, which settle what `NA` or `None` means."""
     found = dataset.labels(name)
     if found is None or len(found.spellings.keys() - MAYBE_EMPTY) > MOST_CLASSES:
         raise InputError(
@@ -34,7 +37,9 @@ def read_truth(dataset: Dataset, name: str, settings: Settings) -> Labels:
             "que es el máximo de clases. Indique con --real la columna de la clase observada."
         )
     named = {key_of(settings.positive)} if settings.positive else set()
-    doubtful = (MAYBE_EMPTY & found.spellings.keys()) - named
+    doubtful = (MAYBE_EMPTY & found.spellings.keys()) - named - ({"-"} if "+" in found.spellings else set())
+    if known:
+        return _one_yes_and_one_no(found.without(doubtful - set(map(key_of, known))), named)
     if len(found.keys) == 2 and len(doubtful) == 1 and not found.spellings.keys() & {"0", "1"}:
         return found  # without it there would be one class only
     predicted = {key for key in doubtful if _is_predicted(dataset, name, found, key)}

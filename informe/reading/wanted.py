@@ -12,6 +12,7 @@ class Wanted:
     as_written: frozenset[str] = frozenset()  # ids and the like, where 1.10 is not 1.1
     sheet: str | None = None
     decimal_mark: str | None = None
+    may_be_empty: bool = False
 
 
 def wanted_by(settings: Settings) -> Wanted:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from informe.errors import InputError, listed
 from informe.files import write_all
-from informe.report.outputs import check_outputs
+from informe.report.outputs import check_outputs, dated
 from informe.results import Results
 from informe.results.storage import to_json
 
@@ -16,8 +16,9 @@ from informe.results.storage import to_json
 class Report:
     """Results, and the documents made from them. `evaluate` and `load` return one."""
 
-    def __init__(self, results: Results, inputs: Iterable[Path] = ()) -> None:
+    def __init__(self, results: Results, inputs: Iterable[Path] = (), templates: Path | None = None) -> None:
         self._results = results
+        self._templates = templates
         self._inputs = [path.absolute() for path in inputs]
 
     @property
@@ -33,15 +34,19 @@ class Report:
         return self._page
 
     def to_pdf(self) -> bytes:
+        """PDF/A-3, with the results attached."""
         from informe.report.pdf import to_pdf
 
-        return to_pdf(self._page)
+        return to_pdf(self._page, self.results)
 
     def save(self, *paths: str | os.PathLike[str]) -> None:
-        """Write each file in the format of its suffix. No file is ever left half written."""
+        """Write each file in the format of its suffix. No file is ever left half written.
+
+        `{fecha}` in a name stands for the report's date.
+        """
         from informe.report.pdf import PangoMissingError
 
-        targets = [Path(path) for path in paths]
+        targets = [dated(path, self.results.provenance.date) for path in paths]
         check_outputs(targets, self._inputs)
         contents, no_pdf = {}, None
         for target in targets:
@@ -67,7 +72,7 @@ class Report:
     def _page(self) -> str:
         from informe.report.html import to_html  # matplotlib takes half a second to import
 
-        return to_html(self.results)
+        return to_html(self.results, self._templates)
 
     def _repr_html_(self) -> str:
         """For notebooks. The frame keeps the page's styles and the notebook's apart."""

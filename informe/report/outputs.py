@@ -1,13 +1,19 @@
 """Which paths a report may be written to."""
 
+import datetime
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from informe.errors import InputError, listed, quoted
-from informe.files import check_writable
+from informe.files import check_writable, read_bytes
+from informe.pdfs import is_signed
 
 SUFFIXES = (".html", ".pdf", ".json", ".xlsx")
+
+
+def dated(path: str | os.PathLike[str], date: datetime.date) -> Path:
+    return Path(os.fspath(path).replace("{fecha}", date.isoformat()))
 
 
 def check_outputs(paths: Iterable[Path], inputs: Sequence[Path]) -> None:
@@ -17,6 +23,8 @@ def check_outputs(paths: Iterable[Path], inputs: Sequence[Path]) -> None:
             raise InputError(
                 f"{quoted(path)} es un fichero de entrada y no se sobrescribe. Elija otro con -o."
             )
+        if path.suffix.lower() == ".pdf" and os.path.isfile(path) and is_signed(read_bytes(path)):  # noqa: PTH113
+            raise InputError(f"{quoted(path)} está firmado y no se sobrescribe. Elija otro nombre con -o.")
         if path.suffix.lower() not in SUFFIXES:
             raise InputError(
                 f"No se sabe en qué formato escribir {quoted(path)}. En -o, el nombre debe terminar en "

@@ -7,7 +7,7 @@ from informe.results import Results
 from informe.results.measures import Slice
 from informe.results.models import ModelResult
 from informe.results.rules import RuleResult
-from informe.wording.terms import terms
+from informe.wording.terms import term, terms
 
 Row = dict[str, Any]
 
@@ -15,12 +15,13 @@ Row = dict[str, Any]
 def sheets(results: Results) -> dict[str, list[Row]]:
     """Only those with something in them."""
     found: dict[str, list[Row]] = {name: [] for name in terms()["sheets"]}
-    for name, row in (*_about_the_data(results), *_about_the_decision(results)):
+    for name, row in (*_about_the_data(results), *_about_the_decision(results), *_about_the_audit(results)):
         found[name].append(row)
     for model in results.models:
         for name, row in (*_about_a_model(model), *_about_its_scores(model)):
             found[name].append({"model": model.name} | row)
-    found["models"].append({"model": terms()["actions"]["trivial"]} | results.trivial.indicators)
+    if results.trivial:
+        found["models"].append({"model": terms()["actions"]["trivial"]} | results.trivial.indicators)
     return {name: rows for name, rows in found.items() if rows}
 
 
@@ -81,6 +82,28 @@ def _about_the_decision(results: Results) -> Iterator[tuple[str, Row]]:
         )
     for scenario in results.scenarios:
         yield "scenarios", {"cost_ratio": scenario.cost_ratio} | _rule(scenario.rule)
+
+
+def _about_the_audit(results: Results) -> Iterator[tuple[str, Row]]:
+    states = terms()["states"]
+    for each in results.criteria:
+        yield (
+            "criteria",
+            _fields(each, "model rule estimate") | {"state": states[each.state], "reason": each.reason},
+        )
+    for model in results.models:
+        if model.drift:
+            yield "drift", {"model": model.name} | _fields(model.drift, "psi psi_by_chance auc_change auc_p")
+            for key, change in model.drift.changes.items():
+                yield "changes", {"model": model.name, "figure": term(key)["name"]} | dict(change)
+    for past in results.history:
+        row = {"date": past.date.isoformat()} | _fields(past, "report_id model n positives auc psi")
+        yield "history", row | {"state": states.get(past.verdict)}
+    date = results.provenance.date.isoformat()
+    yield (
+        "provenance",
+        {"report_id": results.report_id, "date": date, "fingerprint": results.data.fingerprint},
+    )
 
 
 def _about_a_model(model: ModelResult) -> Iterator[tuple[str, Row]]:

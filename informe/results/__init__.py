@@ -3,6 +3,9 @@
 import datetime
 from typing import Literal
 
+from pydantic import Field, field_validator
+
+from informe.results.audit import Earlier, Judgement, Milestone, State
 from informe.results.base import Frozen
 from informe.results.data import Data
 from informe.results.models import Comparison, Curve, ModelResult, Trivial
@@ -23,13 +26,14 @@ class Notice(Frozen):
 class Provenance(Frozen):
     date: datetime.date
     versions: dict[str, str]
+    own_templates: bool = False
 
 
 class Findings(Frozen):
     """What follows from the cases and the costs."""
 
     models: tuple[ModelResult, ...]
-    trivial: Trivial
+    trivial: Trivial | None = None
     comparisons: tuple[Comparison, ...] = ()
     hull: Curve = Curve()
     by_cost_ratio: tuple[Band, ...] = ()
@@ -45,6 +49,7 @@ class Heading(Frozen):
     """What a person who opens the JSON should meet first."""
 
     schema_version: Literal[1] = 1
+    report_id: str = ""
     provenance: Provenance
     settings: Settings
     data: Data
@@ -52,7 +57,25 @@ class Heading(Frozen):
     doubts: tuple[Doubt, ...]
 
 
-class Results(Findings, Heading):
+class Audit(Frozen):
+    criteria: tuple[Judgement, ...] = ()
+    verdict: State | None = None
+    history: tuple[Milestone, ...] = ()
+    previous: Earlier | None = None
+    changed_settings: tuple[str, ...] = ()
+
+
+class Results(Audit, Findings, Heading):
+    logo: str | None = Field(None, pattern=r"^data:image/(png|jpeg|svg\+xml);base64,[A-Za-z0-9+/=]+$")
+
+    @field_validator("settings")
+    @classmethod
+    def _stands_alone(cls, settings: Settings) -> Settings:
+        """Stored results are untrusted, and must give no reason to open a file."""
+        if isinstance(settings.cost_matrix, str) or settings.templates is not None:
+            raise ValueError("a file's name in place of its contents")
+        return settings
+
     def model(self, name: str) -> ModelResult:
         return next(model for model in self.models if model.name == name)
 

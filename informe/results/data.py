@@ -47,6 +47,8 @@ class Data(Frozen):
     repeated_ids: int
     date_order: DateOrder | None  # None if no date depended on it
     undated: int
+    fingerprint: str  # of the cases as they were understood, whatever their order or format
+    lacks_outcomes: bool = False  # then `n` counts the scored cases, and `class_sizes` those with an outcome
     truth_column: str
     count_column: str | None
     unused_columns: tuple[str, ...]
@@ -57,6 +59,8 @@ class Data(Frozen):
 
     @property
     def smallest_class(self) -> int:
+        if self.lacks_outcomes:
+            return 0
         return min(self.class_sizes if self.positives is None else (self.positives, self.n - self.positives))
 
     @property

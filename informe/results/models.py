@@ -6,11 +6,13 @@ from informe.cases import Kind
 from informe.metrics.confusion import Confusion
 from informe.metrics.histogram import Histogram
 from informe.metrics.intervals import Estimate
+from informe.results.audit import Drift, Scored
 from informe.results.base import Frozen
 from informe.results.measures import Calibration, Ranking, Slice
 from informe.results.rules import RuleResult
 
 ThresholdSource = Literal["user", "previous", "cost", "limit", "half", "youden"]
+PICKED = ("cost", "limit", "youden")  # on the very cases that then judge the threshold
 
 
 class Curve(Frozen):
@@ -58,8 +60,12 @@ class ModelResult(Frozen):
     name: str
     kind: Kind
     auc: Estimate = Estimate()
+    auc_variance: float | None = None
     indicators: dict[str, Estimate]
     cost_per_case: float | None = None
+    cost: Estimate | None = None  # the same, with its interval
+    scored: Scored = Scored()
+    drift: Drift | None = None
     groups: tuple[Slice, ...] = ()
     periods: tuple[Slice, ...] = ()
 

@@ -1,31 +1,76 @@
-"""Results to JSON and back."""
+"""Results to JSON, and back from a JSON or from the PDF that carries it."""
 
 import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
 from informe.errors import InputError, quoted
+from informe.files import read_bytes
+from informe.limits import MOST_REPORT_BYTES
+from informe.pdfs import opened_pdf
 from informe.results import SCHEMA_VERSION, Results
+from informe.results.identity import report_id
+
+ATTACHMENT = "resultados.json"
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A report as it was found. Nothing in it is trusted."""
+
+    name: str
+    document: dict[str, Any]
+    pdf: bytes | None
+    # Its id is that of its results. That catches an edit, but not a forger who works out the new id.
+    is_intact: bool
+
+    def results(self) -> Results:
+        try:
+            return Results.model_validate(self.document)
+        except ValidationError as invalid:
+            key = ".".join(map(str, invalid.errors()[0]["loc"]))
+            raise InputError(
+                f"Los resultados de {quoted(self.name)} están dañados en {quoted(key)}. "
+                "Genere de nuevo el informe."
+            ) from None
 
 
 def to_json(results: Results) -> str:
     return results.model_dump_json(indent=1) + "\n"
 
 
-def from_json(content: bytes, name: str) -> Results:
+def read_stored(path: Path) -> Stored:
+    if os.path.isfile(path) and path.stat().st_size > MOST_REPORT_BYTES:  # noqa: PTH113
+        raise InputError(f"{quoted(path.name)} ocupa más de {MOST_REPORT_BYTES >> 20} MB: no es un informe.")
+    content = read_bytes(path)
+    pdf = content if content.startswith(b"%PDF") else None
     try:
-        stored = json.loads(content)
-        version = stored["schema_version"]
+        document = json.loads(_attached(pdf, path.name) if pdf else content)
+        if isinstance(version := document["schema_version"], int) and version > SCHEMA_VERSION:
+            raise InputError(
+                f"{quoted(path.name)} procede de una versión más reciente de informe. Actualícelo."
+            )
+        is_intact = document.get("report_id") == report_id(document)
+    except InputError:
+        raise
     except (ValueError, TypeError, KeyError, RecursionError):
         raise InputError(
-            f"{quoted(name)} no contiene los resultados de un informe. Se guardan con -o informe.json."
+            f"{quoted(path.name)} no contiene los resultados de un informe. Indique el PDF o el JSON que "
+            "escribió «informe generar»."
         ) from None
-    if isinstance(version, int) and version > SCHEMA_VERSION:
-        raise InputError(f"{quoted(name)} procede de una versión más reciente de informe. Actualícelo.")
-    try:
-        return Results.model_validate(stored)
-    except ValidationError as invalid:
-        key = ".".join(map(str, invalid.errors()[0]["loc"]))
+    return Stored(path.name, document, pdf, is_intact)
+
+
+def _attached(pdf: bytes, name: str) -> bytes:
+    with opened_pdf(pdf, name) as reader:
+        found = reader.attachments.get(ATTACHMENT, [])
+    if len(found) != 1:
         raise InputError(
-            f"Los resultados de {quoted(name)} están dañados en {quoted(key)}. Genere de nuevo el informe."
-        ) from None
+            f"{quoted(name)} no lleva adjuntos los resultados de un informe. Indique el PDF completo, tal "
+            "como lo escribió «informe generar», o su JSON."
+        )
+    return found[0]

@@ -104,6 +104,9 @@ class Formatter:
     def date(self, day: datetime.date) -> str:
         return format_date(day, "long", self.locale)
 
+    def short_date(self, day: datetime.date) -> str:
+        return format_date(day, "medium", self.locale)
+
     def _written(self, number: Decimal) -> str:
         size = number.copy_abs()
         text = f"{size:,f}".replace(",", SPACE) if size >= 10_000 else f"{size:f}"

@@ -1,37 +1,61 @@
 """The template engine, set up for HTML or for plain text."""
 
 import operator
+import os
 import re
 import shlex
-from collections.abc import Iterable
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, PrefixLoader, StrictUndefined
 
-from informe.errors import shortened
+from informe.errors import InputError, listed, quoted, shortened
 from informe.settings import Settings
+from informe.wording.colours import legible
 from informe.wording.formatting import Formatter
 from informe.wording.terms import term, terms
 from informe.wording.vocabulary import Noun, Vocabulary, built_in
+
+_STOCK = PackageLoader("informe.templates", ".")
 
 
 def formatter_for(settings: Settings) -> Formatter:
     return Formatter(settings.locale, settings.currency)
 
 
-def environment(settings: Settings, html: bool) -> Environment:
-    return _environment(formatter_for(settings), built_in(), html)
+def checked_folder(folder: str | os.PathLike[str] | None) -> Path | None:
+    """An organisation's own templates. A folder that would change nothing is a mistake."""
+    if folder is None:
+        return None
+    stock = [name for name in _STOCK.list_templates() if name.endswith((".html", ".css", ".j2", ".js"))]
+    if not any(os.path.isfile(Path(folder, name)) for name in stock):  # noqa: PTH113
+        raise InputError(
+            f"En --plantillas, {quoted(folder)} no es una carpeta con alguna plantilla. Cada una debe "
+            "llamarse "
+            f"como aquella a la que sustituye: {listed(('style.css', 'summary.html', 'page.html'), 'o')}, "
+            "por ejemplo."
+        )
+    return Path(folder).absolute()
 
 
-@lru_cache(maxsize=8)
-def _environment(formatter: Formatter, words: Vocabulary, html: bool) -> Environment:
+def environment(settings: Settings, html: bool, folder: Path | None = None) -> Environment:
+    """The folder is an argument of its own, so that no stored setting can name one."""
+    build = _environment if folder else _cached_environment
+    return build(formatter_for(settings), built_in(), html, folder)
+
+
+def _environment(formatter: Formatter, words: Vocabulary, html: bool, folder: Path | None) -> Environment:
     def counted(n: int, noun: Noun | str, plural: str | None = None) -> str:
         word = noun.of(n) if isinstance(noun, Noun) else noun if n == 1 else plural or f"{noun}s"
         return f"{formatter.count(n)} {word}"
 
+    own = [FileSystemLoader(folder, encoding="utf-8-sig")] if folder else []
     engine = Environment(
-        loader=PackageLoader("informe.templates", "."),
+        loader=ChoiceLoader([*own, _STOCK, PrefixLoader({"stock": _STOCK})]),
         autoescape=html,
         undefined=StrictUndefined,
         lstrip_blocks=True,
@@ -46,6 +70,8 @@ def _environment(formatter: Formatter, words: Vocabulary, html: bool) -> Environ
         "short": shortened,
         "named": named,
         "joined": joined,
+        "paragraphs": lambda text: re.split(r"\n\s*\n", text),
+        "legible": legible,
         "shell": shlex.quote,
         "getitem": operator.getitem,  # `attribute=` would split a label at its dots
     }
@@ -53,10 +79,35 @@ def _environment(formatter: Formatter, words: Vocabulary, html: bool) -> Environ
     return engine
 
 
+_cached_environment = lru_cache(maxsize=8)(_environment)
+
+
+@contextmanager
+def blaming(folder: Path | None) -> Iterator[None]:
+    """A fault in an organisation's own templates is bad input, with its file and line."""
+    try:
+        yield
+    except Exception as error:
+        if folder is None or isinstance(error, InputError):
+            raise
+        frames = [
+            f for f in traceback.extract_tb(error.__traceback__) if Path(f.filename).is_relative_to(folder)
+        ]
+        place = (
+            f"{quoted(Path(frames[-1].filename).name)}, línea {frames[-1].lineno},"
+            if frames
+            else "una plantilla"
+        )
+        raise InputError(f"En --plantillas, {place} da un error: {quoted(error)}. Corríjalo.") from error
+
+
 def plain_macro(settings: Settings, template: str, macro: str, *arguments: Any) -> str:
-    """One macro's output as a line of plain text."""
-    module = environment(settings, html=False).get_template(template).module
-    return re.sub(r"[ \n]+", " ", getattr(module, macro)(*arguments)).strip()
+    """One macro's output as plain text, in which only a ¶ ends a line. `settings` are the caller's own."""
+    folder = Path(settings.templates).absolute() if settings.templates else None
+    with blaming(folder):
+        module = environment(settings, False, folder).get_template(template).module
+        text = re.sub(r"[ \n]+", " ", getattr(module, macro)(*arguments))
+    return re.sub(" ?¶ ?", "\n", text).strip()
 
 
 def named(name: str, most: int = 40) -> str:

@@ -215,3 +215,27 @@ def test_a_large_file_is_read_as_a_small_one_is(form, tmp_path):
 def test_ids_in_a_large_file_stay_as_written(tmp_path):
     rows = "".join(f"{k // 200}.{k % 200},{k % 2},0.{k}\n" for k in range(30_000))  # 1.1, 1.10 and 1.100
     assert read(tmp_path, f"caso,real,prediccion\n{rows}", id="caso").results.data.repeated_ids == 0
+
+
+def test_a_last_row_of_the_class_media_is_no_average(tmp_path):
+    rows = "real,pred,n\nalta,alta,50\nalta,baja,5\nbaja,baja,40\nmedia,alta,30\n"
+    assert read(tmp_path, rows, models="pred", count="n", threshold=None).results.data.n == 125
+    assert_is_the_table(
+        read(tmp_path, typed(end=";\n").replace("ón;", "ón;riesgo").removesuffix("\n") + "media")
+    )
+    assert_is_the_table(read(tmp_path, typed() + "Media;0,465\n"))
+
+
+def test_a_minus_beside_a_plus_is_a_class(tmp_path):
+    data = read(tmp_path, typed(no="-", yes="+") + "NA;0,3\n").results.data
+    assert (data.n, data.positives, data.dropped) == (10, 4, 1)
+
+
+def test_a_lone_column_that_reads_two_ways_says_so(tmp_path):
+    with pytest.raises(informe.InputError, match="--decimal"):
+        read(tmp_path, "real;m\n1;1,250\n0;2,500\n", models=None)
+
+
+def test_bare_years_serve_for_a_report_by_year():
+    report = informe.evaluate(FRAME.assign(año=[2025, 2026] * 5), date="año", period="año", **OPTIONS)
+    assert [(each.name, each.n) for each in report.results.models[0].periods] == [("2025", 5), ("2026", 5)]

@@ -4,6 +4,7 @@ import io
 import logging
 import re
 from functools import cache
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pdfplumber
@@ -44,6 +45,16 @@ def odd_names():
     return informe.evaluate(data, positive="</style><b>sí", **COSTS)
 
 
+def audited(data, **options):
+    with TemporaryDirectory() as folder:
+        informe.evaluate(generated(m=2, viejo=1), **COSTS).save(f"{folder}/antes.json")
+        options |= {"criteria": ["auc>=0,9", "fnr<50%", "coste<=9", "psi<0,1"], "cost_fp": 1, "cost_fn": 6}
+        options |= {"title": "Título muy largo " * 11, "organisation": "Riesgos", "signers": ["A", "B", "C"]}
+        return informe.evaluate(
+            data, previous_report=f"{folder}/antes.json", conclusions="Ninguna.", **options
+        )
+
+
 KINDS = {name: lambda name=name: sample(name) for name in SAMPLES} | {
     "twelve models": lambda: informe.evaluate(generated(**TWELVE), **COSTS),
     "twelve cases": lambda: informe.evaluate({"real": [0] * 6 + [1] * 6, "m": range(20, 44, 2)}, **COSTS),
@@ -66,6 +77,8 @@ KINDS = {name: lambda name=name: sample(name) for name in SAMPLES} | {
         class_probabilities(10), groups="g", date="f", period="año"
     ),
     "odd names": odd_names,
+    "audit": lambda: audited(generated(seed=1, prevalence=0.5, m=0.8, nuevo=1), models=["m", "nuevo"]),
+    "no outcomes": lambda: audited(generated(seed=1) | {"real": [None] * 400}, models="m"),
     "odd classes": lambda: informe.evaluate({"real": ODD_NAMES * 2, "<i>m": sorted(ODD_NAMES * 2)}),
     "thirty classes": lambda: many_classes(30),
 }

@@ -7,7 +7,7 @@ from typing import Any
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from informe.report.figures import costs, ranking, roc, scores, slices, sweeps
+from informe.report.figures import costs, drift, ranking, roc, scores, slices, sweeps
 from informe.report.figures.canvas import Canvas
 from informe.report.figures.icons import icon_array
 from informe.report.figures.svg import inline_svg
@@ -17,6 +17,7 @@ from informe.wording.formatting import Formatter
 _DRAWINGS: tuple[Callable[..., Figure], ...] = (
     costs.cost_by_threshold,
     costs.option_costs,
+    drift.spreads,
     ranking.calibration,
     ranking.class_curves,
     ranking.precision_and_gain,

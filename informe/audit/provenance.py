@@ -3,15 +3,22 @@
 import datetime
 import os
 import platform
+from functools import cache
 from importlib.metadata import version
 
 from informe.errors import InputError, quoted
 from informe.results import Provenance
 
+_PROGRAMS = ("informe", "numpy", "pyarrow", "matplotlib", "weasyprint")
 
-def provenance() -> Provenance:
-    versions = {name: version(name) for name in ("informe", "numpy", "pyarrow")}
-    return Provenance(date=today(), versions=versions | {"python": platform.python_version()})
+
+def provenance(own_templates: bool) -> Provenance:
+    return Provenance(date=today(), versions=versions(), own_templates=own_templates)
+
+
+@cache
+def versions() -> dict[str, str]:
+    return {name: version(name) for name in _PROGRAMS} | {"python": platform.python_version()}
 
 
 def today() -> datetime.date:

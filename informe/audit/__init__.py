@@ -1,0 +1,1 @@
+"""What makes a report one to sign: criteria, comparison with the last, provenance and verification."""

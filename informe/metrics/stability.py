@@ -1,0 +1,83 @@
+"""Whether scores are spread as they were: the population stability index."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from informe.arrays import Ints
+from informe.metrics.intervals import Estimate, Z
+from informe.metrics.tally import Tally
+from informe.metrics.thresholds import threshold_of
+
+BINS = 10
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Cases by bin, lowest first: between `edges`, or at each of `values` and then at any other."""
+
+    counts: tuple[int, ...]
+    edges: tuple[float, ...] = ()  # a score at an edge is in the bin above it
+    values: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class Stability:
+    psi: Estimate
+    typical: float  # the mean that chance alone gives at these sizes
+    by_chance: float  # what chance alone passes one time in twenty
+
+
+def spread(tally: Tally) -> Spread:
+    """By deciles, or by value if there are no more values than that."""
+    if tally.last_cut <= BINS:
+        return respread(tally, Spread((), values=tuple(tally.scores[::-1].tolist())))
+    flagged = tally.tp + tally.fp
+    cuts = np.searchsorted(flagged, int(flagged[-1]) * np.arange(1, BINS) // BINS, side="right") - 1
+    inner = np.unique(cuts.clip(1, tally.last_cut - 1))[::-1].tolist()
+    return respread(tally, Spread((), edges=tuple(threshold_of(tally, cut) or 0.0 for cut in inner)))
+
+
+def respread(tally: Tally, bins: Spread) -> Spread:
+    """These cases, in another spread's bins."""
+
+    def at_least(score: float) -> int:
+        return tally.confusion(tally.cut_at(score)).flagged
+
+    if bins.values:
+        found = [at_least(value) - at_least(np.nextafter(value, np.inf)) for value in bins.values]
+        return Spread((*found, at_least(-np.inf) - sum(found)), values=bins.values)
+    above = [at_least(edge) for edge in (-np.inf, *bins.edges, np.inf)]
+    return Spread(tuple((-np.diff(above)).tolist()), edges=bins.edges)
+
+
+def stability(reference: Ints, now: Ints) -> Stability:
+    """PSI = Σ (a − b) · ln(a / b), over the bins' shares a and b.
+
+    With n and m cases, PSI / (1/n + 1/m) is near a χ² with one degree of freedom fewer than the
+    bins, whose non-centrality is the true PSI on the same scale. The
+    interval inverts that distribution, so it reaches down to 0 when chance could explain the value.
+    """
+    from scipy.special import chdtri, chndtr, chndtrinc  # slow to import
+
+    counts = np.array([reference, now], dtype=np.float64)[:, reference + now > 0]
+    scale, freedom = float(np.sum(1 / counts.sum(axis=1))), counts.shape[1] - 1
+    if not freedom:
+        return Stability(Estimate(0.0), 0.0, 0.0)
+    if not counts.all():
+        counts += 0.5
+    a, b = counts / counts.sum(axis=1, keepdims=True)
+    psi = float(np.sum((a - b) * np.log(a / b)))
+
+    def bound(tail: float) -> float:
+        if (statistic := psi / scale) > 1e5:  # where the distribution is normal, and slow to invert
+            return psi + float(np.sign(0.5 - tail)) * 2 * Z * scale * math.sqrt(statistic)
+        return (
+            scale * float(chndtrinc(statistic, freedom, tail))
+            if chndtr(statistic, freedom, 0) > tail
+            else 0.0
+        )
+
+    interval = Estimate(psi, min(psi, bound(0.975)), max(psi, bound(0.025)))
+    return Stability(interval, scale * freedom, scale * float(chdtri(freedom, 0.05)))

@@ -1,0 +1,47 @@
+"""The rows to judge: stacked, filtered, and with the truth beside them."""
+
+from dataclasses import replace
+from typing import Any
+
+import pyarrow as pa
+
+from informe.reading.dataset import Dataset
+from informe.reading.expecting import as_earlier
+from informe.reading.identifiers import joined
+from informe.reading.selecting import selected
+from informe.reading.sources import read_tables
+from informe.reading.table import Table, loose
+from informe.reading.truth import read_truth, truth_column
+from informe.reading.wanted import wanted_by
+from informe.results.audit import Earlier
+from informe.settings import Settings
+
+
+def open_dataset(source: Any, settings: Settings, earlier: Earlier | None = None) -> Dataset:
+    wanted = wanted_by(settings)
+    tables = read_tables(source, wanted)
+    kept = selected(tables, settings.where)
+    left_out = sum(len(a.rows) - len(b.rows) for a, b in zip(tables, kept, strict=True))
+    dataset = Dataset(kept, settings.decimal, left_out)
+    if settings.truth_file is None or settings.id is None:
+        return with_room_for_outcomes(dataset, settings, earlier)
+    wanted = replace(wanted, sheet=None, decimal_mark=None, may_be_empty=earlier is not None)
+    outcomes = Dataset(read_tables(settings.truth_file, wanted))
+    name = truth_column(outcomes, settings.truth)
+    truth = read_truth(outcomes, name, settings, earlier.classes if earlier else ())
+    kept, join = joined(kept, outcomes, settings.id, name, truth, may_be_late=earlier is not None)
+    return replace(dataset, tables=kept, join=join)
+
+
+def with_room_for_outcomes(dataset: Dataset, settings: Settings, earlier: Earlier | None) -> Dataset:
+    """The earlier report's truth column, empty, where an export does not have it yet."""
+    if earlier is None:
+        return dataset
+    if loose(as_earlier(dataset, settings, earlier).truth or "") != loose(name := earlier.truth_column):
+        return dataset
+
+    def widened(table: Table) -> Table:
+        empty = pa.chunked_array([pa.nulls(len(table.rows), pa.string())])
+        return replace(table, header=(*table.header, name), columns=(*table.columns, empty))
+
+    return replace(dataset, tables=[t if t.matches(name) else widened(t) for t in dataset.tables])

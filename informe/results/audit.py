@@ -1,0 +1,127 @@
+"""Acceptance criteria, and what a report keeps of the earlier ones."""
+
+import datetime
+from typing import Literal
+
+from informe.cases import Kind
+from informe.criteria import criterion
+from informe.metrics.intervals import Estimate
+from informe.metrics.stability import Spread
+from informe.results.base import Frozen
+from informe.settings import Settings
+
+State = Literal["met", "inconclusive", "not_met"]  # from best to worst
+
+
+class Judgement(Frozen):
+    rule: str
+    model: str
+    figure: str
+    sign: str
+    bar: float
+    estimate: Estimate
+    state: State
+    basis: Literal["interval", "value", "undefined", "doubts", "picked_threshold"]
+    reason: str
+
+
+class Scored(Frozen):
+    """Every case with a score, whether or not its outcome is known."""
+
+    n: int = 0
+    spread: Spread | None = None  # in bins of its own; with two classes
+    answers: dict[str, int] = {}  # with more
+    flagged: Estimate | None = None
+
+
+class Origin(Frozen):
+    """A model in the first report of the chain that had it."""
+
+    date: datetime.date
+    scored: Scored
+    auc: Estimate
+    auc_variance: float | None
+
+
+class EarlierModel(Frozen):
+    name: str
+    kind: Kind
+    lower_is_positive: bool
+    threshold: float | None
+    picked_on: str | None  # the fingerprint of the cases that chose the threshold, if any did
+    auc: Estimate
+    auc_variance: float | None
+    rates: dict[str, Estimate]
+    origin: Origin
+
+
+class Milestone(Frozen):
+    """An earlier report, by its first model."""
+
+    date: datetime.date
+    report_id: str
+    model: str
+    n: int
+    positives: int | None
+    auc: Estimate
+    psi: float | None
+    verdict: State | None
+
+
+class Earlier(Frozen):
+    """All that this report used of the previous one."""
+
+    history: tuple[Milestone, ...]  # it is the last
+    fingerprint: str
+    truth_column: str
+    classes: tuple[str, ...]
+    positive: str | None
+    watched: Settings  # only those of `WATCHED`
+    models: tuple[EarlierModel, ...]
+
+    def model(self, name: str) -> EarlierModel | None:
+        return next((model for model in self.models if model.name == name), None)
+
+
+class Change(Frozen):
+    before: Estimate
+    now: Estimate
+    change: Estimate
+
+    @property
+    def is_clear(self) -> bool:
+        return self.change.is_above(0) or self.change.is_below(0)
+
+
+class Drift(Frozen):
+    psi: Estimate = Estimate()  # against the origin
+    psi_typical: float | None = None
+    psi_by_chance: float | None = None
+    shares: tuple[tuple[float, float], ...] = ()  # each bin's, at the origin and now
+    auc_change: Estimate
+    auc_p: float | None
+    auc_change_since_origin: Estimate
+    auc_p_since_origin: float | None
+    changes: dict[str, Change]
+    earlier: EarlierModel
+    earlier_threshold_cost: float | None = None  # per case, on these data
+    is_near_cheapest: bool | None = None
+
+    @property
+    def has_shifted(self) -> bool:
+        return (self.psi.value or 0) > (self.psi_by_chance or 0)
+
+
+WATCHED = (
+    *("cost_fp", "cost_fn", "cost_tp", "cost_tn", "cost_matrix", "currency", "prevalence"),
+    *("capacity", "min_sensitivity", "min_specificity", "criteria"),
+)
+
+
+def changed_settings(before: Settings, now: Settings) -> tuple[str, ...]:
+    """By what they mean: a cost of 0 is one not given, and `AUC ≥ 75 %` is `auc>=0,75`."""
+
+    def meaning(settings: Settings, key: str) -> object:
+        return set(map(criterion, settings.criteria)) if key == "criteria" else getattr(settings, key) or None
+
+    return tuple(key for key in WATCHED if meaning(before, key) != meaning(now, key))
