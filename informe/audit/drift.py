@@ -15,7 +15,16 @@ from informe.metrics.stability import respread, spread, stability
 from informe.metrics.tally import Tally
 from informe.reading.assembly import Reading
 from informe.reading.labels import key_of
-from informe.results.audit import Change, Drift, Earlier, EarlierModel, Origin, Scored
+from informe.results.audit import (
+    PRICES,
+    Change,
+    Drift,
+    Earlier,
+    EarlierModel,
+    Origin,
+    Scored,
+    changed_settings,
+)
 from informe.results.models import ModelResult
 
 
@@ -26,6 +35,8 @@ def with_drift(model: ModelResult, k: int, reading: Reading, earlier: Earlier | 
         return model
     auc_change, auc_p = _auc_change(model, before)
     since_origin, p_since_origin = _auc_change(model, before.origin)
+    # Costs at other prices would differ with no change in the model.
+    same_prices = not set(changed_settings(earlier.watched, reading.settings)) & set(PRICES)
     drift = Drift(
         **_stability(model, k, reading.scored, before),
         auc_change=auc_change,
@@ -35,7 +46,7 @@ def with_drift(model: ModelResult, k: int, reading: Reading, earlier: Earlier | 
         changes={
             key: Change(before=before.rates[key], now=now, change=difference(now, before.rates[key]))
             for key, now in rates(model, reading.data).items()
-            if key in before.rates
+            if key in before.rates and (key != "cost_per_case" or same_prices)
         },
         earlier=before,
         **_earlier_threshold(model, k, reading, before),

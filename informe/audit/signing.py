@@ -120,13 +120,17 @@ def _field(signers: Sequence[str], filled: dict[str, bool], role: str | None) ->
 
 def _stamp(settings: Settings, name: str) -> Any:
     """In the report's typeface: PDF/A forbids a font that is not embedded."""
-    from pyhanko.pdf_utils.font.opentype import GlyphAccumulatorFactory
+    from pyhanko.pdf_utils.font.opentype import GlyphAccumulator, GlyphAccumulatorFactory
     from pyhanko.pdf_utils.text import TextBoxStyle
     from pyhanko.stamp import TextStampStyle
+
+    class Typeface(GlyphAccumulatorFactory):  # the stock one never closes the font's file
+        def create_font_engine(self, writer: Any, obj_stream: Any = None) -> Any:
+            return GlyphAccumulator(writer, io.BytesIO(FACES[400].read_bytes()), self.font_size)
 
     text = plain_macro(settings, "verification.j2", "stamp", shortened(name, 60), datetime.date.today())
     return TextStampStyle(
         stamp_text=text.replace("%", "%%"),
         border_width=0,
-        text_box_style=TextBoxStyle(font=GlyphAccumulatorFactory(str(FACES[400])), font_size=10, leading=13),
+        text_box_style=TextBoxStyle(font=Typeface(str(FACES[400])), font_size=10, leading=13),
     )

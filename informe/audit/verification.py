@@ -114,11 +114,13 @@ def _against_data(results: Results, data: Any, truth_file: str | None) -> Iterat
     after = again.model_dump(mode="json")
     for side in () if same_files else (before, after):
         side["notices"] = [notice for notice in side["notices"] if notice["code"] != "columns_ignored"]
-    if found := list(differences(before, after, skipped, both_ways=same_version)):
+    found = differences(before, after, skipped, both_ways=same_version)
+    # The headline figures go before the hundreds of points of a curve.
+    if listing := sorted(found, key=lambda each: each.key.count("[")):
         yield (
             "failed",
             "other_figures",
-            found,
+            listing,
             None if same_version else results.provenance.versions.get("informe"),
         )
     else:

@@ -112,10 +112,8 @@ class Drift(Frozen):
         return (self.psi.value or 0) > (self.psi_by_chance or 0)
 
 
-WATCHED = (
-    *("cost_fp", "cost_fn", "cost_tp", "cost_tn", "cost_matrix", "currency", "prevalence"),
-    *("capacity", "min_sensitivity", "min_specificity", "criteria"),
-)
+PRICES = ("cost_fp", "cost_fn", "cost_tp", "cost_tn", "cost_matrix", "currency", "prevalence")
+WATCHED = (*PRICES, "capacity", "min_sensitivity", "min_specificity", "criteria")
 
 
 def changed_settings(before: Settings, now: Settings) -> tuple[str, ...]:

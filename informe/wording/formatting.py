@@ -12,6 +12,7 @@ from babel.numbers import get_currency_symbol, get_decimal_symbol
 UNDEFINED = "no definido"
 SPACE = "\u00a0"
 _EXACT = Context(prec=700, rounding=ROUND_HALF_UP)  # room for the digits of any float
+_THREE_DIGITS = Context(prec=3, rounding=ROUND_HALF_UP)
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Formatter:
 
     def total(self, value: float) -> str:
         """An estimated sum of costs, where cents would be false precision."""
-        return self.priced(self.significant(float(f"{value:.3g}")))
+        return self.priced(self.significant(float(_THREE_DIGITS.create_decimal(f"{value:.16g}"))))
 
     def exact_sum(self, value: float) -> str:
         """A sum of the user's own costs, to the cent or finer."""
