@@ -37,6 +37,7 @@ class Scorer:
     scores: Floats  # higher is more positive: negated if `lower_is_positive`
     lower_is_positive: bool = False
     threshold: float | None = None  # the one in use, on the scale of `scores`
+    unit: str | None = None
     inherits_threshold: bool = False  # from the previous report
 
 

@@ -35,7 +35,7 @@ def criterion(rule: str) -> Criterion:
             f"{quoted(rule)} no es un criterio. Escriba una medida, un signo (>=, <=, > o <) y un valor, "
             "todo entre comillas: 'auc>=0,75'."
         )
-    figure, bar = _figure(parts[1].strip()), typed.number(parts[3])
+    figure, bar = figure_named(parts[1].strip()), typed.number(parts[3])
     if abs(bar) > 1 and (figure in _UP_TO_ONE or term(figure)["written"] == "percent"):
         raise ValueError(
             f"en {quoted(rule)}, esa medida nunca pasa de 1. Si es un porcentaje, escríbalo con su "
@@ -44,7 +44,8 @@ def criterion(rule: str) -> Criterion:
     return Criterion(figure, _SIGNS[parts[2]], bar)
 
 
-def _figure(name: str) -> str:
+def figure_named(name: str) -> str:
+    """Its JSON key, from that or from any of its Spanish names."""
     bare = _bare(re.sub(r"^(indicators|calibration|drift)\.", "", name))
     if bare == "precision":
         raise ValueError(f"{quoted(name)} puede ser dos cosas. Escriba «exactitud» o «VPP».")

@@ -11,6 +11,7 @@ MOST_WORKBOOK_BYTES = 200 * 2**20  # a workbook takes many times its size in mem
 MOST_CRITERIA = 50
 MOST_SIGNERS = 12
 LONGEST_LINE = 200  # characters of a title or a role
+LONGEST_UNIT = 20
 LONGEST_PROSE = 20_000
 MOST_LOGO_BYTES = 2**20  # it travels inside the results
 MOST_LOGO_PIXELS = 25_000_000

@@ -203,6 +203,20 @@ DOCUMENT = (
 )
 _READER = (
     Option(
+        "context",
+        "--contexto NOMBRE",
+        '"fraude"',
+        "vocabulario del informe: fraude, salud, credito, justicia, reincidencia, personal, campaña o un "
+        "fichero .toml propio",
+    ),
+    Option("unit", "--unidad [COL=]U…", '"mmHg"', "unidad de un modelo que es una medición, como mmHg"),
+    Option(
+        "summary_only",
+        "--solo-resumen",
+        "true",
+        "escribe solo la primera página, sin adjuntar los resultados",
+    ),
+    Option(
         "locale",
         "--formato-regional REGIÓN",
         '"es_MX"',

@@ -40,15 +40,17 @@ def evaluate(data: Any, **options: Any) -> Report:
     earlier = read_earlier(Path(settings.previous_report)) if settings.previous_report else None
     logo = read_logo(Path(settings.logo)) if settings.logo else None
     results = analyse(data, settings, earlier, logo)
-    return Report(results, [*paths_in(data), *settings.paths().values()], templates)
+    return Report(results, [*paths_in(data), *settings.paths().values()], templates, settings.summary_only)
 
 
-def load(path: str | os.PathLike[str], templates: str | os.PathLike[str] | None = None) -> Report:
+def load(
+    path: str | os.PathLike[str], templates: str | os.PathLike[str] | None = None, summary_only: bool = False
+) -> Report:
     """The report of stored results, from a JSON or a PDF. The data are not needed.
 
     Edited results get the id of what they now say, so they cannot pass for the original.
     """
-    return Report(identified(read_stored(Path(path)).results()), templates=checked_folder(templates))
+    return Report(identified(read_stored(Path(path)).results()), (), checked_folder(templates), summary_only)
 
 
 def analyse(data: Any, settings: Settings, earlier: Earlier | None, logo: str | None) -> Results:
@@ -60,7 +62,7 @@ def analyse(data: Any, settings: Settings, earlier: Earlier | None, logo: str | 
     results = Results(
         **(dict(findings) | {"models": models}),
         provenance=provenance(own_templates=settings.templates is not None),
-        settings=settings.without_folders(),
+        settings=settings.as_stored(),
         data=reading.data,
         notices=notices(reading, findings),
         doubts=in_doubt,

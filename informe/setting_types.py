@@ -12,7 +12,7 @@ from informe import typed
 from informe.cases import Kind
 from informe.criteria import criterion
 from informe.errors import listed, quoted
-from informe.limits import LONGEST_LINE, LONGEST_PROSE, MOST_CRITERIA, MOST_SIGNERS
+from informe.limits import LONGEST_LINE, LONGEST_PROSE, LONGEST_UNIT, MOST_CRITERIA, MOST_SIGNERS
 
 EVERY_MODEL = "*"  # stands for the column in a threshold that names none
 LARGEST_COST = 1e15
@@ -62,6 +62,12 @@ def _thresholds(value: Any) -> dict[str, float]:
         if found.setdefault(column.strip() or EVERY_MODEL, typed.number(cut)) != typed.number(cut):
             raise ValueError("hay dos umbrales para el mismo modelo. Dé uno por modelo, como COL=T.")
     return found
+
+
+def _units(value: Any) -> dict[str, str]:
+    if not isinstance(value, Mapping):
+        value = {c.strip() or EVERY_MODEL: u for c, _, u in (text.rpartition("=") for text in _names(value))}
+    return {str(column): _at_most(_line(unit), LONGEST_UNIT) for column, unit in value.items()}
 
 
 def _kinds(value: Any) -> dict[str, str]:
@@ -192,6 +198,7 @@ Kinds = Annotated[dict[str, Kind], BeforeValidator(_kinds)]
 Prevalence = Annotated[float, BeforeValidator(_prevalence)]
 Share = Annotated[float, BeforeValidator(_share)]
 Thresholds = Annotated[dict[str, float], BeforeValidator(_thresholds)]
+Units = Annotated[dict[str, str], BeforeValidator(_units)]
 Volume = Annotated[int, BeforeValidator(_volume)]
 Period = Annotated[
     Literal["month", "quarter", "year"],

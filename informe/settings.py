@@ -10,6 +10,8 @@ from informe import setting_types as kind
 from informe.decision.limits import Limit
 from informe.errors import InputError, quoted, suggestion
 from informe.options import DOCUMENT, OPTIONS
+from informe.wording.contexts import read_context
+from informe.wording.vocabulary import Vocabulary
 
 
 class Settings(BaseModel):
@@ -54,7 +56,10 @@ class Settings(BaseModel):
     criteria: kind.Criteria = ()
     previous_report: kind.Text | None = None
 
+    context: Vocabulary | None = None  # whole, so that stored results name no file
+    unit: kind.Units = {}
     locale: kind.Region = "es_ES"
+    summary_only: bool = False
 
     title: kind.Line | None = None
     organisation: kind.Line | None = None
@@ -82,7 +87,7 @@ class Settings(BaseModel):
 
     def for_two_classes(self) -> list[str]:
         """The flags given that mean nothing with more classes."""
-        keywords = ("threshold", "lower_is_positive", "cost_fp", "prevalence", *get_args(Limit))
+        keywords = ("threshold", "lower_is_positive", "unit", "cost_fp", "prevalence", *get_args(Limit))
         return [OPTIONS[keyword].flag for keyword in keywords if getattr(self, keyword) not in (None, (), {})]
 
     def given(self) -> dict[str, Any]:
@@ -98,10 +103,11 @@ class Settings(BaseModel):
         """The files that these settings name, by keyword."""
         return {key: Path(value) for key, value in self if OPTIONS[key].names_a_path(value)}
 
-    def without_folders(self) -> Self:
-        """As the results store them: those travel, and must not say where the files were."""
+    def as_stored(self) -> Self:
+        """Without folders, since results travel, and without what only chooses how they are printed."""
         return self.model_copy(
-            update={key: path.name for key, path in self.paths().items()} | {"templates": None}
+            update={key: path.name for key, path in self.paths().items()}
+            | {"templates": None, "summary_only": False}
         )
 
     @model_validator(mode="after")
@@ -140,8 +146,11 @@ def validated(keywords: Mapping[str, Any]) -> Settings:
     for keyword in keywords:
         if keyword not in OPTIONS:
             raise InputError(f"No existe la opción {quoted(keyword)}.{suggestion(keyword, OPTIONS)}")
+    given = {key: value for key, value in keywords.items() if value is not None}
+    if "context" in given:
+        given["context"] = read_context(given["context"])
     try:
-        return Settings(**{key: value for key, value in keywords.items() if value is not None})
+        return Settings(**given)
     except ValidationError as invalid:
         fault = invalid.errors()[0]
         cause = fault.get("ctx", {}).get("error", f"{quoted(fault['input'])} no es un valor válido.")

@@ -57,7 +57,7 @@ class Describer:
         described = self.model_rule(rule)
         if rule.action == "model":
             return described
-        no_model = {"model": None, "inverted": False, "threshold": None, "flags_low": False}
+        no_model = {"model": None, "inverted": False, "threshold": None, "unit": None, "flags_low": False}
         return described.model_copy(update={"action": rule.action, **no_model})
 
     def model_rule(self, rule: Rule) -> RuleResult:
@@ -66,6 +66,7 @@ class Describer:
             model=self.cases.models[rule.candidate.model].name,
             inverted=rule.candidate.inverted,
             threshold=self.threshold(rule),
+            unit=self.cases.models[rule.candidate.model].unit,
             flags_low=self.flags_low(rule.candidate),
             confusion=rule.confusion,
             frequencies=natural_frequencies(rule.confusion, self.prevalence),

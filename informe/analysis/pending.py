@@ -28,6 +28,7 @@ def _scorer(model: Scorer) -> ModelResult:
         indicators=dict.fromkeys(INDICATORS, Estimate()),
         lower_is_positive=model.lower_is_positive,
         threshold=threshold,
+        unit=model.unit,
         threshold_source=source,
     )
 

@@ -42,6 +42,7 @@ def recommendation(
         )
         if is_challenged
         else None,
+        mean_costs={cell: getattr(policy.costs, cell) for cell in ("tp", "fn", "fp", "tn")},
         cost_ratio=policy.costs.ratio,
         holds_for_cost_ratio=_holds(rule, policy.costs.ratio, bands)
         if has_fixed_costs and not policy.limits.bounds

@@ -41,6 +41,7 @@ def model_result(
         cost_per_case=shown.cost_per_case,
         lower_is_positive=model.lower_is_positive,
         threshold=shown.threshold,
+        unit=model.unit,
         threshold_source=source,
         confusion=rule.confusion,
         shown=shown,

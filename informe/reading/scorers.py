@@ -1,6 +1,7 @@
 """Models of two classes: which way each one's scores point, and the threshold in use."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from informe.reading.table import loose
 from informe.setting_types import EVERY_MODEL
 from informe.settings import Settings
 
+Value = TypeVar("Value")
+
 
 def scorers(
     models: Sequence[ModelColumn], truth: Labels, positive: str, settings: Settings
@@ -20,6 +23,7 @@ def scorers(
     scored = [model for model in models if model.kind != "label"]
     lower = {_scored_model(name, scored, "--menor-es-positivo") for name in settings.lower_is_positive}
     thresholds = _thresholds(scored, settings.threshold)
+    units = _by_model(scored, settings.unit, "--unidad")
     found = []
     for model in models:
         if isinstance(model.values, Labels):
@@ -31,7 +35,7 @@ def scorers(
         values = model.values
         if isinstance(values, Family):
             values = values.values[:, list(values.columns).index(positive)]
-        found.append(Scorer(model.name, model.kind, sign * values, sign < 0, oriented))
+        found.append(Scorer(model.name, model.kind, sign * values, sign < 0, oriented, units.get(model.name)))
     return tuple(found)
 
 
@@ -61,18 +65,24 @@ def _scored_model(typed: str, scored: Sequence[ModelColumn], flag: str) -> str:
     return found[0]
 
 
-def _thresholds(scored: Sequence[ModelColumn], typed: dict[str, float]) -> dict[str, float]:
-    found = {_scored_model(name, scored, "--umbral"): t for name, t in typed.items() if name != EVERY_MODEL}
+def _by_model(scored: Sequence[ModelColumn], typed: Mapping[str, Value], flag: str) -> dict[str, Value]:
+    """A value that names no model serves all the rest, if they share a scale."""
+    found = {_scored_model(name, scored, flag): v for name, v in typed.items() if name != EVERY_MODEL}
     if EVERY_MODEL in typed:
         rest = [model for model in scored if model.name not in found]
         if not rest:
-            raise InputError("Sobra --umbral: no queda ningún modelo con puntuaciones al que aplicarlo.")
+            raise InputError(f"Sobra {flag}: no queda ningún modelo con puntuaciones que lo necesite.")
         if len(rest) > 1 and any(model.kind != "probability" for model in rest):
             raise InputError(
-                f"Un mismo --umbral no sirve para {listed(model.name for model in rest)}, porque cada "
-                "puntuación tiene su escala. Dé uno por modelo, como --umbral COL=T."
+                f"Un mismo valor de {flag} no sirve para {listed(model.name for model in rest)}, porque cada "
+                f"puntuación tiene su escala. Dé uno por modelo, como {flag} COL=VALOR."
             )
         found |= dict.fromkeys((model.name for model in rest), typed[EVERY_MODEL])
+    return found
+
+
+def _thresholds(scored: Sequence[ModelColumn], typed: dict[str, float]) -> dict[str, float]:
+    found = _by_model(scored, typed, "--umbral")
     for model in scored:
         if model.kind == "probability" and not 0 <= found.get(model.name, 0) <= 1:
             raise InputError(

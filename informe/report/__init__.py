@@ -16,9 +16,16 @@ from informe.results.storage import to_json
 class Report:
     """Results, and the documents made from them. `evaluate` and `load` return one."""
 
-    def __init__(self, results: Results, inputs: Iterable[Path] = (), templates: Path | None = None) -> None:
+    def __init__(
+        self,
+        results: Results,
+        inputs: Iterable[Path] = (),
+        templates: Path | None = None,
+        summary_only: bool = False,
+    ) -> None:
         self._results = results
         self._templates = templates
+        self._summary_only = summary_only
         self._inputs = [path.absolute() for path in inputs]
 
     @property
@@ -34,10 +41,10 @@ class Report:
         return self._page
 
     def to_pdf(self) -> bytes:
-        """PDF/A-3, with the results attached."""
+        """PDF/A-3, with the results attached unless it is only the summary."""
         from informe.report.pdf import to_pdf
 
-        return to_pdf(self._page, self.results)
+        return to_pdf(self._page, None if self._summary_only else self.results)
 
     def save(self, *paths: str | os.PathLike[str]) -> None:
         """Write each file in the format of its suffix. No file is ever left half written.
@@ -72,12 +79,14 @@ class Report:
     def _page(self) -> str:
         from informe.report.html import to_html  # matplotlib takes half a second to import
 
-        return to_html(self.results, self._templates)
+        return to_html(self.results, self._templates, self._summary_only)
 
     def _repr_html_(self) -> str:
         """For notebooks. The frame keeps the page's styles and the notebook's apart."""
         style = "width:100%;height:48rem;border:1px solid #ccc;background:#fff"
-        return f'<iframe title="Informe" style="{style}" srcdoc="{escape(self._page)}"></iframe>'
+        # Without a base, a link to a section would load the notebook inside the frame.
+        page = escape(self._page.replace("<head>", '<head><base href="about:srcdoc">', 1))
+        return f'<iframe title="Informe" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
 
     def __repr__(self) -> str:
         return f"<Report of {[model.name for model in self.results.models]} on {self.results.data.n} cases>"

@@ -25,7 +25,8 @@ class PangoMissingError(InputError):
     """The system library that lays out the PDF's text is not installed."""
 
 
-def to_pdf(page: str, results: Results) -> bytes:
+def to_pdf(page: str, results: Results | None) -> bytes:
+    """Without results, nothing is attached."""
     try:
         with contextlib.redirect_stdout(io.StringIO()):  # it prints its own advice, in English
             import weasyprint
@@ -35,23 +36,26 @@ def to_pdf(page: str, results: Results) -> bytes:
             f"«{_INSTALL_PANGO.get(sys.platform, _ON_DEBIAN)}», o pida solo el HTML con -o informe.html."
         ) from None
     only_inline = weasyprint.urls.URLFetcher(allowed_protocols={"data"})
-    day = datetime.datetime.combine(results.provenance.date, datetime.time())
-    attached = weasyprint.Attachment(
-        string=to_json(results).encode(),
-        name=ATTACHMENT,
-        description="Resultados del informe",
-        created=day,
-        modified=day,
-        relationship="Source",
-    )
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"unclosed file .*\.icc", ResourceWarning)  # WeasyPrint's own
         content: bytes = weasyprint.HTML(string=page, url_fetcher=only_inline).write_pdf(
             pdf_variant="pdf/a-3a",
-            attachments=[attached],
-            finisher=partial(_finish, results.settings.signers),
+            attachments=[weasyprint.Attachment(**_attachment(results))] if results else [],
+            finisher=partial(_finish, results.settings.signers if results else ()),
         )
     return content
+
+
+def _attachment(results: Results) -> dict[str, Any]:
+    day = datetime.datetime.combine(results.provenance.date, datetime.time())
+    return {
+        "string": to_json(results).encode(),
+        "name": ATTACHMENT,
+        "description": "Resultados del informe",
+        "created": day,
+        "modified": day,
+        "relationship": "Source",
+    }
 
 
 def _finish(signers: Sequence[str], document: Any, pdf: Any) -> None:

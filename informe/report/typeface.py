@@ -13,7 +13,7 @@ FACES = {
     for weight, name in ((400, "Regular"), (600, "Semibold"))
 }
 # What the style sheet itself writes, and so the page may not hold.
-_GENERATED = "".join(map(chr, range(32, 127))) + "áéíóúñ\u00a0·•–"
+_GENERATED = "".join(map(chr, range(32, 127))) + "áéíóúñ\u00a0·•–—−"
 
 
 def font_faces(text: str) -> str:

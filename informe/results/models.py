@@ -72,6 +72,7 @@ class ModelResult(Frozen):
     # With two classes.
     lower_is_positive: bool = False
     threshold: float | None = None
+    unit: str | None = None
     threshold_source: ThresholdSource | None = None
     confusion: Confusion | None = None
     shown: RuleResult | None = None

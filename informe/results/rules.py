@@ -15,6 +15,7 @@ class RuleResult(Frozen):
     model: str | None = None
     inverted: bool = False
     threshold: float | None = None  # on the model's own scale; None for a label model
+    unit: str | None = None
     flags_low: bool = False  # a case is flagged at or under the threshold
     predicted_class: str | None = None  # the constant answer, with more than two classes
     confusion: Confusion | None = None
@@ -52,6 +53,7 @@ class Recommendation(RuleResult):
     evidence: Literal["clear", "inconclusive"]
     tied_with: tuple[str, ...]
     challenger: Challenger | None = None
+    mean_costs: dict[str, float] = {}  # of each cell; over its class, where it is a column
     cost_ratio: float | None = None
     holds_for_cost_ratio: Range | None = None
     nearly_as_cheap: Range | None = None  # thresholds of the cheapest model, within 5 % of its best cost
@@ -66,6 +68,12 @@ class LimitResult(Frozen):
     seen: float
     on_new_cases: Estimate
     cost_per_case: float | None  # what lifting this limit alone would save, on these data
+
+    @property
+    def is_at_risk(self) -> bool:
+        """New cases may well break it."""
+        expected = self.on_new_cases
+        return not (expected.is_below if self.name == "capacity" else expected.is_above)(self.bound)
 
 
 class LimitsResult(Frozen):

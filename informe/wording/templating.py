@@ -16,15 +16,21 @@ from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, P
 from informe.errors import InputError, listed, quoted, shortened
 from informe.settings import Settings
 from informe.wording.colours import legible
+from informe.wording.contexts import general
+from informe.wording.fitting import fitting, word_count
 from informe.wording.formatting import Formatter
 from informe.wording.terms import term, terms
-from informe.wording.vocabulary import Noun, Vocabulary, built_in
+from informe.wording.vocabulary import Noun, Vocabulary
 
 _STOCK = PackageLoader("informe.templates", ".")
 
 
 def formatter_for(settings: Settings) -> Formatter:
     return Formatter(settings.locale, settings.currency)
+
+
+def words_for(settings: Settings) -> Vocabulary:
+    return settings.context or general()
 
 
 def checked_folder(folder: str | os.PathLike[str] | None) -> Path | None:
@@ -45,7 +51,7 @@ def checked_folder(folder: str | os.PathLike[str] | None) -> Path | None:
 def environment(settings: Settings, html: bool, folder: Path | None = None) -> Environment:
     """The folder is an argument of its own, so that no stored setting can name one."""
     build = _environment if folder else _cached_environment
-    return build(formatter_for(settings), built_in(), html, folder)
+    return build(formatter_for(settings), words_for(settings), html, folder)
 
 
 def _environment(formatter: Formatter, words: Vocabulary, html: bool, folder: Path | None) -> Environment:
@@ -72,6 +78,8 @@ def _environment(formatter: Formatter, words: Vocabulary, html: bool, folder: Pa
         "joined": joined,
         "paragraphs": lambda text: re.split(r"\n\s*\n", text),
         "legible": legible,
+        "word_count": word_count,
+        "fitting": fitting,
         "shell": shlex.quote,
         "getitem": operator.getitem,  # `attribute=` would split a label at its dots
     }

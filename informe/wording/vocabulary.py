@@ -1,21 +1,26 @@
 """The reader's own words for cases and errors, which agree in gender and number."""
 
-import tomllib
-from functools import cache
-from importlib.resources import files
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+Words = Annotated[str, StringConstraints(min_length=1, max_length=60)]
+Sentence = Annotated[str, StringConstraints(min_length=1, max_length=400)]
 
 
-class Noun(BaseModel):
-    """A noun, with any adjectives. The keys are Spanish because users write them."""
+class _Entry(BaseModel):
+    """The aliases are Spanish because users write them."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", validate_by_name=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", validate_by_name=True, defer_build=True)
 
-    one: str = Field(alias="singular", min_length=1, max_length=60)
-    many: str = Field(alias="plural", min_length=1, max_length=60)
+
+class Noun(_Entry):
+    """A noun, with any adjectives."""
+
+    one: Words = Field(alias="singular")
+    many: Words = Field(alias="plural")
     gender: Literal["m", "f"] = Field(alias="genero")
+    is_person: bool = Field(False, alias="persona")
 
     def of(self, count: float) -> str:
         return self.one if count == 1 else self.many
@@ -44,10 +49,13 @@ class Noun(BaseModel):
     def all(self) -> str:
         return f"tod{self.o}s {self.the}"
 
+    @property
+    def to(self) -> str:
+        """What goes before it as a verb's object: «señale a los pacientes»."""
+        return "a " if self.is_person else ""
 
-class Vocabulary(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", validate_by_name=True)
 
+class Vocabulary(_Entry):
     case: Noun = Field(alias="caso")
     positive: Noun = Field(alias="positivo")
     tp: Noun = Field(alias="verdadero_positivo")
@@ -55,8 +63,14 @@ class Vocabulary(BaseModel):
     fp: Noun = Field(alias="falso_positivo")
     tn: Noun = Field(alias="verdadero_negativo")
 
+    # «20 son fraude. La regla detecta 16, deja pasar 4 y da 31 falsas alarmas.»
+    are_positive: Words | None = Field(None, alias="son")
+    finds: Words = Field(alias="detecta")
+    misses: Words = Field(alias="deja_pasar")
+    raises: Words = Field(alias="da")
 
-@cache
-def built_in(name: str = "general") -> Vocabulary:
-    text = (files("informe.templates") / "contexts" / f"{name}.toml").read_text(encoding="utf-8")
-    return Vocabulary.model_validate(tomllib.loads(text))
+    flagging: Words | None = Field(None, alias="senalar")  # «Señalar una operación es…»
+    fn_means: Sentence | None = Field(None, alias="explica_falso_negativo")
+    fp_means: Sentence | None = Field(None, alias="explica_falso_positivo")
+    indicators: tuple[tuple[str, Sentence], ...] = Field((), alias="indicadores")  # a key, and why it matters
+    falls_on_people: bool = Field(False, alias="afecta_a_personas")

@@ -3,90 +3,15 @@
 import io
 import logging
 import re
-from functools import cache
-from tempfile import TemporaryDirectory
 
-import numpy as np
 import pdfplumber
 import pypdf
 import pytest
 from bs4 import BeautifulSoup
-from samples import IRIS_COSTS, SAMPLES, class_probabilities, from_matrix, generated, sample, text
+from kinds import KINDS, ODD_NAMES, report_of
+from samples import from_matrix, sample, text
 
-import informe
-
-COSTS = {"cost_fp": 1, "cost_fn": 4}
 MARGIN = 20 / 25.4 * 72  # points
-
-
-def many_classes(count, size=3000, **options):
-    random = np.random.default_rng(count)
-    real = random.integers(0, count, size)
-    said = np.where(random.random(size) < 0.7, real, random.integers(0, count, size))
-    columns = {"real": real, "m": said}
-    return informe.evaluate({k: [f"categoría {c}" for c in v] for k, v in columns.items()}, **options)
-
-
-TWELVE = {f"modelo de nombre bastante largo {k}": k / 4 - 0.75 for k in range(12)}
-ODD_NAMES = [
-    "<script>alert(1)</script>",
-    "{{ 7*7 }}",
-    "$x^2$ \\frac",
-    "_a",
-    "=1+1",
-    "αβγ Жук 模型",
-    "W" * 200,
-]
-
-
-def odd_names():
-    data = generated(**dict.fromkeys(ODD_NAMES, 1.2))
-    data["real"] = np.where(data["real"], "</style><b>sí", "M" * 200)
-    return informe.evaluate(data, positive="</style><b>sí", **COSTS)
-
-
-def audited(data, **options):
-    with TemporaryDirectory() as folder:
-        informe.evaluate(generated(m=2, viejo=1), **COSTS).save(f"{folder}/antes.json")
-        options |= {"criteria": ["auc>=0,9", "fnr<50%", "coste<=9", "psi<0,1"], "cost_fp": 1, "cost_fn": 6}
-        options |= {"title": "Título muy largo " * 11, "organisation": "Riesgos", "signers": ["A", "B", "C"]}
-        return informe.evaluate(
-            data, previous_report=f"{folder}/antes.json", conclusions="Ninguna.", **options
-        )
-
-
-KINDS = {name: lambda name=name: sample(name) for name in SAMPLES} | {
-    "twelve models": lambda: informe.evaluate(generated(**TWELVE), **COSTS),
-    "twelve cases": lambda: informe.evaluate({"real": [0] * 6 + [1] * 6, "m": range(20, 44, 2)}, **COSTS),
-    "constant": lambda: informe.evaluate({"real": [0, 1, 0], "m": [0.4] * 3}, **COSTS),
-    "backwards": lambda: informe.evaluate(generated(m=-2), sample="entrenamiento", **COSTS),
-    "noise": lambda: informe.evaluate(generated(a=0, b=0)),
-    "never flags": lambda: from_matrix(0, 0, 5, 49_995),
-    "billions": lambda: from_matrix(3 * 10**10, 9 * 10**9, 10**9, 8 * 10**11, currency="EUR", **COSTS),
-    "keep": lambda: sample("fraud", threshold=0.05, volume=250_000),
-    "change": lambda: sample("fraud", threshold=0.5, cost_fn="importe", prevalence="0,1%", capacity="1%"),
-    "gains": lambda: sample("cancer", cost_tp=-30, cost_tn=0.5, min_sensitivity=0.99, min_specificity=0.5),
-    "infeasible": lambda: sample("fraud", capacity=0.01, min_sensitivity=0.99),
-    "limit alone": lambda: sample("pressure", min_sensitivity="95%", threshold=140),
-    "cost matrix": lambda: sample("iris", cost_matrix=IRIS_COSTS),
-    "groups and months": lambda: sample("fraud", groups="region", date="fecha"),
-    "odd groups": lambda: informe.evaluate(
-        generated(60) | {"g": [*ODD_NAMES, None, "x", "x"] * 6, "f": ["ene-26"] * 60}, groups="g", date="f"
-    ),
-    "class probabilities": lambda: informe.evaluate(
-        class_probabilities(10), groups="g", date="f", period="año"
-    ),
-    "odd names": odd_names,
-    "audit": lambda: audited(generated(seed=1, prevalence=0.5, m=0.8, nuevo=1), models=["m", "nuevo"]),
-    "no outcomes": lambda: audited(generated(seed=1) | {"real": [None] * 400}, models="m"),
-    "odd classes": lambda: informe.evaluate({"real": ODD_NAMES * 2, "<i>m": sorted(ODD_NAMES * 2)}),
-    "thirty classes": lambda: many_classes(30),
-}
-
-
-@cache
-def report_of(kind):
-    return KINDS[kind]()
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -97,13 +22,14 @@ def test_the_page_is_sound(kind, caplog):
     assert len(ids) == len(set(ids))
     assert {link["href"][1:] for link in page.select("body [href]")} <= set(ids)
     assert not re.search(r"https?:", report.to_html())
-    words = text(report, "main p, main li, main dd, main figcaption, main caption, main td")
+    words = text(report, "section:not(#explorer) :is(p, li, dd, figcaption, caption, td)")
     assert re.findall(r".{0,30}(?:\b(?:None|nan|inf)\b| [,.;)]|\( |\.\.|\b1 casos).{0,30}", words) == []
 
     with caplog.at_level(logging.WARNING):
         content = report.to_pdf()
     assert caplog.messages == []
     with pdfplumber.open(io.BytesIO(content)) as pdf:
+        assert len(pdf.pages[0].extract_text().split()) < 250
         assert "Índice" in pdf.pages[1].extract_text()[:150], "the summary must fit on page one"
         for number, sheet in enumerate(pdf.pages, 1):
             assert (round(sheet.width), round(sheet.height)) == (595, 842)

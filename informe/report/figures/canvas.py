@@ -19,6 +19,7 @@ from informe.report.figures.style import TEXT_SIZE, WIDTH, Pen, pen
 from informe.results import Results
 from informe.results.models import Curve, ModelResult
 from informe.wording.formatting import Formatter
+from informe.wording.templating import words_for
 from informe.wording.terms import terms
 
 NAME_WIDTH = 92  # points
@@ -30,7 +31,7 @@ class Canvas:
     formatter: Formatter
 
     def word(self, key: str, **values: Any) -> str:
-        return str(terms()["figures"][key].format(**values))
+        return str(terms()["figures"][key].format(w=words_for(self.results.settings), **values))
 
     def in_currency(self, key: str) -> str:
         currency = self.results.settings.currency

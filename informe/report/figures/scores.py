@@ -40,7 +40,7 @@ def score_histogram(canvas: Canvas, model: ModelResult, bars: Histogram, m: Conf
     )
     margin = 0.01 * (edges[-1] - edges[0])
     axes.set(xlim=(edges[0] - margin, edges[-1] + margin), ylim=(-1.1, 1.1))
-    axes.set_xlabel(canvas.word(model.kind))
+    axes.set_xlabel(canvas.word("measurement", unit=model.unit) if model.unit else canvas.word(model.kind))
     ticks = {0.0: ""}
     for half in halves:
         # Each class has its own scale: one tall bar of negatives would flatten all the positives.

@@ -1,0 +1,82 @@
+"""What the explorer's script is given: each candidate's exact counts, and where the report's rule lies."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from informe.metrics.histogram import Histogram
+from informe.results import Results
+from informe.results.models import Curve, ModelResult
+from informe.results.rules import RuleResult
+from informe.wording.formatting import Formatter
+
+
+def explorer_data(results: Results, formatter: Formatter) -> dict[str, Any] | None:
+    """None unless there are two classes, with outcomes."""
+    if results.models[0].shown is None:
+        return None
+    settings, advice = results.settings, results.recommendation
+    rule = advice or (results.limits.rule if results.limits else results.models[0].shown)
+    candidates = [each for model in results.models for each in _candidates(model, formatter)]
+    return {
+        "candidates": candidates,
+        "start": _start(rule, candidates, formatter),
+        "costs": advice.mean_costs if advice else None,
+        "prevalence": settings.prevalence,
+        "limits": settings.limits(),
+        "mark": formatter.mark,
+        "priced": [formatter.priced("1"), formatter.priced("−1")],
+    }
+
+
+def _candidates(model: ModelResult, formatter: Formatter) -> Iterator[dict[str, Any]]:
+    curves = {False: model.curve} | ({True: model.inverse.curve} if model.inverse else {})
+    for inverted, curve in curves.items():
+        bars, flags_low = model.histogram, model.lower_is_positive != inverted
+        yield {
+            "model": model.name,
+            "inverted": inverted,
+            "flagsLow": flags_low,
+            "unit": model.unit,
+            "thresholds": [None if t is None else formatter.threshold(t) for t in curve.thresholds],
+            "tp": curve.tp,
+            "fp": curve.fp,
+            "costs": curve.cost_per_case,
+            "bars": bars and _bars(bars, curve, flags_low, model.kind == "probability", formatter),
+        }
+
+
+def _bars(
+    bars: Histogram, curve: Curve, flags_low: bool, is_probability: bool, formatter: Formatter
+) -> dict[str, Any]:
+    """Edges and cut lines, as shares of the drawing's width."""
+    edges = np.array(bars.edges)
+    if bars.discrete:  # between two bars, not through the first flagged one
+        step, flagged = 1 if flags_low else -1, np.add(curve.tp, curve.fp)
+        passed = np.cumsum([0, *np.add(bars.positives, bars.negatives)[::step]])
+        lines = edges[::step][np.searchsorted(passed, flagged)]
+    else:
+        edges = edges.clip(0, 1) if is_probability else edges
+        lines = np.array(
+            [edges[0 if flags_low else -1], *curve.thresholds[1:-1], edges[-1 if flags_low else 0]]
+        )
+    ends = (edges[:2].mean(), edges[-2:].mean()) if bars.discrete else edges[[0, -1]]
+    return {
+        "edges": np.interp(edges, edges[[0, -1]], (0, 1)).round(4).tolist(),
+        "lines": np.interp(lines, edges[[0, -1]], (0, 1)).round(4).tolist(),
+        "positives": bars.positives,
+        "negatives": bars.negatives,
+        "ends": [formatter.significant(float(end)) for end in ends],
+    }
+
+
+def _start(rule: RuleResult, candidates: list[dict[str, Any]], formatter: Formatter) -> dict[str, int]:
+    assert rule.confusion is not None
+    names = [(each["model"], each["inverted"]) for each in candidates]
+    k = 0 if rule.model is None else names.index((rule.model, rule.inverted))
+    own = candidates[k]
+    cut = list(zip(own["tp"], own["fp"], strict=True)).index((rule.confusion.tp, rule.confusion.fp))
+    if rule.threshold is not None:  # several numbers make one cut, and the report names this one
+        own["thresholds"][cut] = formatter.threshold(rule.threshold)
+    return {"candidate": k, "cut": cut}

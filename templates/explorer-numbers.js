@@ -1,0 +1,38 @@
+// Numbers, read and written as the rest of the report does (typed.py and formatting.py).
+function numbersFor({ mark, priced }) {
+  const fixed = (value, places) => {
+    const digits = { minimumFractionDigits: places, maximumFractionDigits: places };
+    const size = Number(Math.abs(value).toPrecision(15));
+    const text = size.toLocaleString("en", { ...digits, useGrouping: size >= 10000 });
+    return text.replaceAll(",", "\u00a0").replace(".", mark);
+  };
+  return {
+    count: (value) => fixed(value, 0),
+
+    // Places are added rather than let a few pass for none, or nearly all for all.
+    percent(share) {
+      let places = share % 1 ? 1 : 0;
+      while (places && places < 13 && Math.min(share, 1 - share) < 0.005 / 10 ** places) places += 1;
+      return `${fixed(100 * share, places)}\u00a0%`;
+    },
+
+    cost(value) {
+      const isWhole = Math.abs(value) >= 1000 || Math.abs(value - Math.round(value)) < 1e-12;
+      const places = isWhole ? 0 : Math.max(2, 2 - Number(value.toExponential(2).split("e")[1]));
+      return priced[value <= -1e-12 ? 1 : 0].replace("1", fixed(value, places));
+    },
+
+    // For a field. 1,234 gains a zero, so that it reads back in only one way.
+    typed(value) {
+      const text = Number(value.toPrecision(6)).toLocaleString("en", { useGrouping: false, maximumFractionDigits: 20 });
+      return text.replace(/^-?[1-9]\d{0,2}\.\d{3}$/, (digits) => `${digits}0`).replace(".", mark);
+    },
+
+    // NaN unless the text can mean only one number.
+    read(text) {
+      const bare = text.replace(/[\s%€$]/g, "").replace("−", "-");
+      const isNumber = /^[+-]?(\d+[.,]?\d*|[.,]\d+)$/.test(bare);
+      return isNumber && !/^[+-]?[1-9]\d{0,2}[.,]\d{3}$/.test(bare) ? Number(bare.replace(",", ".")) : NaN;
+    },
+  };
+}

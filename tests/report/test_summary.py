@@ -1,0 +1,95 @@
+"""Page one: each thing that it can say, on data for which it is true."""
+
+import io
+import re
+
+import pypdf
+import pytest
+from kinds import COSTS, KINDS, report_of
+from samples import DATA, from_matrix, generated, sample, text
+
+import informe
+from informe.cli import main
+
+
+def page_one(report):
+    return text(informe.Report(report.results, summary_only=True), "#summary")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_it_has_no_acronym_formula_or_p_value(kind):
+    words = re.sub("«.*?»", "", page_one(report_of(kind)))
+    if "odd" not in kind:  # their names are formulas
+        assert re.findall(r"\b[A-Z]{2,}\b|[=<>≥≤±×]|valor p|\bF1\b", words) == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "said", "unsaid"),
+    [
+        ("fraud", "El ahorro es claro", "servir igual"),
+        ("cancer", "«bosque» y «arbol» podrían servir igual", "€"),
+        ("noise", "no muestran que ningún modelo mejore al azar", "Use "),
+        ("constant", "Ningún modelo sale más barato", "Ahorro"),
+        ("three", "Use «C» al revés", "umbral"),
+        ("backwards", "Use «m» invertido y señale los casos con una puntuación de 0,44 o menos", "es claro"),
+        ("twelve cases", "Hay muy pocos datos. La clase menos frecuente solo tiene 6 casos", "es claro"),
+        ("iris", "Toma 5 casos de «virginica» por «versicolor»", "falsa"),
+        ("pressure", "indique cuánto cuesta una falsa alarma", "Ahorro"),
+        ("keep", "Mantenga la regla en uso", "regla recomendada"),
+        ("infeasible", "Ninguna regla cumple los límites", "Coste esperado"),
+        ("limit alone", "Un límite puede dejar de cumplirse", "recomendada"),
+        ("change", "De cada 10 000 casos allí donde se usará, 10 son positivos", "Un límite"),
+        ("never flags", "no detecta ninguno, deja pasar 10 y no da ninguna falsa alarma", "Use "),
+        ("groups and months", "Se equivoca más en «Levante»", "Afecta a personas"),
+        ("no outcomes", "Todavía no se puede medir", "detecta"),
+        ("pressure in its words", "140 mmHg", "puntuación"),
+    ],
+)
+def test_each_sentence_is_true_for_its_data(kind, said, unsaid):
+    words = page_one(report_of(kind))
+    assert said in words
+    assert unsaid not in words
+
+
+def test_a_crowded_page_still_gives_every_doubt():
+    words = page_one(report_of("everything wrong"))
+    for doubt in ("de entrenamiento", "Falta el 25 %", "personas repetidas", "muy pocos datos", "sospechoso"):
+        assert doubt in words
+
+
+def test_the_rule_in_use_comes_first_and_each_rule_is_named():
+    words = page_one(report_of("fraud in its words"))
+    assert re.search(
+        r"La regla en uso \(«bosque» con umbral 0,5\).*La regla recomendada \(«bosque» con", words
+    )
+
+
+def test_the_counts_are_those_of_the_matrix_and_add_up():
+    words = page_one(from_matrix(tp=160, fp=310, fn=40, tn=9490, context="fraude"))
+    assert "De cada 1000 operaciones, 20 son fraude" in words
+    assert "detecta 16, deja pasar 4 y da 31 falsas alarmas" in words
+    assert "949 operaciones legítimas" in words
+
+
+def test_the_summary_alone_is_one_page_with_nothing_attached(tmp_path):
+    outputs = [f"-o{tmp_path}/r.{suffix}" for suffix in ("pdf", "html", "json")]
+    assert main(["generar", str(DATA / "iris.csv"), "--recuento", "casos", "--solo-resumen", *outputs]) == 0
+    pdf = pypdf.PdfReader(io.BytesIO((tmp_path / "r.pdf").read_bytes()))
+    assert (len(pdf.pages), dict(pdf.attachments)) == (1, {})
+    assert not re.search("<script|<nav|data-results", (tmp_path / "r.html").read_text(encoding="utf-8"))
+    whole = informe.load(tmp_path / "r.json")
+    assert whole.results.report_id == sample("iris").results.report_id
+    assert "Glosario" in text(whole)
+
+
+@pytest.mark.parametrize(("locale", "share"), [("es_MX", "0.25 o más"), ("es_AR", "0,25 o más")])
+def test_each_region_has_its_decimal_mark(locale, share):
+    assert share in text(informe.evaluate(generated(), threshold=0.25, locale=locale, **COSTS), "#data")
+
+
+def test_one_unit_cannot_serve_two_scales():
+    data = {"real": [0, 1, 1], "peso": [60, 80, 90], "talla": [150, 170, 160]}
+    with pytest.raises(informe.InputError, match="--unidad COL=VALOR"):
+        informe.evaluate(data, models=["peso", "talla"], unit="kg")
+    models = informe.evaluate(data, models=["peso", "talla"], unit=["peso=kg", "cm"]).results.models
+    assert [model.unit for model in models] == ["kg", "cm"]
