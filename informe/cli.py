@@ -19,7 +19,7 @@ DEFAULT_OUTPUTS = ("informe.html", "informe.pdf")
 DEMO_DATA = "cancer_de_mama.csv"
 DEMO_OPTIONS = (
     "--real diagnostico --positivo maligno --modelo logistica --modelo bosque --modelo arbol "
-    "--coste-fp 1 --coste-fn 20 --muestra prueba"
+    "--coste-fp 1 --coste-fn 20 --muestra prueba --contexto salud"
 )
 
 

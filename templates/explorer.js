@@ -43,7 +43,7 @@ function explore(root) {
   function cutInWords({ candidate: { thresholds, unit, flagsLow, bars }, cut }) {
     if (cut === 0 || cut === thresholds.length - 1) return cut ? words.everybody : words.nobody;
     if (!bars) return words.answers;
-    return `${thresholds[cut]}${unit ? `\u00a0${unit}` : ""} ${flagsLow ? words.orLess : words.orMore}`;
+    return `${thresholds[cut]}${unit ? ` ${unit}` : ""} ${flagsLow ? words.orLess : words.orMore}`;
   }
 
   function ruleInWords({ candidate, cut }) {
@@ -107,7 +107,10 @@ function explore(root) {
     slider.setAttribute("aria-valuetext", cutInWords(rule));
     say("threshold", cutInWords(rule));
     const [m, now] = [matrixOf(rule), scenario()];
-    for (const cell of ["tp", "fn", "fp", "tn"]) say(cell, write.count(m[cell]));
+    for (const cell of ["tp", "fn", "fp", "tn"]) {
+      say(cell, write.count(m[cell]));
+      say(`${cell}-name`, part(`${cell}-name`).dataset[m[cell] === 1 ? "one" : "many"]);
+    }
     drawCut(rule, m);
     part("fault").hidden = Boolean(now);
     part("outcome").hidden = !now;

@@ -48,7 +48,7 @@ def audited(data, **options):
 
 
 def everything_wrong():
-    data = generated(120, prevalence=0.2, m=-2, otro=-2, tercero=9) | {"id": [*range(119), 0]}
+    data = generated(120, prevalence=0.2, m=-2, otro=-2, tercero=9) | {"id": [*range(119), 99]}
     data["m"][:30] = np.nan
     options = {"id": "id", "sample": "entrenamiento", "context": "reincidencia", "threshold": 0.5}
     options |= {"criteria": "auc>0,7", "capacity": "60%", "volume": 120_000, "currency": "EUR"}

@@ -148,7 +148,7 @@ def test_the_keyboard_moves_the_threshold_and_a_screen_reader_hears_it(visit):
     slider = page.get_by_role("slider", name="Umbral")
     before = int(slider.get_attribute("aria-valuetext").split()[0])
     slider.press("ArrowRight")
-    assert slider.get_attribute("aria-valuetext") == f"{before + 1}\u00a0mmHg o más"
+    assert slider.get_attribute("aria-valuetext") == f"{before + 1} mmHg o más"
 
 
 @pytest.mark.parametrize(
