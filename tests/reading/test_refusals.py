@@ -22,7 +22,7 @@ import informe
         ("real,m\n0,0.1\n1,0.9", {"threshold": 50}, ["--umbral", "50%"]),
         ("real,m\n0,0.1\n1,0.9", {"threshold": "n=0,5"}, ["--umbral", "«n»"]),
         ("real,m\n0,1\n1,0", {"threshold": 0.5}, ["Sobra --umbral"]),
-        ("real,a,b\n0,3,40\n1,9,70", {"models": ["a", "b"], "threshold": 5}, ["COL=T"]),
+        ("real,a,b\n0,3,40\n1,9,70", {"models": ["a", "b"], "threshold": 5}, ["COL=VALOR"]),
         ("real,a,b\n0,3.5,40\n1,9.5,70", {}, ["--modelo a --modelo b"]),
         ("real,m\na,0.1\nb,0.5\nc,0.9", {}, ["--positivo", "3 clases"]),
         ("", {}, ["datos.csv", "vacío"]),

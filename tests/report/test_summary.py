@@ -53,7 +53,13 @@ def test_each_sentence_is_true_for_its_data(kind, said, unsaid):
 
 def test_a_crowded_page_still_gives_every_doubt():
     words = page_one(report_of("everything wrong"))
-    for doubt in ("de entrenamiento", "Falta el 25 %", "personas repetidas", "muy pocos datos", "sospechoso"):
+    for doubt in (
+        "de entrenamiento",
+        "descartado el 25 %",
+        "personas repetidas",
+        "muy pocos datos",
+        "sospechoso",
+    ):
         assert doubt in words
 
 

@@ -1,0 +1,33 @@
+"""Synthetic predictions: 5 % positives, and calibrated probabilities that are all distinct."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
+
+PREVALENCE = 0.05
+SEPARATIONS = {"a": 2.0, "b": 1.7, "c": 1.2}  # between the classes' means, in standard deviations
+BATCH = 2_000_000
+
+
+def predictions(rows: int, models: int, seed: int = 0) -> dict[str, np.ndarray]:
+    random = np.random.default_rng(seed)
+    real = random.random(rows) < PREVALENCE
+    columns = {"real": real.astype(np.int64)}
+    for name, d in list(SEPARATIONS.items())[:models]:
+        log_odds = np.log(PREVALENCE / (1 - PREVALENCE)) + d * (random.normal(d * real) - d / 2)
+        columns[name] = 1 / (1 + np.exp(-log_odds))
+    return columns
+
+
+def written(folder: Path, rows: int, models: int, suffix: str = "csv") -> Path:
+    """With every digit of each score. In batches, so that any size fits in memory."""
+    path = folder / f"{rows}x{models}.{suffix}"
+    if not path.exists():
+        kind = pyarrow.csv.CSVWriter if suffix == "csv" else pyarrow.parquet.ParquetWriter
+        with kind(path, pa.table(predictions(1, models)).schema) as writer:
+            for start in range(0, rows, BATCH):
+                writer.write_table(pa.table(predictions(min(BATCH, rows - start), models, start)))
+    return path

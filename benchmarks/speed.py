@@ -1,0 +1,125 @@
+"""Speed and memory, as ratios to peers in the same run. Prints a Markdown table; exits with 1 on a miss.
+
+    python benchmarks/speed.py [NAME…]
+
+The names are those of the functions in `ALL`. Data and Evidently's environment are kept in build/benchmarks.
+"""
+
+import compileall
+import subprocess
+import sys
+import venv
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+from cases import predictions, written
+from measuring import Job, call, medians, process
+from sklearn.metrics import roc_auc_score
+
+import informe
+from informe.metrics.roc import auc
+from informe.metrics.tally import tally
+
+HERE = Path(__file__).resolve().parent
+WORK = HERE.parent / "build" / "benchmarks"
+PROGRAMS = Path(sys.executable).parent
+MILLION = 10**6
+Row = tuple[str, object, object, str, str, bool]  # work, informe, peer, ratio, target, whether it holds
+
+
+def generate(source: Path, *options: str) -> Job:
+    costs = ("--coste-fp", "1", "--coste-fn", "20")
+    return process(PROGRAMS / "informe", "generar", source, *costs, "-o", WORK / "informe.html", *options)
+
+
+def area() -> Iterator[Row]:
+    for rows in (MILLION, 10 * MILLION):
+        real, scores = predictions(rows, 1).values()
+        own, peer = medians(
+            call(lambda real=real, scores=scores: auc(tally(scores, real == 1))),
+            call(lambda real=real, scores=scores: roc_auc_score(real, scores)),
+        )
+        ratio = peer.seconds / own.seconds
+        yield f"Tally and AUC, {rows:,} scores", own, peer, f"{ratio:.1f}× faster", "8× faster", ratio >= 8
+
+
+def evaluate() -> Iterator[Row]:
+    frame = pd.DataFrame(predictions(MILLION, 1))
+    own, peer = medians(
+        call(lambda: informe.evaluate(frame, cost_fp=1, cost_fn=20)),
+        call(lambda: roc_auc_score(frame.real, frame.a)),
+        runs=11,
+    )
+    ratio = own.seconds / peer.seconds
+    yield "`evaluate`, 1,000,000 rows", own, peer, f"{ratio:.2f}× the time", "1.5×", ratio <= 1.5
+
+
+def evidently() -> Iterator[Row]:
+    python = WORK / "evidently" / "bin" / "python"
+    if not python.exists():
+        venv.create(WORK / "evidently", with_pip=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", "evidently", "pandas<3"], check=True)
+    for rows, target in ((10_000, 2), (MILLION, 4)):
+        source = written(WORK, rows, 1)
+        own, peer = medians(
+            generate(source), process(python, HERE / "evidently_report.py", source, WORK / "evidently.html")
+        )
+        ratio, memory = peer.seconds / own.seconds, own.megabytes / peer.megabytes
+        found, goal = f"{ratio:.1f}× faster, {memory:.2f}× the memory", f"{target}× faster"
+        goal += ", 0.75× the memory" if rows == MILLION else ""
+        holds = ratio >= target and (memory <= 0.75 or rows < MILLION)
+        yield f"CSV to HTML, {rows:,} rows", own, peer, found, goal, holds
+
+
+def growth() -> Iterator[Row]:
+    small, large = medians(*(generate(written(WORK, rows, 3)) for rows in (MILLION, 10 * MILLION)), runs=3)
+    ratio, size = large.seconds / small.seconds, (WORK / "informe.html").stat().st_size / 1e6
+    holds = ratio <= 12 and large.megabytes < 2000
+    yield "CSV to HTML, three models, 10M rows", large, small, f"{ratio:.1f}× the time", "12×, 2 GB", holds
+    yield "That HTML", f"{size:.2f} MB", "", "", "1 MB", size < 1
+
+
+def demo() -> Iterator[Row]:
+    page = WORK / "demo.html"
+    own, peer = medians(
+        process(PROGRAMS / "informe", "demo", "-o", page, "-o", WORK / "demo.pdf"),
+        process(PROGRAMS / "weasyprint", "--quiet", page, WORK / "weasyprint.pdf"),
+    )
+    ratio = own.seconds / peer.seconds
+    yield "The demo, HTML and PDF", own, peer, f"{ratio:.2f}× the time", "2×", ratio <= 2
+
+
+def start() -> Iterator[Row]:
+    own, peer = medians(
+        process(PROGRAMS / "informe", "--help"), process(sys.executable, "-c", "import pandas")
+    )
+    ratio = peer.seconds / own.seconds
+    yield "`informe --help`", own, peer, f"{ratio:.1f}× faster", "faster", ratio > 1
+
+
+def duckdb() -> Iterator[Row]:
+    source = written(WORK, 100 * MILLION, 2, "parquet")
+    scan = (
+        f"import duckdb; duckdb.sql('SELECT count(*), avg(a), avg(b) FROM \"{source}\" GROUP BY real').show()"
+    )
+    own, peer = medians(
+        generate(source, "--motor", "duckdb"), process(sys.executable, "-c", scan), runs=3, warm_up=False
+    )
+    found = f"{own.seconds / peer.seconds:.0f}× the time"
+    yield "`--motor duckdb`, two models, 100M rows", own, peer, found, "2 GB", own.megabytes < 2000
+
+
+ALL = (area, evaluate, evidently, growth, demo, start, duckdb)
+
+if __name__ == "__main__":
+    WORK.mkdir(parents=True, exist_ok=True)
+    for folder in (HERE.parent / "informe", Path(pd.__file__).parent.parent):
+        compileall.compile_dir(folder, quiet=2, workers=0)  # or each start would compile its imports
+    print("| Work | informe | Peer | Ratio | Target |\n|---|---|---|---|---|")
+    missed = False
+    for benchmark in [each for each in ALL if each.__name__ in sys.argv[1:] or len(sys.argv) == 1]:
+        for *cells, holds in benchmark():
+            print(f"| {' | '.join(map(str, cells))}{'' if holds else ' (missed)'} |", flush=True)
+            missed |= not holds
+    sys.exit(missed)
