@@ -1,4 +1,6 @@
-"""Names for the numpy arrays that the package passes around."""
+"""The numpy arrays that the package passes around."""
+
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,3 +8,10 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+
+BLOCK = 8192
+
+
+def blocks(size: int) -> Iterator[slice]:
+    """Long arrays are worked through in pieces that stay in the processor's cache, and take no memory."""
+    return (slice(start, start + BLOCK) for start in range(0, size, BLOCK))

@@ -78,8 +78,7 @@ class BinaryCases:
 
     def in_order(self) -> Self:
         """From the highest score of the first model down."""
-        scores = [-model.scores for model in self.models]
-        return self.take(_order([*scores, *self.contents()[len(scores) :], self.counts]))
+        return self.take(_order([*self.contents(), self.counts], descending=len(self.models)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,12 +136,18 @@ def _taken(holder: _Holder, rows: Rows) -> _Holder:
     return cast(_Holder, value)
 
 
-def _order(keys: Sequence[Column | None]) -> Ints:
-    """An order set by the rows' contents alone, so that neither folds nor sums depend on the file's."""
-    first, *rest = (key for key in keys if key is not None)
-    order = np.argsort(first)
-    ranked = first[order]
+def _order(keys: Sequence[Column | None], descending: int = 0) -> Ints:
+    """An order set by the rows' contents alone, so that neither folds nor sums depend on the file's.
+
+    `descending` is how many of the keys, from the first, go from high to low.
+    """
+    given = [key for key in keys if key is not None]
+    order = np.argsort(-given[0] if descending else given[0])
+    ranked = np.sort(given[0])[:: -1 if descending else 1]  # faster than following `order`
     same = ranked[1:] == ranked[:-1]
     tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
-    order[tied] = order[tied][np.lexsort([key[order[tied]] for key in (*reversed(rest), first)])]
+    rows = order[tied]
+    order[tied] = rows[
+        np.lexsort([-key[rows] if k < descending else key[rows] for k, key in enumerate(given)][::-1])
+    ]
     return order

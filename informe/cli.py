@@ -1,5 +1,7 @@
 """Arguments in, exit status out. Each command imports what it needs, so that help is instant."""
 
+import atexit
+import gc
 import io
 import shlex
 import signal
@@ -28,6 +30,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")  # an old console must not fail a finished report
     if argv is None:  # a scheduler's stop signal then removes unfinished files, as Ctrl-C does
         signal.signal(signal.SIGTERM, signal.default_int_handler)
+        # Imports and page layout make millions of objects, and hardly any garbage to look for.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     try:
         arguments = parse(sys.argv[1:] if argv is None else argv)
         commands = {"generar": generate, "iniciar": start, "verificar": verify, "firmar": sign, "demo": demo}

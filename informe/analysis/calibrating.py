@@ -6,7 +6,6 @@ import numpy as np
 
 from informe.analysis.ranking import points
 from informe.metrics.calibration import Forecasts
-from informe.metrics.hull import upper_hull
 from informe.metrics.intervals import Estimate, Z, proportion
 from informe.metrics.roc import spaced_cuts
 from informe.results.measures import Calibration, CalibrationBin
@@ -21,11 +20,11 @@ def calibration_of(forecasts: Forecasts) -> Calibration:
     intercept, slope = forecasts.intercept_and_slope()
     z = forecasts.spiegelhalter_z()
     cuts = spaced_cuts(tally, min(BINS, max(3, min(tally.positives, tally.negatives) // 5)) + 1)
-    shares, predicted, observed = forecasts.in_bins(cuts)
+    (shares, observed), predicted = forecasts.in_bins(cuts), forecasts.mean_forecasts(cuts)
     rarer = min(shares @ observed, 1 - shares @ observed)
     is_far = shares @ np.abs(observed - predicted) > MATTERS * rarer
     # The isotonic fit is the hull: each side pools the scores between two corners.
-    corners = upper_hull(tally.fp, tally.tp)
+    corners = tally.hull
     ends = tally.scores[np.column_stack((corners[:-1], corners[1:] - 1)).ravel()]
     return Calibration(
         brier=forecasts.brier(),
@@ -47,7 +46,7 @@ def calibration_of(forecasts: Forecasts) -> Calibration:
                 predicted, np.diff(tally.tp[cuts]).tolist(), np.diff(tally.fp[cuts]).tolist(), strict=True
             )
         ),
-        isotonic=points(ends, np.repeat(forecasts.in_bins(corners)[2], 2)),
+        isotonic=points(ends, np.repeat(forecasts.in_bins(corners)[1], 2)),
     )
 
 

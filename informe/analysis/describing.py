@@ -11,7 +11,6 @@ from informe.decision.limits import Limits
 from informe.decision.policy import Policy
 from informe.decision.rules import Candidate, Rule
 from informe.metrics.frequencies import natural_frequencies
-from informe.metrics.hull import upper_hull
 from informe.metrics.roc import spaced_cuts
 from informe.results.models import Curve, Optimum
 from informe.results.rules import RuleResult
@@ -86,7 +85,7 @@ class Describer:
         """The hull, the cuts that the report names, and others evenly spaced along the ROC curve."""
         tally = candidate.tally
         rules = {rule.cut: rule for rule in named if rule}
-        cuts = np.unique([*spaced_cuts(tally, CURVE_POINTS), *upper_hull(tally.fp, tally.tp), *rules])
+        cuts = np.unique([*spaced_cuts(tally, CURVE_POINTS), *tally.hull, *rules])
         return Curve(
             thresholds=tuple(
                 self.threshold(rules.get(cut, Rule(candidate, cut))) if cut else None for cut in cuts.tolist()

@@ -11,6 +11,7 @@ from informe.decision.advice import Advice
 from informe.decision.limits import Limit
 from informe.decision.policy import Policy
 from informe.decision.rules import Rule
+from informe.decision.validation import pooled
 from informe.metrics.intervals import Estimate, proportion
 from informe.metrics.means import Events, Population
 from informe.results.rules import LimitResult, LimitsResult
@@ -45,7 +46,7 @@ def limits_result(
 
 
 def _held_out(limit: Limit, flagged: Flags, advice: Advice, prevalence: float | None) -> Estimate:
-    cases = advice.held_out.cases
+    cases, (flagged,) = pooled(advice.held_out.cases, flagged)
     counts = np.ones(len(flagged), dtype=np.int64) if cases.counts is None else cases.counts
     if limit != "capacity":
         rows = cases.positive == (limit == "min_sensitivity")

@@ -10,6 +10,7 @@ from informe.decision.advice import Advice
 from informe.decision.costs import class_weights
 from informe.decision.policy import Policy
 from informe.decision.rules import Rule, trivial_rules
+from informe.decision.validation import pooled
 from informe.results.rules import Band, BillLine, Challenger, Range, Recommendation, RuleResult
 
 
@@ -79,7 +80,7 @@ def _thresholds(ends: tuple[Rule, Rule], describer: Describer) -> Range:
 
 def _bill(flagged: Flags, advice: Advice) -> tuple[BillLine, ...]:
     """The cost seen, cell by cell, so that a reader can add it up."""
-    cases, costs = advice.held_out.cases, advice.held_out.costs
+    (cases, (flagged,)), costs = pooled(advice.held_out.cases, flagged), advice.held_out.costs
     counts = np.ones(len(flagged), dtype=np.int64) if cases.counts is None else cases.counts
     cell = 2 * ~cases.positive + (flagged != cases.positive)
     paid = np.where(cell % 2, *costs.of_each(cases)[::-1])

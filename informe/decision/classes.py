@@ -45,7 +45,9 @@ def advise_classes(cases: MulticlassCases) -> ClassAdvice:
     for fold in range(FOLDS):
         held_out[folds == fold] = answers(first_cheapest(totals - by_fold[:, fold]))[folds == fold]
     best, baseline = first_cheapest(totals), first_cheapest(totals[:size])
-    judge = _Judge(prices, cases.classes, Population(np.zeros_like(folds), cases.counts), len(cases.models))
+    judge = _Judge(
+        prices, cases.classes, Population(np.zeros_like(cases.classes), cases.counts), len(cases.models)
+    )
     return ClassAdvice(
         costs=tuple((totals / weights.sum()).tolist()),
         cheapest_seen=best,

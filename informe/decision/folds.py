@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from informe.arrays import Ints
 from informe.cases import BinaryCases, MulticlassCases
@@ -14,7 +15,7 @@ _LONGEST_DECK = 100_000  # a larger class goes through the same deck again
 SomeCases = TypeVar("SomeCases", BinaryCases, MulticlassCases)
 
 
-def dealt(cases: SomeCases) -> tuple[SomeCases, Ints]:
+def dealt(cases: SomeCases) -> tuple[SomeCases, NDArray[np.int8]]:
     """The cases, which must be in order, and each row's fold.
 
     Each class is dealt a shuffled deck of fold numbers, one card to a case. A row that stands
@@ -23,9 +24,9 @@ def dealt(cases: SomeCases) -> tuple[SomeCases, Ints]:
     classes = cases.classes
     members = [np.flatnonzero(classes == k) for k in range(classes.max() + 1)]
     if cases.counts is None:
-        folds = np.empty(len(classes), dtype=np.int64)
+        folds = np.empty(len(classes), dtype=np.int8)
         for k, rows in enumerate(members):
-            folds[rows] = np.resize(_deck(len(rows), k), len(rows))
+            folds[rows] = np.resize(_deck(len(rows), k).astype(np.int8), len(rows))
         return cases, folds
     shares = np.empty((len(classes), FOLDS), dtype=np.int64)
     for k, rows in enumerate(members):
@@ -36,8 +37,8 @@ def dealt(cases: SomeCases) -> tuple[SomeCases, Ints]:
         )
         rounds, rest = np.divmod(ends, len(deck))
         shares[rows] = np.diff(rounds[:, None] * so_far[-1] + so_far[rest], axis=0)
-    rows, folds = np.nonzero(shares)
-    return replace(cases.take(rows), counts=shares[rows, folds]), folds
+    rows, hands = np.nonzero(shares)
+    return replace(cases.take(rows), counts=shares[rows, hands]), hands.astype(np.int8)
 
 
 def _deck(cases: int, salt: int) -> Ints:

@@ -31,7 +31,7 @@ def frontier(candidates: Sequence[Candidate]) -> list[Corner]:
     rules_at: dict[tuple[int, int], list[Rule]] = {}
     for candidate in candidates:
         tally = candidate.tally
-        for cut in upper_hull(tally.fp, tally.tp).tolist():
+        for cut in tally.hull.tolist():
             rules_at.setdefault((int(tally.fp[cut]), int(tally.tp[cut])), []).append(Rule(candidate, cut))
     points = sorted(rules_at)
     corners = [points[k] for k in upper_hull(*np.array(points).T)]

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from informe.arrays import Floats
+from informe.arrays import Floats, Ints, blocks
 from informe.decision.costs import Costs, first_cheapest
 from informe.decision.limits import Limits
 from informe.decision.rules import Candidate, Rule, trivial_rules
+from informe.metrics.tally import Tally
 
 NEARLY_AS_CHEAP = 0.05
 
@@ -29,18 +30,23 @@ class Policy:
     def allows(self, rule: Rule) -> bool:
         return self.shortfall(rule) == 0
 
+    def worth_trying(self, tally: Tally) -> Ints:
+        """The cuts that can be the best, on these cases or on any part of them."""
+        return tally.beside_positives() if self.limits.bounds or tally.stakes else tally.bends
+
     def optimum(self, candidate: Candidate) -> Rule:
         """Among equally cheap cuts, the one that flags fewest. A label model has only its own."""
         if candidate.is_label:
             return Rule(candidate, candidate.label_cut)
-        tally, cuts = candidate.tally, np.arange(candidate.tally.last_cut + 1)
+        tally = candidate.tally
+        cuts = self.worth_trying(tally)
         if self.limits.bounds:
             cuts = cuts[_least(self.limits.shortfall(tally, cuts))]
         return Rule(candidate, int(cuts[first_cheapest(self.costs.per_case(tally, cuts))]))
 
     def best(self, rules: Sequence[Rule]) -> Rule:
         """The earliest wins a tie."""
-        nearest = [rules[k] for k in _least(np.array([self.shortfall(rule) for rule in rules]))]
+        nearest = [rules[int(k)] for k in _least(np.array([self.shortfall(rule) for rule in rules]))]
         return nearest[first_cheapest(np.array([self.cost(rule) for rule in nearest]))]
 
     def choice(self, optima: Sequence[Rule]) -> Rule:
@@ -50,13 +56,17 @@ class Policy:
     def nearly_as_cheap(self, best: Rule) -> tuple[Rule, Rule]:
         """The ends of the unbroken run of allowed thresholds that cost within 5 % of the best."""
         tally, least = best.candidate.tally, self.cost(best)
-        cuts = np.arange(tally.last_cut + 1)
-        dearer = self.costs.per_case(tally, cuts) > least + NEARLY_AS_CHEAP * abs(least) * (1 + 1e-12)
-        ends = np.flatnonzero(dearer | (self.limits.shortfall(tally, cuts) > 0) | (cuts == 0))
-        first, last = ends[ends < best.cut].max() + 1, ends[ends > best.cut].min(initial=len(cuts)) - 1
-        return Rule(best.candidate, int(first)), Rule(best.candidate, int(last))
+
+        def end_of_run(outward: range) -> Rule:
+            for block in blocks(len(outward)):
+                cuts = np.arange(outward[block].start, outward[block].stop, outward.step)
+                dearer = self.costs.per_case(tally, cuts) > least + NEARLY_AS_CHEAP * abs(least) * (1 + 1e-12)
+                if len(out := cuts[dearer | (self.limits.shortfall(tally, cuts) > 0)]):
+                    return Rule(best.candidate, int(out[0]) - outward.step)
+            return Rule(best.candidate, outward.stop - outward.step)
+
+        return end_of_run(range(best.cut - 1, 0, -1)), end_of_run(range(best.cut + 1, tally.last_cut + 1))
 
 
-def _least(shortfalls: Floats) -> list[int]:
-    found: list[int] = np.flatnonzero(shortfalls <= shortfalls.min() * (1 + 1e-12)).tolist()
-    return found
+def _least(shortfalls: Floats) -> Ints:
+    return np.flatnonzero(shortfalls <= shortfalls.min() * (1 + 1e-12))

@@ -67,21 +67,17 @@ class Rule:
         return (-scores if self.candidate.inverted else scores) >= (self.threshold or 0.0)
 
 
-def as_given(cases: BinaryCases) -> list[Candidate]:
-    return [
-        Candidate(index, tally, model.kind == "label")
-        for index, (model, tally) in enumerate(zip(cases.models, cases.tallies, strict=True))
-    ]
+def with_inverse(candidate: Candidate) -> list[Candidate]:
+    """The model, followed by its inverse if it is reliably worse than chance."""
+    return [candidate, candidate.inverse()] if roc.auc(candidate.tally).is_below(0.5) else [candidate]
 
 
 def candidates(cases: BinaryCases) -> list[Candidate]:
-    """Each model, followed by its inverse if it is reliably worse than chance."""
-    found = []
-    for candidate in as_given(cases):
-        found.append(candidate)
-        if roc.auc(candidate.tally).is_below(0.5):
-            found.append(candidate.inverse())
-    return found
+    return [
+        each
+        for index, (model, tally) in enumerate(zip(cases.models, cases.tallies, strict=True))
+        for each in with_inverse(Candidate(index, tally, model.kind == "label"))
+    ]
 
 
 def trivial_rules(any_candidate: Candidate) -> list[Rule]:

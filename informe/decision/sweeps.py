@@ -4,7 +4,6 @@ import numpy as np
 
 from informe.arrays import Floats
 from informe.decision.costs import class_weights
-from informe.metrics.hull import upper_hull
 from informe.metrics.tally import Tally
 
 
@@ -14,7 +13,7 @@ def relative_costs(tally: Tally, ratios: Floats, prevalence: float | None) -> Fl
     These are Drummond and Holte's (2006) cost curves, on an axis that needs no explaining.
     """
     positive, negative = class_weights(tally, prevalence)
-    cuts = upper_hull(tally.fp, tally.tp)
+    cuts = tally.hull
     costs = negative * tally.fp[cuts] + ratios[:, None] * (positive * (tally.positives - tally.tp[cuts]))
     return np.asarray(costs.min(axis=1) / np.minimum(costs[:, 0], costs[:, -1]))
 

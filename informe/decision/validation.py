@@ -1,7 +1,9 @@
 """What a choice costs on cases that played no part in it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from informe.decision.costs import Costs
 from informe.decision.folds import FOLDS, dealt
 from informe.decision.policy import Policy
 from informe.decision.rules import Rule, candidates
+from informe.decision.training import Trainer
 from informe.metrics.intervals import Estimate
 from informe.metrics.means import Events, Population
 
@@ -24,7 +27,21 @@ def inflation(models: int = 1) -> float:
     return 1.5 + 0.65 * math.log(models)
 
 
+def pooled(cases: BinaryCases, *answers: Flags) -> tuple[BinaryCases, Sequence[Flags]]:
+    """Unless costs differ by case, rows of one class with the same answers become one counted row."""
+    if cases.cost_if_wrong is not None:
+        return cases, answers
+    cell = cases.positive.astype(np.uint8)
+    for flagged in answers:
+        cell = 2 * cell + flagged
+    counts = np.bincount(cell, cases.counts).astype(np.int64)
+    cells = np.flatnonzero(counts)
+    positive, *said = (cells >> bit & 1 == 1 for bit in range(len(answers), -1, -1))
+    return BinaryCases(positive, (), counts[cells]), said
+
+
 def cost_of_answers(cases: BinaryCases, costs: Costs, flagged: Flags, allowance: float = 1) -> Estimate:
+    cases, (flagged,) = pooled(cases, flagged)
     right, wrong = costs.of_each(cases)
     erred = flagged != cases.positive
     layers = [Events(wrong, erred), *([Events(right, ~erred)] if right.any() else [])]
@@ -50,24 +67,26 @@ class HeldOut:
 
     def saving(self, flagged: Flags, baseline: Flags) -> Estimate:
         """Paired: only the cases that the two answer differently count."""
-        right, wrong = self.costs.of_each(self.cases)
-        gain = np.where(baseline != self.cases.positive, wrong - right, right - wrong)
-        population = Population(self.cases.classes, self.cases.counts, self.costs.prevalence)
+        cases, (flagged, baseline) = pooled(self.cases, flagged, baseline)
+        right, wrong = self.costs.of_each(cases)
+        gain = np.where(baseline != cases.positive, wrong - right, right - wrong)
+        population = Population(cases.classes, cases.counts, self.costs.prevalence)
         return population.mean([Events(gain, flagged != baseline)], inflation())
 
 
 def cross_validate(cases: BinaryCases, policy: Policy) -> HeldOut:
     """The whole choice is made again in each fold: which inverses compete, the limits, the winner."""
+    trainers = [Trainer.of(each, policy) for each in candidates(cases) if not each.inverted]
     cases, folds = dealt(replace(cases, groups=(), periods=None))
     by_choice, *by_model = np.zeros((1 + len(cases.models), len(folds)), dtype=bool)
     for fold in range(FOLDS):
-        held = np.flatnonzero(folds == fold)
-        if not 0 < len(held) < len(folds):
+        rows = np.flatnonzero(folds == fold)
+        if not 0 < len(rows) < len(folds):
             continue
-        optima = [policy.optimum(candidate) for candidate in candidates(cases.take(folds != fold))]
-        winner = policy.choice(optima)
-        by_choice[held] = winner.flags(cases.models[winner.candidate.model].scores[held])
-        for index, (model, flagged) in enumerate(zip(cases.models, by_model, strict=True)):
-            own = policy.best([rule for rule in optima if rule.candidate.model == index])
-            flagged[held] = own.flags(model.scores[held])
+        held = cases.take(rows)
+        optima = [list(trainer.optima(tally)) for trainer, tally in zip(trainers, held.tallies, strict=True)]
+        winner = policy.choice(list(chain(*optima)))
+        by_choice[rows] = winner.flags(held.models[winner.candidate.model].scores)
+        for own, model, flagged in zip(optima, held.models, by_model, strict=True):
+            flagged[rows] = policy.best(own).flags(model.scores)
     return HeldOut(cases, policy.costs, by_choice, tuple(by_model))

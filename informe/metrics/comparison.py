@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from informe.arrays import Flags, Floats, Ints
+from informe.arrays import Flags, Floats, Ints, blocks
 from informe.metrics.intervals import Estimate, wald
+from informe.metrics.moments import moments
 from informe.metrics.roc import placements
 from informe.metrics.tally import Tally
 
@@ -24,20 +25,27 @@ def z_test(difference: float, variance: float | None) -> float | None:
 
 def row_placements(tally: Tally, scores: Floats, positive: Flags) -> Floats:
     """Each row's DeLong component: V10 for a positive, V01 for a negative."""
-    level = np.unique(-scores, return_inverse=True)[1]
-    v10, v01 = placements(tally)
-    return np.where(positive, v10[level], v01[level])
+    rising, by_class = tally.outline.scores[::-1].copy(), np.array(placements(tally.outline))[::-1, ::-1]
+    placed = np.empty(len(scores))
+    for rows in blocks(len(scores)):
+        order = np.argsort(scores[rows])  # in order, each search starts where the last one ended
+        level = np.searchsorted(rising, scores[rows][order], side="right") - 1
+        placed[rows][order] = by_class[positive[rows][order].astype(np.int64), level]
+    return placed
 
 
 def delong(a: Floats, b: Floats, positive: Flags, counts: Ints | None) -> tuple[Estimate, float | None]:
     """AUC of a minus AUC of b on the same cases, and its p-value (DeLong et al., 1988)."""
-    gaps, classes = a - b, positive.astype(np.int64)
-    weights = 1 if counts is None else counts
-    sizes = np.bincount(classes, counts)
-    gap = float(np.bincount(classes, weights * gaps)[1] / sizes[1])
-    variance = None
-    if sizes.min() > 1:
-        variance = float(np.sum(np.bincount(classes, weights * (gaps - gap) ** 2) / (sizes - 1) / sizes))
+    positives, negatives = (
+        moments(
+            (a[rows] - b[rows], (side[rows] * (1 if counts is None else counts[rows])).astype(float))
+            for rows in blocks(len(a))
+        )
+        for side in (positive, ~positive)
+    )
+    gap, variance = positives.mean, None
+    if min(positives.cases, negatives.cases) > 1:
+        variance = sum(side.squares / (side.cases - 1) / side.cases for side in (positives, negatives))
     return wald(gap, variance, floor=-1.0, cap=1.0), z_test(gap, variance)
 
 

@@ -61,7 +61,7 @@ def _even_edges(tally: Tally, threshold: float | None) -> Floats:
     bins = min(MOST_BINS, max(10, round(2 * math.sqrt(min(tally.positives, tally.negatives)))))
     step = max((high - low) / bins, 1e-9 * abs(high)) if high > low else max(abs(high), 1.0) / bins
     if len(tally.scores) > 1:  # a width out of step with rounded scores would draw a comb
-        resolution = float(np.min(-np.diff(tally.scores)))
+        resolution = float(-np.diff(tally.scores).max())
         if step / 10 < resolution < 2 * step:
             step = math.ceil(step / resolution - 1e-9) * resolution
     first, last = math.floor((low - origin) / step + 1e-9), math.ceil((high - origin) / step - 1e-9)
@@ -76,7 +76,7 @@ def _bulk(tally: Tally) -> tuple[float, float]:
     """The range of the scores, less any outliers that would squeeze the rest into a few bars."""
     low, high = float(tally.scores[-1]), float(tally.scores[0])
     inner = [
-        float(tally.scores[np.searchsorted(flagged[1:], share * flagged[-1])])
+        float(tally.scores[np.searchsorted(flagged[1:], math.ceil(share * flagged[-1]))])
         for flagged in (tally.tp, tally.fp)
         for share in (0.03, 0.97)
     ]

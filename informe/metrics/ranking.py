@@ -14,12 +14,13 @@ Weights = tuple[float, float]
 
 def ks(tally: Tally) -> Estimate:
     """The Kolmogorov-Smirnov distance between the two classes' scores."""
+    tally = tally.outline
     return Estimate(float(np.abs(tally.tp / tally.positives - tally.fp / tally.negatives).max()))
 
 
 def partial_auc(tally: Tally) -> Estimate:
     """The raw area under the curve up to a false positive rate of 0.1."""
-    end = PARTIAL_FPR * tally.negatives
+    tally, end = tally.outline, PARTIAL_FPR * tally.negatives
     past = int(np.searchsorted(tally.fp, end, side="right"))
     height = np.interp(end, tally.fp[past - 1 : past + 1], tally.tp[past - 1 : past + 1])
     area = np.trapezoid(np.append(tally.tp[:past], height), np.append(tally.fp[:past], end))
@@ -34,22 +35,22 @@ def precision(tally: Tally, cuts: Ints, weights: Weights) -> Floats:
 
 def average_precision(tally: Tally, weights: Weights) -> Estimate:
     """The step sum, with the logit interval of Boyd, Eng and Page (2013)."""
-    steps = np.diff(tally.tp)
-    cuts = np.flatnonzero(steps)
-    area = float(np.sum(steps[cuts] * precision(tally, cuts + 1, weights)) / tally.positives)
+    cuts = np.flatnonzero(tally.tp[1:] != tally.tp[:-1]) + 1
+    steps = tally.tp[cuts] - tally.tp[cuts - 1]
+    area = float(np.sum(steps * precision(tally, cuts, weights)) / tally.positives)
     if area >= 1:
         return Estimate(1.0)
     odds = log_wald(area / (1 - area), min(1 / (tally.positives * area * (1 - area)), 1e4))
     return Estimate(area, *(bound / (1 + bound) for bound in (odds.low or 0, odds.high or math.inf)))
 
 
-def share_flagged(tally: Tally, cuts: Ints | slice, weights: Weights) -> Floats:
+def share_flagged(tally: Tally, cuts: Ints, weights: Weights) -> Floats:
     return (weights[0] * tally.tp[cuts] + weights[1] * tally.fp[cuts]) / (tally.positives + tally.negatives)
 
 
 def gain(tally: Tally, reviewed: Floats, weights: Weights) -> Floats:
     """The share of the positives among these shares of the cases; tied ones are taken at random."""
-    return np.interp(reviewed, share_flagged(tally, slice(None), weights), tally.tp) / tally.positives
+    return np.interp(reviewed, share_flagged(tally, tally.bends, weights), tally.outline.tp) / tally.positives
 
 
 def roc_band(tally: Tally, cuts: Ints) -> tuple[Floats, Floats]:

@@ -24,6 +24,7 @@ def auc_and_variance(tally: Tally) -> tuple[float, float | None]:
 
     The variance needs two cases of each class.
     """
+    tally = tally.outline
     m, n = tally.positives, tally.negatives
     positives, negatives = np.diff(tally.tp), np.diff(tally.fp)
     v10, v01 = placements(tally)
@@ -43,15 +44,20 @@ def auc(tally: Tally) -> Estimate:
 
 def youden_cut(tally: Tally) -> int:
     """The cut with the highest sensitivity + specificity; among equals, the one that flags fewest."""
-    index = tally.tp / tally.positives - tally.fp / tally.negatives
-    return int(np.argmax(index >= index.max() - 1e-15))
+    index = tally.outline.tp / tally.positives - tally.outline.fp / tally.negatives
+    return int(tally.bends[np.argmax(index >= index.max() - 1e-15)])
 
 
 def spaced_cuts(tally: Tally, most: int) -> Ints:
     """At most this many cuts, evenly spaced along the curve, from the first to the last."""
     if tally.last_cut < most:
         return np.arange(tally.last_cut + 1)
-    return np.unique(np.searchsorted(tally.travelled, np.linspace(0, 2, most)))
+    stops, low, high = np.linspace(0, 2, most), np.zeros(most, dtype=np.int64), np.full(most, tally.last_cut)
+    while (low < high).any():  # by bisection, so that no array is as long as the tally
+        middle = (low + high) // 2
+        is_short = tally.tp[middle] / tally.positives + tally.fp[middle] / tally.negatives < stops
+        low, high = np.where(is_short, middle + 1, low), np.where(is_short, high, middle)
+    return np.unique(low)
 
 
 def enclosure(a: Tally, b: Tally) -> int | None:
@@ -60,6 +66,7 @@ def enclosure(a: Tally, b: Tally) -> int | None:
     A curve has vertical runs, but the positives found are a true function of the cases flagged,
     and one curve lies above another exactly where that function does.
     """
+    a, b = a.outline, b.outline
     flagged_a, flagged_b = a.tp + a.fp, b.tp + b.fp
     lead = np.concatenate(
         (a.tp - np.interp(flagged_a, flagged_b, b.tp), np.interp(flagged_b, flagged_a, a.tp) - b.tp)

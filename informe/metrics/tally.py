@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from informe.arrays import Flags, Floats, Ints
 from informe.metrics.confusion import Confusion
+from informe.metrics.hull import upper_hull
 
 Number = TypeVar("Number", np.int64, np.float64)
 
@@ -46,9 +47,33 @@ class Tally:
         return len(self.scores)
 
     @cached_property
-    def travelled(self) -> Floats:
-        """How far along the ROC curve each cut lies, from 0 to 2."""
-        return self.tp / self.positives + self.fp / self.negatives
+    def bends(self) -> Ints:
+        """The cuts at which the ROC curve may turn. Between two, the cases are of one class or one score."""
+        positives, negatives = self.tp[1:] != self.tp[:-1], self.fp[1:] != self.fp[:-1]
+        return _with_both_ends((positives[1:] | positives[:-1]) & (negatives[1:] | negatives[:-1]))
+
+    @cached_property
+    def outline(self) -> "Tally":
+        """The same curve with fewer cuts, and so the same areas, placements and hull."""
+        return self.merged(self.bends)
+
+    @cached_property
+    def hull(self) -> Ints:
+        """The cuts at the corners of the curve's convex hull."""
+        return self.bends[upper_hull(self.outline.fp, self.outline.tp)]
+
+    def beside_positives(self) -> Ints:
+        """All cuts but those within a run of negatives, where no rule is ever the best."""
+        positives = self.tp[1:] != self.tp[:-1]
+        return _with_both_ends(positives[1:] | positives[:-1])
+
+    def merged(self, cuts: Ints) -> "Tally":
+        """With only these cuts, which start at 0. The cases between two take their lowest score."""
+        stakes = self.stakes and Stakes(self.stakes.tp[cuts], self.stakes.fp[cuts])
+        return Tally(self.scores[cuts[1:] - 1], self.tp[cuts], self.fp[cuts], stakes)
+
+    def cuts_at(self, thresholds: Floats) -> Ints:
+        return self.last_cut - np.searchsorted(np.ascontiguousarray(self.scores[::-1]), thresholds)
 
     def cut_at(self, threshold: float) -> int:
         """The cut that flags every score >= threshold."""
@@ -58,6 +83,14 @@ class Tally:
         tp, fp = int(self.tp[cut]), int(self.fp[cut])
         return Confusion(tp, fp, self.positives - tp, self.negatives - fp)
 
+    def without(self, part: "Tally") -> "Tally":
+        """Less some of its cases. Cuts that then flag the same ones remain."""
+        cuts = np.append(0, part.cuts_at(self.scores))
+        stakes = None
+        if self.stakes and part.stakes:
+            stakes = Stakes(self.stakes.tp - part.stakes.tp[cuts], self.stakes.fp - part.stakes.fp[cuts])
+        return Tally(self.scores, self.tp - part.tp[cuts], self.fp - part.fp[cuts], stakes)
+
     def inverted(self) -> "Tally":
         """The tally of the negated scores."""
         stakes = self.stakes and Stakes(_from_the_end(self.stakes.tp), _from_the_end(self.stakes.fp))
@@ -66,19 +99,49 @@ class Tally:
 
 def tally(scores: Floats, positive: Flags, counts: Ints | None = None, stakes: Floats | None = None) -> Tally:
     """Tally rows that each stand for one case, or for `counts` of them (all above zero)."""
-    order = slice(None) if (scores[1:] <= scores[:-1]).all() else np.argsort(scores)[::-1]
-    ranked = scores[order]
-    cuts = np.flatnonzero(np.concatenate(([True], ranked[1:] != ranked[:-1], [True])))
+    is_in_order = (scores[1:] <= scores[:-1]).all()
+    if counts is None and stakes is None and not is_in_order:
+        return _unweighted(scores, positive)
+    order = slice(None) if is_in_order else np.argsort(scores)[::-1]
+    distinct, cuts = _levels(scores[order])
 
     def at_cuts(values: NDArray[Number]) -> NDArray[Number]:
         weighted: NDArray[Any] = values if counts is None else values * counts
-        return _running(weighted[order])[cuts]
+        running = _running(weighted[order])
+        return running if len(cuts) == len(running) else running[cuts]
 
     tp = at_cuts(positive.astype(np.int64))
     flagged = cuts if counts is None else _running(counts[order])[cuts]
     summed = None if stakes is None else Stakes(at_cuts(stakes * positive), at_cuts(stakes * ~positive))
+    return Tally(distinct, tp, flagged - tp, summed)
+
+
+def _unweighted(scores: Floats, positive: Flags) -> Tally:
+    """Sorting values is several times faster than sorting rows; the rarer class is then looked up."""
+    ascending = np.sort(scores)
+    distinct, flagged = _levels(ascending[::-1])
+    are_few = 2 * np.count_nonzero(positive) <= len(positive)
+    rare = np.sort(scores[positive if are_few else ~positive])
+    places = np.searchsorted(ascending if len(distinct) == len(scores) else distinct[::-1].copy(), rare)
+    del ascending
+    found = np.bincount(len(distinct) - places, minlength=len(flagged))
+    np.cumsum(found, out=found)
+    flagged -= found
+    return Tally(distinct, found, flagged) if are_few else Tally(distinct, flagged, found)
+
+
+def _levels(ranked: Floats) -> tuple[Floats, Ints]:
+    """The distinct scores, and how many rows each cut flags."""
+    differs = ranked[1:] != ranked[:-1]
     # Adding zero turns -0.0 into 0.0, which would otherwise depend on the order of the rows.
-    return Tally(ranked[cuts[:-1]] + 0.0, tp, flagged - tp, summed)
+    if differs.all():
+        return ranked + 0.0, np.arange(len(ranked) + 1)
+    cuts = _with_both_ends(differs)
+    return ranked[cuts[:-1]] + 0.0, cuts
+
+
+def _with_both_ends(is_inner_cut: Flags) -> Ints:
+    return np.flatnonzero(np.concatenate(([True], is_inner_cut, [True])))
 
 
 def _from_the_end(running: NDArray[Number]) -> NDArray[Number]:

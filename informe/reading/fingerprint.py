@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+from itertools import product
 
 import numpy as np
 
+from informe.arrays import blocks
 from informe.cases import BinaryCases, Cases, groupings
 from informe.reading.labels import key_of
 
@@ -26,9 +28,8 @@ def fingerprint(*parts: Cases) -> str:
         )
         names = [() if isinstance(cases, BinaryCases) else cases.labels, *(g.names for g in groupings(cases))]
         digest.update(json.dumps([len(starts), *(list(map(key_of, each)) for each in names)]).encode())
-        for column in columns:
-            digest.update(
-                (column[starts] + 0.0).astype("<f8", copy=False).data
-            )  # adding zero turns -0.0 into 0.0
+        for column, rows in product(columns, blocks(len(is_new))):
+            # Adding zero turns -0.0 into 0.0.
+            digest.update((column[rows][is_new[rows]] + 0.0).astype("<f8", copy=False).data)
         digest.update(counts.astype("<i8", copy=False).data)
     return digest.hexdigest()

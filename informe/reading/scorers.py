@@ -35,7 +35,16 @@ def scorers(
         values = model.values
         if isinstance(values, Family):
             values = values.values[:, list(values.columns).index(positive)]
-        found.append(Scorer(model.name, model.kind, sign * values, sign < 0, oriented, units.get(model.name)))
+        found.append(
+            Scorer(
+                model.name,
+                model.kind,
+                values if sign > 0 else -values,
+                sign < 0,
+                oriented,
+                units.get(model.name),
+            )
+        )
     return tuple(found)
 
 

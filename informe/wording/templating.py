@@ -66,6 +66,7 @@ def _environment(formatter: Formatter, words: Vocabulary, html: bool, folder: Pa
         undefined=StrictUndefined,
         lstrip_blocks=True,
         auto_reload=False,
+        optimized=False,  # each template is compiled to run once
     )
     # Each way of writing a number is a filter. Jinja's own `count` is only an alias of `length`.
     styles = [name for name, member in vars(Formatter).items() if callable(member) and name[0] != "_"]

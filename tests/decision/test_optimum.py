@@ -10,7 +10,7 @@ from informe.decision.costs import Costs
 from informe.decision.frontier import frontier, possibly_optimal
 from informe.decision.limits import Limits
 from informe.decision.policy import Policy
-from informe.decision.rules import as_given
+from informe.decision.rules import candidates
 
 tenths = st.integers(1, 30).map(lambda k: Fraction(k, 10))
 MEETS = {
@@ -18,6 +18,10 @@ MEETS = {
     "min_sensitivity": lambda tpr, fpr, prevalence, bound: tpr >= bound,
     "min_specificity": lambda tpr, fpr, prevalence, bound: 1 - fpr >= bound,
 }
+
+
+def as_given(cases):
+    return [each for each in candidates(cases) if not each.inverted]
 
 
 def candidates_of(*models):

@@ -1,0 +1,85 @@
+"""Logistic regression of the outcome on the logit of its forecast (Cox, 1958)."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from informe.arrays import Floats
+from informe.metrics.intervals import Estimate, wald
+
+_POOLED = 128  # neighbouring forecasts that a first, rough fit takes as one
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """Some cases of one class."""
+
+    is_positive: bool
+    logits: Floats
+    cases: Floats  # at each logit, already multiplied by `weight`
+    weight: float
+
+    def pooled(self) -> "Outcomes":
+        starts = np.arange(0, len(self.cases), _POOLED)
+        cases, sums = (np.add.reduceat(each, starts) for each in (self.cases, self.cases * self.logits))
+        return Outcomes(self.is_positive, sums / cases, cases, self.weight)
+
+
+def coefficient(sample: Sequence[Outcomes], start: tuple[float, float], free: int) -> Estimate:
+    """With one free coefficient, the intercept at the starting slope; with two, the slope."""
+    beta = np.array(start)
+    if sum(len(part.cases) for part in sample) > 1000 * _POOLED:
+        rough = _fit([part.pooled() for part in sample], beta, free)
+        beta = beta if rough is None else rough[0]  # one or two passes over all the cases then suffice
+    if (found := _fit(sample, beta, free)) is None or not found[1] > 0:
+        return Estimate()
+    return wald(float(found[0][free - 1]), found[1])
+
+
+def _fit(sample: Sequence[Outcomes], beta: Floats, free: int) -> tuple[Floats, float] | None:
+    """Newton's method, with steps halved until the likelihood rises; and the last coefficient's variance."""
+    step, best = np.zeros(2), -math.inf
+    for _ in range(200):
+        sums = np.sum([_sums(part, beta + step) for part in sample], axis=0)
+        if sums[0] < best - 1e-12 * abs(best):
+            step = step / 2
+            continue
+        beta, best = beta + step, sums[0]
+        inverse = np.linalg.pinv(_symmetric(sums[3:], free))
+        step = np.append(np.clip(inverse @ sums[1 : 1 + free], -10, 10), [0.0] * (2 - free))
+        if np.abs(step).max() < 1e-7:  # and convergence is quadratic, so beta + step is exact
+            if any(part.weight != 1 for part in sample):  # the sandwich estimator
+                spread = np.sum([_squared_scores(part, beta) for part in sample], axis=0)
+                inverse = inverse @ _symmetric(spread, free) @ inverse
+            return beta + step, float(inverse[-1, -1])
+    return None
+
+
+def _losses(part: Outcomes, beta: Floats) -> tuple[Floats, Floats]:
+    """Minus the logarithm of the fitted probability of what happened, and the probability of the opposite."""
+    intercept, slope = -beta if part.is_positive else beta
+    against = intercept + slope * part.logits
+    loss = np.maximum(against, 0) + np.log1p(np.exp(-np.abs(against)))
+    return loss, np.exp(against - loss)
+
+
+def _sums(part: Outcomes, beta: Floats) -> list[float]:
+    """The log-likelihood, its two derivatives, and the three entries of the information."""
+    loss, opposite = _losses(part, beta)
+    residuals, sign = part.cases * opposite, 1 if part.is_positive else -1
+    gradient = (sign * residuals.sum(), sign * float(residuals @ part.logits))
+    return [-float(part.cases @ loss), *gradient, *_powers(residuals * (1 - opposite), part.logits)]
+
+
+def _squared_scores(part: Outcomes, beta: Floats) -> list[float]:
+    return _powers(part.weight * part.cases * _losses(part, beta)[1] ** 2, part.logits)
+
+
+def _powers(weights: Floats, x: Floats) -> list[float]:
+    return [weights.sum(), float(weights @ x), float((weights * x) @ x)]
+
+
+def _symmetric(entries: Floats, size: int) -> Floats:
+    return np.array([entries[:2], entries[1:]])[:size, :size]
