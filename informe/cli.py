@@ -12,6 +12,7 @@ from pathlib import Path
 
 from informe.arguments import keywords, parse
 from informe.errors import InputError, listed
+from informe.progress import showing_progress
 
 BAD_INPUT = 2
 FAILED = 3
@@ -57,10 +58,11 @@ def generate(arguments: Namespace) -> int:
     data, outputs = arguments.data or config.data, arguments.outputs or config.outputs or DEFAULT_OUTPUTS
     options, names = config.keywords | keywords(arguments), [output for output in outputs if output != "-"]
     check_outputs([dated(name, today()) for name in names], [Path(name) for name in data])
-    report = evaluate(data, **options)
-    paths = [dated(name, report.results.provenance.date) for name in names]
-    text = summary(report.results, paths, checked_folder(options.get("templates")))
-    report.save(*paths)
+    with showing_progress():
+        report = evaluate(data, **options)
+        paths = [dated(name, report.results.provenance.date) for name in names]
+        text = summary(report.results, paths, checked_folder(options.get("templates")))
+        report.save(*paths)
     if "-" in outputs:
         sys.stdout.buffer.write(report.to_json().encode())
     print(text, file=sys.stderr if "-" in outputs else sys.stdout)
@@ -74,7 +76,8 @@ def verify(arguments: Namespace) -> int:
 
     if not arguments.data:
         raise InputError("Falta el informe: informe verificar INFORME DATOS…")
-    found = verification.verify(arguments.data[0], arguments.data[1:] or None, arguments.fichero_real)
+    with showing_progress():
+        found = verification.verify(arguments.data[0], arguments.data[1:] or None, arguments.fichero_real)
     print(
         plain_macro(Settings(), "verification.j2", "conclusion", found),
         file=sys.stdout if found.holds else sys.stderr,
@@ -99,7 +102,8 @@ def start(arguments: Namespace) -> int:
     from informe.starter import write_starter
 
     target = Path(arguments.outputs[-1] if arguments.outputs else "informe.toml")
-    guessed = write_starter(arguments.data, keywords(arguments), target)
+    with showing_progress():
+        guessed = write_starter(arguments.data, keywords(arguments), target)
     print(f"Se ha escrito {target}.")
     if guessed:
         print(f"Revise {listed(guessed)}: los datos no lo dejan claro y se ha puesto una suposición.")

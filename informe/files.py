@@ -4,7 +4,9 @@ import errno
 import os
 import secrets
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
 
 from informe.errors import InputError, quoted
@@ -22,8 +24,15 @@ _CAUSES = {
 
 
 def read_bytes(path: Path) -> bytes:
+    with opened_file(path) as file:
+        return file.read()
+
+
+@contextmanager
+def opened_file(path: Path) -> Iterator[BufferedReader]:
     try:
-        return path.read_bytes()
+        with path.open("rb") as file:
+            yield file
     except OSError as error:
         raise InputError(f"No se puede leer {quoted(path)}: {_cause(error)}.") from None
 

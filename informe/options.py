@@ -103,6 +103,12 @@ _ROWS = (
         '"coma"',
         "signo decimal de los datos, si no se deduce de ellos: coma o punto",
     ),
+    Option(
+        "engine",
+        "--motor duckdb",
+        '"duckdb"',
+        "cuenta sin cargar los datos en memoria, para ficheros o carpetas Parquet o CSV muy grandes",
+    ),
 )
 _COSTS = (
     Option(

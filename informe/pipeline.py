@@ -4,18 +4,25 @@ import os
 from pathlib import Path
 from typing import Any
 
+import pyarrow
+
 from informe.analysis.binary import binary_findings
 from informe.analysis.multiclass import multiclass_findings
 from informe.analysis.notices import doubts, notices
 from informe.analysis.pending import pending_findings
+from informe.analysis.rounding import named_thresholds
 from informe.audit.drift import with_drift
 from informe.audit.earlier import read_earlier
 from informe.audit.judging import judgements, verdict
 from informe.audit.provenance import provenance
 from informe.cases import BinaryCases
+from informe.engines.opening import is_for_an_engine, opened_source
+from informe.progress import announce
 from informe.reading.assembly import Reading, read_dataset
+from informe.reading.dataset import Dataset
 from informe.reading.logo import read_logo
 from informe.reading.opening import open_dataset
+from informe.reading.room import too_large
 from informe.reading.sources import paths_in
 from informe.report import Report
 from informe.results import Findings, Results
@@ -27,7 +34,7 @@ from informe.wording.templating import checked_folder
 
 
 def evaluate(data: Any, **options: Any) -> Report:
-    """Judge the models in `data`: a path, a list of paths, a data frame or a dict of arrays.
+    """Judge the models in `data`: a path, a list of paths, a data frame (Spark's too) or a dict of arrays.
 
     The options are those of `informe generar`, under their English names (see docs/options.md)::
 
@@ -54,7 +61,31 @@ def load(
 
 
 def analyse(data: Any, settings: Settings, earlier: Earlier | None, logo: str | None) -> Results:
-    reading = read_dataset(open_dataset(data, settings, earlier), settings, earlier)
+    try:
+        return _results(_reading(data, settings, earlier), earlier, logo)
+    except MemoryError:
+        raise too_large("Se ha agotado la memoria.") from None
+
+
+def _reading(data: Any, settings: Settings, earlier: Earlier | None) -> Reading:
+    announce("Leyendo los datos")
+    if not is_for_an_engine(data, settings):
+        return read_dataset(open_dataset(data, settings, earlier), settings, earlier)
+
+    def thresholds(draft: Dataset) -> dict[str, list[float]]:
+        reading = read_dataset(draft, settings, earlier)
+        return named_thresholds(_findings(reading, doubtful=False), reading)
+
+    with opened_source(data, settings) as source:
+        from informe.engines.counting import counted_dataset  # it needs the extra that has just been checked
+
+        counted = counted_dataset(source, settings, earlier, thresholds)
+    return read_dataset(counted, settings, earlier)
+
+
+def _results(reading: Reading, earlier: Earlier | None, logo: str | None) -> Results:
+    announce("Calculando")
+    pyarrow.default_memory_pool().release_unused()  # the table is gone, but its memory is not yet
     settings, in_doubt = reading.settings, doubts(reading.data, reading.settings)
     findings = _findings(reading, bool(in_doubt))
     models = tuple(with_drift(model, k, reading, earlier) for k, model in enumerate(findings.models))

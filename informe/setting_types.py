@@ -193,6 +193,7 @@ CostMatrix = dict[str, dict[str, float]]  # by real class, then by predicted cla
 CostMatrixOrFile = Annotated[CostMatrix | str, BeforeValidator(_cost_matrix)]
 Currency = Annotated[str, BeforeValidator(_currency)]
 DecimalMark = Annotated[str, BeforeValidator(_one_of({"coma": ",", "punto": "."}))]
+Engine = Annotated[str, BeforeValidator(_one_of({"duckdb": "duckdb", "spark": "spark"}))]
 Filters = Annotated[dict[str, tuple[str, ...]], BeforeValidator(_filters)]
 Kinds = Annotated[dict[str, Kind], BeforeValidator(_kinds)]
 Prevalence = Annotated[float, BeforeValidator(_prevalence)]

@@ -34,6 +34,7 @@ class Settings(BaseModel):
     where: kind.Filters = {}
     sample: kind.Sample | None = None
     sheet: kind.Text | None = None
+    engine: kind.Engine | None = None
     decimal: kind.DecimalMark | None = None
 
     cost_fp: kind.Cost | None = None

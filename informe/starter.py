@@ -6,14 +6,18 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from informe.engines.opening import opened_source
 from informe.errors import InputError, quoted
 from informe.files import check_writable, write_all
 from informe.options import GROUPS, OPTIONS
 from informe.reading.assembly import read_dataset
-from informe.reading.opening import open_dataset
+from informe.reading.dataset import Dataset
+from informe.reading.opening import dataset_of, open_dataset
 from informe.reading.suggesting import suggested_settings
-from informe.settings import validated
+from informe.settings import Settings, validated
 from informe.wording.templating import environment
+
+_FIRST_ROWS = 500_000  # of data that only an engine can read whole
 
 
 def write_starter(data: Sequence[str], given: Mapping[str, Any], target: Path) -> list[str]:
@@ -23,7 +27,7 @@ def write_starter(data: Sequence[str], given: Mapping[str, Any], target: Path) -
         raise InputError(
             f"Ya existe {quoted(target)} y no se sobrescribe. Bórrelo o elija otro nombre con -o."
         )
-    dataset = open_dataset(data, validated(given))
+    dataset = _dataset(data, validated(given))
     guesses = suggested_settings(dataset, validated(given))
     reading = read_dataset(
         dataset, validated({**given, **guesses, "criteria": None})
@@ -47,6 +51,15 @@ def write_starter(data: Sequence[str], given: Mapping[str, Any], target: Path) -
     )
     write_all({target: text.encode()})
     return [OPTIONS[keyword].key for keyword in guesses]
+
+
+def _dataset(data: Sequence[str], settings: Settings) -> Dataset:
+    if settings.engine is None:
+        return open_dataset(data, settings)
+    with opened_source(data, settings) as source:
+        from informe.engines.roles import glance_at
+
+        return dataset_of([glance_at(source, _FIRST_ROWS)], settings)
 
 
 def _from(target: Path, name: str) -> str:

@@ -62,7 +62,9 @@ def from_matrix(tp, fp, fn, tn, **options):
 
 def figures(report):
     """The results without what says where they came from."""
-    return report.results.model_dump(exclude={"report_id", "provenance", "settings", "data", "notices"})
+    return report.results.model_dump(
+        mode="json", exclude={"report_id", "provenance", "settings", "data", "notices"}
+    )
 
 
 def codes(report):

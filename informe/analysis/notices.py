@@ -40,6 +40,9 @@ def _about_data(data: Data, settings: Settings) -> Iterator[tuple[Any, ...]]:
         yield "duplicate_ids", None
     if data.dropped:
         yield "rows_dropped", None
+    for each in data.rounded:
+        if each.digits or len(data.rounded) > 1:
+            yield "scores_rounded", each.model, each
     if data.lacks_outcomes:
         yield "no_outcomes", None
     elif data.smallest_class < FEW_CASES:

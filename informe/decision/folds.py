@@ -42,12 +42,13 @@ def dealt(cases: SomeCases) -> tuple[SomeCases, NDArray[np.int8]]:
 
 
 def _deck(cases: int, salt: int) -> Ints:
-    """Shuffled by SplitMix64 (Steele, Lea and Flood, 2014), since numpy may change its own streams."""
-    size = min(max(cases, 1), _LONGEST_DECK)
-    keys = (np.arange(size, dtype=np.uint64) + np.uint64(1 + salt * _LONGEST_DECK)) * np.uint64(
-        0x9E3779B97F4A7C15
-    )
+    # The salt also moves the start, so that the odd cases of small classes do not share a fold.
+    return (shuffled(min(max(cases, 1), _LONGEST_DECK), salt * _LONGEST_DECK) + 3 * salt) % FOLDS
+
+
+def shuffled(size: int, skipped: int = 0) -> Ints:
+    """A permutation by SplitMix64 (Steele, Lea and Flood, 2014), since numpy may change its own streams."""
+    keys = (np.arange(size, dtype=np.uint64) + np.uint64(1 + skipped)) * np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         keys = (keys ^ (keys >> np.uint64(shift))) * np.uint64(factor)
-    # The salt also moves the start, so that the odd cases of small classes do not share a fold.
-    return (np.argsort(keys ^ (keys >> np.uint64(31))) + 3 * salt) % FOLDS
+    return np.argsort(keys ^ (keys >> np.uint64(31)))

@@ -42,6 +42,11 @@ def auc(tally: Tally) -> Estimate:
     return wald(*auc_and_variance(tally), floor=0.0, cap=1.0)
 
 
+def tied_share(tally: Tally) -> float:
+    """The share of the pairs of a positive and a negative that have the same score."""
+    return float(np.sum(np.diff(tally.tp) / tally.positives * np.diff(tally.fp) / tally.negatives))
+
+
 def youden_cut(tally: Tally) -> int:
     """The cut with the highest sensitivity + specificity; among equals, the one that flags fewest."""
     index = tally.outline.tp / tally.positives - tally.outline.fp / tally.negatives

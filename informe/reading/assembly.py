@@ -8,6 +8,7 @@ import numpy as np
 from informe.arrays import Flags, Ints
 from informe.cases import BinaryCases, Cases
 from informe.errors import InputError, quoted
+from informe.metrics.roc import tied_share
 from informe.reading.columns import read_columns
 from informe.reading.costs import case_costs, with_cost_matrix_read, with_matrix_as_cells
 from informe.reading.dataset import Dataset
@@ -17,7 +18,7 @@ from informe.reading.identifiers import identifiers, repeated
 from informe.reading.oddities import Oddity, oddities
 from informe.reading.truth import positive_class, truth_column
 from informe.results.audit import Earlier
-from informe.results.data import Data, Gap
+from informe.results.data import Data, Gap, Rounded
 from informe.settings import Settings
 
 
@@ -75,7 +76,7 @@ def read_dataset(dataset: Dataset, settings: Settings, earlier: Earlier | None =
         positive=None if part.positive is None else part.truth.spellings[part.positive],
         classes=tuple(part.truth.spellings.values()),
         class_sizes=tuple(sizes.values()),
-        rows=dataset.size,
+        rows=dataset.rows_in(),
         filtered_out=dataset.filtered_out,
         dropped=dataset.rows_in(incomplete),
         dropped_cases=_cases_in(incomplete, whole.counts),
@@ -87,6 +88,7 @@ def read_dataset(dataset: Dataset, settings: Settings, earlier: Earlier | None =
         undated=dataset.rows_in(kept & (whole.periods.codes < 0)) if whole.periods else 0,
         fingerprint=fingerprint(cases) if scored is cases else fingerprint(cases, scored),
         lacks_outcomes=lacks_outcomes,
+        rounded=_rounded(dataset, cases, lacks_outcomes),
         truth_column=truth_name,
         count_column=dataset.name(settings.count) if settings.count else None,
         unused_columns=tuple(name for name in dataset.header if name and name not in used),
@@ -100,6 +102,20 @@ def _refuse_empty(dataset: Dataset, gaps: Sequence[tuple[str, Flags]]) -> None:
     for name, missing in gaps:
         if missing.all():
             raise InputError(f"La columna {quoted(name)} de {dataset.title} está vacía.")
+
+
+def _rounded(dataset: Dataset, cases: Cases, lacks_outcomes: bool) -> tuple[Rounded, ...]:
+    if not (dataset.digits and isinstance(cases, BinaryCases)):
+        return ()
+    return tuple(
+        Rounded(
+            model=model.name,
+            digits=(digits := dataset.digits[model.name]),
+            auc_error=None if lacks_outcomes else tied_share(tally) / 2 if digits else 0.0,
+        )
+        for model, tally in zip(cases.models, cases.tallies, strict=True)
+        if model.name in dataset.digits and model.kind != "label"
+    )
 
 
 def _cases_in(rows: Flags, counts: Ints | None) -> int:

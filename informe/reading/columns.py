@@ -79,8 +79,13 @@ def read_columns(
         truth, positive = with_earlier_classes(truth, truth_name, settings.positive, earlier)
     else:
         positive = positive_class(truth, truth_name, settings.positive)
-    counts = _counts(dataset, dataset.name(settings.count)) if settings.count else None
+    counts = _counts(dataset, dataset.name(settings.count)) if settings.count else dataset.repeats
     models = chosen_models(dataset, settings, truth, positive, taken)
+    if dataset.digits and (together := [model.name for model in models if len(model.columns) > 1]):
+        raise InputError(
+            f"Hay demasiados valores distintos para contar fuera de memoria las --probabilidades "
+            f"{listed(together)}. Indique con --modelo y --positivo la columna de una sola clase."
+        )
     if earlier and not any(earlier.model(model.name) for model in models):
         raise InputError(
             "Ningún modelo se llama como los del informe anterior, "
@@ -99,6 +104,7 @@ def _counts(dataset: Dataset, name: str) -> Ints:
         ~(values >= 0) | (values != np.floor(values)),
         "no vale como recuento. La columna de --recuento solo admite números enteros, de cero en adelante.",
     )
+    values = values if dataset.repeats is None else values * dataset.repeats
     dataset.refuse_any(
         name, np.cumsum(values) > MOST_CASES, "lleva el total más allá del máximo, 10¹⁵ casos."
     )

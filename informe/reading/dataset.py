@@ -1,11 +1,11 @@
 """Several tables read as one. Each keeps its own way of writing numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from informe.arrays import Flags, Floats
+from informe.arrays import Flags, Floats, Ints
 from informe.errors import InputError
 from informe.limits import MOST_CLASSES
 from informe.reading.labels import MAYBE_EMPTY, Labels, labels
@@ -20,6 +20,8 @@ class Dataset:
     decimal_mark: str | None = None
     filtered_out: int = 0
     join: Join | None = None
+    # The columns that an engine counted apart from each other, with the digits that each kept, if not all.
+    digits: Mapping[str, int | None] = field(default_factory=dict)
     # Guessing the models and reading them ask for the same columns.
     _labels: dict[str, Labels | None] = field(default_factory=dict, init=False)
     _numbers: dict[tuple[str, bool], Floats] = field(default_factory=dict, init=False)
@@ -38,10 +40,18 @@ class Dataset:
 
     @property
     def files(self) -> tuple[DataFile, ...]:
-        return tuple(table.described() for table in self.tables if table.sha256)
+        return self.tables[0].parts or tuple(table.described() for table in self.tables if table.sha256)
 
-    def rows_in(self, rows: Flags) -> int:
-        return int(np.count_nonzero(rows))
+    @property
+    def repeats(self) -> Ints | None:
+        """An engine's counts come as one table."""
+        return self.tables[0].repeats
+
+    def rows_in(self, rows: Flags | None = None) -> int:
+        """How many of the user's rows these stand for; by default, all."""
+        if self.repeats is not None:
+            return int(self.repeats.sum(where=True if rows is None else rows))
+        return self.size if rows is None else int(np.count_nonzero(rows))
 
     def has(self, name: str) -> bool:
         """Every table has it, once."""

@@ -16,7 +16,7 @@ from informe.reading.labels import EMPTY, MAYBE_EMPTY
 from informe.reading.table import Table
 from informe.typed import folded
 
-_TIME = r"(?i)([T_:]|,?\s+(a las\s+)?)\d{1,2}:\d{2}.*$"
+TIME = r"(?i)([T_:]|,?\s+(a las\s+)?)\d{1,2}:\d{2}.*$"
 _SHORT = re.compile(r"(\d{1,2})[-/. ]+(\d{1,2})[-/. ]+(\d{4}|\d{2})")
 _SPREADSHEET_DAYS = range(20_000, 80_000)  # since 1899-12-30: from 1954 to 2119
 _MONTHS = {
@@ -36,7 +36,7 @@ class Months:
 def months_of(table: Table, name: str, day_first: bool, by_year: bool = False) -> Months:
     """`day_first` is the region's habit, which the dates themselves may overrule."""
     encoded = (
-        pc.replace_substring_regex(table.cells(name).cast(pa.string()), _TIME, "")
+        pc.replace_substring_regex(table.cells(name).cast(pa.string()), TIME, "")
         .combine_chunks()
         .dictionary_encode()
     )

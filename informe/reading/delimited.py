@@ -17,6 +17,7 @@ from informe.limits import MOST_CLASSES
 from informe.reading.dialect import Dialect, dialect_of, open_quotes
 from informe.reading.layout import table_of, trimmed
 from informe.reading.numbers import mark_of_plain_scores
+from informe.reading.room import refuse_too_many
 from informe.reading.table import Table, first_true, numbered
 from informe.reading.wanted import Wanted
 
@@ -37,6 +38,7 @@ def _large_and_clean(raw: bytes, name: str, wanted: Wanted) -> Table | None:
     if len(raw) < 4 * _START or start.count(b"\n") < 100 or b"\0" in start:
         return None
     dialect = dialect_of(decoded(start), name, wanted.names)
+    refuse_too_many(start.count(b"\n") * len(raw) // len(start), len(dialect.header), quoted(name))
     if (sample := _regular(start, name, dialect)) is None:
         return None
     as_written = {k for column in wanted.as_written for k in sample.matches(column)}

@@ -51,13 +51,7 @@ def read_family(dataset: Dataset, pattern: str, truth: Labels, needed: Sequence[
         raise InputError(
             f"En --probabilidades, {quoted(pattern)} debe llevar {SLOT} en el lugar de la clase: 'p_{SLOT}'."
         )
-    before, after = map(re.escape, pattern.split(SLOT))
-    classes = _by_bare_key(truth)
-    slots = {
-        name: match[1]
-        for name in dataset.header
-        if (match := re.fullmatch(f"{before}(.+){after}", name, re.I))
-    }
+    classes, slots = _by_bare_key(truth), columns_like(dataset.header, pattern)
     known = {classes[_bare(slot)]: name for name, slot in slots.items() if _bare(slot) in classes}
     if lacking := [pattern.replace(SLOT, truth.spellings[key]) for key in needed if key not in known]:
         raise InputError(
@@ -74,6 +68,12 @@ def read_family(dataset: Dataset, pattern: str, truth: Labels, needed: Sequence[
         dataset, known | extra, {key: slots[name] for key, name in extra.items()} | truth.spellings
     )
     return wider if wider.adds_up else family
+
+
+def columns_like(header: Iterable[str], pattern: str) -> dict[str, str]:
+    """The columns that fit the pattern, each with what stands in its slot."""
+    before, _, after = map(re.escape, pattern.partition(SLOT))
+    return {name: match[1] for name in header if (match := re.fullmatch(f"{before}(.+){after}", name, re.I))}
 
 
 def _family(dataset: Dataset, names: dict[str, str], spellings: dict[str, str]) -> Family:

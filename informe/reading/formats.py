@@ -10,6 +10,7 @@ from typing import Any
 from informe.decoding import decoded
 from informe.errors import InputError, quoted
 from informe.reading.frames import read_frame
+from informe.reading.room import refuse_too_many
 from informe.reading.table import Table
 
 
@@ -24,6 +25,8 @@ def read_typed(content: bytes, name: str) -> Table | None:
                     f"Para leer {quoted(name)}, un fichero de {title}, hace falta pyreadstat: "
                     "instálelo con «pip install pyreadstat»."
                 ) from None
+            except (InputError, MemoryError):
+                raise
             except Exception as error:  # each library has its own kinds, with no common base
                 raise InputError(
                     f"{quoted(name)} parece un fichero de {title}, pero no se puede leer: {quoted(error)}. "
@@ -35,7 +38,9 @@ def read_typed(content: bytes, name: str) -> Table | None:
 def _parquet(content: bytes) -> Any:
     import pyarrow.parquet
 
-    return pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content)).read()
+    file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content))
+    refuse_too_many(file.metadata.num_rows, file.metadata.num_columns, "este fichero")
+    return file.read()
 
 
 def _json(content: bytes) -> Any:

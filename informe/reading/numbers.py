@@ -27,7 +27,7 @@ def numbers(table: Table, name: str, decimal_mark: str | None = None, whole: boo
     elif not pa.types.is_string(cells.type):
         values = _floats(cells)
     else:
-        values = _parsed(table, name, decimal_mark or _decimal_mark(table, name, whole))
+        values = _parsed(table, name, decimal_mark or decimal_mark_of(table, name, whole))
     if (infinite := np.isinf(values)).any():
         raise table.refusal(name, int(infinite.argmax()), "es infinito. Ponga un número o vacíe la celda.")
     return values
@@ -94,7 +94,7 @@ def _tidied(cells: Cells) -> Cells:
     return pc.if_else(pc.is_valid(found), meanings.take(found), text)
 
 
-def _decimal_mark(table: Table, name: str, whole: bool) -> str:
+def decimal_mark_of(table: Table, name: str, whole: bool = False) -> str:
     cells = table.cells(name)
     if mark := _mark_shown(cells[:GLANCE]) or _mark_shown(cells):
         return mark

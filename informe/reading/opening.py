@@ -1,5 +1,6 @@
 """The rows to judge: stacked, filtered, and with the truth beside them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,18 +20,20 @@ from informe.settings import Settings
 
 def open_dataset(source: Any, settings: Settings, earlier: Earlier | None = None) -> Dataset:
     wanted = wanted_by(settings)
-    tables = read_tables(source, wanted)
-    kept = selected(tables, settings.where)
-    left_out = sum(len(a.rows) - len(b.rows) for a, b in zip(tables, kept, strict=True))
-    dataset = Dataset(kept, settings.decimal, left_out)
+    dataset = dataset_of(read_tables(source, wanted), settings)
     if settings.truth_file is None or settings.id is None:
         return with_room_for_outcomes(dataset, settings, earlier)
     wanted = replace(wanted, sheet=None, decimal_mark=None, may_be_empty=earlier is not None)
     outcomes = Dataset(read_tables(settings.truth_file, wanted))
     name = truth_column(outcomes, settings.truth)
     truth = read_truth(outcomes, name, settings, earlier.classes if earlier else ())
-    kept, join = joined(kept, outcomes, settings.id, name, truth, may_be_late=earlier is not None)
+    kept, join = joined(dataset.tables, outcomes, settings.id, name, truth, may_be_late=earlier is not None)
     return replace(dataset, tables=kept, join=join)
+
+
+def dataset_of(tables: Sequence[Table], settings: Settings) -> Dataset:
+    kept = selected(tables, settings.where)
+    return Dataset(kept, settings.decimal, Dataset(tables).rows_in() - Dataset(kept).rows_in())
 
 
 def with_room_for_outcomes(dataset: Dataset, settings: Settings, earlier: Earlier | None) -> Dataset:

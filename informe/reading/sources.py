@@ -6,6 +6,7 @@ import io
 import os
 import sys
 import zlib
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -17,9 +18,11 @@ from informe.limits import MOST_BYTES
 from informe.reading import formats
 from informe.reading.delimited import read_delimited
 from informe.reading.frames import read_frame
+from informe.reading.room import refuse_huge, refuse_too_many
 from informe.reading.table import Table
 from informe.reading.wanted import Wanted
 from informe.reading.workbook import read_workbook
+from informe.results.data import DataFile
 
 STANDARD_INPUT = "-"
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -29,22 +32,29 @@ def read_tables(data: Any, wanted: Wanted) -> list[Table]:
     sources = _each(data)
     if not sources:
         raise InputError("Falta el fichero de datos.")
-    tables = [
-        _from_file(Path(source), wanted) if isinstance(source, str | os.PathLike) else read_frame(source)
-        for source in sources
-    ]
-    seen: dict[str, Table] = {}
+    tables: list[Table] = []
+    for source in sources:
+        tables.append(
+            _from_file(Path(source), wanted) if isinstance(source, str | os.PathLike) else read_frame(source)
+        )
+        refuse_too_many(sum(len(table.rows) for table in tables), 0, tables[-1].title)
     for table in tables:
         if not len(table.rows) and not wanted.may_be_empty:
-            raise InputError(f"En {table.title} no hay ningún caso, solo los nombres de las columnas.")
-        if table.sha256 and seen.setdefault(table.sha256, table) is not table:
-            raise InputError(
-                f"{seen[table.sha256].title} y {table.title} tienen el mismo contenido, y cada caso contaría "
-                "dos veces. Indique solo uno."
-            )
+            raise table.no_cases()
+    refuse_repeated([table.described() for table in tables if table.sha256])
     if wanted.sheet is not None and not any(table.sheet for table in tables):
         raise InputError(f"Sobra --hoja: {tables[0].title} no es un libro de hojas de cálculo.")
     return tables
+
+
+def refuse_repeated(files: Sequence[DataFile]) -> None:
+    seen: dict[str, DataFile] = {}
+    for file in files:
+        if seen.setdefault(file.sha256, file) is not file:
+            raise InputError(
+                f"{quoted(seen[file.sha256].name)} y {quoted(file.name)} tienen el mismo contenido, "
+                "y cada caso contaría dos veces. Indique solo uno."
+            )
 
 
 def paths_in(data: Any) -> list[Path]:
@@ -59,7 +69,9 @@ def _from_file(path: Path, wanted: Wanted) -> Table:
     if str(path) == STANDARD_INPUT:
         name, raw = "entrada estándar", sys.stdin.buffer.read(MOST_BYTES + 1)
     else:
-        _refuse_huge(path.stat().st_size if os.path.isfile(path) else 0, path.name)  # noqa: PTH113
+        if os.path.isdir(path):  # noqa: PTH112
+            raise InputError(f"{quoted(path)} es una carpeta. Indique sus ficheros, o añada --motor duckdb.")
+        refuse_huge(path.stat().st_size if os.path.isfile(path) else 0, path.name)  # noqa: PTH113
         name, raw = path.name, read_bytes(path)
     with ThreadPoolExecutor(1) as background:
         digest = background.submit(hashlib.sha256, raw)
@@ -68,7 +80,7 @@ def _from_file(path: Path, wanted: Wanted) -> Table:
 
 
 def _from_bytes(content: bytes, name: str, wanted: Wanted) -> Table:
-    _refuse_huge(len(content), name)
+    refuse_huge(len(content), name)
     if content.startswith(_WORKBOOK):
         return read_workbook(content, name, wanted.names, wanted.sheet)
     return formats.read_typed(content, name) or read_delimited(content, name, wanted)
@@ -82,11 +94,3 @@ def _unzipped(raw: bytes, name: str) -> bytes:
         raise InputError(
             f"{quoted(name)} está comprimido, pero incompleto o dañado. Cópielo de nuevo."
         ) from None
-
-
-def _refuse_huge(size: int, name: str) -> None:
-    if size > MOST_BYTES:
-        raise InputError(
-            f"{quoted(name)} ocupa más de {MOST_BYTES >> 30} GB, que es el máximo. Quite las columnas que no "
-            "hagan falta, o agrupe las filas iguales y use --recuento."
-        )

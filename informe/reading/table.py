@@ -1,6 +1,6 @@
 """A table as it was found, before any cell is given a meaning."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -29,6 +29,9 @@ class Table:
     sheet: str | None = None
     header_row: int | None = None
     other_rows: tuple[int, ...] = ()  # totals, notes and the like, which were left out
+    # Where an engine did the reading: how many rows each one stands for, and the files that they came from.
+    repeats: Ints | None = None
+    parts: tuple[DataFile, ...] = ()
 
     def described(self) -> DataFile:
         return DataFile(
@@ -79,15 +82,25 @@ class Table:
         if kept.all():
             return self
         # Spelt out, since a category may be left with no rows.
-        return replace(
-            self, columns=tuple(spelt_out(c.filter(kept)) for c in self.columns), rows=self.rows[kept]
-        )
+        columns = tuple(spelt_out(cells.filter(kept)) for cells in self.columns)
+        repeats = None if self.repeats is None else self.repeats[kept]
+        return replace(self, columns=columns, rows=self.rows[kept], repeats=repeats)
+
+    def no_cases(self) -> InputError:
+        return InputError(f"En {self.title} no hay ningún caso, solo los nombres de las columnas.")
 
     def refusal(self, name: str, at: int, fault: str) -> InputError:
         """An error that points at one cell; `fault` goes on from its value."""
         value = self.cells(name)[at].as_py()
         shown = "una celda vacía" if value is None else quoted(value)
-        return InputError(f"En {self.title}, columna {quoted(name)}, fila {self.rows[at]}: {shown} {fault}")
+        row = f", fila {self.rows[at]}" if self.repeats is None else ""
+        return InputError(f"En {self.title}, columna {quoted(name)}{row}: {shown} {fault}")
+
+
+def blank_table(header: Sequence[str]) -> Table:
+    return Table(
+        tuple(map(str.strip, header)), (pa.chunked_array([], pa.string()),) * len(header), numbered(0)
+    )
 
 
 def spelt_out(cells: Cells) -> Cells:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from informe.errors import InputError, listed
 from informe.files import write_all
+from informe.progress import announce
 from informe.report.outputs import check_outputs, dated
 from informe.results import Results
 from informe.results.storage import to_json
@@ -77,6 +78,7 @@ class Report:
 
     @cached_property
     def _page(self) -> str:
+        announce("Dibujando el informe")
         from informe.report.html import to_html  # matplotlib takes half a second to import
 
         return to_html(self.results, self._templates, self._summary_only)

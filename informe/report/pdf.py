@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 from informe.errors import InputError
+from informe.progress import announce
 from informe.report.signature_fields import add_signature_fields
 from informe.results import Results
 from informe.results.storage import ATTACHMENT, to_json
@@ -35,6 +36,7 @@ def to_pdf(page: str, results: Results | None) -> bytes:
             "Para escribir el PDF hace falta la biblioteca Pango. Instálela con "
             f"«{_INSTALL_PANGO.get(sys.platform, _ON_DEBIAN)}», o pida solo el HTML con -o informe.html."
         ) from None
+    announce("Componiendo el PDF")
     only_inline = weasyprint.urls.URLFetcher(allowed_protocols={"data"})
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"unclosed file .*\.icc", ResourceWarning)  # WeasyPrint's own

@@ -31,6 +31,14 @@ class Gap(Frozen):
     rows: int
 
 
+class Rounded(Frozen):
+    """A model that an engine counted apart from the others."""
+
+    model: str
+    digits: int | None  # None if its scores were kept whole
+    auc_error: float | None  # at most
+
+
 class Data(Frozen):
     n: int
     positives: int | None
@@ -49,6 +57,7 @@ class Data(Frozen):
     undated: int
     fingerprint: str  # of the cases as they were understood, whatever their order or format
     lacks_outcomes: bool = False  # then `n` counts the scored cases, and `class_sizes` those with an outcome
+    rounded: tuple[Rounded, ...] = ()
     truth_column: str
     count_column: str | None
     unused_columns: tuple[str, ...]

@@ -1,0 +1,1 @@
+"""Data beyond memory: DuckDB or Spark counts the rows, and the counts are read like any other table."""
