@@ -1,4 +1,4 @@
-"""Synthetic predictions: 5 % positives, and calibrated probabilities that are all distinct."""
+"""Synthetic predictions: 30 % positives, and calibrated probabilities that are all distinct."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
 
-PREVALENCE = 0.05
+PREVALENCE = 0.3  # rarer positives take less time and memory
 SEPARATIONS = {"a": 2.0, "b": 1.7, "c": 1.2}  # between the classes' means, in standard deviations
 BATCH = 2_000_000
 

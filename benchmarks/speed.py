@@ -29,7 +29,7 @@ Row = tuple[str, object, object, str, str, bool]  # work, informe, peer, ratio, 
 
 
 def generate(source: Path, *options: str) -> Job:
-    costs = ("--coste-fp", "1", "--coste-fn", "20")
+    costs = ("--coste-fp", "1", "--coste-fn", "5")
     return process(PROGRAMS / "informe", "generar", source, *costs, "-o", WORK / "informe.html", *options)
 
 
@@ -47,7 +47,7 @@ def area() -> Iterator[Row]:
 def evaluate() -> Iterator[Row]:
     frame = pd.DataFrame(predictions(MILLION, 1))
     own, peer = medians(
-        call(lambda: informe.evaluate(frame, cost_fp=1, cost_fn=20)),
+        call(lambda: informe.evaluate(frame, cost_fp=1, cost_fn=5)),
         call(lambda: roc_auc_score(frame.real, frame.a)),
         runs=11,
     )

@@ -9,9 +9,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
-BLOCK = 8192
 
-
-def blocks(size: int) -> Iterator[slice]:
+def blocks(size: int, length: int = 8192) -> Iterator[slice]:
     """Long arrays are worked through in pieces that stay in the processor's cache, and take no memory."""
-    return (slice(start, start + BLOCK) for start in range(0, size, BLOCK))
+    return (slice(start, start + length) for start in range(0, size, length))

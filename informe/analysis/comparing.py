@@ -7,7 +7,7 @@ from typing import Any
 from informe.arrays import Flags
 from informe.cases import BinaryCases, Cases
 from informe.metrics import roc
-from informe.metrics.comparison import delong, holm, mcnemar, row_placements
+from informe.metrics.comparison import delong, holm, mcnemar
 from informe.results.models import Comparison
 
 
@@ -16,14 +16,9 @@ def comparisons(cases: Cases, right: Sequence[Flags]) -> tuple[Comparison, ...]:
     pairs = list(combinations(range(len(cases.models)), 2))
     found = [_hits(cases, right, a, b) for a, b in pairs]
     if pairs and isinstance(cases, BinaryCases):
-        placed = [
-            row_placements(tally, model.scores, cases.positive)
-            for model, tally in zip(cases.models, cases.tallies, strict=True)
-        ]
-        for fields, (a, b) in zip(found, pairs, strict=True):
-            fields["auc_difference"], fields["delong_p"] = delong(
-                placed[a], placed[b], cases.positive, cases.counts
-            )
+        tests = delong(cases.tallies, [model.scores for model in cases.models], cases.positive, cases.counts)
+        for fields, (a, b), paired in zip(found, pairs, tests, strict=True):
+            fields["auc_difference"], fields["delong_p"] = paired
             side = roc.enclosure(cases.tallies[a], cases.tallies[b])
             fields["curves"] = "enclose" if side else "cross" if side is None else "coincide"
             fields["dominant"] = fields["a" if side > 0 else "b"] if side else None

@@ -25,7 +25,8 @@ def differences(
         return
     if isinstance(stored, dict) and isinstance(computed, dict):
         respelt = {_meaning(name): value for name, value in computed.items()}
-        if both_ways and (absent := respelt.keys() - set(map(_meaning, stored))):
+        filled = {name for name, value in respelt.items() if value not in (None, [], {})}
+        if both_ways and (absent := filled - set(map(_meaning, stored))):
             yield Difference(key, None, min(absent))
         for name, value in stored.items():
             other = computed.get(name, respelt.get(_meaning(name)))

@@ -21,7 +21,7 @@ def dealt(cases: SomeCases) -> tuple[SomeCases, NDArray[np.int8]]:
     Each class is dealt a shuffled deck of fold numbers, one card to a case. A row that stands
     for several cases is split among the folds, just as if it had been written out.
     """
-    classes = cases.classes
+    classes = cases.positive.view(np.int8) if isinstance(cases, BinaryCases) else cases.classes
     members = [np.flatnonzero(classes == k) for k in range(classes.max() + 1)]
     if cases.counts is None:
         folds = np.empty(len(classes), dtype=np.int8)

@@ -1,5 +1,6 @@
 """The rules that a model gets from nine folds, found without tallying those folds again."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -14,30 +15,45 @@ from informe.metrics.thresholds import roundest
 
 @dataclass(frozen=True, eq=False)
 class Trainer:
-    """A model's tally of all the cases, and the same at only the cuts that are worth trying."""
-
-    whole: Candidate
-    cuts: Ints
-    coarse: Tally
+    whole: Candidate  # of all the cases
+    cuts: Ints  # those worth trying
     policy: Policy
-
-    @classmethod
-    def of(cls, whole: Candidate, policy: Policy) -> "Trainer":
-        cuts = policy.worth_trying(whole.tally)
-        return cls(whole, cuts, whole.tally.merged(cuts), policy)
 
     def optima(self, held_out: Tally) -> Iterator[Rule]:
         """The model's, and its inverse's if that competes, on all the cases but these."""
-        rest = self.coarse.without(held_out)
+        narrowed = self._narrowed(held_out)
+        cuts = self.cuts if narrowed is None else narrowed
+        rest = self.whole.tally.merged(cuts).without(held_out)
         occupied = np.flatnonzero(np.diff(rest.tp + rest.fp, prepend=-1) != 0)
-        for candidate in with_inverse(replace(self.whole, tally=rest.merged(occupied))):
+        own = replace(self.whole, tally=rest.merged(occupied))
+        for candidate in with_inverse(own) if narrowed is None else [own]:
             rule = self.policy.optimum(candidate)
             if rule.action == "model":
-                cut = int(self.cuts[occupied[-1 - rule.cut if candidate.inverted else rule.cut]])
+                cut = int(cuts[occupied[-1 - rule.cut if candidate.inverted else rule.cut]])
                 above, below = (self._nearest_left(cut, step, held_out) for step in (-1, 1))
                 threshold = roundest(-above, -below) if candidate.inverted else roundest(below, above)
                 rule = replace(rule, given_threshold=threshold)
             yield rule
+
+    def _narrowed(self, held_out: Tally) -> Ints | None:
+        """The cuts that can still win, from a few of them. None if limits or an inverse may decide."""
+        stride = math.isqrt(len(self.cuts))
+        if self.policy.limits.bounds or stride < 3:
+            return None
+        rough = self.whole.tally.merged(np.append(self.cuts[:-1:stride], self.cuts[-1])).without(held_out)
+        if not (rough.positives and rough.negatives):
+            return None
+        least_area = (rough.tp[:-1] / rough.positives) @ (np.diff(rough.fp) / rough.negatives)
+        if least_area <= 0.5:
+            return None
+        # No cut in a stretch beats having its last one's hits with its first one's false alarms.
+        stakes = rough.stakes and replace(rough.stakes, tp=rough.stakes.tp[1:])
+        hopeful, starts = replace(rough, tp=rough.tp[1:], stakes=stakes), np.arange(rough.last_cut)
+        seen = self.policy.costs.per_case(rough, np.arange(rough.last_cut + 1))
+        bar = seen.min() + 1e-9 * np.abs(seen).max()
+        first, last = np.flatnonzero(self.policy.costs.per_case(hopeful, starts) <= bar)[[0, -1]]
+        inner = self.cuts[max(1, first * stride) : min((last + 1) * stride + 1, len(self.cuts) - 1)]
+        return np.concatenate(([0], inner, self.cuts[-1:]))
 
     def _nearest_left(self, cut: int, step: int, held_out: Tally) -> float:
         """The first score on one side of a cut that some case outside the fold has."""

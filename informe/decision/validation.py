@@ -76,7 +76,7 @@ class HeldOut:
 
 def cross_validate(cases: BinaryCases, policy: Policy) -> HeldOut:
     """The whole choice is made again in each fold: which inverses compete, the limits, the winner."""
-    trainers = [Trainer.of(each, policy) for each in candidates(cases) if not each.inverted]
+    trainers = [Trainer(c, policy.worth_trying(c.tally), policy) for c in candidates(cases) if not c.inverted]
     cases, folds = dealt(replace(cases, groups=(), periods=None))
     by_choice, *by_model = np.zeros((1 + len(cases.models), len(folds)), dtype=bool)
     for fold in range(FOLDS):

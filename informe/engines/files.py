@@ -105,9 +105,9 @@ def _read(
     )  # cells are ours to read
     relation = database.sql(
         f"FROM read_csv({common}, auto_detect = false, columns = {{{columns}}}, header = false, "
-        f"skip = {dialect.header_line}, sep = {_literal(dialect.separator)}, quote = {_literal(dialect.quote)}, "
-        f"escape = {_literal(dialect.quote)}, encoding = '{layout.encoding}', "
-        f"compression = '{'gzip' if layout.is_zipped else 'none'}')"
+        f"skip = {dialect.header_line}, sep = {_literal(dialect.separator)}, "
+        f"quote = {_literal(dialect.quote)}, escape = {_literal(dialect.quote)}, "
+        f"encoding = '{layout.encoding}', compression = '{'gzip' if layout.is_zipped else 'none'}')"
     )
     is_filled = f"coalesce({', '.join(map(alias, range(len(dialect.header))))}) IS NOT NULL"
     blank = blank_table([*dialect.header, *relation.columns[len(dialect.header) :]])

@@ -12,7 +12,7 @@ import numpy as np
 from informe.arrays import Floats, Ints, blocks
 from informe.metrics.intervals import Estimate, log_wald, wald
 from informe.metrics.logistic import Outcomes, coefficient
-from informe.metrics.moments import moments
+from informe.metrics.moments import moments, together
 from informe.metrics.ranking import Weights
 from informe.metrics.tally import Tally
 
@@ -114,7 +114,7 @@ class Forecasts:
     def _mean(self, if_positive: Term, if_negative: Term) -> tuple[float, float]:
         """A mean over the cases and its variance; a given prevalence adds none of its own."""
         sides = [
-            moments((term(p), cases) for p, cases in side)
+            together([moments(term(p), cases) for p, cases in side])
             for side, term in zip(self._sides, (if_positive, if_negative), strict=True)
         ]
         mean = sum(side.cases * side.mean for side in sides) / self._cases

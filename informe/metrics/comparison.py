@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 
 from informe.arrays import Flags, Floats, Ints, blocks
 from informe.metrics.intervals import Estimate, wald
-from informe.metrics.moments import moments
-from informe.metrics.roc import placements
+from informe.metrics.moments import Moments, moments, together
 from informe.metrics.tally import Tally
 
 
@@ -25,24 +25,32 @@ def z_test(difference: float, variance: float | None) -> float | None:
 
 def row_placements(tally: Tally, scores: Floats, positive: Flags) -> Floats:
     """Each row's DeLong component: V10 for a positive, V01 for a negative."""
-    rising, by_class = tally.outline.scores[::-1].copy(), np.array(placements(tally.outline))[::-1, ::-1]
-    placed = np.empty(len(scores))
-    for rows in blocks(len(scores)):
-        order = np.argsort(scores[rows])  # in order, each search starts where the last one ended
-        level = np.searchsorted(rising, scores[rows][order], side="right") - 1
-        placed[rows][order] = by_class[positive[rows][order].astype(np.int64), level]
-    return placed
+    outline, order, cut = tally.outline, np.argsort(scores), np.empty(len(scores), dtype=np.int64)
+    # In order, each search starts where the last one ended.
+    cut[order] = outline.last_cut - np.searchsorted(outline.scores[::-1], scores[order], side="right")
+    v10 = 1 - (outline.fp[cut] + outline.fp[cut + 1]) / (2 * tally.negatives)
+    return np.where(positive, v10, (outline.tp[cut] + outline.tp[cut + 1]) / (2 * tally.positives))
 
 
-def delong(a: Floats, b: Floats, positive: Flags, counts: Ints | None) -> tuple[Estimate, float | None]:
-    """AUC of a minus AUC of b on the same cases, and its p-value (DeLong et al., 1988)."""
-    positives, negatives = (
-        moments(
-            (a[rows] - b[rows], (side[rows] * (1 if counts is None else counts[rows])).astype(float))
-            for rows in blocks(len(a))
-        )
-        for side in (positive, ~positive)
-    )
+def delong(
+    tallies: Sequence[Tally], scores: Sequence[Floats], positive: Flags, counts: Ints | None
+) -> list[tuple[Estimate, float | None]]:
+    """For each pair of models, the first's AUC minus the second's, and its p-value (DeLong et al., 1988)."""
+    pairs = list(combinations(range(len(tallies)), 2))
+    gaps: list[tuple[list[Moments], list[Moments]]] = [([], []) for _ in pairs]
+    for rows in blocks(len(positive), 2**17):
+        placed = [
+            row_placements(t, own[rows], positive[rows]) for t, own in zip(tallies, scores, strict=True)
+        ]
+        cases = 1 if counts is None else counts[rows]
+        weights = [(side * cases).astype(np.float64) for side in (positive[rows], ~positive[rows])]
+        for (a, b), by_class in zip(pairs, gaps, strict=True):
+            for parts, own in zip(by_class, weights, strict=True):
+                parts.append(moments(placed[a] - placed[b], own))
+    return [_gap_test(together(positives), together(negatives)) for positives, negatives in gaps]
+
+
+def _gap_test(positives: Moments, negatives: Moments) -> tuple[Estimate, float | None]:
     gap, variance = positives.mean, None
     if min(positives.cases, negatives.cases) > 1:
         variance = sum(side.squares / (side.cases - 1) / side.cases for side in (positives, negatives))

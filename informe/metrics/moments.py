@@ -1,6 +1,6 @@
 """A weighted mean and its sum of squares, from values that come in blocks."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,13 +18,15 @@ class Moments:
         return self.squares + self.cases * (self.mean - centre) ** 2
 
 
-def moments(blocks: Iterable[tuple[Floats, Floats]]) -> Moments:
-    """Each block is some values and their weights. It is centred on its own mean, so no digits cancel."""
-    parts = []
-    for values, weights in blocks:
-        if cases := float(weights.sum()):
-            mean = float(weights @ values) / cases
-            parts.append(Moments(cases, mean, float(weights @ np.square(values - mean))))
+def moments(values: Floats, weights: Floats) -> Moments:
+    if not (cases := float(weights.sum())):
+        return Moments(0.0, 0.0, 0.0)
+    mean = float(np.sum(weights * values)) / cases
+    return Moments(cases, mean, float(np.sum(weights * np.square(values - mean))))
+
+
+def together(parts: Sequence[Moments]) -> Moments:
+    """Each part was centred on its own mean, so no digits cancel."""
     cases = sum(part.cases for part in parts)
     mean = sum(part.cases * part.mean for part in parts) / cases
     return Moments(cases, mean, sum(part.squares_about(mean) for part in parts))

@@ -72,10 +72,13 @@ def enclosure(a: Tally, b: Tally) -> int | None:
     and one curve lies above another exactly where that function does.
     """
     a, b = a.outline, b.outline
-    flagged_a, flagged_b = a.tp + a.fp, b.tp + b.fp
-    lead = np.concatenate(
-        (a.tp - np.interp(flagged_a, flagged_b, b.tp), np.interp(flagged_b, flagged_a, a.tp) - b.tp)
-    )
+    flagged_a, flagged_b = (np.add(each.tp, each.fp, dtype=np.float64) for each in (a, b))
+    ahead = _extremes(a.tp - np.interp(flagged_a, flagged_b, b.tp))
+    lead = np.array([*ahead, *_extremes(np.interp(flagged_b, flagged_a, a.tp) - b.tp)])
     rounding = 1e-14 * a.positives
     above, below = bool(lead.max() > rounding), bool(lead.min() < -rounding)
     return None if above and below else above - below
+
+
+def _extremes(values: Floats) -> tuple[float, float]:
+    return values.min(), values.max()

@@ -73,7 +73,7 @@ class Tally:
         return Tally(self.scores[cuts[1:] - 1], self.tp[cuts], self.fp[cuts], stakes)
 
     def cuts_at(self, thresholds: Floats) -> Ints:
-        return self.last_cut - np.searchsorted(np.ascontiguousarray(self.scores[::-1]), thresholds)
+        return self.last_cut - np.searchsorted(self.scores[::-1], thresholds)
 
     def cut_at(self, threshold: float) -> int:
         """The cut that flags every score >= threshold."""

@@ -9,7 +9,9 @@ from strategies import rows
 from informe.cases import BinaryCases, Scorer
 from informe.decision.costs import Costs
 from informe.decision.folds import _deck, dealt
+from informe.decision.limits import Limits
 from informe.decision.policy import Policy
+from informe.decision.rules import Rule, candidates
 from informe.decision.validation import cross_validate
 from informe.metrics.intervals import Z
 from informe.metrics.means import Events, Population
@@ -84,3 +86,27 @@ def test_with_many_cases_the_interval_is_the_normal_one():
     losses = amounts * happened
     assert found.value == pytest.approx(losses.mean())
     assert (found.high - found.low) / 2 == pytest.approx(Z * losses.std() / 200_000**0.5, rel=0.01)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_short_cuts_give_the_answers_of_tallying_each_nine_folds_again(seed):
+    random = np.random.default_rng(seed)
+    positive = random.random(200) < random.choice([0.1, 0.5])
+    models = tuple(
+        Scorer("", "score", random.normal(random.choice([-1.5, 0, 1, 2]) * positive).round(digits))
+        for digits in (1, 6)
+    )
+    stakes = (np.zeros(200), random.integers(0, 9, 200).astype(float)) if seed % 2 else (None, None)
+    counts = random.integers(1, 4, 200) if seed % 4 == 0 else None
+    policy = Policy(Costs(1, 3), Limits({"capacity": 0.3} if seed % 3 == 0 else {}))
+    cases = BinaryCases(positive, models, counts, *stakes).in_order()
+    found, (cases, folds) = cross_validate(cases, policy), dealt(cases)
+    for fold in range(10):
+        every_cut = [
+            Rule(each, cut)
+            for each in candidates(cases.take(folds != fold))
+            for cut in range(each.tally.last_cut + 1)
+        ]
+        winner = policy.choice(every_cut)
+        expected = winner.flags(cases.models[winner.candidate.model].scores[folds == fold])
+        assert found.by_choice[folds == fold].tolist() == expected.tolist()

@@ -136,8 +136,9 @@ def test_delongs_test_matches_the_covariance_over_all_pairs(pair):
         covariance[0, 0] + covariance[1, 1] - 2 * covariance[0, 1],
         wins[0].mean() - wins[1].mean(),
     )
-    placed = [comparison.row_placements(m.tally(), m.scores, m.positive) for m in pair]
-    found, p = comparison.delong(*placed, pair[0].positive, pair[0].counts)
+    ((found, p),) = comparison.delong(
+        [m.tally() for m in pair], [m.scores for m in pair], pair[0].positive, pair[0].counts
+    )
     assert found.value == pytest.approx(gap, abs=1e-12)
     if variance > 1e-12:
         assert p == pytest.approx(2 * stats.norm.sf(abs(gap) / variance**0.5))

@@ -1,0 +1,60 @@
+"""Work long enough to be done in blocks, to show progress and to be interrupted."""
+
+import os
+import pty
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from samples import DATA
+from scipy.special import expit
+from sklearn.metrics import brier_score_loss, log_loss, roc_auc_score
+
+import informe
+
+
+def test_many_blocks_give_the_figures_of_other_libraries():
+    random = np.random.default_rng(0)
+    logits = random.normal(-1, 2, (2, 150_000))
+    real, (a, b) = random.random(150_000) < expit(0.3 + 0.8 * logits[0]), expit(logits)
+    results = informe.evaluate({"real": real, "a": a, "b": b}).results
+    found, fit = results.models[0].calibration, sm.Logit(real, sm.add_constant(logits[0])).fit(disp=0)
+    assert (found.slope.value, found.slope.low) == pytest.approx((fit.params[1], fit.conf_int()[1, 0]))
+    assert (found.brier.value, found.log_loss.value) == pytest.approx(
+        (brier_score_loss(real, a), log_loss(real, a))
+    )
+    assert results.comparisons[0].auc_difference.value == pytest.approx(
+        roc_auc_score(real, a) - roc_auc_score(real, b)
+    )
+
+
+def test_a_terminal_shows_progress_and_ctrl_c_leaves_nothing_behind(tmp_path):
+    """The data come on a pipe that stays open, so the run lasts until it is interrupted."""
+    screen, terminal = pty.openpty()
+    line = [sys.executable, "-m", "informe", "generar", "-"]
+    with subprocess.Popen(line, cwd=tmp_path, stdin=subprocess.PIPE, stderr=terminal) as run:
+        os.close(terminal)
+        shown = b""
+        while b"Leyendo los datos" not in shown:
+            shown += os.read(screen, 1000)
+        run.send_signal(signal.SIGINT)
+        while b"Interrumpido." not in shown:
+            shown += os.read(screen, 1000)
+        assert run.wait() == 130
+    os.close(screen)
+    assert b"Traceback" not in shown
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_help_and_results_import_only_what_they_need():
+    def imported(*arguments):
+        line = [sys.executable, "-X", "importtime", "-m", "informe", *arguments]
+        said = subprocess.run(line, capture_output=True, text=True, check=True).stderr
+        return {line.rpartition("|")[2].strip() for line in said.splitlines()}
+
+    assert imported("generar", "--help") & {"argparse", "numpy", "pydantic"} == {"argparse"}
+    heavy = {"numpy", "matplotlib", "weasyprint", "duckdb", "narwhals"}
+    assert imported("generar", DATA / "iris.csv", "--recuento", "casos", "-o", "-") & heavy == {"numpy"}
