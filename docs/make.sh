@@ -1,0 +1,9 @@
+#!/bin/sh
+# Writes example.pdf and first-page.png from the synthetic fraud sample. Needs pdftoppm.
+set -eu
+cd "$(dirname "$0")"
+informe generar ../sample_data/fraude_sintetico.csv --real fraude --modelo bosque --modelo logistica \
+  --umbral 0,5 --coste-fp 5 --coste-fn 120 --moneda EUR --volumen 250000 --grupo region --fecha fecha \
+  --muestra prueba --contexto fraude --titulo 'Detección de fraude en pagos (datos sintéticos)' \
+  --firmante Validación --firmante 'Dirección de Riesgos' -o example.pdf
+pdftoppm -png -singlefile -r 110 -H 950 example.pdf first-page
