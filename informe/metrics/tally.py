@@ -99,10 +99,12 @@ class Tally:
 
 def tally(scores: Floats, positive: Flags, counts: Ints | None = None, stakes: Floats | None = None) -> Tally:
     """Tally rows that each stand for one case, or for `counts` of them (all above zero)."""
-    is_in_order = (scores[1:] <= scores[:-1]).all()
-    if counts is None and stakes is None and not is_in_order:
-        return _unweighted(scores, positive)
-    order = slice(None) if is_in_order else np.argsort(scores)[::-1]
+    order: slice | Ints = slice(None)
+    if not (scores[1:] <= scores[:-1]).all():
+        if counts is None and stakes is None:
+            scores, positive = _ranked(scores, positive)
+        else:
+            order = np.argsort(scores)[::-1]
     distinct, cuts = _levels(scores[order])
 
     def at_cuts(values: NDArray[Number]) -> NDArray[Number]:
@@ -116,18 +118,24 @@ def tally(scores: Floats, positive: Flags, counts: Ints | None = None, stakes: F
     return Tally(distinct, tp, flagged - tp, summed)
 
 
-def _unweighted(scores: Floats, positive: Flags) -> Tally:
-    """Sorting values is several times faster than sorting rows; the rarer class is then looked up."""
-    ascending = np.sort(scores)
-    distinct, flagged = _levels(ascending[::-1])
-    are_few = 2 * np.count_nonzero(positive) <= len(positive)
-    rare = np.sort(scores[positive if are_few else ~positive])
-    places = np.searchsorted(ascending if len(distinct) == len(scores) else distinct[::-1].copy(), rare)
-    del ascending
-    found = np.bincount(len(distinct) - places, minlength=len(flagged))
-    np.cumsum(found, out=found)
-    flagged -= found
-    return Tally(distinct, found, flagged) if are_few else Tally(distinct, flagged, found)
+def _ranked(scores: Floats, positive: Flags) -> tuple[Floats, Flags]:
+    """Both, from the highest score down. Sorting values is several times faster than sorting rows."""
+    if scores.min() >= 0:
+        sizes, classes = _by_size(scores, positive)
+        return sizes[::-1], classes[::-1]
+    sides = (np.flatnonzero(scores >= 0), np.flatnonzero(scores < 0))
+    (above, its_classes), (below, their_classes) = (_by_size(scores[rows], positive[rows]) for rows in sides)
+    return np.concatenate((above[::-1], -below)), np.concatenate((its_classes[::-1], their_classes))
+
+
+def _by_size(scores: Floats, positive: Flags) -> tuple[Floats, Flags]:
+    """A float's bits sort as its size does. Shifting the sign out leaves a bit to carry the class."""
+    keys = scores.astype(np.float64, copy=False).view(np.uint64) << 1
+    keys |= positive
+    keys.sort()
+    classes = (keys.astype(np.uint8) & 1).view(np.bool_)
+    keys >>= 1
+    return keys.view(np.float64), classes
 
 
 def _levels(ranked: Floats) -> tuple[Floats, Ints]:
