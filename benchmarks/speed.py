@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
+import pyarrow.csv
 from cases import predictions, written
 from measuring import Job, call, medians, process
 from sklearn.metrics import roc_auc_score
@@ -20,6 +21,8 @@ from sklearn.metrics import roc_auc_score
 import informe
 from informe.metrics.roc import auc
 from informe.metrics.tally import tally
+from informe.reading.opening import open_dataset
+from informe.settings import Settings
 
 HERE = Path(__file__).resolve().parent
 WORK = HERE.parent / "build" / "benchmarks"
@@ -53,6 +56,22 @@ def evaluate() -> Iterator[Row]:
     )
     ratio = own.seconds / peer.seconds
     yield "`evaluate`, 1,000,000 rows", own, peer, f"{ratio:.2f}× the time", "1.5×", ratio <= 1.5
+
+
+def reading() -> Iterator[Row]:
+    source = written(WORK, MILLION, 3)
+
+    def read() -> None:
+        dataset = open_dataset(source, Settings())
+        dataset.labels("real")
+        for name in "abc":
+            dataset.numbers(name)
+
+    own, peer = medians(
+        call(read), call(lambda: [each.to_numpy() for each in pyarrow.csv.read_csv(source)]), runs=11
+    )
+    ratio = own.seconds / peer.seconds
+    yield "A clean CSV to arrays, 1,000,000 rows", own, peer, f"{ratio:.2f}× the time", "1.5×", ratio <= 1.5
 
 
 def evidently() -> Iterator[Row]:
@@ -110,7 +129,7 @@ def duckdb() -> Iterator[Row]:
     yield "`--motor duckdb`, two models, 100M rows", own, peer, found, "2 GB", own.megabytes < 2000
 
 
-ALL = (area, evaluate, evidently, growth, demo, start, duckdb)
+ALL = (area, evaluate, reading, evidently, growth, demo, start, duckdb)
 
 if __name__ == "__main__":
     WORK.mkdir(parents=True, exist_ok=True)
