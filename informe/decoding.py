@@ -1,6 +1,11 @@
 """Bytes to text."""
 
+import logging
+
 from bs4 import UnicodeDammit
+
+# It would print a complaint in English, about an empty file too.
+logging.getLogger("bs4").addHandler(logging.NullHandler())
 
 
 def decoded(raw: bytes) -> str:

@@ -142,7 +142,7 @@ _COSTS = (
         "currency",
         "--moneda CÓDIGO",
         '"EUR"',
-        "moneda de los costes, como EUR o MXN; sin ella, los costes son pesos relativos",
+        "moneda de los costes, como EUR o MXN; sin ella, los costes son relativos",
     ),
 )
 _LIMITS = (

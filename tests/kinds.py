@@ -81,7 +81,7 @@ KINDS = {name: lambda name=name: sample(name) for name in SAMPLES} | {
     "no outcomes": lambda: audited(generated(seed=1) | {"real": [None] * 400}, models="m"),
     "odd classes": lambda: informe.evaluate({"real": ODD_NAMES * 2, "<i>m": sorted(ODD_NAMES * 2)}),
     "fraud in its words": lambda: sample(
-        "fraud", context="fraude", volume=250_000, threshold=0.5, sample="prueba"
+        "fraud", context="fraude", volume=250_000, threshold=0.5, groups="region"
     ),
     "pressure in its words": lambda: sample("pressure", context="salud", unit="mmHg", threshold=140, **COSTS),
     "grades": lambda: informe.evaluate(

@@ -39,7 +39,9 @@ def test_every_link_leads_somewhere(source):
 def test_every_promised_key_is_in_some_results():
     listing = re.search("```text(.*?)```", page("results.md"), re.DOTALL)[1]
     promised = {
-        key for keys in re.findall(r"\{([^{}:]*)\}", listing) for key in re.findall(r'(?<!")\b[a-z_\d]+', keys)
+        key
+        for keys in re.findall(r"\{([^{}:]*)\}", listing)
+        for key in re.findall(r'(?<!")\b[a-z_\d]+', keys)
     }
     stored = "".join(report_of(kind).to_json() for kind in ("audit", "change", "iris", "odd groups"))
     assert [key for key in promised if f'"{key}":' not in stored] == []

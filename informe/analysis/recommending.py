@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from informe.analysis.describing import Describer
+from informe.analysis.slicing import binary_slices
 from informe.arrays import Flags
 from informe.decision.advice import Advice
 from informe.decision.costs import class_weights
 from informe.decision.policy import Policy
 from informe.decision.rules import Rule, trivial_rules
 from informe.decision.validation import pooled
+from informe.results.measures import Slice
 from informe.results.rules import Band, BillLine, Challenger, Range, Recommendation, RuleResult
 
 
@@ -50,6 +52,7 @@ def recommendation(
         else None,
         nearly_as_cheap=_thresholds(policy.nearly_as_cheap(seen.rule), describer) if is_tuned else None,
         implied_threshold=policy.costs.implied_threshold if has_fixed_costs else None,
+        groups=_groups(chosen.rule, describer) if rule.action == "model" else (),
         bill=_bill(advice.held_out.flags(chosen.rule), advice),
         options=tuple(sorted(options, key=lambda option: (not option.meets_limits, option.cost_per_case))),
     )
@@ -59,6 +62,15 @@ def _baseline(rule: Rule | None, describer: Describer) -> RuleResult | None:
     if rule is None:
         return None
     return describer.rule(rule) if rule.given_threshold is None else describer.model_rule(rule)
+
+
+def _groups(rule: Rule, describer: Describer) -> list[Slice]:
+    """A check of the rule in use says nothing of the one that would replace it."""
+    cases, k = describer.cases, rule.candidate.model
+    if not cases.groups or (cases.models[k].threshold is None and not rule.candidate.inverted):
+        return []
+    flagged = rule.flags(cases.models[k].scores)
+    return [part for each in cases.groups for part in binary_slices(cases, k, flagged, each, describer.costs)]
 
 
 def _holds(rule: RuleResult, ratio: float | None, bands: Sequence[Band]) -> Range | None:

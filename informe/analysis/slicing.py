@@ -11,6 +11,7 @@ from informe.decision.costs import Costs
 from informe.decision.validation import cost_of_answers
 from informe.metrics import roc
 from informe.metrics.comparison import holm, jeffreys, two_proportions
+from informe.metrics.confusion import Confusion
 from informe.metrics.indicators import indicators
 from informe.metrics.intervals import Estimate, difference, proportion
 from informe.results.measures import BackTest, Slice
@@ -34,7 +35,8 @@ def binary_slices(
         part = alone.take(rows)
         (tally,) = part.tallies
         weights = np.ones(len(rows), dtype=np.int64) if part.counts is None else part.counts
-        m = tally.confusion(tally.cut_at(part.models[0].scores[flagged[rows]].min(initial=np.inf)))
+        tn, fp, fn, tp = np.bincount(2 * part.positive + flagged[rows], weights, 4).astype(np.int64).tolist()
+        m = Confusion(tp, fp, fn, tn)
         is_probability = scorer.kind == "probability" and not scorer.lower_is_positive
         found = Slice(
             column=grouping.column,

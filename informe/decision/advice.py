@@ -53,7 +53,7 @@ def advise(
         changes = is_clear if in_use else (saving.value or 0) > 1e-12 * abs(policy.cost(baseline))
     if changes:
         return Advice(seen, seen, baseline, is_clear, _ties(best, optima, policy, held_out), held_out)
-    expected = held_out.cost(usual, is_chosen=in_use is None)
+    expected = held_out.cost(usual, is_chosen=in_use is None, is_constant=in_use is None)
     return Advice(
         Prospect(baseline, usual, expected, Estimate(0.0, 0.0, 0.0)), seen, baseline, False, (), held_out
     )

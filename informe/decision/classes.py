@@ -54,7 +54,7 @@ def advise_classes(cases: MulticlassCases) -> ClassAdvice:
         baseline=baseline,
         expected_cost=judge.cost(held_out),
         saving=judge.saving(held_out, answers(baseline)),
-        baseline_cost=judge.cost(answers(baseline)),
+        baseline_cost=judge.cost(answers(baseline), is_constant=True),
         tied_with=tuple(
             k
             for k in range(size, len(totals))
@@ -72,9 +72,10 @@ class _Judge:
     population: Population
     models: int
 
-    def cost(self, said: Ints) -> Estimate:
+    def cost(self, said: Ints, is_constant: bool = False) -> Estimate:
         paid, erred = self.prices[self.real, said], said != self.real
-        errors = Events(np.where(erred, paid, self.prices.max(axis=1)[self.real]), erred)
+        dearest = 0 if is_constant else self.prices.max(axis=1)[self.real]
+        errors = Events(np.where(erred, paid, dearest), erred)
         return self.population.mean(
             [errors, Events(self.prices.diagonal()[self.real], ~erred)], inflation(self.models)
         )

@@ -40,10 +40,15 @@ def pooled(cases: BinaryCases, *answers: Flags) -> tuple[BinaryCases, Sequence[F
     return BinaryCases(positive, (), counts[cells]), said
 
 
-def cost_of_answers(cases: BinaryCases, costs: Costs, flagged: Flags, allowance: float = 1) -> Estimate:
+def cost_of_answers(
+    cases: BinaryCases, costs: Costs, flagged: Flags, allowance: float = 1, is_constant: bool = False
+) -> Estimate:
+    """Unless the answer is constant, an error that was not seen may still happen to new cases."""
     cases, (flagged,) = pooled(cases, flagged)
     right, wrong = costs.of_each(cases)
     erred = flagged != cases.positive
+    if is_constant:
+        right, wrong = right * ~erred, wrong * erred
     layers = [Events(wrong, erred), *([Events(right, ~erred)] if right.any() else [])]
     return Population(cases.classes, cases.counts, costs.prevalence).mean(layers, allowance)
 
@@ -60,10 +65,10 @@ class HeldOut:
     def flags(self, rule: Rule) -> Flags:
         return rule.flags(self.cases.models[rule.candidate.model].scores)
 
-    def cost(self, flagged: Flags, is_chosen: bool = True) -> Estimate:
+    def cost(self, flagged: Flags, is_chosen: bool = True, is_constant: bool = False) -> Estimate:
         """A rule that was fixed beforehand needs no allowance for a choice."""
         allowance = inflation(len(self.cases.models)) if is_chosen else 1
-        return cost_of_answers(self.cases, self.costs, flagged, allowance)
+        return cost_of_answers(self.cases, self.costs, flagged, allowance, is_constant)
 
     def saving(self, flagged: Flags, baseline: Flags) -> Estimate:
         """Paired: only the cases that the two answer differently count."""

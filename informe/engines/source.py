@@ -51,6 +51,6 @@ def refusal(title: str, error: Exception) -> BaseException:
         return KeyboardInterrupt()
     cause = shortened(" ".join(str(error).split("\n")[:3]), 300)
     return InputError(
-        f"El motor no puede leer {title}. Necesita filas completas, texto en UTF-8 y números sin símbolos ni "
-        f"separador de miles. Su mensaje es: «{cause}»."
+        f"El motor no puede leer {title}. Necesita filas completas, un solo tipo de salto de línea y números "
+        f"sin símbolos ni separador de miles. Su mensaje es: «{cause}»."
     )

@@ -34,7 +34,7 @@ class Family:
 def patterns_in(names: Iterable[str], truth: Labels) -> list[str]:
     """The patterns that give a column for every class."""
     classes = _by_bare_key(truth)
-    longest = max(len(_TOKEN.findall(text)) for text in truth.spellings.values()) + 2
+    longest = max((len(_TOKEN.findall(text)) for text in truth.spellings.values()), default=0) + 2
     found: dict[str, set[str]] = defaultdict(set)
     for name in names:
         edges = [0, *(token.end() for token in _TOKEN.finditer(name))]

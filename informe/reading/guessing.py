@@ -48,7 +48,9 @@ def which_models(found: Sequence[ModelColumn], cause: str) -> InputError:
         )
     names = [model.name for model in found]
     flags = " ".join(f"--modelo {shlex.quote(name)}" for name in names[:12])
-    return InputError(f"{cause} Podrían serlo {listed(names)}. Añada a la orden las que lo sean: {flags}")
+    return InputError(
+        f"{cause} Podrían serlo {listed(names)}. Añada a la orden las columnas que correspondan: {flags}"
+    )
 
 
 def label_beside(dataset: Dataset, model: ModelColumn, truth: Labels, truth_name: str) -> str | None:

@@ -62,6 +62,8 @@ def _about_the_decision(results: Results) -> Iterator[tuple[str, Row]]:
         if advice.baseline and advice.baseline.model is not None:
             yield "options", _rule(advice.baseline) | {"action": terms()["actions"]["in_use"]}
         yield from (("options", _rule(option)) for option in advice.options)
+        name = terms()["actions"]["recommended"]
+        yield from (("groups", {"model": name} | _slice(each)) for each in advice.groups)
     if isinstance(matrix := results.settings.cost_matrix, dict):
         for real, costs in matrix.items():
             yield from (

@@ -6,6 +6,7 @@ from informe.decision.limits import Limit
 from informe.metrics.confusion import Confusion
 from informe.metrics.intervals import Estimate
 from informe.results.base import Frozen
+from informe.results.measures import Slice
 
 Action = Literal["model", "keep", "flag_none", "flag_all", "always_class", "infeasible"]
 
@@ -58,6 +59,7 @@ class Recommendation(RuleResult):
     holds_for_cost_ratio: Range | None = None
     nearly_as_cheap: Range | None = None  # thresholds of the cheapest model, within 5 % of its best cost
     implied_threshold: float | None = None  # for a calibrated probability
+    groups: tuple[Slice, ...] = ()  # where it is not the rule at which its model is shown
     bill: tuple[BillLine, ...] = ()
     options: tuple[RuleResult, ...]  # each candidate at its best and the trivial rules, cheapest first
 

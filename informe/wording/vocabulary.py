@@ -54,6 +54,11 @@ class Noun(_Entry):
         """What goes before it as a verb's object: «señale a los pacientes»."""
         return "a " if self.is_person else ""
 
+    @property
+    def share(self) -> str:
+        """The same before a percentage: «señale al 5 % de los pacientes»."""
+        return "al" if self.is_person else "el"
+
 
 class Vocabulary(_Entry):
     case: Noun = Field(alias="caso")

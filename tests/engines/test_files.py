@@ -62,6 +62,7 @@ def test_an_audit_with_no_outcomes_yet_gives_the_results_of_memory(tmp_path):
             CSV + CSV.partition("\n")[2] * 30 + "no,1,2,3\n" + CSV.partition("\n")[2] * 30,
             "El motor no puede leer",
         ),
+        ("real,a,b\n,0.1,0.2\n,0.3,0.4\n", "no tiene ninguna clase"),
         ("real,a,b\n", "no hay ningún caso"),
         ('{"real": 1}', "solo lee Parquet y CSV"),
         ("PAR1 y nada más", "El motor no puede leer"),

@@ -28,7 +28,7 @@ def test_it_has_no_acronym_formula_or_p_value(kind):
     [
         ("fraud", "El ahorro es claro", "servir igual"),
         ("cancer", "«bosque» y «arbol» podrían servir igual", "€"),
-        ("noise", "no muestran que ningún modelo mejore al azar", "Use "),
+        ("noise", "no muestran que ningún modelo supere al azar", "Use "),
         ("constant", "Ningún modelo sale más barato", "Ahorro"),
         ("three", "Use «C» al revés", "umbral"),
         ("backwards", "Use «m» invertido y señale los casos con una puntuación de 0,44 o menos", "es claro"),
@@ -38,9 +38,9 @@ def test_it_has_no_acronym_formula_or_p_value(kind):
         ("keep", "Mantenga la regla en uso", "regla recomendada"),
         ("infeasible", "Ninguna regla cumple los límites", "Coste esperado"),
         ("limit alone", "Un límite puede dejar de cumplirse", "recomendada"),
-        ("change", "De cada 10 000 casos allí donde se usará, 10 son positivos", "Un límite"),
+        ("change", "Con la prevalencia indicada, de cada 10 000 casos, 10 son positivos", "Un límite"),
         ("never flags", "no detecta ninguno, deja pasar 10 y no da ninguna falsa alarma", "Use "),
-        ("groups and months", "Se equivoca más en «Levante»", "Afecta a personas"),
+        ("groups and months", "Da más falsas alarmas en «Levante»", "Afecta a personas"),
         ("no outcomes", "Todavía no se puede medir", "detecta"),
         ("pressure in its words", "140 mmHg", "puntuación"),
     ],
@@ -68,6 +68,25 @@ def test_the_rule_in_use_comes_first_and_each_rule_is_named():
     assert re.search(
         r"La regla en uso \(«bosque» con umbral 0,5\).*La regla recomendada \(«bosque» con", words
     )
+
+
+def test_the_groups_are_judged_by_the_recommended_rule_and_not_the_one_in_use():
+    report = sample("fraud", threshold=0.5, groups="region")
+    at_its_threshold = sample("fraud", groups="region").results.models[0].groups
+    assert report.results.recommendation.groups == at_its_threshold
+    assert not any(group.stands_out for group in report.results.models[0].groups)
+    assert "Da más falsas alarmas en «Levante»" in page_one(report)
+    assert "¿Y la regla recomendada, según «region»? No del todo." in text(report, "#groups")
+
+
+def test_flagging_everybody_cannot_cost_more_than_a_false_alarm_for_each():
+    advice = from_matrix(30, 20, 20, 30, cost_fp=1, cost_fn=100).results.recommendation
+    assert advice.action == "flag_all"
+    assert 0.35 < advice.expected_cost_per_case.low < 0.5 < advice.expected_cost_per_case.high < 0.65
+
+
+def test_a_limit_that_clearly_costs_more_says_so():
+    assert "aunque cuesta más" in page_one(sample("fraud", threshold=0.05, capacity="5%"))
 
 
 def test_the_counts_are_those_of_the_matrix_and_add_up():

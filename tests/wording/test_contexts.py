@@ -9,9 +9,9 @@ STORIES = {
     "fraude": "operaciones, 200 son fraude|detecta 160, deja pasar 40 y da 1 falsa alarma.",
     "salud": "pacientes, 200 tienen la enfermedad|señale a los pacientes|detecta a 160, deja pasar a 40",
     "credito": "solicitudes, 200 acabarían en impago|evita 160, deja pasar 40 y causa 1 rechazo indebido.",
-    "justicia": "señale a las personas acusadas|deja 1 inocente condenado.|un culpable absuelto pesa",
+    "justicia": "señale a las personas acusadas|causa 1 condena injusta.|un culpable absuelto pesa",
     "reincidencia": "personas, 200 reinciden|una reincidencia no prevista pesa como 4 señalamientos",
-    "personal": "candidaturas, 200 son idóneas|selecciona 160, descarta 40 y hace 1 selección fallida.",
+    "personal": "candidaturas, 200 son idóneas|encuentra 160, pierde 40 y hace 1 selección fallida.",
     "campaña": "clientes, 200 responderían|alcanza a 160, pierde a 40 y hace 1 envío inútil.",
 }
 
