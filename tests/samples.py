@@ -7,6 +7,7 @@ import numpy as np
 from bs4 import BeautifulSoup
 
 import informe
+from informe.audit.differences import differences
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "sample_data"
@@ -65,6 +66,11 @@ def figures(report):
     return report.results.model_dump(
         mode="json", exclude={"report_id", "provenance", "settings", "data", "notices"}
     )
+
+
+def differing(report, expected):
+    """The figures that differ by more than the order of a sum."""
+    return list(differences(figures(report), figures(expected), (), both_ways=True))
 
 
 def codes(report):

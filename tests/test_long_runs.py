@@ -5,6 +5,7 @@ import pty
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -35,7 +36,8 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_nothing_behind(tmp_path):
     """The data come on a pipe that stays open, so the run lasts until it is interrupted."""
     screen, terminal = pty.openpty()
     line = [sys.executable, "-m", "informe", "generar", "-"]
-    with subprocess.Popen(line, cwd=tmp_path, stdin=subprocess.PIPE, stderr=terminal) as run:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job would ignore it
+    with subprocess.Popen(line, cwd=tmp_path, stdin=subprocess.PIPE, stderr=terminal, preexec_fn=heed) as run:
         os.close(terminal)
         shown = b""
         while b"Leyendo los datos" not in shown:

@@ -4,9 +4,18 @@ from informe.errors import InputError, quoted
 from informe.reading.assembly import Reading
 from informe.results import Findings
 
+TOLERABLE = 0.01  # error of an AUC
+
 
 def named_thresholds(findings: Findings, reading: Reading) -> dict[str, list[float]]:
     """Those at which the models must be compared exactly. Refuses what rounded scores cannot give."""
+    for each in reading.data.rounded:
+        if (each.auc_error or 0) > TOLERABLE:
+            raise InputError(
+                f"Las puntuaciones de {quoted(each.model)} están tan juntas que, redondeadas para contarlas "
+                "fuera de memoria, dejan de distinguirse. Cámbielas de escala: "
+                "reste su media o tome logaritmos."
+            )
     rounded = {each.model for each in reading.data.rounded if each.digits}
     for model in findings.models:
         if model.inverse and model.name in rounded:

@@ -9,11 +9,11 @@ import pyarrow as pa
 
 from informe import limits
 from informe.arrays import Ints
-from informe.engines import roles
+from informe.engines import dates, roles
 from informe.engines.coupling import band_edges, band_of, coupled
 from informe.engines.rounding import Margin, margin_of
 from informe.engines.source import REPEATS, Frame, Source, alias
-from informe.errors import InputError
+from informe.errors import InputError, quoted
 from informe.reading.dataset import Dataset
 from informe.reading.expecting import as_earlier
 from informe.reading.frames import read_frame
@@ -33,12 +33,12 @@ def counted_dataset(
     headed = with_room_for_outcomes(Dataset([source.blank]), settings, earlier)
     truth = truth_column(headed, (as_earlier(headed, settings, earlier) if earlier else settings).truth)
     others = [name for name in (truth, *settings.columns()) if source.blank.matches(name) or name != truth]
-    models = list(dict.fromkeys(map(source.column, roles.model_columns(source, settings, truth))))
+    models = list(dict.fromkeys(map(source.column, roles.model_columns(source, settings, truth, earlier))))
     counter = _Counter(source, settings, earlier, list(dict.fromkeys(map(source.column, others))), models)
-    frame = roles.with_dates_cut(source, settings)
+    frame = dates.by_day(source, settings)
     exact = source.counts(frame, list(dict.fromkeys([*counter.others, *models])), limits.MOST_ENGINE_ROWS)
     if exact is None:
-        return counter.by_margins(frame, named)
+        return counter.by_margins(dates.by_period(source, frame, settings), named)
     return counter.dataset(exact, exact[REPEATS].to_numpy())
 
 
@@ -62,14 +62,15 @@ class _Counter:
         return with_room_for_outcomes(dataset_of([table], self.settings), self.settings, self.earlier)
 
     def by_margins(self, frame: Frame, named: Thresholds) -> Dataset:
-        numbers = roles.as_numbers(
-            self.source, [c for c in self.models if c not in self.others], self.settings
-        )
+        found = {
+            c: roles.as_number(self.source, c, self.settings) for c in self.models if c not in self.others
+        }
+        numbers = {column: pair[0] for column, pair in found.items() if pair}
         if not numbers or self.settings.confidence:
             raise self._too_many()
         # A row that lacks one score is dropped for all, so each model must be counted apart from those.
-        gaps = {f"no_{column}": nw.col(column).is_null() for column in numbers}
-        frame = frame.with_columns(**numbers).with_columns(**gaps)
+        gaps = {f"no_{column}": pair[1] for column, pair in found.items() if pair}
+        frame = frame.with_columns(**numbers, **gaps)
         strata = list(dict.fromkeys([*self.others, *(c for c in self.models if c not in numbers), *gaps]))
         margins = {column: self._margin(frame, strata, column) for column in numbers}
 
@@ -81,7 +82,9 @@ class _Counter:
         room = limits.MOST_ENGINE_CELLS / len(first.strata.group_by(strata).aggregate([]))
         bands = min(MOST_BANDS, int(room ** (1 / len(margins))))
         banded = {
-            f"band_{c}": band_of(nw.col(c), band_edges(margin, bands, thresholds.get(self._name(c), ())))
+            f"band_{c}": band_of(
+                nw.col(c), band_edges(margin, bands, thresholds.get(self.source.name(c), ()))
+            )
             for c, margin in margins.items()
         }
         joint = self.source.counts(frame.with_columns(**banded), [*strata, *banded], limits.MOST_ENGINE_ROWS)
@@ -93,6 +96,13 @@ class _Counter:
         scores = roles.scores_in(self.source, column, self.settings, self.earlier)
         if (margin := margin_of(self.source, frame, strata, scores)) is None:
             raise self._too_many()
+        if (
+            np.isnan(margin.values) != margin.strata[f"no_{column}"].to_numpy()
+        ).any():  # a lenient cast's gap
+            raise InputError(
+                f"La columna {quoted(self.source.name(column))} tiene valores que el motor no lee "
+                "como números. Quite los símbolos y los separadores de miles."
+            )
         return margin
 
     def _coupled(self, joint: pa.Table, strata: Sequence[str], margins: Mapping[str, Margin]) -> Dataset:
@@ -109,12 +119,8 @@ class _Counter:
         counted = joint.take(rows)
         for column, values in zip(margins, scores, strict=True):
             counted = counted.append_column(column, [values])
-        digits = {self._name(column): margin.digits for column, margin in margins.items()}
-        return replace(self.dataset(counted, repeats), digits=digits)
-
-    def _name(self, column: str) -> str:
-        header = self.source.blank.header
-        return next(name for k, name in enumerate(header) if alias(k) == column)
+        rounding = {self.source.name(column): margin.rounding for column, margin in margins.items()}
+        return replace(self.dataset(counted, repeats), rounding=rounding)
 
     def _too_many(self) -> InputError:
         return roles.too_many_combinations(self.settings)

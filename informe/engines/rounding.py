@@ -15,6 +15,7 @@ import pyarrow as pa
 from informe import limits
 from informe.arrays import Floats, Ints
 from informe.engines.source import REPEATS, Frame, Source
+from informe.reading.dataset import Rounding
 
 DIGITS = (None, 4, 3, 2)  # tried in turn
 
@@ -34,7 +35,7 @@ class Margin:
     values: Floats  # NaN where the score is missing
     lowest: Floats  # of the real scores that each value stands for
     repeats: Ints
-    digits: int | None
+    rounding: Rounding
 
 
 def margin_of(source: Source, frame: Frame, strata: Sequence[str], scores: Scores) -> Margin | None:
@@ -46,8 +47,14 @@ def margin_of(source: Source, frame: Frame, strata: Sequence[str], scores: Score
         )
         if found is not None:
             found = found.sort_by([(key, "ascending") for key in (*strata, "low")])
-            values, lowest = _representatives(found, scores.sign)
-            return Margin(found.select(strata), values, lowest, found[REPEATS].to_numpy(), digits)
+            values, lowest, merged = _representatives(found, scores.sign)
+            return Margin(
+                found.select(strata),
+                values,
+                lowest,
+                found[REPEATS].to_numpy(),
+                Rounding(digits, scores.sign * merged),
+            )
     return None
 
 
@@ -66,12 +73,12 @@ def _with_cells(frame: Frame, scores: Scores, digits: int | None) -> Frame:
     frame = frame.with_columns(places=nw.when(x.abs() > 0.5).then(places.clip(None, 14)).otherwise(places))
     # Whole powers of ten are exact, so a grid point is the very float that its digits would give.
     frame = frame.with_columns(up=10.0 ** places.clip(0, 22), down=10.0 ** (places * -1).clip(0, 300))
-    frame = frame.with_columns(steps=(x * up / down + 0.5).floor().cast(nw.Float64))
+    frame = frame.with_columns(steps=(x * up / down + 0.5).clip(-1e17, 1e17).floor().cast(nw.Float64))
     return frame.with_columns(cell=(steps - (x < steps * down / up).cast(nw.Int64)) * down / up)
 
 
-def _representatives(found: pa.Table, sign: int) -> tuple[Floats, Floats]:
-    """One value for each cell, in all strata: the middle of its scores."""
+def _representatives(found: pa.Table, sign: int) -> tuple[Floats, Floats, Floats]:
+    """For each row, its cell's middle and lowest scores in all strata; and the middles that merge some."""
     cell, low, high = (found[key].to_numpy() for key in ("cell", "low", "high"))
     side = found["side"].fill_null(False).to_numpy()
     pieces, piece = np.unique(
@@ -84,4 +91,4 @@ def _representatives(found: pa.Table, sign: int) -> tuple[Floats, Floats]:
     # Where the threshold in use splits a cell, each part keeps its score nearest to it.
     split = np.flatnonzero(np.diff(pieces // 2) == 0)
     values[split], values[split + 1] = highs[split], lows[split + 1]
-    return values[piece], lows[piece]
+    return values[piece], lows[piece], values[lows < highs]

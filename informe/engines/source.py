@@ -1,13 +1,15 @@
 """The one adapter: a table inside an engine, which is only ever asked for counts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import narwhals as nw
+import numpy as np
 import pyarrow as pa
 
-from informe.errors import InputError, shortened
+from informe.errors import InputError, quoted, shortened
+from informe.reading.frames import read_frame
 from informe.reading.table import Table
 
 REPEATS = "n"
@@ -25,10 +27,29 @@ class Source:
     blank: Table  # the columns' names and the file's, with no rows
 
     def column(self, name: str) -> str:
-        return alias(self.blank.position(name))
+        column = alias(self.blank.position(name))
+        kind = self.frame.collect_schema()[column]
+        if kind.is_nested() or kind in (nw.Unknown, nw.Object, nw.Binary):
+            raise InputError(
+                f"La columna {quoted(name)} debe tener un valor por fila, no una lista ni un vector. "
+                "Saque antes a otra columna el que interese."
+            )
+        return column
 
-    def first_rows(self, rows: int) -> pa.Table:
-        return self.collected(self.frame.head(rows))
+    def name(self, column: str) -> str:
+        return self.blank.header[self.frame.collect_schema().names().index(column)]
+
+    def cells(self, frame: Frame, *columns: str) -> Table:
+        """What a query gives, under the user's names for its columns; by default, all of them."""
+        found = read_frame(self.collected(frame.select(columns) if columns else frame))
+        header = tuple(map(self.name, columns)) or self.blank.header
+        return replace(
+            self.blank,
+            header=header,
+            columns=found.columns,
+            rows=found.rows,
+            repeats=np.ones_like(found.rows),
+        )
 
     def counts(self, frame: Frame, keys: Sequence[str], most: int, *others: nw.Expr) -> pa.Table | None:
         """How many rows have each combination of the keys; None if there are more than `most`."""
@@ -47,10 +68,10 @@ class Source:
 
 
 def refusal(title: str, error: Exception) -> BaseException:
-    if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):  # DuckDB wraps Ctrl-C
+    if str(error) == "Query interrupted":  # DuckDB's report of Ctrl-C
         return KeyboardInterrupt()
-    cause = shortened(" ".join(str(error).split("\n")[:3]), 300)
+    cause = shortened(" ".join(str(error).partition("\n\n")[0].split("\n")[:3]), 300)
     return InputError(
-        f"El motor no puede leer {title}. Necesita filas completas, un solo tipo de salto de línea y números "
-        f"sin símbolos ni separador de miles. Su mensaje es: «{cause}»."
+        f"El motor no puede leer {title}. Necesita filas completas, texto en UTF-8 con un solo tipo de salto "
+        f"de línea, y números sin símbolos ni separador de miles. Su mensaje es: «{cause}»."
     )

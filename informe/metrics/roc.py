@@ -42,9 +42,10 @@ def auc(tally: Tally) -> Estimate:
     return wald(*auc_and_variance(tally), floor=0.0, cap=1.0)
 
 
-def tied_share(tally: Tally) -> float:
-    """The share of the pairs of a positive and a negative that have the same score."""
-    return float(np.sum(np.diff(tally.tp) / tally.positives * np.diff(tally.fp) / tally.negatives))
+def tied_share(tally: Tally, scores: Floats) -> float:
+    """The share of the pairs of a positive and a negative that tie at one of these scores."""
+    pairs = np.diff(tally.tp) / tally.positives * np.diff(tally.fp) / tally.negatives
+    return float(pairs[np.isin(tally.scores, scores)].sum())
 
 
 def youden_cut(tally: Tally) -> int:

@@ -105,16 +105,16 @@ def _refuse_empty(dataset: Dataset, gaps: Sequence[tuple[str, Flags]]) -> None:
 
 
 def _rounded(dataset: Dataset, cases: Cases, lacks_outcomes: bool) -> tuple[Rounded, ...]:
-    if not (dataset.digits and isinstance(cases, BinaryCases)):
+    if not (dataset.rounding and isinstance(cases, BinaryCases)):
         return ()
     return tuple(
         Rounded(
             model=model.name,
-            digits=(digits := dataset.digits[model.name]),
-            auc_error=None if lacks_outcomes else tied_share(tally) / 2 if digits else 0.0,
+            digits=own.digits,
+            auc_error=None if lacks_outcomes else tied_share(tally, own.merged) / 2,
         )
         for model, tally in zip(cases.models, cases.tallies, strict=True)
-        if model.name in dataset.digits and model.kind != "label"
+        if (own := dataset.rounding.get(model.name)) and model.kind != "label"
     )
 
 

@@ -81,7 +81,7 @@ def read_columns(
         positive = positive_class(truth, truth_name, settings.positive)
     counts = _counts(dataset, dataset.name(settings.count)) if settings.count else dataset.repeats
     models = chosen_models(dataset, settings, truth, positive, taken)
-    if dataset.digits and (together := [model.name for model in models if len(model.columns) > 1]):
+    if dataset.rounding and (together := [model.name for model in models if len(model.columns) > 1]):
         raise InputError(
             f"Hay demasiados valores distintos para contar fuera de memoria las --probabilidades "
             f"{listed(together)}. Indique con --modelo y --positivo la columna de una sola clase."

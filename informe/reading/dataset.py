@@ -15,13 +15,18 @@ from informe.results.data import DataFile, Join
 
 
 @dataclass(frozen=True, eq=False)
+class Rounding:
+    digits: int | None  # None if all were kept
+    merged: Floats  # the scores, with high as positive, that stand for several
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
     tables: Sequence[Table]
     decimal_mark: str | None = None
     filtered_out: int = 0
     join: Join | None = None
-    # The columns that an engine counted apart from each other, with the digits that each kept, if not all.
-    digits: Mapping[str, int | None] = field(default_factory=dict)
+    rounding: Mapping[str, Rounding] = field(default_factory=dict)  # of columns that an engine counted apart
     # Guessing the models and reading them ask for the same columns.
     _labels: dict[str, Labels | None] = field(default_factory=dict, init=False)
     _numbers: dict[tuple[str, bool], Floats] = field(default_factory=dict, init=False)

@@ -1,15 +1,24 @@
 """Memory, DuckDB and a real local Spark, on the same rows."""
 
+import os
+import signal
+import threading
+
+import narwhals as nw
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
+from pyarrow.parquet import write_table
 from pyspark.sql import SparkSession
-from samples import DATA, class_probabilities, codes, figures
+from samples import DATA, class_probabilities, codes, differing, figures
 from sklearn.metrics import roc_auc_score
 
 import informe
 from informe import limits
 from informe.audit.differences import differences
+from informe.engines.opening import opened_source
+from informe.settings import Settings
 
 pytestmark = pytest.mark.xdist_group("engines")
 ODD = 'a.b"; DROP `x` --'
@@ -35,7 +44,9 @@ def counted(request, tmp_path):
     """`evaluate`, on a Parquet copy of the frame, through each engine."""
 
     def evaluate(frame, **options):
-        frame.to_parquet(path := tmp_path / "casos.parquet", coerce_timestamps="us")
+        # Unlike pandas' own writer, this keeps NaN apart from null.
+        columns = {name: cells.to_numpy() if cells.dtype == float else cells for name, cells in frame.items()}
+        write_table(pa.table(columns), path := tmp_path / "casos.parquet", coerce_timestamps="us")
         if request.param == "duckdb":
             return informe.evaluate(path, engine="duckdb", **options)
         return informe.evaluate(request.getfixturevalue("spark").read.parquet(str(path)), **options)
@@ -62,7 +73,7 @@ def scored(size=40_000):
 
 
 def assert_same(report, expected):
-    assert list(differences(figures(report), figures(expected), (), both_ways=True)) == []
+    assert differing(report, expected) == []
     assert report.results.data.model_dump(exclude={"files"}) == expected.results.data.model_dump(
         exclude={"files"}
     )
@@ -109,9 +120,11 @@ def test_rounded_scores_keep_exact_matrices_and_bound_the_auc(counted, little_ro
 
 
 def test_few_scores_in_many_combinations_are_not_rounded(little_room, tmp_path):
-    frame = scored().round(3).assign(g=["x", "y"] * 20_000, pred=lambda frame: frame.b > 0.4)
+    frame = scored().round(3).assign(pred=lambda frame: np.where(frame.b > 0.4, "1", "no"))
+    frame["f"] = np.resize(pd.date_range("2026-01-01", "2026-02-28").strftime("%d/%m/%Y 10:30"), len(frame))
+    frame.loc[:10_500, "b"] = np.nan
     frame.to_csv(tmp_path / "casos.csv", sep=";", decimal=",", na_rep="NA", index=False)
-    options = {"models": [ODD, "b", "pred"], "groups": "g"} | COSTS
+    options = {"models": [ODD, "b", "pred"], "date": "f"} | COSTS
     report = informe.evaluate(tmp_path / "casos.csv", engine="duckdb", **options)
     own, exact = figures(report), figures(informe.evaluate(frame, **options))
     assert list(differences(own["models"], exact["models"], (), both_ways=True)) == []
@@ -119,6 +132,7 @@ def test_few_scores_in_many_combinations_are_not_rounded(little_room, tmp_path):
         pair["mcnemar_p"] for pair in exact["comparisons"]
     ]
     assert "scores_rounded" in codes(report)
+    assert report.results.data.date_order == "day_first"
 
 
 @pytest.mark.parametrize(
@@ -130,11 +144,27 @@ def test_few_scores_in_many_combinations_are_not_rounded(little_room, tmp_path):
         ({"models": "c"}, "--menor-es-positivo"),
         ({"models": None, "probabilities": "p_{clase}"}, "--probabilidades"),
         ({"models": "infinito"}, "es infinito"),
+        ({"models": "juntas"}, "dejan de distinguirse"),
         ({"engine": "spark"}, "informe.evaluate"),
     ],
 )
 def test_what_an_engine_cannot_serve_is_refused_by_name(options, named, little_room):
     frame = scored(16_000).assign(p_True=lambda f: f[ODD], p_False=lambda f: 1 - f[ODD])
+    frame["juntas"] = 1e6 + frame[ODD]
     frame["infinito"] = [*frame[ODD][:-2], np.inf, -np.inf]
     with pytest.raises(informe.InputError, match=named):
         informe.evaluate(frame, **({"models": "b", "engine": "duckdb"} | options))
+
+
+def test_a_list_in_each_cell_is_refused(counted):
+    with pytest.raises(informe.InputError, match="un valor por fila"):
+        counted(pd.DataFrame({"real": [0, 1], "p": [[0.9, 0.1], [0.2, 0.8]]}), models="p")
+
+
+def test_ctrl_c_in_a_query_is_an_interruption_and_not_bad_data():
+    with opened_source({"real": [1]}, Settings(engine="duckdb")) as source:
+        endless = source.frame.to_native().query("t", "SELECT sum(range) FROM range(20000000000)")
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without it
+        threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+        with pytest.raises(KeyboardInterrupt):
+            source.collected(nw.from_native(endless))
