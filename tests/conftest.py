@@ -1,6 +1,9 @@
+import gc
 import os
 
 from hypothesis import HealthCheck, settings
+
+gc.set_threshold(200_000)  # as the command does: pages are laid out sooner
 
 # Seeded and quick: the same examples on every run, and no clock to fail on a busy machine.
 settings.register_profile(

@@ -181,8 +181,10 @@ def test_nothing_in_a_report_makes_us_open_a_file(made, key, tmp_path, monkeypat
     path = edited(
         made / "i.json", tmp_path / "e.json", lambda r: r["settings"].update({key: str(bait), "id": "arbol"})
     )
-    opened, read_bytes = [], type(bait).read_bytes
-    monkeypatch.setattr(type(bait), "read_bytes", lambda self: opened.append(self) or read_bytes(self))
+    opened, open_path = [], type(bait).open
+    monkeypatch.setattr(
+        type(bait), "open", lambda self, *a, **k: opened.append(self) or open_path(self, *a, **k)
+    )
     found = informe.verify(path, CSV)
     assert bait not in opened
     assert path in opened
