@@ -1,6 +1,7 @@
 """Reading and writing files, with errors that say why. A write is whole or does not happen."""
 
 import errno
+import mmap
 import os
 import secrets
 import shutil
@@ -10,6 +11,8 @@ from io import BufferedReader
 from pathlib import Path
 
 from informe.errors import InputError, quoted
+
+Content = bytes | mmap.mmap  # `content[:]` is bytes
 
 _CAUSES = {
     errno.ENOENT: "no existe. Revise el nombre y la carpeta",
@@ -26,6 +29,13 @@ _CAUSES = {
 def read_bytes(path: Path) -> bytes:
     with opened_file(path) as file:
         return file.read()
+
+
+def mapped(path: Path) -> Content:
+    """A large file is mapped: copying it would take half as long as parsing it."""
+    with opened_file(path) as file:
+        is_large = os.fstat(file.fileno()).st_size > 2**20
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if is_large else file.read()
 
 
 @contextmanager

@@ -13,26 +13,27 @@ import pyarrow.csv
 
 from informe.decoding import decoded
 from informe.errors import InputError, quoted
+from informe.files import Content
 from informe.limits import MOST_CLASSES
 from informe.reading.dialect import Dialect, dialect_of, open_quotes
 from informe.reading.layout import table_of, trimmed
 from informe.reading.numbers import mark_of_plain_scores
 from informe.reading.room import refuse_too_many
-from informe.reading.table import Table, first_true, numbered
+from informe.reading.table import Table, first_true, numbered, spelt_out
 from informe.reading.wanted import Wanted
 
 _CATEGORIES = pa.dictionary(pa.int32(), pa.string())
 _START = 2**16  # bytes of a large file that show what its columns hold
 
 
-def read_delimited(raw: bytes, name: str, wanted: Wanted) -> Table:
-    table = _large_and_clean(raw, name, wanted) or _any(decoded(raw), name, wanted)
+def read_delimited(raw: Content, name: str, wanted: Wanted) -> Table:
+    table = _large_and_clean(raw, name, wanted) or _any(decoded(raw[:]), name, wanted)
     if table.has_quotes:
         _refuse_swallowed_rows(table)
     return trimmed(table)
 
 
-def _large_and_clean(raw: bytes, name: str, wanted: Wanted) -> Table | None:
+def _large_and_clean(raw: Content, name: str, wanted: Wanted) -> Table | None:
     """In one pass over the bytes, with the scores parsed on the way. None at the first oddity."""
     start = raw[: raw.rfind(b"\n", 0, _START) + 1]
     if len(raw) < 4 * _START or start.count(b"\n") < 100 or b"\0" in start:
@@ -58,12 +59,13 @@ def _any(text: str, name: str, wanted: Wanted) -> Table:
 
 
 def _regular(
-    content: bytes, name: str, dialect: Dialect, known: Mapping[int, Any] = {}, decimal_mark: str = "."
+    content: Content, name: str, dialect: Dialect, known: Mapping[int, Any] = {}, decimal_mark: str = "."
 ) -> Table | None:
     """The table, if it is UTF-8, all its rows are as wide as the header and none pads its quotes."""
     separator, quote = dialect.separator, dialect.quote
-    has_quotes = quote.encode() in content
-    if separator == " " or (has_quotes and f"{separator} {quote}".encode() in content):
+    body_start = sum(map(len, content[:_START].splitlines(keepends=True)[: dialect.header_line]))
+    has_quotes = content.find(quote.encode(), body_start) >= 0  # many programs quote the header alone
+    if separator == " " or (has_quotes and content.find(f"{separator} {quote}".encode()) >= 0):
         return None
     types = {str(k): known.get(k, pa.string()) for k in range(len(dialect.header))}
     try:
@@ -122,7 +124,12 @@ def _refuse_swallowed_rows(table: Table) -> None:
     separator = re.escape(table.separator or "")
     field = rf"[^\n{separator}]*"
     whole_row = rf"\n{field}(?:{separator}{field}){{{min(len(table.header) - 1, 500)}}}(?:\n|$)"
-    for cells in table.texts:
+    for stored in filter(lambda cells: not pa.types.is_floating(cells.type), table.columns):
+        if pa.types.is_dictionary(stored.type) and not any(
+            "\n" in text for chunk in stored.chunks for text in chunk.dictionary.to_pylist()
+        ):
+            continue
+        cells = spelt_out(stored)
         if (at := first_true(pc.match_substring_regex(cells, whole_row))) is not None:
             raise InputError(
                 f"En {table.title}, fila {table.rows[at]}, hay unas comillas que no se cierran y abarcan las "

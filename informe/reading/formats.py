@@ -9,17 +9,18 @@ from typing import Any
 
 from informe.decoding import decoded
 from informe.errors import InputError, quoted
+from informe.files import Content
 from informe.reading.frames import read_frame
 from informe.reading.room import refuse_too_many
 from informe.reading.table import Table
 
 
-def read_typed(content: bytes, name: str) -> Table | None:
+def read_typed(content: Content, name: str) -> Table | None:
     """None if the content is in none of these formats."""
     for title, (start, read) in _FORMATS.items():
         if re.match(start, content[:64], re.DOTALL):
             try:
-                return read_frame(read(content))
+                return read_frame(read(content[:]))
             except ModuleNotFoundError:
                 raise InputError(
                     f"Para leer {quoted(name)}, un fichero de {title}, hace falta pyreadstat: "

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from informe.errors import InputError, quoted
-from informe.files import read_bytes
+from informe.files import Content, mapped
 from informe.limits import MOST_BYTES
 from informe.reading import formats
 from informe.reading.delimited import read_delimited
@@ -66,23 +66,24 @@ def _each(data: Any) -> list[Any]:
 
 
 def _from_file(path: Path, wanted: Wanted) -> Table:
+    raw: Content
     if str(path) == STANDARD_INPUT:
         name, raw = "entrada estándar", sys.stdin.buffer.read(MOST_BYTES + 1)
     else:
         if os.path.isdir(path):  # noqa: PTH112
             raise InputError(f"{quoted(path)} es una carpeta. Indique sus ficheros, o añada --motor duckdb.")
         refuse_huge(path.stat().st_size if os.path.isfile(path) else 0, path.name)  # noqa: PTH113
-        name, raw = path.name, read_bytes(path)
+        name, raw = path.name, mapped(path)
     with ThreadPoolExecutor(1) as background:
         digest = background.submit(hashlib.sha256, raw)
-        table = _from_bytes(_unzipped(raw, name) if raw.startswith(b"\x1f\x8b") else raw, name, wanted)
+        table = _from_bytes(_unzipped(raw[:], name) if raw[:2] == b"\x1f\x8b" else raw, name, wanted)
     return replace(table, name=name, sha256=digest.result().hexdigest())
 
 
-def _from_bytes(content: bytes, name: str, wanted: Wanted) -> Table:
+def _from_bytes(content: Content, name: str, wanted: Wanted) -> Table:
     refuse_huge(len(content), name)
-    if content.startswith(_WORKBOOK):
-        return read_workbook(content, name, wanted.names, wanted.sheet)
+    if content[:4] in _WORKBOOK:
+        return read_workbook(content[:], name, wanted.names, wanted.sheet)
     return formats.read_typed(content, name) or read_delimited(content, name, wanted)
 
 

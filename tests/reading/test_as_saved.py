@@ -239,3 +239,21 @@ def test_a_lone_column_that_reads_two_ways_says_so(tmp_path):
 def test_bare_years_serve_for_a_report_by_year():
     report = informe.evaluate(FRAME.assign(año=[2025, 2026] * 5), date="año", period="año", **OPTIONS)
     assert [(each.name, each.n) for each in report.results.models[0].periods] == [("2025", 5), ("2026", 5)]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        str.encode,
+        lambda text: text.encode("utf-16"),
+        lambda text: gzip.compress(text.encode(), compresslevel=0),
+    ],
+    ids=["plain", "utf-16", "gzip"],
+)
+def test_a_file_of_megabytes_is_read_whole_and_an_open_quote_in_it_is_found(saved, tmp_path):
+    rows = "sí,0.75,norte\nno,0.25,sur\n" * 25_000
+    (path := tmp_path / "d.csv").write_bytes(saved(f'"real","m","zona"\n{rows}{rows}'))
+    assert informe.evaluate(path).results.data.n == 100_000
+    path.write_bytes(saved(f'"real","m","zona"\n{rows}no,0.5,"sur\nsí,0.5,norte\nno,0.5,sur"\n{rows}'))
+    with pytest.raises(informe.InputError, match="fila 50002, hay unas comillas"):
+        informe.evaluate(path)
