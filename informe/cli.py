@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import shlex
 import signal
 import sys
@@ -18,6 +19,7 @@ BAD_INPUT = 2
 FAILED = 3
 INCONCLUSIVE = 4
 INTERRUPTED = 130
+NOBODY_LISTENS = 141
 DEFAULT_OUTPUTS = ("informe.html", "informe.pdf")
 DEMO_DATA = "cancer_de_mama.csv"
 DEMO_OPTIONS = (
@@ -44,6 +46,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("Interrumpido.", file=sys.stderr)
         return INTERRUPTED
+    except BrokenPipeError:  # as in `informe generar … | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return NOBODY_LISTENS
 
 
 def generate(arguments: Namespace) -> int:

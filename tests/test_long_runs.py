@@ -60,3 +60,10 @@ def test_help_and_results_import_only_what_they_need():
     assert imported("generar", "--help") & {"argparse", "numpy", "pydantic"} == {"argparse"}
     heavy = {"numpy", "matplotlib", "weasyprint", "duckdb", "narwhals"}
     assert imported("generar", DATA / "iris.csv", "--recuento", "casos", "-o", "-") & heavy == {"numpy"}
+
+
+def test_a_closed_pipe_gives_no_traceback():
+    line = [sys.executable, "-m", "informe", "generar", DATA / "fraude_sintetico.csv", "--real=fraude", "-o-"]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+        run.stdout.close()
+        assert (run.stderr.read(), run.wait()) == (b"", 141)
