@@ -29,9 +29,8 @@ def write_starter(data: Sequence[str], given: Mapping[str, Any], target: Path) -
         )
     dataset = _dataset(data, validated(given))
     guesses = suggested_settings(dataset, validated(given))
-    reading = read_dataset(
-        dataset, validated({**given, **guesses, "criteria": None})
-    )  # what is written must run
+    # What is written must run.
+    reading = read_dataset(dataset, validated({**given, **guesses, "criteria": None}))
     found = {
         "truth": reading.data.truth_column,
         "positive": reading.data.positive,

@@ -24,7 +24,8 @@ from informe.results.audit import Earlier
 from informe.settings import Settings
 
 MOST_BANDS = 128  # of each model, in the joint count
-Thresholds = Callable[[Dataset], Mapping[str, Sequence[float]]]  # those that a report would name, by model
+ByModel = Mapping[str, Sequence[float]]
+Thresholds = Callable[[Dataset], ByModel]  # those that a report of it would name
 
 
 def counted_dataset(
@@ -62,6 +63,7 @@ class _Counter:
         return with_room_for_outcomes(dataset_of([table], self.settings), self.settings, self.earlier)
 
     def by_margins(self, frame: Frame, named: Thresholds) -> Dataset:
+        """Each model is counted on its own, which is enough to choose its threshold."""
         found = {
             c: roles.as_number(self.source, c, self.settings) for c in self.models if c not in self.others
         }
@@ -77,8 +79,13 @@ class _Counter:
         first = next(iter(margins.values()))
         apart = self._coupled(first.strata.append_column(REPEATS, [first.repeats]), strata, margins)
         thresholds = named(apart)
-        if len(margins) == 1:
-            return apart
+        return apart if len(margins) == 1 else self._together(frame, strata, margins, thresholds)
+
+    def _together(
+        self, frame: Frame, strata: Sequence[str], margins: Mapping[str, Margin], thresholds: ByModel
+    ) -> Dataset:
+        """One more count, of all the models at once, in as many bands as there is room for."""
+        first = next(iter(margins.values()))
         room = limits.MOST_ENGINE_CELLS / len(first.strata.group_by(strata).aggregate([]))
         bands = min(MOST_BANDS, int(room ** (1 / len(margins))))
         banded = {
@@ -96,9 +103,8 @@ class _Counter:
         scores = roles.scores_in(self.source, column, self.settings, self.earlier)
         if (margin := margin_of(self.source, frame, strata, scores)) is None:
             raise self._too_many()
-        if (
-            np.isnan(margin.values) != margin.strata[f"no_{column}"].to_numpy()
-        ).any():  # a lenient cast's gap
+        # Spark may be set to turn what it cannot read into a missing value.
+        if (np.isnan(margin.values) != margin.strata[f"no_{column}"].to_numpy()).any():
             raise InputError(
                 f"La columna {quoted(self.source.name(column))} tiene valores que el motor no lee "
                 "como números. Quite los símbolos y los separadores de miles."

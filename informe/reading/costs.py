@@ -91,9 +91,8 @@ def matrix_for(
         if min(row) < costs[key_of(label)]:
             raise InputError(
                 f"En --matriz-costes, tomar {quoted(label)} por {quoted(labels[row.index(min(row))])} "
-                f"cuesta menos "
-                "que acertar, así que convendría equivocarse. Revise esa fila; una ganancia es un "
-                "coste negativo."
+                "cuesta menos que acertar, así que convendría equivocarse. Revise esa fila; una ganancia "
+                "es un coste negativo."
             )
         rows.append(row)
     if all(len(set(row)) == 1 for row in rows):

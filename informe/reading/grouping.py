@@ -37,8 +37,7 @@ def periods_of(dataset: Dataset, typed: str, settings: Settings) -> tuple[Groupi
     if len(orders) > 1:  # a file that settles nothing must not be read against one that does
         raise InputError(
             f"Las fechas de {quoted(name)} no llevan el día y el mes en el mismo orden en todos los "
-            f"ficheros, "
-            "o alguno no lo deja claro. Escríbalas como 2026-01-31."
+            "ficheros, o alguno no lo deja claro. Escríbalas como 2026-01-31."
         )
     months, length = (
         np.concatenate([part.numbers for part in parts]),

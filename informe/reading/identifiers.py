@@ -55,8 +55,8 @@ def joined(
     outcomes.refuse_any(
         id_name,
         (first >= 0) & (codes >= 0) & (codes[first] != codes),
-        f"aparece más de una vez, con distinto valor en {quoted(truth_name)}. Deje un solo resultado "
-        f"por caso.",
+        f"aparece más de una vez, con distinto valor en {quoted(truth_name)}. "
+        "Deje un solo resultado por caso.",
     )
     rows = row_of(own)
     if rows.null_count == len(rows) and not may_be_late:

@@ -13,7 +13,7 @@ from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, PrefixLoader, StrictUndefined
 
-from informe.errors import InputError, listed, quoted, shortened
+from informe.errors import InputError, quoted, shortened
 from informe.settings import Settings
 from informe.wording.colours import legible
 from informe.wording.contexts import general
@@ -41,9 +41,7 @@ def checked_folder(folder: str | os.PathLike[str] | None) -> Path | None:
     if not any(os.path.isfile(Path(folder, name)) for name in stock):  # noqa: PTH113
         raise InputError(
             f"En --plantillas, {quoted(folder)} no es una carpeta con alguna plantilla. Cada una debe "
-            "llamarse "
-            f"como aquella a la que sustituye: {listed(('style.css', 'summary.html', 'page.html'), 'o')}, "
-            "por ejemplo."
+            "llamarse como aquella a la que sustituye: «style.css» o «summary.html», por ejemplo."
         )
     return Path(folder).absolute()
 
