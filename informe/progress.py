@@ -15,11 +15,22 @@ def announce(step: str) -> None:
     _log.info(step)
 
 
+def warn(message: str) -> None:
+    """To standard error or the caller's own logging. On a terminal, it waits until the line is gone."""
+    _log.warning(message)
+
+
 class _Line(logging.Handler):
-    step = "Preparando"
+    def __init__(self) -> None:
+        super().__init__()
+        self.step = "Preparando"
+        self.warnings: list[str] = []
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.step = record.getMessage()
+        if record.levelno < logging.WARNING:
+            self.step = record.getMessage()
+        else:
+            self.warnings.append(record.getMessage())
 
     def show_until(self, done: threading.Event) -> None:
         start, text = time.monotonic(), ""
@@ -46,3 +57,6 @@ def showing_progress() -> Iterator[None]:
         done.set()
         clock.join()
         _log.removeHandler(line)
+        _log.setLevel(logging.NOTSET)
+        for message in line.warnings:
+            print(message, file=sys.stderr)

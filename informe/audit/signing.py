@@ -17,7 +17,7 @@ from informe.files import read_bytes, write_all
 from informe.pdfs import is_signed
 from informe.report.outputs import check_outputs
 from informe.report.signature_fields import field_name
-from informe.report.typeface import FACES
+from informe.report.typeface import FACES, writable
 from informe.results.storage import read_stored
 from informe.settings import Settings
 from informe.typed import folded
@@ -128,7 +128,8 @@ def _stamp(settings: Settings, name: str) -> Any:
         def create_font_engine(self, writer: Any, obj_stream: Any = None) -> Any:
             return GlyphAccumulator(writer, io.BytesIO(FACES[400].read_bytes()), self.font_size)
 
-    text = plain_macro(settings, "verification.j2", "stamp", shortened(name, 60), datetime.date.today())
+    shown = writable(shortened(name, 60))
+    text = plain_macro(settings, "verification.j2", "stamp", shown, datetime.date.today())
     return TextStampStyle(
         stamp_text=text.replace("%", "%%"),
         border_width=0,

@@ -17,7 +17,7 @@ from informe.pdfs import is_signed
 from informe.pipeline import analyse
 from informe.reading.sources import paths_in
 from informe.report import Report
-from informe.report.pdf import PangoMissingError
+from informe.report.pdf import PangoMissingError, to_pdf
 from informe.results import Results
 from informe.results.storage import Stored, read_stored
 from informe.settings import Settings
@@ -152,7 +152,8 @@ def _pages(pdf: bytes, name: str, results: Results) -> Iterator[_Step]:
         yield "unchecked", "other_version", "informe", made_with.get("informe")
     else:
         try:
-            faults = page_faults(pdf, name, Report(results).to_pdf())
+            printed = to_pdf(Report(results).to_html(), results)
+            faults = page_faults(pdf, name, printed.content)
         except PangoMissingError as error:
             yield "unchecked", "no_pango", str(error)
             return
@@ -164,6 +165,8 @@ def _pages(pdf: bytes, name: str, results: Results) -> Iterator[_Step]:
             yield "failed", "annotated", faults.annotated
         if faults.changed and changed:  # they may lay the same words out in another way
             yield "unchecked", "other_version", changed[0], made_with.get(changed[0])
+        elif faults.changed and not printed.is_portable:
+            yield "unchecked", "other_fonts", faults.changed
         else:
             yield ("failed", "other_pages", faults.changed) if faults.changed else ("passed", "same_pages")
 

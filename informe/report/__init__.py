@@ -8,7 +8,7 @@ from pathlib import Path
 
 from informe.errors import InputError, listed
 from informe.files import write_all
-from informe.progress import announce
+from informe.progress import announce, warn
 from informe.report.outputs import check_outputs, dated
 from informe.results import Results
 from informe.results.storage import to_json
@@ -45,7 +45,10 @@ class Report:
         """PDF/A-3, with the results attached unless it is only the summary."""
         from informe.report.pdf import to_pdf
 
-        return to_pdf(self._page, None if self._summary_only else self.results)
+        printed = to_pdf(self._page, None if self._summary_only else self.results)
+        if printed.warning:
+            warn(printed.warning)
+        return printed.content
 
     def save(self, *paths: str | os.PathLike[str]) -> None:
         """Write each file in the format of its suffix. No file is ever left half written.

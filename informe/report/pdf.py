@@ -6,12 +6,14 @@ import io
 import sys
 import warnings
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from informe.errors import InputError
+from informe.errors import InputError, listed
 from informe.progress import announce
 from informe.report.signature_fields import add_signature_fields
+from informe.report.typeface import FAMILY
 from informe.results import Results
 from informe.results.storage import ATTACHMENT, to_json
 
@@ -26,8 +28,22 @@ class PangoMissingError(InputError):
     """The system library that lays out the PDF's text is not installed."""
 
 
-def to_pdf(page: str, results: Results | None) -> bytes:
+@dataclass(frozen=True)
+class Printed:
+    content: bytes
+    warning: str | None  # why it cannot be PDF/A
+    is_portable: bool  # all set in our own typeface, so any machine lays it out the same
+
+
+def to_pdf(page: str, results: Results | None) -> Printed:
     """Without results, nothing is attached."""
+    printed = _print(page, results, pdf_variant="pdf/a-3a")
+    if printed.warning:  # the file must not claim a standard that it fails
+        return _print(page, results, pdf_tags=True)
+    return printed
+
+
+def _print(page: str, results: Results | None, **standard: str | bool) -> Printed:
     try:
         with contextlib.redirect_stdout(io.StringIO()):  # it prints its own advice, in English
             import weasyprint
@@ -38,14 +54,31 @@ def to_pdf(page: str, results: Results | None) -> bytes:
         ) from None
     announce("Componiendo el PDF")
     only_inline = weasyprint.urls.URLFetcher(allowed_protocols={"data"})
+    options = standard | {"attachments": [weasyprint.Attachment(**_attachment(results))] if results else []}
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"unclosed file .*\.icc", ResourceWarning)  # WeasyPrint's own
-        content: bytes = weasyprint.HTML(string=page, url_fetcher=only_inline).write_pdf(
-            pdf_variant="pdf/a-3a",
-            attachments=[weasyprint.Attachment(**_attachment(results))] if results else [],
-            finisher=partial(_finish, results.settings.signers if results else ()),
+        document = weasyprint.HTML(string=page, url_fetcher=only_inline).render(**options)
+        finish = partial(_finish, results.settings.signers if results else ())
+        content = document.write_pdf(finisher=finish, **options)
+    fonts = list(document.fonts.values())
+    is_portable = all(font.family == FAMILY and not font.missing for font in fonts)
+    return Printed(content, _font_warning(fonts), is_portable)
+
+
+def _font_warning(fonts: Sequence[Any]) -> str | None:
+    if missing := sorted({chr(code) for font in fonts for code in font.missing}):
+        letters = listed(letter if letter.isprintable() else f"U+{ord(letter):04X}" for letter in missing)
+        return (
+            f"Aviso: ninguna fuente de este equipo permite escribir {letters}. El PDF muestra recuadros en "
+            "su lugar y no cumple la norma de archivo PDF/A. Cambie esos caracteres, o instale una fuente "
+            "que los incluya, como Noto, y genérelo de nuevo."
         )
-    return content
+    if any(font.png for font in fonts):
+        return (
+            "Aviso: el PDF lleva emojis en color y por eso no cumple la norma de archivo PDF/A. "
+            "Si debe cumplirla, quítelos y genérelo de nuevo."
+        )
+    return None
 
 
 def _attachment(results: Results) -> dict[str, Any]:

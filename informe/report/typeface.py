@@ -6,6 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from fontTools import subset
+from fontTools.ttLib import TTFont
 
 FAMILY = "Source Sans Pro"
 FACES = {
@@ -24,6 +25,13 @@ def font_faces(text: str) -> str:
         f'src: url("data:font/woff;base64,{base64.b64encode(_cut_down(path, letters)).decode()}"); }}'
         for weight, path in FACES.items()
     )
+
+
+def writable(text: str) -> str:
+    """With a question mark for each letter that the typeface lacks, where no other font can step in."""
+    with TTFont(FACES[400]) as font:
+        known = font.getBestCmap()
+    return "".join(letter if ord(letter) in known else "?" for letter in text)
 
 
 def _cut_down(path: Path, letters: str) -> bytes:

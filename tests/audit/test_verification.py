@@ -38,7 +38,7 @@ def made(tmp_path_factory):
         patch.setenv("INFORME_CLAVE", PASSWORD)
         first, second = (
             certificate(folder / "a.p12", "Sello de Dirección"),
-            certificate(folder / "b.p12", "Sello 100%"),
+            certificate(folder / "b.p12", "Sello 100% 公章"),
         )
         assert main(["firmar", f"{folder}/i.pdf", "--certificado", first, "--firmante", "direccion"]) == 0
         assert main(["firmar", f"{folder}/i-firmado.pdf", "--certificado", second]) == 0
@@ -83,7 +83,7 @@ def test_an_untouched_report_holds_and_a_second_signature_leaves_the_first_valid
     assert status == 0
     for words in (
         "«Sello de Dirección» está intacta",
-        "«Sello 100%» está intacta",
+        "«Sello 100% 公章» está intacta",
         "texto de las páginas es el",
     ):
         assert words in said

@@ -35,6 +35,8 @@ def test_the_page_is_sound(kind, caplog):
             assert (round(sheet.width), round(sheet.height)) == (595, 842)
             assert f"página {number} de {len(pdf.pages)}" in sheet.extract_text()
             assert sheet.images == []
+            borrowed = {c["text"] for c in sheet.chars if "Source-Sans-Pro" not in c["fontname"]}
+            assert borrowed <= set("αβγ Жук"), "only users' text may depend on the machine's fonts"
             outside = [c for c in sheet.chars if c["x0"] < MARGIN - 2 or c["x1"] > sheet.width - MARGIN + 2]
             assert "".join(c["text"] for c in outside).strip() == "", f"page {number} overflows"
 

@@ -1,0 +1,80 @@
+"""Letters beyond the report's typeface, on machines with and without a font for them."""
+
+import io
+import sys
+from pathlib import Path
+
+import matplotlib
+import pypdf
+import pytest
+from fontTools.ttLib import TTFont, newTable
+from fontTools.ttLib.tables.sbixStrike import Strike
+from samples import generated
+
+import informe
+from informe.progress import announce, showing_progress, warn
+from informe.report.typeface import FACES
+
+DEJAVU = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Leaves the machine with the fonts of one folder."""
+
+    def only(folder):
+        config = tmp_path / "fonts.conf"
+        config.write_text(f"<fontconfig><dir>{folder}</dir><cachedir>{tmp_path}</cachedir></fontconfig>")
+        monkeypatch.setenv("FONTCONFIG_FILE", str(config))
+
+    return only
+
+
+def claims_pdfa(content):
+    metadata = pypdf.PdfReader(io.BytesIO(content)).xmp_metadata
+    return metadata is not None and b"pdfaid:part" in metadata.stream.get_data()
+
+
+def test_letters_that_no_font_has_are_named_and_the_pdf_does_not_claim_pdfa(install, tmp_path, caplog):
+    install(FACES[400].parent)
+    data = generated(模型=2)
+    informe.evaluate(data, conclusions="Apto \uf0fc").save(tmp_path / "i.pdf")
+    (warning,) = [record.getMessage() for record in caplog.records if record.name.startswith("informe")]
+    assert "permite escribir «型», «模» y «U+F0FC»" in warning
+    assert not claims_pdfa((tmp_path / "i.pdf").read_bytes())
+    assert pypdf.PdfReader(tmp_path / "i.pdf").root_object["/MarkInfo"]["/Marked"]
+    assert informe.verify(tmp_path / "i.pdf", data).holds
+
+
+def test_a_font_of_the_machine_steps_in_and_leaves_differing_pages_unchecked(install, tmp_path, caplog):
+    install(DEJAVU.parent)
+    data = generated(Մոդել=2)
+    content = informe.evaluate(data).to_pdf()
+    assert (caplog.messages, claims_pdfa(content)) == ([], True)
+
+    pdf = pypdf.PdfWriter(clone_from=io.BytesIO(content))
+    pdf.add_blank_page()  # as a wider font would
+    pdf.write(tmp_path / "i.pdf")
+    found = informe.verify(tmp_path / "i.pdf", data)
+    (unchecked,) = found.unchecked
+    assert not found.failed
+    assert f"difiere a partir de la {len(pdf.pages)}," in unchecked
+
+
+def test_with_a_font_of_pictures_the_pdf_does_not_claim_pdfa(install, tmp_path, caplog):
+    with TTFont(DEJAVU) as font:
+        font["sbix"] = newTable("sbix")  # where a colour emoji font keeps its pictures
+        font["sbix"].strikes = {20: Strike(ppem=20)}
+        font.save(tmp_path / "emoji.ttf")
+    install(tmp_path)
+    assert not claims_pdfa(informe.evaluate(generated(m=2), title="Piloto 😀").to_pdf())
+    assert "emojis en color" in caplog.text
+
+
+def test_on_a_terminal_a_warning_waits_for_the_progress_line(monkeypatch, capsys):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    with showing_progress():
+        warn("Aviso: 100 %")
+        announce("Un paso")
+        assert capsys.readouterr().err == ""
+    assert capsys.readouterr().err == "Aviso: 100 %\n"
