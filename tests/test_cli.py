@@ -104,7 +104,10 @@ def test_a_private_report_stays_private_when_written_again(tmp_path):
 
 @pytest.mark.parametrize(
     ("line", "heavy"),
-    [(["generar", *THREE, "-o", "a.json"], "matplotlib weasyprint"), (["generar", "-h"], "numpy pydantic")],
+    [
+        (["generar", *THREE, "-o", "a.json"], "matplotlib weasyprint fontTools"),
+        (["generar", "-h"], "numpy pydantic"),
+    ],
 )
 def test_only_what_is_needed_is_imported(line, heavy):
     script = f"""

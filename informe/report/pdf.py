@@ -13,7 +13,6 @@ from typing import Any
 from informe.errors import InputError, listed
 from informe.progress import announce
 from informe.report.signature_fields import add_signature_fields
-from informe.report.typeface import FAMILY
 from informe.results import Results
 from informe.results.storage import ATTACHMENT, to_json
 
@@ -44,6 +43,8 @@ def to_pdf(page: str, results: Results | None) -> Printed:
 
 
 def _print(page: str, results: Results | None, **standard: str | bool) -> Printed:
+    from informe.report.typeface import FAMILY  # late: saving only JSON imports this module too
+
     try:
         with contextlib.redirect_stdout(io.StringIO()):  # it prints its own advice, in English
             import weasyprint
