@@ -19,7 +19,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 import informe
-from informe.report.outline.changes import Movement, changes
+from informe.report.outline.audit import Movement, changes
 
 TARGET = 0.05
 PREVALENCE = 0.2

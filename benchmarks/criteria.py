@@ -20,20 +20,18 @@ from informe.cases import BinaryCases
 from informe.decision.costs import Costs, class_weights
 from informe.decision.cross_validation import cost_of_answers
 from informe.metrics import roc
-from informe.metrics.agreement import SUMMARIES
-from informe.metrics.auc_intervals import cautious_auc
 from informe.metrics.calibration import Forecasts
-from informe.metrics.caution import cautious_cost
 from informe.metrics.confusion import Confusion
 from informe.metrics.crosstab import Crosstab
-from informe.metrics.cutoffs import Answers
 from informe.metrics.indicators import INDICATORS, OfPrevalence
-from informe.metrics.intervals import Estimate, difference
-from informe.metrics.multiclass import cautious_class_cost, hand_till
-from informe.metrics.ranking_intervals import cautious_average_precision, cautious_ks, cautious_partial_auc
+from informe.metrics.intervals import Estimate, cautious_cost, difference
+from informe.metrics.multiclass import SUMMARIES, cautious_class_cost, hand_till
+from informe.metrics.ranking import cautious_average_precision, cautious_ks, cautious_partial_auc
+from informe.metrics.roc import cautious_auc
 from informe.metrics.sampling import Sampling
 from informe.metrics.stability import stability
 from informe.metrics.tally import Tally
+from informe.metrics.thresholds import Answers
 
 TARGET = 0.05
 POPULATION = 10**9

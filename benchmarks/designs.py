@@ -23,7 +23,7 @@ import informe
 from informe.arrays import Flags, Floats
 from informe.metrics.intervals import Estimate
 from informe.metrics.sampling import Sampling
-from informe.results.rules import RuleResult
+from informe.results.recommendation import RuleResult
 
 NORMAL = NormalDist()
 AUC, PREVALENCE, MISS = 0.85, 0.2, 4.0  # a false alarm costs 1

@@ -14,13 +14,13 @@ from itertools import product
 import numpy as np
 from scipy.stats import binom, norm, rankdata
 
-from informe.analysis.group_evidence import Member, judged_together, rate_member, ratio_member
+from informe.analysis.group_criteria import Member, judged_together, rate_member, ratio_member
 from informe.arrays import Floats
-from informe.metrics.auc_intervals import cautious_auc
 from informe.metrics.crosstab import Crosstab, Share
-from informe.metrics.families import cautious_auc_gap, stretched
+from informe.metrics.groups import cautious_auc_gap, stretched
 from informe.metrics.intervals import Estimate, wald
 from informe.metrics.multiclass import cautious_class_cost
+from informe.metrics.roc import cautious_auc
 from informe.results.audit import GroupStanding
 from informe.settings.criteria import Criterion
 

@@ -18,7 +18,7 @@ import numpy as np
 
 import informe
 from informe.arrays import Floats
-from informe.results.rules import Recommendation
+from informe.results.recommendation import Recommendation
 
 BIAS, COVERAGE, SAVING = 0.05, 0.92, 0.2  # the targets
 MEMBERS = 50_000  # of each class, in a population

@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 
 from informe.arrays import Flags, Floats, Ints, Mass, blocks
 from informe.metrics.crosstab import Crosstab, answers_table
-from informe.metrics.cutoffs import Cutoffs
-from informe.metrics.direction import Direction
 from informe.metrics.sampling import Sampling, summable
 from informe.metrics.tally import Tally, sampled_tally
+from informe.metrics.thresholds import Cutoffs, Direction
 
 Kind = Literal["label", "probability", "score"]
 Rows = Ints | Flags

@@ -11,22 +11,21 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from informe.application.decisions import REVIEW, decided, rule_to_apply
-from informe.errors import InputError, listed
+from informe.errors import InputError
 from informe.files.disk import write_all
+from informe.messages import listed
 from informe.progress import announce, warn
-from informe.reading.formats.series import index_of
+from informe.reading.formats.frames import index_of
 from informe.reading.new_rows import NewRows
-from informe.report.figure_folder import FigureFolder
-from informe.report.outputs import check_outputs, dated
+from informe.report.outputs import FigureFolder, check_outputs, dated
 from informe.results import Results
 from informe.results.storage import to_json
-from informe.settings.keywords import told_in_keywords
 from informe.settings.validation import validated
 
 if TYPE_CHECKING:
     import pandas
 
-    from informe.report.figures.picture import Picture
+    from informe.report.figures.gallery import Picture
     from informe.report.html import Page
 
 
@@ -65,14 +64,13 @@ class Report:
         """
         import pandas
 
-        with told_in_keywords():
-            if self._is_edited:
-                raise InputError(
-                    "Estos resultados se han modificado después de generar el informe, y su regla no se "
-                    "aplica. Cargue el informe original."
-                )
-            given, rule = validated({"sheet": sheet, "decimal": decimal}), rule_to_apply(self.results)
-            decisions = decided(rule, NewRows.read(data, self.results, given.sheet, given.decimal))
+        if self._is_edited:
+            raise InputError(
+                "Estos resultados se han modificado después de generar el informe, y su regla no se "
+                "aplica. Cargue el informe original."
+            )
+        given, rule = validated({"sheet": sheet, "decimal": decimal}), rule_to_apply(self.results)
+        decisions = decided(rule, NewRows.read(data, self.results, given.sheet, given.decimal))
         words = np.array([*decisions.labels, REVIEW, None], dtype=object)
         return pandas.Series(words[decisions.codes], index=index_of(data), name="decision")
 
@@ -115,11 +113,10 @@ class Report:
 
         date = self.results.provenance.date
         targets = [dated(path, date) for path in paths]
-        with told_in_keywords():
-            check_outputs(targets, self._inputs)
-            folder = (
-                None if figures is None else FigureFolder.checked(dated(figures, date), self._inputs, targets)
-            )
+        check_outputs(targets, self._inputs)
+        folder = (
+            None if figures is None else FigureFolder.checked(dated(figures, date), self._inputs, targets)
+        )
         contents, no_pdf = {}, None
         for target in targets:
             try:

@@ -1,56 +1,51 @@
-"""The exception that users see, and the phrases that its messages share."""
+"""The refusal that users see: a code, the facts, and the options that would settle it."""
 
-import difflib
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from informe.messages import Message
+
+MOST_CHOICES = 12
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One way to settle a refusal: the options to add to the call, and when they are the right ones."""
+
+    options: Mapping[str, Any]  # by keyword, as `evaluate` takes them
+    condition: Message  # a clause that goes on from «Si»
 
 
 class InputError(ValueError):
     """The data or the settings cannot give a trustworthy report.
 
-    The message is in Spanish, and names the cause and the remedy.
+    `code` names the cause in English, and `facts` holds what was found. The text is in Spanish: it is the
+    entry of that code in `templates/messages/`, followed by a line for each choice, the likeliest first.
     """
 
-    def __init__(self, message: str = "") -> None:
-        super().__init__(message)
-        self.for_terminal = message  # with flags, where a Python caller is told keywords
+    def __init__(self, code: str, /, choices: Iterable[Choice] = (), **facts: Any) -> None:
+        super().__init__(code)
+        self.code = code
+        self.facts = facts
+        self.choices = tuple(choices)[:MOST_CHOICES]
 
+    @property
+    def alternatives(self) -> list[dict[str, Any]]:
+        """Return the keywords of each choice. Added to the call, each settles the refusal in one way."""
+        return [dict(choice.options) for choice in self.choices]
 
-def shortened(text: str, most: int) -> str:
-    """The text on one line, cut in the middle: long names often differ only at the end."""
-    text = "".join(char if char.isprintable() else " " for char in text)
-    if len(text) <= most:
-        return text
-    tail = most // 3
-    head = most - tail - 1
-    return f"{text[:head]}…{text[-tail:]}"
+    @property
+    def cause(self) -> Message:
+        """Return the message without the choices."""
+        return Message(self.code, **self.facts)
 
+    def __str__(self) -> str:
+        if not self.choices:
+            return str(self.cause)
+        return str(Message("cause_and_choices", cause=self.cause, offered=self.choices))
 
-def quoted(value: object) -> str:
-    return f"«{shortened(str(value), 80)}»"
-
-
-def joined(items: Iterable[str], last: str = "y", most: int = 12) -> str:
-    """a, b y c. As Spanish asks, «y» is «e» before the sound of an i, and «o» is «u» before that of an o."""
-    parts = list(items)
-    if len(parts) > most:
-        parts[most - 1 :] = [f"{len(parts) - most + 1} más"]
-    if len(parts) < 2:
-        return "".join(parts)
-    if last == "y" and re.match(r"«?h?[ií](?![aeo])", parts[-1], re.IGNORECASE):
-        last = "e"
-    elif last == "o" and re.match(r"«?h?[oó]", parts[-1], re.IGNORECASE):
-        last = "u"
-    return f"{', '.join(parts[:-1])} {last} {parts[-1]}"
-
-
-def listed(values: Iterable[object], last: str = "y", most: int = 12) -> str:
-    """«a», «b» y «c»."""
-    return joined(map(quoted, values), last, most)
-
-
-def suggestion(typed: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest name, if any is near."""
-    by_lower_case = {name.lower(): name for name in known}
-    near = difflib.get_close_matches(typed.lower(), by_lower_case, n=1)
-    return f" ¿Quería decir {quoted(by_lower_case[near[0]])}?" if near else ""
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Keep the facts when the error is copied or sent to another process."""
+        return partial(type(self), self.code, self.choices, **self.facts), ()

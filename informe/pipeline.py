@@ -6,20 +6,19 @@ from typing import Any, Unpack
 
 import pyarrow
 
-from informe.analysis.drift import with_drift
-from informe.analysis.earlier import read_earlier
+from informe.analysis.audit import read_earlier, with_drift
+from informe.analysis.criteria import Judge, check_criteria, verdict
 from informe.analysis.findings import findings_of
 from informe.analysis.notices import doubts, notices
 from informe.analysis.rounded_scores import refuse_harmful_rounding, reported_thresholds
-from informe.analysis.scopes import check_criteria
-from informe.analysis.verdict import Judge, verdict
 from informe.deliverable import Report
+from informe.options import Keywords
 from informe.progress import announce
 from informe.reading.assembly import Reading, read_dataset
 from informe.reading.dataset import Dataset
 from informe.reading.engines.connection import is_for_an_engine, opened_source
+from informe.reading.formats.content import too_large
 from informe.reading.formats.logo import read_logo
-from informe.reading.formats.memory import too_large
 from informe.reading.formats.sources import paths_in
 from informe.reading.rows import open_dataset
 from informe.results import Results
@@ -27,10 +26,8 @@ from informe.results.audit import Earlier, changed_settings
 from informe.results.identity import identified
 from informe.results.provenance import provenance
 from informe.results.storage import read_stored
-from informe.settings.keywords import told_in_keywords
-from informe.settings.options import Keywords
 from informe.settings.validation import Settings, validated
-from informe.wording.overrides import checked_folder
+from informe.wording.templating import checked_folder
 
 
 def evaluate(data: Any, **options: Unpack[Keywords]) -> Report:
@@ -42,12 +39,11 @@ def evaluate(data: Any, **options: Unpack[Keywords]) -> Report:
 
     Raises InputError when the data or the options cannot give a trustworthy report.
     """
-    with told_in_keywords():
-        settings = validated(options)
-        templates = checked_folder(settings.templates)
-        earlier = read_earlier(Path(settings.previous_report)) if settings.previous_report else None
-        logo = read_logo(Path(settings.logo)) if settings.logo else None
-        results = analyse(data, settings, earlier, logo)
+    settings = validated(options)
+    templates = checked_folder(settings.templates)
+    earlier = read_earlier(Path(settings.previous_report)) if settings.previous_report else None
+    logo = read_logo(Path(settings.logo)) if settings.logo else None
+    results = analyse(data, settings, earlier, logo)
     return Report(results, [*paths_in(data), *settings.paths().values()], templates, settings.summary_only)
 
 
@@ -58,8 +54,7 @@ def load(
 
     Edited results get the id of what they now say, so they cannot pass for the original.
     """
-    with told_in_keywords():
-        folder = checked_folder(templates)
+    folder = checked_folder(templates)
     stored = read_stored(Path(path))
     return Report(identified(stored.results()), (), folder, summary_only, is_edited=not stored.is_intact)
 

@@ -2,14 +2,44 @@
 
 import re
 import shlex
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from informe.options import OPTIONS, Option
 
 
 def command_line(*words: str) -> str:
-    return " ".join(map(_word, words))
+    """Join the words of a command, and quote those that a shell would split or expand."""
+    return " ".join(map(_quoted_for_a_shell, words))
 
 
-def _word(text: str) -> str:
-    """Only double quotes serve all three. What a Unix shell would expand inside them is quoted its way."""
+def flags_of(keywords: Mapping[str, Any]) -> Iterator[str]:
+    """Yield the words of the command line that mean the same as these keywords of `evaluate`."""
+    for keyword, value in keywords.items():
+        option = OPTIONS[keyword]
+        if not option.metavar:
+            yield from [option.flag] if value else []
+            continue
+        for text in _values_as_typed(option, value):
+            # Set apart from its flag, a value such as -1 would be taken for another flag.
+            yield from [f"{option.flag}={text}"] if text.startswith("-") else [option.flag, text]
+
+
+def _values_as_typed(option: Option, value: Any) -> list[str]:
+    """Return the text that follows each repetition of the option's flag."""
+    if isinstance(value, Mapping):
+        return [f"{name}={_with_commas(each)}" for name, each in value.items()]
+    if option.repeated and isinstance(value, list | tuple):
+        return list(map(str, value))
+    return [_with_commas(value)]
+
+
+def _with_commas(value: Any) -> str:
+    return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+
+
+def _quoted_for_a_shell(text: str) -> str:
+    """Use double quotes, which serve all three shells, unless a Unix shell would expand what is inside."""
     if shlex.quote(text) == text or re.search(r'["$`!]|\\(?:\\|$)', text):
         return shlex.quote(text)
     return f'"{text}"'

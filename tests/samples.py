@@ -10,7 +10,8 @@ import pytest
 from bs4 import BeautifulSoup
 
 import informe
-from informe.signoff.differences import differences
+from informe.messages import speaking_to
+from informe.signoff.recomputation import differences
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "sample_data"
@@ -91,10 +92,14 @@ def text(report, selector="body"):
     return re.sub(r"\s+", " ", " ".join(part.get_text() for part in found))
 
 
+def on_terminal(message):
+    """Word an error or a message as the command line does."""
+    with speaking_to("terminal"):
+        return str(message)
+
+
 @contextmanager
 def refused(match=""):
-    """Expects bad input. What it gives, and `match`, are in the words of the command line."""
-    with pytest.raises(informe.InputError) as refusal:
+    """Expect bad input. Inside the block and in `match`, messages are worded as on the command line."""
+    with speaking_to("terminal"), pytest.raises(informe.InputError, match=match or None) as refusal:
         yield refusal
-    assert re.search(match, refusal.value.for_terminal), refusal.value.for_terminal
-    refusal.value.args = (refusal.value.for_terminal,)

@@ -50,11 +50,15 @@ def test_no_file_or_folder_imports_one_that_imports_it():
 
 @pytest.mark.parametrize("folder", ["informe.metrics", "informe.decision"])
 def test_the_statistics_know_nothing_of_files_settings_or_words(folder):
-    assert neighbours()[folder] <= {"informe.arrays", "informe.cases", "informe.metrics"}
+    imported = neighbours()[folder]
+    assert "informe.arrays" in imported
+    assert imported <= {"informe.arrays", "informe.cases", "informe.metrics"}
 
 
 def test_the_pages_are_made_from_the_results_alone():
-    assert not neighbours()["informe.report"] & {"informe.reading", "informe.analysis", "informe.pipeline"}
+    imported = neighbours()["informe.report"]
+    assert "informe.results" in imported
+    assert not imported & {"informe.reading", "informe.analysis", "informe.pipeline"}
 
 
 def test_no_template_compares_a_figure_or_does_arithmetic():

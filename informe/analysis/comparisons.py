@@ -10,7 +10,7 @@ import numpy as np
 from informe.arrays import Flags, Mass
 from informe.cases import BinaryCases, Cases
 from informe.metrics import roc
-from informe.metrics.comparison import delong, holm, mcnemar
+from informe.metrics.comparisons import delong, holm, mcnemar
 from informe.metrics.crosstab import Crosstab
 from informe.metrics.intervals import Estimate
 from informe.results.models import Comparison

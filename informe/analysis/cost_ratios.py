@@ -10,7 +10,7 @@ from informe.decision.costs import Costs, class_weights, net_benefit, relative_c
 from informe.decision.frontier import Corner, is_thin, reigns
 from informe.decision.policy import Policy
 from informe.decision.rules import Candidate
-from informe.results.rules import Band, EqualCost, Scenario, Sweep
+from informe.results.recommendation import Band, EqualCost, Scenario, Sweep
 
 ROUND_COST_RATIOS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100)
 STEPS = 100

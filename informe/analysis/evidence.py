@@ -1,11 +1,12 @@
 """The figures that a criterion can name: each with its cautious interval, and what it rests on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from informe.analysis.class_probabilities import LOSSES, cautious_loss
+from informe.analysis.calibration import LOSSES, cautious_loss
 from informe.analysis.problem import DecisionProblem
 from informe.analysis.shown import answers_as_shown, answers_at, classes_at
 from informe.arrays import Flags, Ints
@@ -16,23 +17,22 @@ from informe.decision.cross_validation import cost_of_answers, is_concentrated
 from informe.decision.multiclass import cost_of_answers as cost_of_classes
 from informe.decision.rules import Candidate
 from informe.metrics import roc
-from informe.metrics.agreement import SUMMARIES
-from informe.metrics.auc_intervals import cautious_auc
 from informe.metrics.calibration import Forecasts
-from informe.metrics.caution import Base, cautious_cost, widest
-from informe.metrics.class_scores import quadratic_kappa
+from informe.metrics.comparisons import delong
 from informe.metrics.crosstab import FIRST_COLUMN, FIRST_ROW, Crosstab
-from informe.metrics.cutoffs import Answers
+from informe.metrics.groups import cautious_auc_gap, least
 from informe.metrics.indicators import ANSWER_SHARES, INDICATORS, OfPrevalence
-from informe.metrics.intervals import Estimate, difference
-from informe.metrics.multiclass import cautious_class_cost
-from informe.metrics.ranking_intervals import cautious_average_precision, cautious_ks, cautious_partial_auc
-from informe.metrics.sampling import Sampling
+from informe.metrics.intervals import Base, Estimate, cautious_cost, difference, widest
+from informe.metrics.multiclass import SUMMARIES, cautious_class_cost, quadratic_kappa
+from informe.metrics.ranking import cautious_average_precision, cautious_ks, cautious_partial_auc
+from informe.metrics.roc import cautious_auc
+from informe.metrics.sampling import Sampling, allowance
 from informe.metrics.tally import Tally, sampled_tally
+from informe.metrics.thresholds import Answers
 from informe.reading.assembly import Reading
 from informe.results.audit import Earlier
 from informe.results.models import ModelResult
-from informe.results.rules import RuleResult
+from informe.results.recommendation import RuleResult
 
 
 @dataclass(frozen=True)
@@ -306,3 +306,37 @@ def _ranking(key: str, candidate: Candidate, prevalence: float | None) -> Eviden
         found = cautious_average_precision(tally, class_weights(tally, prevalence), prevalence is not None)
         return Evidence(found, prevalence=prevalence)
     return Evidence()
+
+
+# MERGED: A model's figure less that of the best other model, on the same cases.
+
+_GAINS = np.array([[-1.0, 0.0, 1.0]])  # of a case that only the other gets right, both or none, only this one
+
+
+def improvement(key: str, subject: Subject, others: Sequence[Subject]) -> Evidence:
+    if subject.reading.data.lacks_outcomes or (key == "auc" and subject.is_inverted):
+        return Evidence()
+    gaps = [_auc_gap(subject, other) if key == "auc" else _accuracy_gap(subject, other) for other in others]
+    rival = others[int(np.argmin([gap.value or 0 for gap in gaps]))].model.name
+    if key == "auc":
+        return Evidence(least(gaps), rival=rival)
+    prevalence = subject.reading.settings.prevalence
+    base: Base = "smallest_class" if prevalence else "all"
+    return Evidence(least(gaps), base, prevalence, depends_on_threshold=True, rival=rival)
+
+
+def _auc_gap(subject: Subject, other: Subject) -> Estimate:
+    cases, pair = subject.reading.cases, (subject.position, other.position)
+    assert isinstance(cases, BinaryCases)
+    smallest = min(cases.effective_sizes)
+    if not smallest:
+        return Estimate()
+    tallies, scores = [cases.tallies[k] for k in pair], [cases.models[k].scores for k in pair]
+    ((gap, _),) = delong(tallies, scores, cases.positive, cases.sampling)
+    return cautious_auc_gap(gap, smallest if cases.sampling.is_simple else smallest / allowance(smallest))
+
+
+def _accuracy_gap(subject: Subject, other: Subject) -> Estimate:
+    sampling = subject.sampling_at(subject.reading.settings.prevalence)
+    cells = 1 + subject.is_right.astype(np.int64) - other.is_right
+    return cautious_class_cost(Crosstab.of(sampling, cells, (1, 3)), _GAINS)

@@ -5,16 +5,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from informe.analysis.slices import binary_slices
+from informe.analysis.groups import binary_slices
 from informe.cases import BinaryCases, Grouping
 from informe.decision.costs import class_weights
 from informe.metrics.bounds import SIGNIFICANT
-from informe.metrics.comparison import holm
-from informe.metrics.cutoffs import Answers
-from informe.metrics.gaps import gap_p
+from informe.metrics.comparisons import gap_p, holm
 from informe.metrics.ranking import Weights
-from informe.results.measures import Slice
-from informe.results.samples import Grade, risk_falls
+from informe.metrics.thresholds import Answers
+from informe.results.grades import Grade, risk_falls
+from informe.results.groups import Slice
 
 
 def grades_of(cases: BinaryCases, grouping: Grouping, is_ordered: bool) -> tuple[Grade, ...]:

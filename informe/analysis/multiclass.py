@@ -4,25 +4,25 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from informe.analysis.class_probabilities import class_calibration
-from informe.analysis.class_problem import ClassProblem
+from informe.analysis.calibration import class_calibration
 from informe.analysis.comparisons import comparisons
-from informe.analysis.slices import multiclass_slices
+from informe.analysis.groups import multiclass_slices
+from informe.analysis.problem import ClassProblem
 from informe.arrays import Ints, Masses
 from informe.cases import Classifier, MulticlassCases
 from informe.decision.class_review import counted_right
 from informe.decision.multiclass import cost_of_answers
 from informe.metrics import roc
-from informe.metrics.agreement import SUMMARIES
-from informe.metrics.auc_intervals import auc_interval
-from informe.metrics.class_scores import quadratic_kappa
 from informe.metrics.crosstab import Crosstab
 from informe.metrics.indicators import indicators
 from informe.metrics.intervals import Estimate
 from informe.metrics.multiclass import (
     CLASS_INDICATORS,
+    SUMMARIES,
     hand_till,
+    quadratic_kappa,
 )
+from informe.metrics.roc import auc_interval
 from informe.metrics.tally import sampled_tally
 from informe.results import Findings
 from informe.results.models import ClassResult, Curve, Mistake, ModelResult, Trivial

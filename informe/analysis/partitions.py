@@ -4,25 +4,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from informe.analysis.class_probabilities import class_calibration
+from informe.analysis.calibration import class_calibration
+from informe.analysis.groups import binary_slices, multiclass_slices
 from informe.analysis.shown import answers_as_shown, classes_at
-from informe.analysis.slices import binary_slices, multiclass_slices
 from informe.arrays import Floats
 from informe.cases import BinaryCases, Cases, Grouping, MulticlassCases
 from informe.decision.class_review import counted_right
 from informe.decision.costs import class_weights
-from informe.metrics.auc_intervals import auc_interval
 from informe.metrics.calibration import Forecasts
-from informe.metrics.comparison import holm
+from informe.metrics.comparisons import gap_p, holm
 from informe.metrics.crosstab import Crosstab
-from informe.metrics.gaps import gap_p
 from informe.metrics.intervals import Estimate
 from informe.metrics.multiclass import hand_till
+from informe.metrics.roc import auc_interval
 from informe.metrics.stability import effective_counts, effective_spread, spread, stability
 from informe.reading.partitions import Partition as ReadPartition
 from informe.results.models import ModelResult
-from informe.results.rules import RuleResult
-from informe.results.samples import COMPARED, Partition
+from informe.results.partitions import COMPARED, Partition
+from informe.results.recommendation import RuleResult
 
 
 def partitions_of(model: ModelResult, k: int, parts: Sequence[ReadPartition]) -> tuple[Partition, ...]:

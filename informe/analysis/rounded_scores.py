@@ -1,6 +1,7 @@
 """What findings on an engine's rounded scores can be trusted for, and what they need counted exactly."""
 
-from informe.errors import InputError, quoted
+from informe.errors import InputError
+from informe.messages import quoted
 from informe.results import Findings
 from informe.results.data import Data
 from informe.results.models import ModelResult

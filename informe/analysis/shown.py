@@ -5,9 +5,9 @@ import numpy as np
 from informe.arrays import Ints
 from informe.cases import BinaryCases, MulticlassCases
 from informe.decision.class_review import answers_of
-from informe.metrics.cutoffs import Answers
+from informe.metrics.thresholds import Answers
 from informe.results.models import ModelResult
-from informe.results.rules import RuleResult
+from informe.results.recommendation import RuleResult
 
 
 def answers_as_shown(model: ModelResult, k: int, cases: BinaryCases) -> Answers:

@@ -11,7 +11,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from informe.errors import InputError, quoted
+from informe.errors import InputError
+from informe.messages import quoted
 from informe.reading.table import Cells, Table, as_text, spelt_out
 from informe.reading.values.numbers import mark_of_plain_scores
 

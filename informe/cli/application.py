@@ -7,19 +7,28 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from informe.application.decisions import REVIEW, Decisions, decided, follows_own_labels, rule_to_apply
+from informe.application.decisions import (
+    REVIEW,
+    Decisions,
+    Outcomes,
+    decided,
+    follows_own_labels,
+    lacking_cost_columns,
+    outcomes_of,
+    rule_to_apply,
+)
 from informe.application.export import SUFFIXES, Export
-from informe.application.outcomes import Outcomes, lacking_cost_columns, outcomes_of
 from informe.arrays import Ints
-from informe.errors import InputError, quoted
+from informe.errors import InputError
 from informe.files.disk import write_all
+from informe.messages import quoted
 from informe.progress import announce
 from informe.reading.new_rows import NewRows
 from informe.reading.table import Cells
 from informe.report.outline.lineup import names_in
 from informe.report.outputs import check_outputs
 from informe.results.data import DataFile
-from informe.results.rules import RuleResult
+from informe.results.recommendation import RuleResult
 from informe.results.storage import read_stored
 from informe.settings.validation import Settings
 from informe.wording.templating import plain_macro

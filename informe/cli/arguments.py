@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from informe.errors import InputError, listed, quoted, suggestion
+from informe.errors import InputError
+from informe.messages import listed, quoted, suggestion
+from informe.options import GROUPS, OPTIONS, Option
 from informe.settings.notation import several
-from informe.settings.options import GROUPS, OPTIONS, Option
 
 _HELP_FLAGS = ("-h", "--help", "--ayuda")
 _STATUSES = """\

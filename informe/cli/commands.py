@@ -8,10 +8,17 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from informe.cli.arguments import Command, Flag, keywords, over_config, parse
-from informe.cli.process import take_over
-from informe.cli.progress_line import showing_progress
-from informe.cli.streams import complain, say, send, tolerate_any_encoding, writing
-from informe.errors import InputError, listed
+from informe.cli.terminal import (
+    complain,
+    say,
+    send,
+    showing_progress,
+    take_over,
+    tolerate_any_encoding,
+    writing,
+)
+from informe.errors import InputError
+from informe.messages import listed, speaking_to
 from informe.shell import command_line
 
 OWN_FAULT = 1
@@ -44,13 +51,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         return OWN_FAULT
 
 
+@speaking_to("terminal")
 def _status_of(argv: Sequence[str]) -> int:
     try:
         with writing():  # the help
             command, arguments = parse(argv, COMMANDS)
         return command.run(arguments)
     except InputError as error:
-        complain(f"Error: {error.for_terminal}")
+        complain(f"Error: {error}")
         return BAD_INPUT
     except KeyboardInterrupt:
         complain("Interrumpido.")
@@ -71,8 +79,7 @@ def generate(arguments: Namespace) -> int:
 def _generate(arguments: Namespace) -> int:
     from informe.cli.summary import summary
     from informe.pipeline import evaluate
-    from informe.report.figure_folder import FigureFolder
-    from informe.report.outputs import check_outputs, dated
+    from informe.report.outputs import FigureFolder, check_outputs, dated
     from informe.results.provenance import today
     from informe.settings.settings_file import Config, read_config
 
@@ -118,8 +125,7 @@ def apply(arguments: Namespace) -> int:
 
 
 def portfolio(arguments: Namespace) -> int:
-    from informe.cli.portfolio import write_portfolio
-    from informe.portfolio.documents import account
+    from informe.portfolio.documents import account, write_portfolio
     from informe.report.outputs import dated
     from informe.results.provenance import today
 

@@ -9,13 +9,14 @@ from typing import Any
 import tomlkit
 from tomlkit.items import Item
 
-from informe.errors import InputError, quoted
+from informe.errors import InputError
 from informe.files.disk import check_writable, write_all
+from informe.messages import quoted
+from informe.options import GROUPS, OPTIONS
+from informe.reading.assembly import likeliest_reading
 from informe.reading.dataset import Dataset
 from informe.reading.engines.connection import opened_source
-from informe.reading.proposals import likeliest_reading
 from informe.reading.rows import dataset_of, open_dataset
-from informe.settings.options import GROUPS, OPTIONS
 from informe.settings.validation import Settings, validated
 from informe.wording.templating import environment
 

@@ -4,22 +4,178 @@ Flagging a case saves risk · miss − (1 − risk) · alarm (Elkan, 2001). The 
 by that measure, rather than by the losses that were seen, which a few large amounts would decide.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Self
 
 import numpy as np
 
-from informe.arrays import Floats, Ints
+from informe.arrays import Floats, Ints, Masses
 from informe.cases import BinaryCases
 from informe.decision.costs import class_weights
-from informe.decision.grid import Grid, Sums
 from informe.decision.kinds import Fold
-from informe.decision.limits import Limits
-from informe.decision.policy import Policy
-from informe.decision.risks import risks
+from informe.decision.policy import Limits, Policy
 from informe.decision.rules import Candidate, Rule
-from informe.metrics.cutoffs import Cutoffs
-from informe.metrics.tally import Tally
+from informe.metrics.tally import Stakes, Tally, tally
+from informe.metrics.thresholds import Cutoffs, roundest, threshold_of
+
+# MERGED: The cases added up by level of amount and of score, so that no fit has to read the rows again.
+
+# The shares of the cases at which levels end. They crowd at the extremes, where rare classes are decided.
+_SCORE_SHARES = 1 / (1 + np.exp(-np.linspace(-10, 10, 320)))
+_AMOUNT_SHARES = 1 / (1 + np.exp(-np.linspace(-7, 7, 24)))
+
+
+@dataclass(frozen=True, eq=False)
+class Sums:
+    """Each table has a row for each level of amount, and a column for each level of score."""
+
+    positives: Masses
+    negatives: Masses
+    positive_stakes: Floats  # what missing those positives would add
+    negative_stakes: Floats
+    misses: Floats  # for each level of amount, what missing all its cases would add were they positive
+    alarms: Floats
+
+    def without(self, part: "Sums") -> Self:
+        return replace(self, **{name: sums - getattr(part, name) for name, sums in vars(self).items()})
+
+    def tally(self, cuts: Ints, like: Tally) -> Tally:
+        """Of the flagged and the rest, where each level of amount flags so many levels of score."""
+        flagged = np.arange(self.positives.shape[1]) < cuts[:, None]
+
+        def running(sums: Masses) -> Masses:
+            return np.array([0, sums[flagged].sum(), sums[flagged].sum() + sums[~flagged].sum()])
+
+        stakes = Stakes(running(self.positive_stakes) + 0.0, running(self.negative_stakes) + 0.0)
+        tp, fp = running(self.positives), running(self.negatives)
+        return Tally(np.array([1.0, 0.0]), tp, fp, stakes, like.units, like.rounding)
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Levels are set by ranks and without the classes, so every fold may share them."""
+
+    candidate: Candidate
+    cuts: Ints  # of the candidate's tally, from the first to the last: the levels of score lie between
+    starts: Floats  # round amounts, ascending, at which each level but the first starts
+
+    @classmethod
+    def of(cls, cases: BinaryCases, candidate: Candidate) -> Self:
+        assert cases.amounts is not None
+        amounts = tally(cases.amounts, cases.positive, cases.sampling.masses)
+        marks = amounts.scores[_cuts_at_shares(amounts, _AMOUNT_SHARES)[1:] - 1]
+        marks = np.unique(np.append(marks, amounts.scores[0])).tolist()
+        starts = [roundest(below, above) for below, above in pairwise(marks)]
+        return cls(candidate, _cuts_at_shares(candidate.tally, _SCORE_SHARES), np.array(starts))
+
+    def threshold(self, levels: int) -> float:
+        """The one that flags so many levels of score."""
+        if levels == len(self.cuts) - 1:
+            return -np.inf
+        threshold = threshold_of(self.candidate.tally, int(self.cuts[levels]))
+        return np.inf if threshold is None else threshold
+
+    def sums(self, cases: BinaryCases) -> Sums:
+        assert cases.amounts is not None
+        assert cases.exposure is not None
+        scores = cases.models[self.candidate.model].scores
+        floors = self.candidate.tally.scores[self.cuts[1:-1] - 1]
+        by_score = np.searchsorted(-floors, scores if self.candidate.inverted else -scores)
+        by_amount = np.searchsorted(self.starts, cases.amounts, side="right")
+        shape = (len(self.starts) + 1, len(floors) + 1, 2)
+        cells, size = 2 * (by_amount * shape[1] + by_score) + cases.positive, math.prod(shape)
+        weights = 1.0 if cases.sampling.masses is None else cases.sampling.masses
+        misses, alarms = cases.exposure.miss * weights, cases.exposure.alarm * weights
+        masses = cases.sampling.totals(cells, size).reshape(shape)
+        stakes = _totals(cells, np.where(cases.positive, misses, alarms), size).reshape(shape)
+        return Sums(
+            positives=masses[..., 1],
+            negatives=masses[..., 0],
+            positive_stakes=stakes[..., 1],
+            negative_stakes=stakes[..., 0],
+            misses=_totals(by_amount, misses, shape[0]),
+            alarms=_totals(by_amount, alarms, shape[0]),
+        )
+
+
+def _totals(cells: Ints, terms: Floats, size: int) -> Floats:
+    return np.bincount(cells, terms, size).astype(np.float64)
+
+
+def _cuts_at_shares(values: Tally, shares: Floats) -> Ints:
+    """The cuts that flag those shares, and both ends. A value that holds several is a level of its own."""
+    if values.last_cut <= len(shares):
+        return np.arange(values.last_cut + 1)
+    flagged = values.tp + values.fp
+    cuts = np.searchsorted(flagged, shares * flagged[-1])
+    repeated = cuts[1:][cuts[1:] == cuts[:-1]]
+    return np.unique(np.concatenate(([0], cuts, repeated - 1, [values.last_cut])))
+
+
+# MERGED: The chance that a case is positive, from the ranks of its score and of its amount.
+
+CLEAR_LINK = 2.5  # standard errors that the amount's own effect on the odds must reach to be used
+
+
+def risks(positives: Floats, negatives: Floats, unit: float) -> Floats:
+    """For a table of masses with a row for each level of amount and a column for each of score.
+
+    Scores go from high to low. `unit` is what an effective case weighs.
+    """
+    log_odds = _by_score(positives.sum(axis=0), negatives.sum(axis=0), unit)
+    return _chance(_with_amount(log_odds, positives, positives + negatives, unit))
+
+
+def _by_score(positives: Floats, negatives: Floats, unit: float) -> Floats:
+    """Log odds by centred isotonic regression (Oron and Flournoy, 2017), which asks only for an order.
+
+    One more case of each class is spread over the levels, so that no score is taken for a certainty:
+    a large enough amount is worth flagging even where no positive was seen.
+    """
+    masses = positives + negatives
+    prior = unit * masses / masses.sum()
+    ranks = _ranks(masses)
+    blocks: list[list[float]] = []  # positives, negatives, and the sum of their ranks
+    levels = np.column_stack((positives + prior, negatives + prior, ranks * (masses + 2 * prior)))
+    for block in levels[masses > 0].tolist():
+        while blocks and blocks[-1][0] * block[1] <= block[0] * blocks[-1][1] * (1 + 1e-9):
+            block = [own + other for own, other in zip(block, blocks.pop(), strict=True)]
+        blocks.append(block)
+    pooled_positives, pooled_negatives, rank_sums = np.array(blocks).T
+    centres = rank_sums / (pooled_positives + pooled_negatives)
+    return np.asarray(np.interp(ranks, centres, np.log(pooled_positives / pooled_negatives)))
+
+
+def _with_amount(log_odds: Floats, positives: Floats, masses: Floats, unit: float) -> Floats:
+    """A logistic regression on those log odds and the amount's rank, if the amount clearly adds to them."""
+    plain = np.broadcast_to(log_odds, masses.shape)
+    ranks = np.broadcast_to(_ranks(masses.sum(axis=1))[:, None], masses.shape)
+    terms = np.stack((np.ones(masses.shape), plain, ranks)).reshape(3, -1)
+    seen, size = positives.ravel() / unit, masses.ravel() / unit
+    changes = np.zeros(3)
+    for step in range(6):  # Newton's, with a standard normal prior that keeps the changes finite
+        chance = _chance(plain.ravel() + changes @ terms)
+        information = (terms * (size * chance * (1 - chance))) @ terms.T + np.eye(3)
+        covariance = np.linalg.inv(information)
+        move = covariance @ (terms @ (seen - size * chance) - changes)
+        if step == 0 and move[2] ** 2 < CLEAR_LINK**2 * covariance[2, 2]:
+            return plain
+        changes += move / max(1.0, float(np.abs(move).max()))
+    return np.asarray(plain + (changes @ terms).reshape(masses.shape))
+
+
+def _ranks(masses: Floats) -> Floats:
+    """Of the middle of each level, as log odds, which spreads the extremes out."""
+    shares = np.clip((np.cumsum(masses) - masses / 2) / masses.sum(), 1e-9, 1 - 1e-9)
+    return np.asarray(np.log(shares / (1 - shares)))
+
+
+def _chance(log_odds: Floats) -> Floats:
+    return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
+
 
 MOST_LINES = 8
 NEGLIGIBLE = 0.01  # of what errors cost: a shorter table is preferred if it adds no more than this

@@ -12,7 +12,7 @@ import numpy as np
 
 from informe.arrays import Floats, Masses
 from informe.decision.rules import Candidate, Rule, trivial_rules
-from informe.metrics.hull import upper_hull
+from informe.metrics.tally import upper_hull
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from informe.arrays import Flags, Floats, Ints, Masses
 from informe.cases import Classifier, MulticlassCases
-from informe.decision.balance import Balance
+from informe.decision.advice import Balance
 from informe.decision.class_review import (
     REVIEW,
     Cut,

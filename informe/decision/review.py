@@ -14,8 +14,7 @@ from informe.arrays import Flags, Floats, Ints
 from informe.cases import BinaryCases
 from informe.decision.costs import first_cheapest, share_above
 from informe.decision.kinds import Fold
-from informe.decision.limits import Limit, Limits, slack
-from informe.decision.policy import Policy, least_short
+from informe.decision.policy import Limit, Limits, Policy, least_short, slack
 from informe.decision.rules import Candidate, Rule
 from informe.metrics.tally import Tally
 

@@ -10,9 +10,8 @@ from informe.arrays import Flags, Floats, Ints, Masses
 from informe.cases import BinaryCases
 from informe.metrics import roc
 from informe.metrics.confusion import Confusion
-from informe.metrics.cutoffs import Answers, Cutoffs
 from informe.metrics.tally import Stakes, Tally
-from informe.metrics.thresholds import threshold_of
+from informe.metrics.thresholds import Answers, Cutoffs, threshold_of
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from io import BufferedReader
 from pathlib import Path
 
-from informe.errors import InputError, quoted
+from informe.errors import InputError
+from informe.messages import quoted
 
 _CAUSES = {
     errno.ENOENT: "no existe. Revise el nombre y la carpeta",

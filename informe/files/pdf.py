@@ -1,12 +1,17 @@
 """Opening a PDF that anyone may have made."""
 
+import hashlib
 import io
+import json
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
-from informe.errors import InputError, quoted
+from informe.errors import InputError
+from informe.messages import quoted
 
 if TYPE_CHECKING:
     from pypdf import PdfReader
@@ -47,3 +52,140 @@ def private_note(reader: "PdfReader", application: str) -> str:
 def is_signed(content: bytes) -> bool:
     """A signature names the bytes that it covers, so it cannot hide in a compressed stream."""
     return b"/ByteRange" in content
+
+
+# MERGED: The digests that a PDF carries of its own pages, so that any later release can check them.
+# MERGED:
+# MERGED: They are of what a page draws, not of the file's bytes, which a signing program may write anew. Archived PDFs
+# MERGED: depend on every detail of how they are taken: a change needs a new `VERSION`, with this one kept beside it.
+
+VERSION = 1
+SEAL = f"{APPLICATION}-seal"  # its entry among the PDF's private data
+
+_NAME = re.compile(rb"/[^\s/<>\[\](){}%]+")
+_FONT_FILES = {"/FontFile2", "/FontFile3"}
+_IMPLICIT = {"/DefaultGray", "/DefaultRGB", "/DefaultCMYK"}  # they apply without being named
+
+
+@dataclass(frozen=True)
+class Digests:
+    """Each is a SHA-256."""
+
+    pages: tuple[str, ...]
+    fonts: str  # apart, since all pages share them
+    results: str  # or a summary's mark
+
+
+@dataclass(frozen=True)
+class Seal:
+    digests: Digests
+    typesetter: str  # the versions of the libraries that set the text
+
+    def to_text(self) -> str:
+        return json.dumps({"version": VERSION, **asdict(self)})
+
+
+def blank_seal(pages: int, typesetter: str) -> Seal:
+    """As long as the real one, which can take its place in a finished file."""
+    blank = "0" * 64
+    return Seal(Digests((blank,) * pages, blank, blank), typesetter)
+
+
+def seal_in(pdf: bytes, name: str) -> Seal | None:
+    """None if it has none that this release can read."""
+    with opened_pdf(pdf, name) as reader:
+        text = private_note(reader, SEAL)
+    try:
+        stored = json.loads(text)
+        if stored["version"] != VERSION:
+            return None
+        found = stored["digests"]
+        return Seal(Digests(tuple(found["pages"]), found["fonts"], found["results"]), stored["typesetter"])
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return None
+
+
+def digests_of(pdf: bytes, name: str) -> Digests:
+    with opened_pdf(pdf, name) as reader:
+        hasher = _Hasher()
+        pages = tuple(hasher.page(page) for page in reader.pages)
+        attached = [hashlib.sha256(each).hexdigest() for each in reader.attachments.get(ATTACHMENT, [])]
+        return Digests(pages, _sha(sorted(hasher.fonts)), _sha([attached, private_note(reader, APPLICATION)]))
+
+
+def _sha(description: object) -> str:
+    return hashlib.sha256(json.dumps(description, sort_keys=True).encode()).hexdigest()
+
+
+def _font_program(content: bytes) -> str:
+    """But for the time at which it was saved, and the checksum that depends on it (OpenType, `head`)."""
+    from fontTools.ttLib.sfnt import SFNTReader
+
+    if not content.startswith((b"OTTO", b"\0\1\0\0")):
+        return hashlib.sha256(content).hexdigest()
+    font = SFNTReader(io.BytesIO(content))
+    tables = {str(tag): font[tag] for tag in font.tables}
+    head = tables["head"]
+    tables["head"] = head[:8] + head[12:28] + head[36:]
+    return _sha({tag: hashlib.sha256(table).hexdigest() for tag, table in tables.items()})
+
+
+class _Hasher:
+    """Describes objects whatever their numbers, order of keys and compression."""
+
+    def __init__(self) -> None:
+        self.fonts: set[tuple[str, str]] = set()
+        self._known: dict[int, str] = {}
+
+    def page(self, page: Any) -> str:
+        contents = page.get_contents()
+        content = b"" if contents is None else contents.get_data()
+        paper = entry(page, "/MediaBox")
+        view = [paper, entry(page, "/CropBox", paper), entry(page, "/Rotate", 0), entry(page, "/UserUnit", 1)]
+        return _sha([self._drawing(content, page), self._value(view), self._value(entry(page, "/Group"))])
+
+    def _drawing(self, content: bytes, owner: Any) -> object:
+        """With the resources that it names: the others belong to other pages, or to a signature."""
+        names = {name.decode("latin-1") for name in set(_NAME.findall(content))} | _IMPLICIT
+        resources, used = entry(owner, "/Resources", {}), {}
+        for kind in set(resources) - {"/ProcSet"}:
+            for name in names.intersection(resources[kind]):
+                digest = self._value(resources[kind].get(name))
+                if kind == "/Font":
+                    self.fonts.add((name, digest))
+                else:
+                    used[kind + name] = digest
+        return [hashlib.sha256(content).hexdigest(), used]
+
+    def _value(self, value: Any) -> str:
+        if not hasattr(value, "idnum"):
+            return _sha(self._description(value))
+        if value.idnum not in self._known:
+            self._known[value.idnum] = "cycle"
+            self._known[value.idnum] = self._value(value.get_object())
+        return self._known[value.idnum]
+
+    def _entry(self, dictionary: Any, key: str) -> str:
+        if key in _FONT_FILES:
+            return _font_program(dictionary[key].get_data())
+        return self._value(dictionary.get(key))
+
+    def _description(self, value: Any) -> object:
+        if isinstance(value, dict):
+            keys = sorted(set(value) - STORAGE_KEYS - {"/Resources"})
+            entries = {key: self._entry(value, key) for key in keys}
+            if not hasattr(value, "get_data"):
+                return entries
+            stream: Any = value
+            if "/Resources" in stream:
+                return [entries, self._drawing(stream.get_data(), stream)]
+            return [entries, hashlib.sha256(stream.get_data()).hexdigest()]
+        if isinstance(value, list):
+            return [self._value(item) for item in value]
+        if isinstance(value, int | float):
+            return f"{float(value):.5g}"  # some programs round a page's size when they write it again
+        if hasattr(value, "original_bytes"):
+            return value.original_bytes.hex()
+        if isinstance(value, str):
+            return str(value)
+        return getattr(value, "value", None)  # a boolean, or null

@@ -1,17 +1,81 @@
 """The indicators of a 2×2 matrix, each declared once with its intervals and what it rests on."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from informe.arrays import Floats, Mass
-from informe.metrics import agreement
-from informe.metrics.caution import Base, cautious_proportion, widest
+from informe.arrays import Floats, Mass, Masses
+from informe.metrics import multiclass
 from informe.metrics.confusion import Confusion
 from informe.metrics.crosstab import Crosstab
-from informe.metrics.intervals import Estimate, difference, log_wald, proportion
-from informe.metrics.rates import Cells, Formula, from_rates, pulls
+from informe.metrics.intervals import (
+    Base,
+    Estimate,
+    cautious_proportion,
+    difference,
+    log_wald,
+    proportion,
+    widest,
+)
+
+# MERGED: Figures of a 2×2 matrix as functions of its two error rates, at a prevalence that is given.
+
+_ANGLES = np.linspace(0, 2 * np.pi, 720, endpoint=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """The share of all cases in each cell, for several matrices at once."""
+
+    tp: Floats
+    fp: Floats
+    fn: Floats
+    tn: Floats
+
+
+Formula = Callable[[Cells], Floats]
+
+
+def from_rates(formula: Formula, sensitivity: Estimate, fpr: Estimate, prevalence: float) -> Estimate:
+    """The figure, and its extremes on the ellipse whose half axes reach the ends of the rates' intervals.
+
+    For a sum of the rates this is Newcombe's (1998) square-and-add interval, and for their ratio,
+    Donner and Zou's (2012).
+    """
+    if sensitivity.value is None or fpr.value is None:
+        return Estimate()
+    found, alarms = _around(sensitivity, np.cos(_ANGLES)), _around(fpr, np.sin(_ANGLES))
+    others = 1 - prevalence
+    cells = Cells(prevalence * found, others * alarms, prevalence * (1 - found), others * (1 - alarms))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        figures = formula(cells)
+    if not np.isfinite(figures).all():
+        return Estimate()
+    return Estimate(float(figures[0]), float(figures.min()), float(figures.max()))
+
+
+def pulls(formula: Formula, matrix: Masses, prevalence: float | None = None) -> Floats:
+    """How a figure moves with more weight in each cell of a 2×2 matrix, by the complex step.
+
+    An empty cell is taken as nearly empty, so that a ratio still has a slope.
+    """
+    shares = np.maximum(matrix / (matrix.sum() or 1), 1e-12)
+    nudged = shares + 1e-40j * np.eye(4).reshape(4, 2, 2)
+    if prevalence is None:
+        nudged /= nudged.sum(axis=(1, 2), keepdims=True)
+    else:
+        nudged *= np.array([[prevalence], [1 - prevalence]]) / nudged.sum(axis=2, keepdims=True)
+    tp, fn, fp, tn = nudged.reshape(4, 4).T
+    return np.imag(formula(Cells(tp, fp, fn, tn))).reshape(2, 2) * 1e40
+
+
+def _around(rate: Estimate, steps: Floats) -> Floats:
+    """Its value, and then each of these fractions of the way to an end of its interval."""
+    value, low, high = np.array(astuple(rate))
+    reach = np.where(steps < 0, value - low, high - value)
+    return np.append(value, value + steps * reach).clip(0, 1)
+
 
 Interval = Callable[[float, float], Estimate]  # of so many events in so many trials
 
@@ -193,9 +257,9 @@ INDICATORS: dict[str, Rate | OfRates | OfPrevalence] = {
     "f1": OfPrevalence(f1, lambda c: 2 * c.tp / (2 * c.tp + c.fp + c.fn), "positive_or_flagged"),
     "balanced_accuracy": OfRates(lambda m: youden(m).rescaled(0.5, 0.5), lambda c: (1 + _youden(c)) / 2),
     "youden": OfRates(youden, _youden),
-    "mcc": OfPrevalence(lambda m, cautious: agreement.mcc(m.as_matrix(), cautious), _mcc, "smallest_class"),
+    "mcc": OfPrevalence(lambda m, cautious: multiclass.mcc(m.as_matrix(), cautious), _mcc, "smallest_class"),
     "kappa": OfPrevalence(
-        lambda m, cautious: agreement.kappa(m.as_matrix(), cautious), _kappa, "smallest_class"
+        lambda m, cautious: multiclass.kappa(m.as_matrix(), cautious), _kappa, "smallest_class"
     ),
     "lr_positive": OfRates(
         lambda m: likelihood_ratio(m.tp, m.positives, m.fp, m.negatives),

@@ -8,13 +8,17 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from informe.errors import shortened
-from informe.portfolio.chains import Rejected
-from informe.portfolio.overview import WORDING, Entry, Overview
-from informe.progress import warn
+from informe.errors import InputError
+from informe.files.disk import write_all
+from informe.maxima import MOST_REPORTS
+from informe.messages import shortened
+from informe.portfolio.overview import WORDING, Entry, Overview, Rejected, overview, read_chains
+from informe.progress import announce, warn
+from informe.report.outputs import check_outputs
 from informe.report.pdf import print_page
 from informe.report.sheets import Row
 from informe.report.workbook import Link, workbook
+from informe.results.provenance import today
 from informe.settings.validation import Settings
 from informe.wording.templating import environment, plain_macro
 from informe.wording.terms import terms
@@ -98,3 +102,21 @@ def _points(aucs: Sequence[float]) -> str:
     step = _WIDTH / (len(aucs) - 1)
     heights = (_HEIGHT * (0.5 - (auc - middle) / span) for auc in aucs)
     return " ".join(f"{k * step:.1f},{height:.1f}" for k, height in enumerate(heights))
+
+
+# MERGED: `informe cartera`: from the reports' files to the portfolio's.
+
+
+def write_portfolio(reports: Sequence[Path], targets: Sequence[Path]) -> Overview:
+    if len(reports) > MOST_REPORTS:
+        raise InputError(
+            f"Se han indicado {len(reports)} informes, y una cartera admite {MOST_REPORTS}. "
+            "Basta el último de cada serie."
+        )
+    check_outputs(targets, reports, SUFFIXES)
+    chains, rejected = read_chains(reports)
+    check_outputs(targets, [chain.file for chain in chains], SUFFIXES)  # those found beside the inputs
+    announce("Escribiendo")
+    found = overview(chains, rejected, today())
+    write_all({target: content(found, target) for target in targets})
+    return found

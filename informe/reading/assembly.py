@@ -1,33 +1,41 @@
 """From the user's data and settings to cases, with an account of what was understood."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from informe.cases import BinaryCases, Cases, Scorer
-from informe.errors import InputError, quoted
-from informe.reading.account import account, unused_columns
+from informe.errors import InputError
+from informe.maxima import MOST_LEVELS
+from informe.messages import quoted
+from informe.reading.account import Sample, account, sample_of, unused_columns
 from informe.reading.dataset import Dataset
 from informe.reading.fingerprint import of_partitions
 from informe.reading.partitions import Partition, Split, beside, shared_subjects, split_of
-from informe.reading.roles.amounts import decides_by_amount, required_amounts
-from informe.reading.roles.categories import with_orders_settled
+from informe.reading.roles.ambiguity import AmbiguityError
+from informe.reading.roles.audit import with_earlier_truth
 from informe.reading.roles.columns import Columns, arranged, read_columns, with_slices
 from informe.reading.roles.costs import (
+    decides_by_amount,
+    required_amounts,
     with_case_costs,
     with_cost_matrix_read,
     with_matrix_as_cells,
     with_matrix_in_order,
 )
 from informe.reading.roles.groups import grades_of, refuse_empty_references
-from informe.reading.roles.lineup import names_by_model
-from informe.reading.roles.oddities import Oddity, oddities, repeated_identifiers
-from informe.reading.roles.precedent import with_earlier_truth
-from informe.reading.sample import Sample, sample_of
-from informe.reading.shapes.plain import plain_settings
+from informe.reading.roles.lineup import Oddity, names_by_model, oddities, repeated_identifiers
+from informe.reading.roles.models import predicted_labels
+from informe.reading.roles.orders import given_orders, keys_of
+from informe.reading.roles.truth import read_truth, truth_column
+from informe.reading.shapes.plain import plain_settings, with_plain_models
+from informe.reading.values.labels import Labels, key_of
 from informe.results.audit import Earlier
 from informe.results.data import Data
-from informe.settings.validation import Settings
+from informe.settings.notation import readings
+from informe.settings.validation import Settings, validated
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,3 +147,80 @@ def _scored_cases(
         return None
     columns = replace(whole.keeping(sample.scored), positive=sample.columns.positive, groups=(), periods=None)
     return arranged(columns.cases(settings, earlier))
+
+
+# MERGED: The orders that the settings leave unsaid, and a frame's ordered categories or an earlier report supply.
+
+
+def with_orders_settled(dataset: Dataset, settings: Settings, earlier: Earlier | None) -> Settings:
+    """As if --orden had given them all, so that the report verifies against the same data saved as text."""
+    categories = _categories(dataset)
+    inherited = {model.name: model.levels for model in (earlier.models if earlier else ()) if model.levels}
+    orders = {}
+    for name in _models(dataset, settings) if categories or inherited else ():
+        if name in categories and _needs_its_order(
+            dataset, name, settings, earlier.classes if earlier else ()
+        ):
+            orders[name] = categories[name]
+        elif name in inherited:
+            orders[name] = inherited[name]
+    for name in map(dataset.name, [*settings.partition, *filter(None, [settings.grade])]):
+        if name in categories:
+            orders[name] = categories[name]
+    return settings.model_copy(update={"order": orders | given_orders(dataset, settings)})
+
+
+def _categories(dataset: Dataset) -> dict[str, tuple[str, ...]]:
+    """The ordered ones on which all the tables agree."""
+    first, *others = (table.orders for table in dataset.tables)
+    return {
+        name: levels
+        for name, levels in first.items()
+        if _is_a_scale(levels) and all(other.get(name) == levels for other in others)
+    }
+
+
+def _is_a_scale(levels: tuple[str, ...]) -> bool:
+    return 1 < len(levels) <= MOST_LEVELS and len(set(keys_of(levels))) == len(levels)
+
+
+def _models(dataset: Dataset, settings: Settings) -> list[str]:
+    """The columns named as models or, if there is none, the only one with no other role."""
+    if settings.models or settings.probabilities or settings.kinds:
+        declared = {dataset.name(name) for name in settings.kinds if dataset.has(name)}
+        named = [dataset.name(name) for name in settings.models if dataset.has(name)]
+        return [name for name in named if name not in declared]
+    taken = {truth_column(dataset, settings.truth), *map(dataset.name, settings.columns())}
+    free = [name for name in dataset.header if name and name not in taken]
+    return free if len(free) == 1 else []
+
+
+def _needs_its_order(dataset: Dataset, name: str, settings: Settings, known: Sequence[str]) -> bool:
+    """Numbers are scores already, and the truth's own labels are predictions."""
+    categories = _categories(dataset)
+    if all(map(readings, categories[name])):
+        return False
+    truth_name = truth_column(dataset, settings.truth)
+    classes = {key_of(label): label for label in (*known, *categories.get(truth_name, ()))}
+    classes |= read_truth(dataset, truth_name, settings, known).spellings
+    said = predicted_labels(dataset, name, Labels(classes, np.empty(0, dtype=np.int64)))
+    # Between a no and a yes, a third label is a step of a scale; among more classes, it is one more class.
+    return said is None or (len(classes) == 2 and not said.spellings.keys() <= classes.keys())
+
+
+# MERGED: Guesses for a settings file, where a report would ask instead. A person reviews them.
+
+
+def likeliest_reading(dataset: Dataset, given: Mapping[str, Any]) -> tuple[Reading, dict[str, Any]]:
+    """The data as read by the first alternative of each ambiguity, and the options that this took."""
+    guesses: dict[str, Any] = {}
+    while True:
+        try:
+            return read_dataset(dataset, validated({**given, **guesses, "criteria": None})), guesses
+        except AmbiguityError as ambiguity:
+            options = ambiguity.readings[0].options if ambiguity.readings else {}
+            if not options or options.keys() & {*given, *guesses}:
+                raise
+        guesses |= options
+        if "kinds" in options:  # logits, which are yet to be made probabilities
+            dataset = with_plain_models(dataset, validated({**given, **guesses}), None)

@@ -7,30 +7,85 @@ from typing import Any
 
 import numpy as np
 
-from informe.errors import InputError, listed, quoted
+from informe.arrays import Floats
+from informe.errors import InputError
+from informe.messages import listed, quoted
+from informe.metrics.histogram import Histogram
 from informe.reading.dataset import Dataset
 from informe.reading.formats.layout import Hints
 from informe.reading.formats.sources import read_tables
-from informe.reading.roles.amounts import cost_columns
-from informe.reading.roles.families import SLOT, vector_pattern
+from informe.reading.roles.costs import cost_columns
 from informe.reading.roles.models import (
+    SLOT,
     ModelColumn,
     family_model,
     in_terms_of_classes,
     ranked_model,
+    vector_pattern,
     with_confidence,
 )
-from informe.reading.roles.scales import refuse_other_scale
-from informe.reading.shapes.indexes import with_named_columns, with_named_predictions
-from informe.reading.shapes.logits import with_probabilities
-from informe.reading.shapes.one_hot import with_one_truth_column
+from informe.reading.shapes.classes import (
+    with_named_columns,
+    with_named_predictions,
+    with_one_truth_column,
+    with_value_labels,
+)
 from informe.reading.shapes.plain import spread
-from informe.reading.shapes.vectors import holds_vectors
+from informe.reading.shapes.vectors import holds_vectors, with_probabilities
 from informe.reading.table import Table, meant_by
 from informe.reading.values.labels import NO, YES, Labels, in_order, key_of, labels
-from informe.reading.values.value_labels import with_value_labels
 from informe.results import Results
 from informe.results.models import ModelResult
+
+# MERGED: Whether new scores are on the scale of those that a report judged. Only a plain change is refused.
+
+ENOUGH = 20  # rows, for their range to say something of their scale
+FAR = 10  # times the range that the report saw
+MOSTLY = 0.5
+
+
+def refuse_other_scale(dataset: Dataset, model: ModelResult, is_logit: bool) -> None:
+    """A probability needs no such test: its own range is checked as it is read."""
+    if model.histogram is None or (model.kind == "probability" and not is_logit):
+        return
+    values = dataset.numbers(model.name)
+    values = values[~np.isnan(values)]
+    if not len(values):
+        return
+    zero_to_one = (0.5, 1 / (1 + float(np.exp(-1)))) if is_logit else (0.0, 1.0)
+    if _look_like_probabilities(values) and _share_within(model.histogram, *zero_to_one) < MOSTLY:
+        was = "eran logits" if is_logit else "eran puntuaciones de otra escala"
+        raise _refusal(dataset, model, f"solo tiene valores de 0 a 1, y en el informe {was}")
+    if not is_logit and _are_all_apart(values, model.histogram):
+        low, high = (f"{model.histogram.edges[k]:.4g}".replace(".", ",") for k in (0, -1))
+        raise _refusal(dataset, model, f"queda lejos de los valores del informe, en torno a {low}–{high}")
+
+
+def _look_like_probabilities(values: Floats) -> bool:
+    return values.min() >= 0 and values.max() <= 1 and len(np.unique(values)) >= ENOUGH
+
+
+def _share_within(seen: Histogram, low: float, high: float) -> float:
+    """At most: a bar counts whole if it touches the range."""
+    edges, masses = np.array(seen.edges), np.add(seen.positives, seen.negatives)
+    return float(masses[(edges[1:] >= low) & (edges[:-1] <= high)].sum() / masses.sum())
+
+
+def _are_all_apart(values: Floats, seen: Histogram) -> bool:
+    """A few rows may just be extreme, and more so if the report's own tails did not fit its histogram."""
+    low, high = seen.edges[0], seen.edges[-1]
+    margin = 0 if len(values) >= ENOUGH and not seen.clipped else FAR * (high - low)
+    if len(values) < ENOUGH and seen.clipped:
+        return False
+    return not ((values >= low - margin) & (values <= high + margin)).any()
+
+
+def _refusal(dataset: Dataset, model: ModelResult, sign: str) -> InputError:
+    return InputError(
+        f"La columna {quoted(model.name)} de {dataset.title} {sign}. La regla solo vale en aquella escala: "
+        "use las mismas puntuaciones, o genere un informe con las nuevas."
+    )
+
 
 _MOST_OUTCOMES = 10_000  # distinct values in the truth's column, the report's classes among them
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from informe.arrays import Flags
 from informe.cases import Cases, MulticlassCases
-from informe.errors import InputError, listed, quoted, suggestion
+from informe.errors import InputError
 from informe.maxima import MOST_PARTITIONS
+from informe.messages import listed, quoted, suggestion
 from informe.reading.dataset import Dataset
 from informe.reading.roles.columns import Columns, arranged
 from informe.reading.roles.orders import levels_in

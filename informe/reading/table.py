@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from informe.arrays import Flags, Ints
-from informe.errors import InputError, listed, quoted, suggestion
+from informe.errors import InputError
+from informe.messages import listed, quoted, suggestion
 from informe.results.data import DataFile
 from informe.settings.notation import folded
 

@@ -14,7 +14,7 @@ from informe.metrics.thresholds import digits_of
 from informe.report.outline import Outline
 from informe.results import Results
 from informe.results.models import Inverse, ModelResult
-from informe.results.rules import RuleResult
+from informe.results.recommendation import RuleResult
 from informe.wording.formatting import Formatter
 from informe.wording.names import Names
 

@@ -9,8 +9,7 @@ from typing import get_args
 import pandas
 
 from informe.metrics.intervals import Estimate
-from informe.report.columns import COLUMNS, MARKS, TEXTS, TRUTHS
-from informe.report.sheets import Row, Worded, sheets
+from informe.report.sheets import COLUMNS, MARKS, TEXTS, TRUTHS, Row, Worded, sheets
 from informe.results import Results
 from informe.results.audit import State
 from informe.settings.notation import folded

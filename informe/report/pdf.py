@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from informe.errors import InputError, listed
+from informe.errors import InputError
 from informe.files.pdf import APPLICATION, ATTACHMENT
+from informe.messages import listed
 from informe.progress import announce
 from informe.report.signature_fields import SignatureField, signature_fields
 from informe.results import Results

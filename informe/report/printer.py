@@ -15,7 +15,7 @@ from typing import Any
 
 from pydyf import Array, Dictionary, Stream, String
 
-from informe.files.seal import SEAL, Seal, blank_seal, digests_of
+from informe.files.pdf import SEAL, Seal, blank_seal, digests_of
 from informe.report.signature_fields import SignatureField
 
 # Without Pango this raises OSError, after printing its own advice in English.

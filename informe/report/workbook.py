@@ -9,8 +9,7 @@ from typing import Any
 import xlsxwriter
 
 from informe.metrics.intervals import Estimate
-from informe.report.columns import MARKS
-from informe.report.sheets import Row, Worded, sheets
+from informe.report.sheets import MARKS, Row, Worded, sheets
 from informe.results import Results
 from informe.wording.formatting import UNDEFINED
 from informe.wording.terms import term, terms

@@ -8,10 +8,9 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 from informe.results.audit import Doubt as Doubt
 from informe.results.audit import Earlier, Judgement, Milestone, State
 from informe.results.base import Frozen
-from informe.results.data import Data
+from informe.results.data import Data, period_of
 from informe.results.models import Comparison, Curve, ModelResult, Trivial
-from informe.results.periods import period_of
-from informe.results.rules import Band, EqualCost, LimitsResult, Recommendation, Scenario, Sweep
+from informe.results.recommendation import Band, EqualCost, LimitsResult, Recommendation, Scenario, Sweep
 from informe.settings.criteria import Criterion
 from informe.settings.validation import Settings
 

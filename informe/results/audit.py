@@ -7,11 +7,11 @@ from informe.arrays import Mass
 from informe.cases import Kind
 from informe.metrics.intervals import Estimate
 from informe.metrics.stability import Spread
+from informe.options import Trait, keywords_with
 from informe.results.base import Frozen
-from informe.results.periods import Period
-from informe.results.rules import RuleResult
+from informe.results.data import Period
+from informe.results.recommendation import RuleResult
 from informe.settings.criteria import Relation, Sign
-from informe.settings.options import Trait, keywords_with
 from informe.settings.validation import Settings
 
 State = Literal["met", "inconclusive", "not_met"]  # from best to worst

@@ -4,15 +4,72 @@ from typing import Literal
 
 from informe.arrays import Mass
 from informe.cases import Kind
+from informe.metrics.calibration import Obstacle
 from informe.metrics.confusion import Confusion
-from informe.metrics.histogram import Histogram, Stretched
+from informe.metrics.histogram import Histogram, Scale, Stretched
 from informe.metrics.intervals import Estimate
-from informe.metrics.scales import Scale
 from informe.results.audit import Drift, Scored
 from informe.results.base import Frozen
-from informe.results.measures import Calibration, CalibrationBin, Ranking, Slice
-from informe.results.rules import RuleResult
-from informe.results.samples import Grade, Partition
+from informe.results.grades import Grade
+from informe.results.groups import Slice
+from informe.results.partitions import Partition
+from informe.results.recommendation import RuleResult
+
+# MERGED: What a validator asks of a model beyond its matrix.
+
+Points = tuple[tuple[float, float], ...]
+
+
+class Decile(Frozen):
+    """The cases with the highest scores, up to a share of them all."""
+
+    reviewed: float
+    found: float  # share of the positives
+    precision: float
+    lift: float
+
+
+class ThresholdRow(Frozen):
+    threshold: float
+    confusion: Confusion
+    indicators: dict[str, Estimate]
+
+
+class Ranking(Frozen):
+    prevalence: float  # the population of all but the threshold table
+    precision_recall: Points  # (sensitivity, precision)
+    gain: Points  # (share reviewed, share found)
+    deciles: tuple[Decile, ...]
+    thresholds: tuple[ThresholdRow, ...]
+    roc_band: tuple[Points, Points]  # its lower and upper edges
+
+
+class CalibrationBin(Frozen):
+    predicted: float
+    observed: Estimate
+
+
+class Calibration(Frozen):
+    brier: Estimate
+    log_loss: Estimate
+    observed_expected: Estimate
+    intercept: Estimate
+    slope: Estimate
+    spiegelhalter_z: Estimate
+    obstacle: Obstacle | None  # why there is no slope
+    is_miscalibrated: bool
+    bins: tuple[CalibrationBin, ...]
+    isotonic: Points  # (predicted, observed)
+
+    @property
+    def fault(self) -> Literal["level", "extreme", "timid"] | None:
+        """The plainest way in which the probabilities are clearly off."""
+        if self.observed_expected.is_above(1) or self.observed_expected.is_below(1):
+            return "level"
+        if self.slope.is_below(1):
+            return "extreme"
+        return "timid" if self.slope.is_above(1) else None
+
 
 ThresholdSource = Literal["user", "previous", "labels", "cost", "limit", "half", "youden"]
 PICKED = ("cost", "limit", "youden")  # on the very cases that then judge the threshold

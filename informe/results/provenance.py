@@ -6,7 +6,8 @@ import platform
 from functools import cache
 from importlib.metadata import version
 
-from informe.errors import InputError, quoted
+from informe.errors import InputError
+from informe.messages import quoted
 from informe.results import Provenance
 
 _PROGRAMS = ("informe", "numpy", "pyarrow", "matplotlib", "weasyprint")

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from pydantic import Field, ValidationError
 
-from informe.errors import InputError, quoted
+from informe.errors import InputError
 from informe.files.disk import read_bytes
 from informe.files.pdf import APPLICATION, ATTACHMENT, opened_pdf, private_note
 from informe.maxima import MOST_REPORT_BYTES
+from informe.messages import quoted
 from informe.results import SCHEMA_VERSION, Results
 from informe.results.base import Frozen
 from informe.results.identity import Document, lacks_checksum, report_id

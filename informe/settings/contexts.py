@@ -10,13 +10,13 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from informe.errors import InputError, listed, quoted, suggestion
-from informe.files.toml import read_toml
+from informe.errors import InputError
+from informe.files.text import read_toml
+from informe.messages import listed, quoted, suggestion
 from informe.settings.criteria import figure_named
-from informe.settings.headings import sections_headed
-from informe.settings.notation import key_as_typed, several
+from informe.settings.notation import key_as_typed, sections_headed, several
+from informe.wording.grammar import MEASURES_OF_ORDER, Noun, Vocabulary
 from informe.wording.terms import term, terms
-from informe.wording.vocabulary import MEASURES_OF_ORDER, Noun, Vocabulary
 
 STOCK = ("fraude", "salud", "pronostico", "credito", "justicia", "reincidencia", "personal", "campaña")
 _KEYS = [str(field.alias) for model in (Vocabulary, Noun) for field in model.model_fields.values()]

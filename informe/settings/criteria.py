@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
-from informe.errors import quoted, suggestion
+from informe.messages import quoted, suggestion
 from informe.metrics.intervals import Estimate
 from informe.settings import notation
 from informe.wording.terms import term, terms

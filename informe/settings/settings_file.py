@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from informe.errors import InputError, quoted, suggestion
-from informe.files.toml import BACKSLASHES, read_toml
+from informe.errors import InputError
+from informe.files.text import BACKSLASHES, read_toml
+from informe.messages import quoted, suggestion
+from informe.options import OPTIONS
 from informe.settings.notation import key_as_typed, several
-from informe.settings.options import OPTIONS
 
 _OPTION_OF = {option.key: option for option in OPTIONS.values()}
 _KEYS = (*_OPTION_OF, "datos", "salida", "figuras")

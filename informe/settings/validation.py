@@ -7,13 +7,14 @@ from typing import Any, Self, cast
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from informe.decision.limits import Limit
-from informe.errors import InputError, quoted, suggestion
+from informe.decision.policy import Limit
+from informe.errors import InputError
+from informe.messages import quoted, suggestion
+from informe.options import OPTIONS, Trait, cost_flag, keywords_with
 from informe.settings import values as kind
 from informe.settings.contexts import Context, read_context
 from informe.settings.criteria import Criterion, criterion
 from informe.settings.notation import several
-from informe.settings.options import OPTIONS, Trait, cost_flag, keywords_with
 
 _MOST_CLASSES_LISTED = 8  # a larger cost matrix does not fit on a page
 

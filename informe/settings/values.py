@@ -14,7 +14,7 @@ from babel.numbers import is_currency
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
 from informe.cases import Kind
-from informe.errors import InputError, listed, quoted
+from informe.errors import InputError
 from informe.maxima import (
     LARGEST_COST,
     LEAST_COST,
@@ -27,9 +27,9 @@ from informe.maxima import (
     MOST_LEVELS,
     MOST_SIGNERS,
 )
+from informe.messages import listed, quoted
 from informe.settings import notation
-from informe.settings.filters import Comparison, Condition, comparison_in
-from informe.settings.headings import sections_to_omit
+from informe.settings.notation import Comparison, Condition, comparison_in, sections_to_omit
 
 EVERY_MODEL = "*"  # stands for the column in a threshold that names none
 LEAST_PREVALENCE = 1e-9

@@ -7,12 +7,12 @@ So such a report is computed again as it was read then, and the reading itself i
 from dataclasses import dataclass
 from typing import Any
 
-from informe.reading.roles.families import SLOT
+from informe.reading.roles.models import SLOT
 from informe.reading.table import meant_by
 from informe.results import Results
 from informe.results.identity import Document
 from informe.results.models import ModelResult
-from informe.signoff.differences import Difference
+from informe.signoff.recomputation import Difference
 
 
 @dataclass(frozen=True)

@@ -11,17 +11,17 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from informe.errors import InputError, listed, quoted, shortened
+from informe.errors import InputError
 from informe.files.disk import read_bytes, write_all
-from informe.files.pdf import is_signed
-from informe.files.seal import digests_of, seal_in
+from informe.files.pdf import digests_of, is_signed, seal_in
+from informe.messages import listed, quoted, shortened
 from informe.report.outputs import check_outputs
 from informe.report.signature_fields import field_name
 from informe.report.typeface import FACES, writable
 from informe.results.storage import StoredSummary, read_report
 from informe.settings.notation import folded
 from informe.settings.validation import Settings
-from informe.signoff.pages import annotated_pages
+from informe.signoff.revisions import annotated_pages
 from informe.signoff.signatures import common_name, load_pyhanko, signatures_in
 from informe.wording.templating import plain_macro
 

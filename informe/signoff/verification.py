@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from informe.deliverable import Report
-from informe.errors import InputError, quoted
+from informe.errors import InputError
 from informe.files.disk import read_bytes
-from informe.files.pdf import is_signed
-from informe.files.seal import Digests, Seal, digests_of, seal_in
+from informe.files.pdf import Digests, Seal, digests_of, is_signed, seal_in
+from informe.messages import quoted
 from informe.reading.formats.sources import paths_in
 from informe.report.pdf import PangoMissingError, Printed, to_pdf
 from informe.report.signature_fields import signature_fields
@@ -22,7 +22,6 @@ from informe.results.provenance import versions
 from informe.results.storage import Stored, StoredSummary, read_report
 from informe.settings.validation import Settings
 from informe.signoff.measurements import as_read_then
-from informe.signoff.pages import annotated_pages, differing, letters_by_page
 from informe.signoff.recomputation import (
     Recomputation,
     is_of_earlier_release,
@@ -30,6 +29,7 @@ from informe.signoff.recomputation import (
     recomputed,
     release_of,
 )
+from informe.signoff.revisions import annotated_pages, differing, letters_by_page
 from informe.signoff.signatures import Signature, signatures_in
 from informe.wording.templating import plain_macro
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from informe.errors import shortened
+from informe.messages import shortened
 from informe.wording.terms import terms
 
 PLACEHOLDER = "{clase}"

@@ -3,7 +3,7 @@ import pytest
 from samples import generated
 
 import informe
-from informe.analysis.binary import binary_findings
+from informe.analysis.findings import binary_findings
 from informe.cases import BinaryCases, Scorer
 from informe.settings.validation import validated
 

@@ -7,9 +7,9 @@ from sklearn.metrics import roc_auc_score
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 import informe
-from informe.analysis.slices import binary_slices, multiclass_slices
+from informe.analysis.groups import binary_slices, multiclass_slices
 from informe.cases import BinaryCases, Grouping, MulticlassCases, Scorer
-from informe.metrics.cutoffs import Answers
+from informe.metrics.thresholds import Answers
 from informe.report.outline import outline
 
 FRAUD = pd.read_csv(DATA / "fraude_sintetico.csv", parse_dates=["fecha"])

@@ -14,7 +14,7 @@ from samples import ROOT, generated, text
 import informe
 from informe.cli import main
 from informe.maxima import MOST_REPORTS
-from informe.portfolio.chains import read_chains
+from informe.portfolio.overview import read_chains
 
 STORED = ROOT / "tests" / "stored" / "schema-1"
 TITLE = "=1+1 <script>alert(1)</script>"

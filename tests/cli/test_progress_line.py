@@ -4,8 +4,7 @@ import threading
 
 import pytest
 
-from informe.cli import progress_line
-from informe.cli.progress_line import showing_progress
+from informe.cli.terminal import showing_progress
 from informe.progress import announce, warn
 
 
@@ -35,7 +34,7 @@ class Terminal(io.StringIO):
 
 
 def test_short_work_shows_only_its_warnings(monkeypatch):
-    monkeypatch.setattr(progress_line, "PATIENCE", 3600)
+    monkeypatch.setattr("informe.cli.terminal.PATIENCE", 3600)
     monkeypatch.setattr(sys, "stderr", terminal := Terminal())
     with showing_progress():
         announce("Un paso")
@@ -45,7 +44,7 @@ def test_short_work_shows_only_its_warnings(monkeypatch):
 
 @pytest.mark.parametrize("warning", ["", "Aviso"])
 def test_long_work_shows_its_step_and_then_leaves_only_its_warnings(warning, monkeypatch):
-    monkeypatch.setattr(progress_line, "PATIENCE", 0.01)
+    monkeypatch.setattr("informe.cli.terminal.PATIENCE", 0.01)
     monkeypatch.setattr(sys, "stderr", terminal := Terminal())
     with showing_progress():
         if warning:
@@ -57,7 +56,7 @@ def test_long_work_shows_its_step_and_then_leaves_only_its_warnings(warning, mon
 
 
 def test_nothing_is_shown_off_a_terminal(monkeypatch, capsys):
-    monkeypatch.setattr(progress_line, "PATIENCE", 0)
+    monkeypatch.setattr("informe.cli.terminal.PATIENCE", 0)
     with showing_progress():
         announce("Un paso")
     assert capsys.readouterr().err == ""

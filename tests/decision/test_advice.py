@@ -7,12 +7,11 @@ from informe.cases import BinaryCases, Classifier, MulticlassCases, Scorer
 from informe.decision.advice import advise
 from informe.decision.costs import Costs
 from informe.decision.cross_validation import is_concentrated
-from informe.decision.limits import Limits
 from informe.decision.multiclass import advise_classes, cost_of_answers, cost_of_likeliest
-from informe.decision.policy import Policy
+from informe.decision.policy import Limits, Policy
 from informe.decision.rules import Rule, candidates
-from informe.metrics.cutoffs import Answers
 from informe.metrics.means import figures
+from informe.metrics.thresholds import Answers
 
 FEE = 1000.0
 ROUNDING = 1e-9

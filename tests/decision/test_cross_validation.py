@@ -9,8 +9,7 @@ from informe.cases import BinaryCases, Scorer
 from informe.decision.costs import Costs
 from informe.decision.cross_validation import cross_validate
 from informe.decision.folds import _deck, dealt
-from informe.decision.limits import Limits
-from informe.decision.policy import Policy
+from informe.decision.policy import Limits, Policy
 from informe.decision.rules import Rule, candidates
 from informe.metrics.thresholds import roundest
 

@@ -5,18 +5,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from informe.analysis.binary import binary_findings
-from informe.analysis.class_problem import ClassProblem
+from informe.analysis.findings import binary_findings
+from informe.analysis.problem import ClassProblem
 from informe.cases import BinaryCases, Classifier, MulticlassCases, Scorer
 from informe.decision.costs import Costs
 from informe.decision.cross_validation import cost_of_answers, cross_validate, is_concentrated
 from informe.decision.folds import dealt
-from informe.decision.limits import Limits
 from informe.decision.multiclass import advise_classes
-from informe.decision.policy import Policy
+from informe.decision.policy import Limits, Policy
 from informe.decision.rules import Rule, candidates
-from informe.metrics.cutoffs import Answers
 from informe.metrics.means import figures
+from informe.metrics.thresholds import Answers
 from informe.settings.validation import Settings
 
 SCALES = (1e-6, 1 / 3, 1e6)

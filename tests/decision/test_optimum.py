@@ -8,8 +8,7 @@ from strategies import rivals, rows
 from informe.cases import BinaryCases, Scorer
 from informe.decision.costs import Costs
 from informe.decision.frontier import frontier, possibly_optimal
-from informe.decision.limits import Limits
-from informe.decision.policy import Policy
+from informe.decision.policy import Limits, Policy
 from informe.decision.rules import candidates
 
 tenths = st.integers(1, 30).map(lambda k: Fraction(k, 10))

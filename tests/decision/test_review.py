@@ -9,11 +9,10 @@ from informe.decision.costs import Costs
 from informe.decision.cross_validation import HeldOut, cost_of_answers, cross_validate
 from informe.decision.folds import dealt
 from informe.decision.kinds import Fold, Search
-from informe.decision.limits import Limits
-from informe.decision.policy import Policy
+from informe.decision.policy import Limits, Policy
 from informe.decision.review import ReviewFitter, cheapest_pair
 from informe.decision.rules import Rule, as_given, candidates
-from informe.metrics.cutoffs import Answers
+from informe.metrics.thresholds import Answers
 
 LIMITS = {
     "capacity": (0.05, 0.5),

@@ -12,7 +12,7 @@ from signers import PASSWORD, certificate
 import informe
 from informe.cli import main
 from informe.cli.commands import COMMANDS
-from informe.settings.options import OPTIONS
+from informe.options import OPTIONS
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 

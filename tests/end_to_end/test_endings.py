@@ -67,7 +67,7 @@ def test_a_fault_of_our_own_says_so():
     ("encoding", "written"), [("cp1252", "«año» -10,65 € >= 5"), ("ascii", '"ano" -10,65 EUR >= 5')]
 )
 def test_an_old_encoding_keeps_every_sign(encoding, written):
-    script = "from informe.cli.streams import *; tolerate_any_encoding(); say(T); complain(T)"
+    script = "from informe.cli.terminal import *; tolerate_any_encoding(); say(T); complain(T)"
     line = [sys.executable, "-c", f"T = {'«año» −10,65 € ≥ 5'!a}; {script}"]
     done = subprocess.run(
         line, env=os.environ | {"PYTHONIOENCODING": encoding}, capture_output=True, encoding=encoding

@@ -11,8 +11,7 @@ from sklearn.metrics import roc_auc_score
 from strategies import confusions, rows
 
 import informe
-from informe.metrics.confusion import Confusion
-from informe.metrics.frequencies import natural_frequencies
+from informe.metrics.confusion import Confusion, natural_frequencies
 
 
 def test_the_public_api_is_five_names():

@@ -8,13 +8,11 @@ from scipy.optimize import brentq
 from scipy.stats import binom
 from strategies import rows
 
-from informe.metrics import ranking, ranking_intervals, roc
-from informe.metrics.auc_intervals import score_interval
-from informe.metrics.caution import cautious_proportion
+from informe.metrics import ranking, roc
 from informe.metrics.confusion import Confusion
-from informe.metrics.indicators import INDICATORS, OfPrevalence, at_prevalence, indicators, youden
-from informe.metrics.intervals import Z, proportion
-from informe.metrics.rates import from_rates
+from informe.metrics.indicators import INDICATORS, OfPrevalence, at_prevalence, from_rates, indicators, youden
+from informe.metrics.intervals import Z, cautious_proportion, proportion
+from informe.metrics.roc import score_interval
 from informe.metrics.tally import tally
 
 
@@ -77,11 +75,11 @@ def test_a_cautious_interval_holds_the_usual_one(cells):
 def test_the_intervals_of_a_ranking_hold_its_figures(data):
     counted = data.tally()
     for figure, found in (
-        (ranking.ks(counted), ranking_intervals.cautious_ks(counted)),
-        (ranking.partial_auc(counted), ranking_intervals.cautious_partial_auc(counted)),
+        (ranking.ks(counted), ranking.cautious_ks(counted)),
+        (ranking.partial_auc(counted), ranking.cautious_partial_auc(counted)),
         (
-            ranking.average_precision(counted, (1, 1)),
-            ranking_intervals.cautious_average_precision(counted, (1, 1), False),
+            ranking.boyd_average_precision(counted, (1, 1)),
+            ranking.cautious_average_precision(counted, (1, 1), False),
         ),
     ):
         assert found.value == figure.value

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from informe.metrics.class_scores import brier, log_loss, quadratic_kappa
-from informe.metrics.gaps import gap_p
+from informe.metrics.comparisons import gap_p
 from informe.metrics.intervals import Estimate, Z, wald
+from informe.metrics.multiclass import brier, log_loss, quadratic_kappa
 from informe.metrics.sampling import Sampling
 
 SIZE = 300

@@ -9,7 +9,7 @@ from statsmodels.stats.contingency_tables import mcnemar as reference_mcnemar
 from statsmodels.stats.multitest import multipletests
 from strategies import rivals
 
-from informe.metrics import comparison
+from informe.metrics import comparisons
 from informe.metrics.sampling import Sampling
 
 
@@ -21,7 +21,7 @@ def test_delongs_test_matches_the_covariance_over_all_pairs(pair):
         covariance[0, 0] + covariance[1, 1] - 2 * covariance[0, 1],
         wins[0].mean() - wins[1].mean(),
     )
-    ((found, p),) = comparison.delong(
+    ((found, p),) = comparisons.delong(
         [m.tally() for m in pair],
         [m.scores for m in pair],
         pair[0].positive,
@@ -34,22 +34,22 @@ def test_delongs_test_matches_the_covariance_over_all_pairs(pair):
 
 @given(st.integers(0, 400), st.integers(0, 400))
 def test_mcnemar_agrees_with_statsmodels(a, b):
-    assert comparison.mcnemar(a, b) == pytest.approx(reference_mcnemar([[0, a], [b, 0]], exact=True).pvalue)
+    assert comparisons.mcnemar(a, b) == pytest.approx(reference_mcnemar([[0, a], [b, 0]], exact=True).pvalue)
 
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=6))
 def test_holm_agrees_with_statsmodels(p):
     with mock.patch("gc.collect"):  # statsmodels collects on every call, which takes a quarter of a second
         expected = multipletests(p, method="holm")[1]
-    assert comparison.holm([None, *p])[1:] == pytest.approx(expected)
+    assert comparisons.holm([None, *p])[1:] == pytest.approx(expected)
 
 
 @given(st.tuples(*[st.integers(0, 40)] * 2), st.tuples(*[st.integers(0, 3000)] * 2))
 def test_fishers_test_agrees_with_scipy(one, other):
     table = [[one[0], one[1] + 1], [other[0] + 1, other[1]]]
-    found = comparison.fisher(table[0][0], sum(table[0]), table[1][0], sum(table[1]))
+    found = comparisons.fisher(table[0][0], sum(table[0]), table[1][0], sum(table[1]))
     assert found == pytest.approx(stats.fisher_exact(table).pvalue, rel=1e-6)
 
 
 def test_fishers_test_against_a_vast_rest_is_the_binomial_one():
-    assert comparison.fisher(7, 12, 10**14, 10**15) == pytest.approx(stats.binomtest(7, 12, 0.1).pvalue)
+    assert comparisons.fisher(7, 12, 10**14, 10**15) == pytest.approx(stats.binomtest(7, 12, 0.1).pvalue)

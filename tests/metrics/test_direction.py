@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from strategies import rows
 
-from informe.metrics.direction import Direction
 from informe.metrics.tally import tally
+from informe.metrics.thresholds import Direction
 
 LOW, HIGH = Direction(lower_is_positive=True), Direction(lower_is_positive=False)
 

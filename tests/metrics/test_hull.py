@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial import ConvexHull
 
-from informe.metrics.hull import upper_hull
-from informe.metrics.tally import tally
+from informe.metrics.tally import tally, upper_hull
 
 
 @pytest.mark.parametrize(("size", "digits"), [(20, 1), (500, 1), (500, 6), (20_000, 6)])

@@ -7,7 +7,7 @@ from statsmodels.stats.inter_rater import cohens_kappa
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 from strategies import confusions
 
-from informe.metrics import agreement
+from informe.metrics import multiclass
 from informe.metrics.confusion import Confusion
 from informe.metrics.crosstab import Crosstab
 from informe.metrics.indicators import indicators
@@ -105,7 +105,7 @@ def test_summaries_of_many_classes_agree_with_scikit_learn(matrix):
         Crosstab.of(Sampling(len(real)), real * len(matrix) + said, matrix.shape).masses.tolist()
         == matrix.tolist()
     )
-    assert {key: summary(matrix).value for key, summary in agreement.SUMMARIES.items()} == pytest.approx(
+    assert {key: summary(matrix).value for key, summary in multiclass.SUMMARIES.items()} == pytest.approx(
         {
             "accuracy": metrics.accuracy_score(real, said),
             "balanced_accuracy": metrics.balanced_accuracy_score(real, said),
@@ -121,14 +121,14 @@ def test_summaries_of_many_classes_agree_with_scikit_learn(matrix):
 
 def test_the_interval_of_kappa_agrees_with_statsmodels(matrix):
     expected = cohens_kappa(matrix)
-    assert (expected.kappa_low, expected.kappa_upp) == bounds(agreement.kappa(matrix))
+    assert (expected.kappa_low, expected.kappa_upp) == bounds(multiclass.kappa(matrix))
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("key", ["mcc", "balanced_accuracy", "f1_macro", "f1_weighted"])
 def test_delta_method_errors_match_resampling(key):
     matrix = np.array([[300, 40, 10], [30, 120, 25], [5, 20, 60]])
-    summary, n = agreement.SUMMARIES[key], matrix.sum()
+    summary, n = multiclass.SUMMARIES[key], matrix.sum()
     draws = np.random.default_rng(0).multinomial(n, matrix.ravel() / n, size=1500)
     spread = np.std([summary(draw.reshape(3, 3)).value for draw in draws])
     found = summary(matrix)
@@ -136,4 +136,4 @@ def test_delta_method_errors_match_resampling(key):
 
 
 def test_a_perfect_matrix_claims_no_certainty():
-    assert agreement.kappa(np.diag([5, 6, 7])) == Estimate(1.0)
+    assert multiclass.kappa(np.diag([5, 6, 7])) == Estimate(1.0)

@@ -6,7 +6,7 @@ from scipy.stats import binom, binomtest
 
 from informe.metrics.confusion import Confusion
 from informe.metrics.crosstab import Crosstab
-from informe.metrics.ratios import rate_ratio, ratio_counts
+from informe.metrics.groups import rate_ratio, ratio_counts
 from informe.metrics.sampling import Sampling
 
 

@@ -13,7 +13,7 @@ from samples import generated, text
 
 import informe
 from informe.report.figures.drawings import DRAWINGS, drawn
-from informe.report.figures.picture import file_names
+from informe.report.figures.gallery import file_names
 from informe.report.figures.style import house_style
 from informe.wording.names import Names
 from informe.wording.terms import terms

@@ -8,8 +8,8 @@ from kinds import COSTS, report_of
 from samples import generated, text
 
 import informe
-from informe.report.prose import finished
-from informe.wording.glossary import entries, mentions
+from informe.report.html import finished
+from informe.wording.terms import entries, mentions
 
 KINDS = ("audit", "no outcomes", "credit", "review", "class probabilities", "three")
 # Listed apart from terms.toml, from reading the reports.

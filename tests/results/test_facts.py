@@ -97,7 +97,7 @@ def test_rewording_the_product_leaves_the_id(stored, monkeypatch):
     stock = contexts._stock
     monkeypatch.setattr(contexts, "_stock", lambda name: stock(name) | {"deja_pasar": "pierde"})
     monkeypatch.setattr("informe.analysis.notices.plain_macro", lambda *_, **__: "Otro aviso.")
-    monkeypatch.setattr("informe.analysis.verdict.plain_macro", lambda *_: "Otra razón.")
+    monkeypatch.setattr("informe.analysis.criteria.plain_macro", lambda *_: "Otra razón.")
     again = report().results
     assert (again.notices[0].text, again.criteria[0].reason) == ("Otro aviso.", "Otra razón.")
     assert again.settings.context.misses == "pierde"

@@ -7,8 +7,7 @@ from samples import ROOT, text
 
 import informe
 from informe.settings.settings_file import read_config
-from informe.signoff.differences import differences
-from informe.signoff.recomputation import CORRECTIONS
+from informe.signoff.recomputation import CORRECTIONS, differences
 
 SCHEMAS = sorted((ROOT / "tests" / "stored").iterdir())
 pytestmark = pytest.mark.parametrize("folder", SCHEMAS, ids=lambda folder: folder.name)

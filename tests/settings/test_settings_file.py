@@ -6,7 +6,7 @@ from samples import DATA, SAMPLES
 
 import informe
 from informe.cli import main
-from informe.settings.options import OPTIONS
+from informe.options import OPTIONS
 
 
 @pytest.fixture(autouse=True)

@@ -1,9 +1,9 @@
 import pytest
 
 from informe import InputError
+from informe.options import OPTIONS, Keywords, Trait
 from informe.results.audit import WATCHED, changed_settings
 from informe.settings import notation
-from informe.settings.options import OPTIONS, Keywords, Trait
 from informe.settings.validation import Settings, validated
 from informe.wording.terms import terms
 

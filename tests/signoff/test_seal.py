@@ -2,7 +2,7 @@
 
 from samples import ROOT
 
-from informe.files.seal import VERSION, digests_of
+from informe.files.pdf import VERSION, digests_of
 
 
 def test_the_digests_of_a_stored_pdf_never_change():

@@ -18,7 +18,7 @@ from signers import PASSWORD, certificate
 
 import informe
 from informe.cli import main
-from informe.files.seal import Seal, digests_of, seal_in
+from informe.files.pdf import Seal, digests_of, seal_in
 from informe.signoff.signatures import signatures_in
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("signed")]

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from informe.errors import joined
-from informe.metrics.agreement import SUMMARIES
+from informe.messages import joined
 from informe.metrics.indicators import INDICATORS
+from informe.metrics.multiclass import SUMMARIES
 from informe.settings import notation
 from informe.wording.formatting import Formatter
 from informe.wording.terms import terms

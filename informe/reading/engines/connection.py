@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from informe.errors import InputError
-from informe.reading.roles.families import SLOT
+from informe.options import Trait
+from informe.reading.roles.models import SLOT
 from informe.reading.table import blank_table
-from informe.settings.options import Trait
 from informe.settings.validation import Settings
 
 if TYPE_CHECKING:

@@ -1,7 +1,9 @@
 """From a source to a dataset of counted rows: the very rows if they fit, or else an equivalent few."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import narwhals as nw
 import numpy as np
@@ -9,21 +11,73 @@ import pyarrow as pa
 
 from informe import maxima
 from informe.arrays import Ints
-from informe.errors import InputError, quoted
+from informe.errors import InputError
+from informe.messages import quoted
 from informe.reading.dataset import Dataset
-from informe.reading.engines import dates, roles
-from informe.reading.engines.coupling import band_edges, band_of, coupled
-from informe.reading.engines.grid import Margin, margin_of
+from informe.reading.engines import roles
+from informe.reading.engines.rounded_scores import Margin, band_edges, band_of, coupled, margin_of
 from informe.reading.engines.source import REPEATS, Frame, Source, alias, no_vectors
 from informe.reading.formats.frames import read_frame
-from informe.reading.roles.precedent import with_earlier_truth
+from informe.reading.roles.audit import with_earlier_truth
+from informe.reading.roles.groups import periods_of
 from informe.reading.roles.truth import truth_column
 from informe.reading.rows import dataset_of, with_truth_column
 from informe.reading.shapes.matrix import is_matrix
 from informe.reading.shapes.vectors import holds_vectors
 from informe.reading.table import no_cells, numbered
+from informe.reading.values.dates import TIME
 from informe.results.audit import Earlier
 from informe.settings.validation import Settings
+
+# MERGED: Dates made coarse inside the engine, or every row would be a combination of its own.
+
+_MOST_DAYS = 20_000
+
+
+def by_day(source: Source, settings: Settings) -> Frame:
+    if (column := _date_column(source, settings)) is None:
+        return source.frame
+    cells, kind = nw.col(column), source.frame.collect_schema()[column]
+    if kind.is_temporal():
+        return source.frame.with_columns(cells.cast(nw.Date).cast(nw.String))
+    return source.frame.with_columns(cells.str.replace_all(TIME, "")) if kind == nw.String else source.frame
+
+
+def by_period(source: Source, frame: Frame, settings: Settings) -> Frame:
+    """Each day replaced by one that stands for its period."""
+    if (column := _date_column(source, settings)) is None:
+        return frame
+    found = source.cells(frame.select(column).drop_nulls().unique().head(_MOST_DAYS + 1), column)
+    if not 0 < len(found.rows) <= _MOST_DAYS:
+        return frame
+    periods: dict[int, list[Any]] = {}
+    codes = periods_of(Dataset([found]), found.header[0], settings)[0].codes
+    for code, day in zip(codes.tolist(), found.columns[0].to_pylist(), strict=True):
+        periods.setdefault(code, []).append(day)
+    day = nw.col(column)
+    return frame.with_columns(
+        nw.when(~day.is_null()).then(_stand_in(day, list(periods.values()))).alias(column)
+    )
+
+
+def _date_column(source: Source, settings: Settings) -> str | None:
+    """None also where a filter or a group needs the cells as they are."""
+    column = source.column(settings.date) if settings.date else None
+    return None if column in [source.column(name) for name in (*settings.groups, *settings.where)] else column
+
+
+def _stand_in(day: nw.Expr, periods: Sequence[Sequence[Any]]) -> nw.Expr:
+    if len(periods) == 1:
+        return nw.lit(max(periods[0], key=_lateness))
+    first, second = periods[: len(periods) // 2], periods[len(periods) // 2 :]
+    is_in_first = day.is_in([each for period in first for each in period])
+    return nw.when(is_in_first).then(_stand_in(day, first)).otherwise(_stand_in(day, second))
+
+
+def _lateness(day: object) -> tuple[int, str]:
+    """A day after the 12th keeps showing which number is the month."""
+    return max(map(int, re.findall(r"\b\d\d?\b", str(day))[:2]), default=0), str(day)
+
 
 MOST_BANDS = 128  # of each model, in the joint count
 
@@ -118,14 +172,14 @@ def count_rows(source: Source, settings: Settings, earlier: Earlier | None) -> D
     models = _distinct(map(source.column, roles.model_columns(source, settings, truth, earlier)))
     others = request.other_columns(truth)
 
-    frame = dates.by_day(source, settings)
+    frame = by_day(source, settings)
     exact = source.counts(frame, _distinct([*others, *models]), maxima.MOST_ENGINE_ROWS)
     if exact is not None:
         for column in models:
             if exact[column].type == pa.string() and holds_vectors(exact[column]):
                 raise no_vectors(source.name(column))
         return request.dataset(exact, exact[REPEATS].to_numpy())
-    return _count_separately(request, dates.by_period(source, frame, settings), others, models)
+    return _count_separately(request, by_period(source, frame, settings), others, models)
 
 
 def _refuse_matrix(source: Source) -> None:

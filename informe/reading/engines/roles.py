@@ -4,19 +4,19 @@ from dataclasses import replace
 
 import narwhals as nw
 
-from informe.errors import InputError, quoted
+from informe.errors import InputError
 from informe.maxima import MOST_CLASSES
-from informe.metrics.direction import Direction
+from informe.messages import quoted
+from informe.metrics.thresholds import Direction
 from informe.reading.dataset import Dataset
-from informe.reading.engines.grid import ScoreColumn
+from informe.reading.engines.rounded_scores import ScoreColumn
 from informe.reading.engines.source import Source, alias
-from informe.reading.roles.candidates import Outcomes
-from informe.reading.roles.design import case_counts
-from informe.reading.roles.doubts import refuse_table_of_counts
-from informe.reading.roles.families import SLOT, columns_like
+from informe.reading.roles.audit import with_earlier_classes, with_earlier_truth
+from informe.reading.roles.guesses import Outcomes
 from informe.reading.roles.lineup import chosen_models
-from informe.reading.roles.precedent import with_earlier_classes, with_earlier_truth
-from informe.reading.roles.truth import obvious_positive, settled_truth, survey_of
+from informe.reading.roles.models import SLOT, columns_like
+from informe.reading.roles.sampling import case_counts
+from informe.reading.roles.truth import obvious_positive, refuse_table_of_counts, settled_truth, survey_of
 from informe.reading.rows import with_truth_column
 from informe.reading.table import Table
 from informe.reading.values.labels import EMPTY, MAYBE_EMPTY, key_of

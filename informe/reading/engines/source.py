@@ -9,7 +9,8 @@ import narwhals as nw
 import numpy as np
 import pyarrow as pa
 
-from informe.errors import InputError, quoted, shortened
+from informe.errors import InputError
+from informe.messages import quoted, shortened
 from informe.reading.formats.frames import read_frame
 from informe.reading.shapes.plain import with_lists_emptied
 from informe.reading.table import Table

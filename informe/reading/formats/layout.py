@@ -10,8 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from informe.arrays import Flags
-from informe.errors import InputError, listed
+from informe.errors import InputError
 from informe.maxima import MOST_COLUMNS
+from informe.messages import listed
 from informe.reading.table import Cells, Table, loose, numbered
 from informe.reading.values.labels import BOOLEANS, EMPTY, MAYBE_EMPTY
 from informe.settings.notation import folded, readings

@@ -5,9 +5,10 @@ import io
 import re
 from pathlib import Path
 
-from informe.errors import InputError, quoted
+from informe.errors import InputError
 from informe.files.disk import read_bytes
 from informe.maxima import MOST_LOGO_BYTES, MOST_LOGO_PIXELS
+from informe.messages import quoted
 
 
 def read_logo(path: Path) -> str:

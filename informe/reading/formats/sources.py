@@ -11,15 +11,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from informe.errors import InputError, quoted
+from informe.errors import InputError
 from informe.files.disk import opened_file, unchanged
 from informe.maxima import MOST_BYTES
+from informe.messages import quoted
 from informe.reading.formats import typed_files
-from informe.reading.formats.content import Content
+from informe.reading.formats.content import Content, refuse_huge, refuse_too_many
 from informe.reading.formats.delimited import read_delimited
 from informe.reading.formats.frames import read_frame
 from informe.reading.formats.layout import Hints, refuse_headless
-from informe.reading.formats.memory import refuse_huge, refuse_too_many
 from informe.reading.formats.workbook import read_workbook
 from informe.reading.table import Table, loose
 from informe.results.data import DataFile

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from informe.errors import InputError
-from informe.settings.options import OPTIONS
+from informe.options import OPTIONS
 from informe.shell import command_line
 
 MOST_READINGS = 12
@@ -29,6 +29,6 @@ class AmbiguityError(InputError):
     """The likeliest reading comes first."""
 
     def __init__(self, cause: str, alternatives: Sequence[Alternative] = ()) -> None:
-        self.alternatives = alternatives[:MOST_READINGS]
+        self.readings = alternatives[:MOST_READINGS]
         lead = f"{cause} Añada lo que corresponda." if alternatives else cause
-        super().__init__("\n".join([lead, *map(str, self.alternatives)]))
+        super().__init__("\n".join([lead, *map(str, self.readings)]))

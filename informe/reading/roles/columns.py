@@ -9,20 +9,30 @@ import numpy as np
 from informe.arrays import Flags, Floats, Ints
 from informe.cases import BinaryCases, Cases, Grouping, MulticlassCases
 from informe.decision.multiclass import at_least_expected_cost
-from informe.errors import InputError, listed
+from informe.errors import InputError
+from informe.messages import listed
 from informe.metrics.sampling import Sampling
 from informe.reading.dataset import Dataset
-from informe.reading.roles.candidates import Outcomes
-from informe.reading.roles.classifiers import multiclass_cases, refuse_review_without_probabilities
-from informe.reading.roles.design import case_counts, case_weights, subject_codes
-from informe.reading.roles.doubts import refuse_table_of_counts
+from informe.reading.roles.audit import with_earlier_classes, with_earlier_review, with_earlier_rule
 from informe.reading.roles.groups import groups_of, periods_of
+from informe.reading.roles.guesses import Outcomes
 from informe.reading.roles.lineup import chosen_models
 from informe.reading.roles.models import ModelColumn
 from informe.reading.roles.orders import in_given_order
-from informe.reading.roles.precedent import with_earlier_classes, with_earlier_review, with_earlier_rule
-from informe.reading.roles.scorers import scorers, with_labels_in_use
-from informe.reading.roles.truth import positive_class, settled_truth, survey_of, with_awaited_classes
+from informe.reading.roles.predictions import (
+    multiclass_cases,
+    refuse_review_without_probabilities,
+    scorers,
+    with_labels_in_use,
+)
+from informe.reading.roles.sampling import case_counts, case_weights, subject_codes
+from informe.reading.roles.truth import (
+    positive_class,
+    refuse_table_of_counts,
+    settled_truth,
+    survey_of,
+    with_awaited_classes,
+)
 from informe.reading.values.labels import Labels
 from informe.results.audit import Earlier
 from informe.results.data import DateOrder

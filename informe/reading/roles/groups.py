@@ -3,22 +3,59 @@
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from decimal import Decimal
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
 
-from informe.arrays import Flags
+from informe.arrays import Flags, Floats
 from informe.cases import Grouping
-from informe.errors import InputError, listed, quoted
+from informe.errors import InputError
 from informe.maxima import MOST_GROUPS, MOST_PERIODS
+from informe.messages import listed, quoted
 from informe.reading.dataset import Dataset
-from informe.reading.roles.bands import in_bands
 from informe.reading.roles.orders import Orders, in_given_order, keys_of, levels_in
 from informe.reading.values.dates import dates_in
-from informe.reading.values.labels import key_of, labels
+from informe.reading.values.labels import Labels, key_of, labels
 from informe.results.data import DateOrder
 from informe.settings.notation import readings
 from informe.settings.validation import Settings
+
+# MERGED: A column of numbers, grouped in bands that hold their lower end.
+
+
+def in_bands(dataset: Dataset, name: str, cuts: Sequence[float]) -> Labels:
+    """Every band is named, even one with no rows. The cuts go from low to high."""
+    try:
+        values = dataset.numbers(name)
+    except InputError as error:
+        raise InputError(f"Para usar --tramo, {quoted(name)} debe contener números. {error}") from None
+    _refuse_lists_read_as_decimals(name, values, cuts)
+    codes = np.where(np.isnan(values), -1, np.searchsorted(cuts, values, side="right"))
+    return Labels({key_of(band): band for band in _names(cuts)}, codes)
+
+
+def _names(cuts: Sequence[float]) -> list[str]:
+    ends = list(map(_written, cuts))
+    between = (f"de {low} a menos de {high}" for low, high in pairwise(ends))
+    return [f"menos de {ends[0]}", *between, f"{ends[-1]} o más"]
+
+
+def _written(cut: float) -> str:
+    """The same in every region, since the names of the groups are part of the data's fingerprint."""
+    return f"{Decimal(repr(cut + 0.0)).normalize():f}".replace(".", ",")
+
+
+def _refuse_lists_read_as_decimals(name: str, values: Floats, cuts: Sequence[float]) -> None:
+    """Among whole numbers, 30,45 is two cuts typed as one. A half is a usual way to fall between two."""
+    odd = [cut for cut in cuts if cut % 0.5]
+    if odd and not (values % 1 > 0).any():
+        raise InputError(
+            f"La columna {quoted(name)} solo tiene enteros, y su --tramo corta en {_written(odd[0])}. "
+            "Si son dos cortes, repita --tramo con cada uno."
+        )
+
 
 NO_VALUE = "(sin dato)"
 _Value = TypeVar("_Value")

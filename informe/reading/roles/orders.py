@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from informe.errors import InputError, listed, quoted
+from informe.errors import InputError
 from informe.maxima import MOST_LEVELS
+from informe.messages import listed, quoted
 from informe.reading.dataset import Dataset
 from informe.reading.values.labels import MAYBE_EMPTY, Labels, key_of, labels
 from informe.settings.validation import Settings

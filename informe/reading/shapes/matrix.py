@@ -7,10 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 from informe.arrays import Floats
-from informe.errors import InputError, listed, quoted
+from informe.errors import InputError
 from informe.maxima import MOST_CASES, MOST_CLASSES
+from informe.messages import listed, quoted
 from informe.reading.dataset import Dataset
-from informe.reading.roles.families import SLOT
+from informe.reading.roles.models import SLOT
 from informe.reading.table import Table, loose, numbered
 from informe.reading.values.labels import key_of
 from informe.results.data import MatrixRows, Shape

@@ -8,16 +8,15 @@ import numpy as np
 import pyarrow as pa
 
 from informe.arrays import Floats
-from informe.errors import InputError, listed, quoted
+from informe.errors import InputError
+from informe.messages import listed, quoted
 from informe.reading.dataset import Dataset, is_out_of_range
-from informe.reading.roles.families import SLOT, classes_flag, patterns_in, vector_pattern
-from informe.reading.roles.models import predicted_labels
-from informe.reading.roles.names import Says, says
-from informe.reading.roles.precedent import with_earlier_truth
+from informe.reading.roles.audit import with_earlier_truth
+from informe.reading.roles.evidence import Says, says
+from informe.reading.roles.models import SLOT, classes_flag, patterns_in, predicted_labels, vector_pattern
 from informe.reading.roles.truth import read_truth, truth_column
-from informe.reading.shapes.indexes import with_named_columns, with_named_predictions, with_named_truth
-from informe.reading.shapes.logits import with_probabilities
-from informe.reading.shapes.vectors import holds_vectors, vectors
+from informe.reading.shapes.classes import with_named_columns, with_named_predictions, with_named_truth
+from informe.reading.shapes.vectors import holds_vectors, vectors, with_probabilities
 from informe.reading.table import Table, meant_by, no_cells
 from informe.reading.values.labels import Labels, in_order, key_of
 from informe.results.audit import Earlier

@@ -13,7 +13,8 @@ from babel import Locale
 from babel.dates import get_month_names
 
 from informe.arrays import Ints
-from informe.errors import InputError, quoted
+from informe.errors import InputError
+from informe.messages import quoted
 from informe.reading.table import Table
 from informe.reading.values.labels import EMPTY, MAYBE_EMPTY
 from informe.settings.notation import folded

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from informe.arrays import Floats
-from informe.report.figures.pens import Pen
+from informe.report.figures.request import Pen
 from informe.report.figures.style import text_width
 
 _DIRECTIONS = np.array([(1, -1), (1, 0), (0, -1), (-1, 1), (0, 1), (1, 1), (-1, 0), (-1, -1)])

@@ -6,14 +6,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from informe.metrics.scales import Scale
+from informe.metrics.histogram import Scale
 from informe.report.figures.annotation import Annotator
 from informe.report.figures.canvas import Canvas, explain, panels, rates
-from informe.report.figures.pens import pen
+from informe.report.figures.request import pen
 from informe.report.figures.style import MUTED, REFERENCE
 from informe.report.outline.discrimination import MOST_NAMED_CLASSES
-from informe.results.measures import CalibrationBin
-from informe.results.models import ModelResult
+from informe.results.models import CalibrationBin, ModelResult
 
 _FINEST_RISK = 1e-4  # a finer one's label would not fit beside the axis
 

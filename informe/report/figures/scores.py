@@ -14,7 +14,7 @@ from informe.metrics.histogram import Histogram
 from informe.report.figures.canvas import Canvas, Chart, Panel, explain
 from informe.report.figures.style import INK, MUTED, NARROW
 from informe.results.models import ModelResult
-from informe.results.rules import RuleResult
+from informe.results.recommendation import RuleResult
 from informe.wording.terms import terms
 
 HITS = 0.3  # the opacity of right answers; errors are solid

@@ -9,13 +9,14 @@ from functools import cached_property
 
 from informe.report.outline.annex import (
     DecisionCurve,
+    Glossary,
     Others,
     decision_curve,
+    glossary,
     other_models,
     thresholds,
 )
 from informe.report.outline.audit import Audit, audit
-from informe.report.outline.class_calibration import class_calibration
 from informe.report.outline.contents import Contents, contents
 from informe.report.outline.criteria import Criteria, criteria
 from informe.report.outline.data import Account, account
@@ -29,8 +30,8 @@ from informe.report.outline.discrimination import (
     ranking,
     roc,
 )
-from informe.report.outline.glossary import Glossary, glossary
 from informe.report.outline.grades import Grades, grades
+from informe.report.outline.groups import Groups, Periods, groups, periods
 from informe.report.outline.lineup import Lineup, Models, lineup, names_in
 from informe.report.outline.matrices import Matrices, matrices
 from informe.report.outline.partitions import Partitions, partitions
@@ -39,11 +40,11 @@ from informe.report.outline.performance import (
     Indicators,
     Scores,
     calibration,
+    class_calibration,
     indicators,
     scores,
 )
 from informe.report.outline.recommendation import Choice, choice
-from informe.report.outline.slices import Groups, Periods, groups, periods
 from informe.report.outline.summary import Summary, summary
 from informe.report.signature_fields import signature_fields
 from informe.results import Results

@@ -1,11 +1,13 @@
 """What only the annex has: the models that the body leaves out, other thresholds, the decision curve."""
 
+import unicodedata
 from dataclasses import dataclass
 
 from informe.report.outline.lineup import MOST_FEATURED, MOST_PANELS, Lineup, Models, batches
 from informe.report.outline.matrices import Matrices, matrices_of
 from informe.results import Results
-from informe.results.rules import Sweep
+from informe.results.recommendation import Sweep
+from informe.wording.terms import Entry, entries
 
 
 @dataclass(frozen=True)
@@ -53,3 +55,21 @@ def decision_curve(results: Results) -> DecisionCurve | None:
         threshold=sweep.along[middle],
         benefit=100 * max(benefits[middle] for benefits in sweep.by_model.values()),
     )
+
+
+# MERGED: The glossary: every term, as it is defined for this kind of problem.
+# MERGED:
+# MERGED: Which of them the report uses is known only once it is worded: `report/prose.py` drops the others.
+
+
+@dataclass(frozen=True)
+class Glossary:
+    entries: tuple[Entry, ...]
+
+
+def glossary(results: Results) -> Glossary:
+    return Glossary(tuple(sorted(entries(results.data.is_binary), key=_alphabetically)))
+
+
+def _alphabetically(entry: Entry) -> bytes:
+    return unicodedata.normalize("NFD", entry.name.lower()).encode("ascii", "ignore")

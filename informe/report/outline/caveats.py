@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from informe.metrics.bounds import DROPPED_WORTH_SAYING
 from informe.report.outline.grades import underestimated
+from informe.report.outline.groups import Gap, gaps, is_compared
 from informe.report.outline.lineup import Lineup, names
 from informe.report.outline.partitions import Fall, falls
 from informe.report.outline.practice import is_judged
-from informe.report.outline.slices import Gap, gaps, is_compared
 from informe.results import Results
 from informe.results.data import Data
-from informe.results.measures import Slice
-from informe.results.rules import LimitResult
+from informe.results.groups import Slice
+from informe.results.recommendation import LimitResult
 from informe.wording.templating import words_for
 
 

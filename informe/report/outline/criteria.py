@@ -7,7 +7,7 @@ from informe.report.outline.lineup import Lineup
 from informe.results import Results
 from informe.results.audit import Judgement, State
 from informe.results.models import ModelResult
-from informe.results.rules import RuleResult
+from informe.results.recommendation import RuleResult
 
 MOST_NAMED = 3  # criteria, on page one
 

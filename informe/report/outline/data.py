@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from informe.report.outline.classes import MOST_CLASSES_LISTED
+from informe.report.outline.matrices import MOST_CLASSES_LISTED
 from informe.results import Notice, Results
 from informe.results.data import DataFile
 

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 from informe.metrics.bounds import RARE_POSITIVES, SIGNIFICANT
-from informe.report.outline.classes import clearly_least_distinct
 from informe.report.outline.lineup import MOST_FEATURED, Lineup, Models, names
-from informe.results import Results, measures
+from informe.report.outline.matrices import clearly_least_distinct
+from informe.results import Results
+from informe.results import models as stored
 from informe.results.models import PICKED, ClassResult, Comparison, ModelResult
+from informe.wording.grammar import MEASURES_OF_ORDER
 from informe.wording.templating import words_for
-from informe.wording.vocabulary import MEASURES_OF_ORDER
 
 MOST_PAIRED = 6  # models; with more, only the lead's pairs are listed
 MOST_NAMED_CLASSES = 7  # in a figure
@@ -64,7 +65,7 @@ class ClassCurves:
 @dataclass(frozen=True)
 class Ranking:
     model: ModelResult
-    figures: measures.Ranking
+    figures: stored.Ranking
     positives_are_rare: bool
     compared: Models
 

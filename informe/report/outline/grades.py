@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from informe.metrics.bounds import SIGNIFICANT
 from informe.results import Results
+from informe.results.grades import Grade, risk_falls
 from informe.results.models import ModelResult
-from informe.results.samples import Grade, risk_falls
 
 
 @dataclass(frozen=True)

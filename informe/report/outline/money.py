@@ -7,7 +7,7 @@ from typing import Literal
 
 from informe.metrics.intervals import Estimate
 from informe.results import Results
-from informe.results.rules import Recommendation
+from informe.results.recommendation import Recommendation
 
 ROUND_NUMBER = 1000  # of cases, for sums with no yearly volume
 _DIGITS_OF_A_COST = 3

@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 
 from informe.metrics.bounds import AUC_FALL_THAT_MATTERS, RATE_CHANGE_THAT_MATTERS, SIGNIFICANT
-from informe.report.outline.changes import times
+from informe.report.outline.audit import times
 from informe.report.outline.lineup import Lineup, batches
 from informe.results import Results
 from informe.results.models import PICKED, ModelResult
-from informe.results.samples import COMPARED, Partition
+from informe.results.partitions import COMPARED, Partition
 
 MOST_IN_A_TABLE = 5
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from informe.metrics.intervals import Estimate
-from informe.report.outline.classes import ClassTable, class_tables
 from informe.report.outline.lineup import Lineup, Models, names, panels
+from informe.report.outline.matrices import ClassTable, class_tables
 from informe.results import Notice, Results
 from informe.results.models import PICKED
 from informe.wording.templating import words_for
@@ -71,4 +71,20 @@ def calibration(results: Results, models: Lineup) -> Calibration | None:
         not_off=tuple(name for name in names(probable) if name not in off),
         has_few_cases=bool(results.noticed("few_cases")),
         panels=panels(models.featured_among(probable) or probable[:1]),
+    )
+
+
+# MERGED: Whose probabilities of several classes come true.
+
+
+def class_calibration(results: Results, models: Lineup) -> Calibration | None:
+    probable = tuple(model for model in results.models if model.class_calibration)
+    if not probable:
+        return None
+    off = names(m for m in probable if m.class_calibration and m.class_calibration.is_miscalibrated)
+    return Calibration(
+        off=off,
+        not_off=tuple(name for name in names(probable) if name not in off),
+        has_few_cases=bool(results.noticed("few_cases")),
+        panels=panels(probable),
     )

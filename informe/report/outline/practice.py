@@ -4,13 +4,12 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from informe.metrics.confusion import Confusion
-from informe.metrics.frequencies import natural_frequencies, scaled
+from informe.metrics.confusion import Confusion, natural_frequencies, scaled
 from informe.metrics.intervals import Estimate
-from informe.report.outline.classes import Confused, Leading, confusions, hardest, small_among
+from informe.report.outline.matrices import Confused, Leading, confusions, hardest, small_among
 from informe.results import Results
 from informe.results.models import PICKED, ClassResult, ModelResult
-from informe.results.rules import Review, RuleResult
+from informe.results.recommendation import Review, RuleResult
 
 MOST_CLASSES_SHOWN = 6
 MOST_MISTAKES_TOLD = 3

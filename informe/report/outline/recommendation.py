@@ -7,7 +7,7 @@ from informe.metrics.intervals import Estimate
 from informe.report.outline.lineup import Lineup, Models, panels
 from informe.report.outline.money import ROUND_NUMBER, Balance, Sum, balance, baseline_cost
 from informe.results import Results
-from informe.results.rules import Band, BillLine, Range, Recommendation, RuleResult
+from informe.results.recommendation import Band, BillLine, Range, Recommendation, RuleResult
 from informe.settings.validation import Settings
 
 MOST_PRICED_CLASSES = 8  # a larger cost matrix does not fit on the page

@@ -13,7 +13,7 @@ from informe.report.outline.practice import Classes, Practice, classes, practice
 from informe.report.outline.recommendation import SavingEvidence, leeway, saving_evidence
 from informe.results import Results
 from informe.results.models import ModelResult
-from informe.results.rules import Range, Recommendation, RuleResult
+from informe.results.recommendation import Range, Recommendation, RuleResult
 
 LONGEST_CONCLUSION = 320  # letters on page one
 

@@ -8,15 +8,12 @@ from docx.oxml.parser import parse_xml
 
 from informe.progress import announce
 from informe.report.word.arrangement import arrange
-from informe.report.word.blocks import Blocks, Place
-from informe.report.word.markup import w
+from informe.report.word.elements import Blocks, Place, Runs
+from informe.report.word.markup import Styles, w
 from informe.report.word.package import TEXT_WIDTH, WordFile
 from informe.report.word.pictures import with_svg_as_images
-from informe.report.word.runs import Runs
-from informe.report.word.styles import Styles
 from informe.results import Results
-from informe.wording.overrides import blaming
-from informe.wording.templating import environment
+from informe.wording.templating import blaming, environment
 from informe.wording.typesetting import legible
 
 _ACCENT = "#12395b"

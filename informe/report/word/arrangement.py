@@ -10,8 +10,8 @@ import re
 from bs4 import BeautifulSoup, Tag
 from bs4.element import AttributeValueList
 
+from informe.report.word.markup import classes, share_of_width
 from informe.report.word.pictures import bar
-from informe.report.word.styles import classes, share_of_width
 
 _NOT_PRINTED = "script, style, template, [hidden], [aria-hidden=true], .interactive"
 _TERM_WIDTH = "26%"

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from bs4 import Tag
 
-from informe.report.word.styles import classes, share_of_width
+from informe.report.word.markup import classes, share_of_width
 
 # In twentieths of a point: a digit at each size of type, and a cell's margins.
 _LETTER, _SMALL_LETTER = 97, 81

@@ -10,7 +10,8 @@ from xml.etree import ElementTree
 import resvg_py
 from PIL import Image, ImageDraw, ImageOps
 
-from informe.errors import InputError, quoted
+from informe.errors import InputError
+from informe.messages import quoted
 from informe.report.typeface import FACES, FAMILY
 
 _MOST_PIXELS = (1500, 2000)  # the text of an A4 page, at about 220 dpi

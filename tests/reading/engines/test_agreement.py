@@ -18,7 +18,7 @@ import informe
 from informe import maxima
 from informe.reading.engines.connection import opened_source
 from informe.settings.validation import Settings
-from informe.signoff.differences import differences
+from informe.signoff.recomputation import differences
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("engines")]
 ODD = 'a.b"; DROP `x` --'

@@ -1,7 +1,5 @@
 """Synthetic exports, read with no options: each gives the right figures, or a remedy that does."""
 
-import ast
-import shlex
 import tomllib
 from dataclasses import dataclass, field
 
@@ -16,10 +14,9 @@ from sklearn.metrics import roc_auc_score
 
 import informe
 from informe.cli.starter import write_starter
-from informe.reading.proposals import likeliest_reading
+from informe.options import OPTIONS
+from informe.reading.assembly import likeliest_reading
 from informe.reading.rows import open_dataset
-from informe.settings.keywords import in_keywords
-from informe.settings.options import OPTIONS
 from informe.settings.validation import validated
 
 N = 300
@@ -102,21 +99,10 @@ EXTRAS = {
     "peso": RANDOM.random(N),
     "zona": RANDOM.choice(["norte", "sur", "este"], N),
 }
-KEYWORDS = {option.flag: keyword for keyword, option in OPTIONS.items()}
 
 
 def remedies(refusal):
-    """The options on each line of the message but the first, which Python is told as keywords."""
-    told = in_keywords(refusal.for_terminal).splitlines()
-    for line, in_python in zip(refusal.for_terminal.splitlines()[1:], told[1:], strict=True):
-        start = line.index(": --") + 2
-        words, options = shlex.split(line[start:]), {}
-        for flag, value in zip(words[::2], words[1::2], strict=True):
-            options.setdefault(KEYWORDS[flag], []).append(value)
-        remedy = {keyword: values if len(values) > 1 else values[0] for keyword, values in options.items()}
-        call = ast.parse(f"evaluate({in_python[start:]})", mode="eval").body
-        assert {each.arg: ast.literal_eval(each.value) for each in call.keywords} == remedy
-        yield remedy
+    return [dict(each.options) for each in refusal.readings]
 
 
 def readings(data, options):

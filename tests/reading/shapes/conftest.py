@@ -2,9 +2,10 @@ import re
 import shlex
 
 import pytest
+from samples import on_terminal
 
 import informe
-from informe.settings.options import OPTIONS
+from informe.options import OPTIONS
 
 
 @pytest.fixture
@@ -24,7 +25,7 @@ def remedies():
     def proposed(data, **options):
         with pytest.raises(informe.InputError) as refusal:
             informe.evaluate(data, **options)
-        found = re.findall(r"(--[a-z-]+)[ =]('[^']+'|[^\s;]+?)(?=[.;](?:\s|$))", refusal.value.for_terminal)
+        found = re.findall(r"(--[a-z-]+)[ =]('[^']+'|[^\s;]+?)(?=[.;](?:\s|$))", on_terminal(refusal.value))
         return [{keywords[flag]: shlex.split(value)[0]} for flag, value in found]
 
     return proposed

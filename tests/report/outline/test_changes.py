@@ -5,9 +5,8 @@ from scipy import stats
 
 import informe
 from informe.metrics.intervals import p_of_zero, wald
-from informe.report.outline.audit import audit
-from informe.report.outline.changes import changes, movements
-from informe.results.periods import months_in
+from informe.report.outline.audit import audit, changes, movements
+from informe.results.data import months_in
 
 
 @pytest.fixture

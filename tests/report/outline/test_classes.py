@@ -10,7 +10,7 @@ from samples import class_probabilities, text
 
 import informe
 from informe.report.outline import outline
-from informe.report.outline.classes import clearly_least_distinct, confusions, hardest
+from informe.report.outline.matrices import clearly_least_distinct, confusions, hardest
 
 
 def with_misses(classes, **options):

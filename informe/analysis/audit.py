@@ -1,0 +1,272 @@
+"""How each model stands against the previous report, and against the first of the chain."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from informe.analysis.problem import DecisionProblem
+from informe.analysis.shown import answers_as_shown, classes_at
+from informe.arrays import Floats
+from informe.cases import BinaryCases, Cases
+from informe.decision.class_review import REVIEW
+from informe.decision.policy import most_nearly_as_cheap
+from informe.errors import InputError
+from informe.messages import quoted
+from informe.metrics.bounds import TOO_FEW_CASES
+from informe.metrics.comparisons import z_test
+from informe.metrics.crosstab import FIRST_COLUMN, Crosstab, share_of
+from informe.metrics.intervals import NO_VARIANCE, Estimate, difference, wald
+from informe.metrics.stability import binned, effective_spread, p_of_psi, spread, stability, unit_of_shares
+from informe.reading.assembly import Reading
+from informe.reading.values.labels import key_of
+from informe.results import Results
+from informe.results.audit import (
+    PRICES,
+    Change,
+    Drift,
+    Earlier,
+    EarlierModel,
+    Origin,
+    Psi,
+    Scored,
+    changed_settings,
+    watched_in,
+)
+from informe.results.baselines import SHARES, handed_on, rates
+from informe.results.data import Data
+from informe.results.models import PICKED, ModelResult
+from informe.results.storage import read_stored
+
+# MERGED: What an audit takes from the previous report. Its data are not needed.
+
+
+def read_earlier(path: Path) -> Earlier:
+    stored = read_stored(path)
+    results = stored.results()
+    if not stored.is_intact:
+        raise InputError(
+            f"Los resultados de {quoted(path.name)} se han modificado después de generarlo, y no sirven de "
+            "referencia. Indique el original en --informe-anterior."
+        )
+    data = results.data
+    sizes = data.effective_sizes or data.sizes_that_count
+    if data.lacks_outcomes and results.previous:
+        sizes = results.previous.class_sizes
+    return Earlier(
+        history=(*results.history, results.milestone()),
+        fingerprint=data.fingerprint,
+        truth_column=data.truth_column,
+        classes=data.classes,
+        class_sizes=sizes,
+        positive=data.positive,
+        watched=watched_in(results.settings_as_meant()),
+        models=tuple(_model(model, results) for model in results.models),
+    )
+
+
+def picked_on(model: ModelResult, data: Data) -> str | None:
+    """The fingerprint of the cases that chose the model's rule, here or further up the chain."""
+    if model.threshold_source in PICKED:
+        return data.fingerprint
+    earlier = model.drift.earlier if model.drift else None
+    return earlier.picked_on if earlier and earlier.threshold == model.threshold else None
+
+
+def _model(model: ModelResult, results: Results) -> EarlierModel:
+    found = EarlierModel(
+        name=model.name,
+        kind=model.kind,
+        levels=results.data.levels.get(model.name, ()),
+        lower_is_positive=model.lower_is_positive,
+        # An audit follows the labels themselves, not a threshold that happened to give them.
+        threshold=None if model.threshold_source == "labels" else model.threshold,
+        rule=model.compound_rule,
+        picked_on=picked_on(model, results.data),
+        auc=model.auc,
+        auc_variance=model.auc_variance,
+        rates=rates(model, results.data),
+        origin=_origin(model, results),
+        baselines=handed_on(model, results),
+        scored=model.scored if model.drift else None,
+    )
+    if model.drift is None or not results.data.lacks_outcomes:
+        return found
+    last = model.drift.earlier
+    still_hold = {each.figure for baseline in found.baselines for each in baseline.figures} - set(SHARES)
+    carried = {key: rate for key, rate in last.rates.items() if key in still_hold}
+    update = {"auc": last.auc, "auc_variance": last.auc_variance, "rates": found.rates | carried}
+    return found.model_copy(update=update)
+
+
+def _origin(model: ModelResult, results: Results) -> Origin:
+    if model.drift is None:
+        return Origin(
+            date=results.provenance.date,
+            scored=model.scored,
+            auc=model.auc,
+            auc_variance=model.auc_variance,
+            report=len(results.history),
+        )
+    origin = model.drift.earlier.origin
+    if origin.auc.value is None:  # the chain started without outcomes
+        return origin.model_copy(update={"auc": model.auc, "auc_variance": model.auc_variance})
+    return origin
+
+
+@dataclass(frozen=True)
+class _AucChange:
+    change: Estimate
+    p: float | None
+
+
+@dataclass(frozen=True)
+class _ThresholdCheck:
+    """The earlier threshold on today's cases. All is None where it cannot be priced, or was not alone."""
+
+    cost_per_case: float | None = None
+    is_near_cheapest: bool | None = None
+
+
+def with_drift(model: ModelResult, k: int, reading: Reading, earlier: Earlier | None) -> ModelResult:
+    """The kth model, with what the next audit will need and, if it had an earlier self, what has changed."""
+    model = model.model_copy(update={"scored": _scored(model, k, reading)})
+    if earlier is None or (before := earlier.model(model.name)) is None:
+        return model
+    counts = _counts_by_bin(model, k, reading.scored, before.origin.scored)
+    shift = stability(*counts)
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    since_previous, since_origin = _auc_change(model, before), _auc_change(model, before.origin)
+    check = _threshold_check(model, k, reading, before)
+    drift = Drift(
+        psi=shift.psi,
+        psi_typical=shift.typical,
+        psi_by_chance=shift.by_chance,
+        psi_since_previous=_psi_since(before.scored, model, k, reading.scored),
+        shares=shares.T[counts.any(axis=0)].tolist(),
+        auc_change=since_previous.change,
+        auc_p=since_previous.p,
+        auc_change_since_origin=since_origin.change,
+        auc_p_since_origin=since_origin.p,
+        changes=_changes(model, reading, before, earlier),
+        earlier=before,
+        earlier_threshold_cost=check.cost_per_case,
+        is_near_cheapest=check.is_near_cheapest,
+    )
+    return model.model_copy(update={"drift": drift})
+
+
+def _scored(model: ModelResult, k: int, reading: Reading) -> Scored:
+    cases = reading.scored
+    sampling = cases.sampling
+    size = round(sampling.effective_size(), 6) if sampling.has_design else None
+    if not isinstance(cases, BinaryCases):
+        said = Crosstab.of(sampling, cases.models[k].predicted, (1, len(cases.labels)))
+        answers = dict(zip(cases.labels, said.masses[0].tolist(), strict=True))
+        return Scored(
+            n=sampling.cases(),
+            effective_size=size,
+            answers=answers,
+            unit=unit_of_shares(said),
+            reviewed=_reviewed(model, k, reading),
+        )
+    own_scale = cases.models[k].direction.turned_tally(cases.tallies[k])
+    bins, prevalence = spread(own_scale), None
+    if sampling.has_design and not reading.data.lacks_outcomes:
+        prevalence = share_of(reading.cases.sampling, reading.cases.classes == 1).estimate
+    return Scored(
+        n=sampling.cases(),
+        effective_size=size,
+        spread=bins,
+        unit=unit_of_shares(binned(own_scale, bins)),
+        flagged=_flagged(model, k, cases),
+        reviewed=_reviewed(model, k, reading),
+        prevalence=prevalence,
+    )
+
+
+def _flagged(model: ModelResult, k: int, cases: BinaryCases) -> Estimate | None:
+    tally, scorer = cases.tallies[k], cases.models[k]
+    if scorer.answers is not None or scorer.inherited or model.compound_rule:
+        return share_of(cases.sampling, answers_as_shown(model, k, cases).flagged).estimate
+    threshold = 1.0 if model.kind == "label" else model.threshold
+    if threshold is None and model.confusion is None:
+        return None
+    cut = 0 if threshold is None else tally.cut_at(scorer.direction.turned(threshold))
+    return tally.answers(cut).share(FIRST_COLUMN).estimate
+
+
+def _reviewed(model: ModelResult, k: int, reading: Reading) -> Estimate | None:
+    cases = reading.scored
+    if isinstance(cases, BinaryCases):
+        inherited = cases.models[k].inherited
+        is_an_option = reading.settings.cost_review is not None or (inherited and not inherited.starts)
+        if not is_an_option or _flagged(model, k, cases) is None:
+            return None
+        return share_of(cases.sampling, answers_as_shown(model, k, cases).reviewed).estimate
+    if model.threshold_source is None:
+        return None
+    return share_of(cases.sampling, classes_at(model.shown, k, cases) == REVIEW).estimate
+
+
+def _counts_by_bin(model: ModelResult, k: int, cases: Cases, first: Scored) -> Floats:
+    """Effective: a row for the first report and one for this. The bins are the first's, or the classes."""
+    if isinstance(cases, BinaryCases) and first.spread:
+        own_scale = cases.models[k].direction.turned_tally(cases.tallies[k])
+        at_first = np.array(first.spread.counts) / (first.unit or 1)
+        return np.array([at_first, effective_spread(own_scale, first.spread)])
+    then, now = _answers_by_key(first), _answers_by_key(model.scored)
+    keys = then | now
+    return np.array([[side.get(key, 0.0) for key in keys] for side in (then, now)])
+
+
+def _psi_since(then: Scored | None, model: ModelResult, k: int, cases: Cases) -> Psi | None:
+    if then is None or then.effective_cases < TOO_FEW_CASES:
+        return None
+    counts = _counts_by_bin(model, k, cases, then)
+    shift = stability(*counts)
+    psi = shift.psi.value or 0.0
+    return Psi(value=psi, p=p_of_psi(psi, shift.typical, int(counts.any(axis=0).sum())))
+
+
+def _answers_by_key(scored: Scored) -> dict[str, float]:
+    return {key_of(label): mass / (scored.unit or 1) for label, mass in scored.answers.items()}
+
+
+def _auc_change(now: ModelResult, then: EarlierModel | Origin) -> _AucChange:
+    """The samples are independent, so their variances add."""
+    if now.auc.value is None or then.auc.value is None:
+        return _AucChange(Estimate(), None)
+    change, variance = now.auc.value - then.auc.value, None
+    if now.auc_variance is not None and then.auc_variance is not None:
+        variance = now.auc_variance + then.auc_variance
+    interval = wald(change, variance, floor=-1.0, cap=1.0)
+    if variance is not None and variance < NO_VARIANCE:
+        interval = difference(now.auc, then.auc)
+    return _AucChange(interval, z_test(change, variance))
+
+
+def _changes(
+    model: ModelResult, reading: Reading, before: EarlierModel, earlier: Earlier
+) -> dict[str, Change]:
+    # Costs at other prices would differ with no change in the model.
+    same_prices = set(changed_settings(earlier.watched, reading.settings)).isdisjoint(PRICES)
+    return {
+        key: Change(before=before.rates[key], now=now, change=difference(now, before.rates[key]))
+        for key, now in rates(model, reading.data).items()
+        if key in before.rates and (key != "cost_per_case" or same_prices)
+    }
+
+
+def _threshold_check(model: ModelResult, k: int, reading: Reading, before: EarlierModel) -> _ThresholdCheck:
+    cases = reading.cases
+    if not (model.optimum and isinstance(cases, BinaryCases)) or before.threshold is None:
+        return _ThresholdCheck()
+    if before.rule or before.lower_is_positive != model.lower_is_positive:
+        return _ThresholdCheck()
+    costs, tally = DecisionProblem.of(cases, reading.settings).costs, cases.tallies[k]
+    assert costs is not None  # there is an optimum
+    cut = tally.cut_at(cases.models[k].direction.turned(before.threshold))
+    cost = float(costs.per_case(tally, np.array([cut]))[0])
+    most = most_nearly_as_cheap(model.optimum.cost_per_case, costs.unavoidable(tally))
+    return _ThresholdCheck(cost, cost <= most)

@@ -1,0 +1,165 @@
+"""The figures of one model of two classes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from informe.analysis.calibration import calibration_of
+from informe.analysis.curves import curve, ranking_of, round_cuts
+from informe.analysis.groups import binary_slices
+from informe.analysis.problem import DecisionProblem
+from informe.arrays import Flags
+from informe.cases import BinaryCases, Grouping
+from informe.decision.costs import class_weights
+from informe.decision.cross_validation import cost_of_answers
+from informe.decision.rules import Candidate, Rule
+from informe.metrics import ranking, roc
+from informe.metrics.calibration import Forecasts
+from informe.metrics.confusion import Confusion
+from informe.metrics.histogram import Histogram, histogram, part_of, stretched
+from informe.metrics.indicators import at_prevalence, indicators
+from informe.metrics.ranking import average_precision
+from informe.metrics.tally import sampled_tally
+from informe.metrics.thresholds import Answers
+from informe.results.groups import Slice
+from informe.results.models import Inverse, ModelResult, ThresholdSource
+from informe.results.recommendation import RuleResult
+
+
+def model_result(
+    candidate: Candidate,
+    optima: Sequence[Rule],
+    bests: Sequence[Rule],
+    problem: DecisionProblem,
+    possibly_optimal: bool,
+) -> tuple[ModelResult, Flags]:
+    """The figures, and which rows the model gets right as it is shown.
+
+    `optima` are the candidates' best thresholds, and `bests` their best rules of the kind asked for.
+    """
+    model = problem.cases.models[candidate.model]
+    own = _own(optima, candidate)
+    best = own.get(False)
+    rule, source = _shown_rule(candidate, problem, _own(bests, candidate).get(False))
+    tally, cases, shown = candidate.tally, problem.cases, problem.model_rule_result(rule)
+    said = rule.answers(cases) if model.answers is None else Answers.outright(model.answers)
+    flagged = said.counted_right(cases.positive)
+    answers = rule.tally.answers(rule.cut) if rule.is_one_threshold else cases.crosstab(flagged)
+    area, variance = roc.auc(tally), roc.auc_and_variance(tally)[1]
+    weights = class_weights(tally, problem.prevalence)
+    on_curve = rule if rule.candidate is candidate else None
+    even = None if candidate.is_label else histogram(tally, _edge(on_curve))
+    wider = even and stretched(tally, _edge(on_curve), even, model.lower_is_positive)
+    bars = wider.bars if wider else even
+    prevalence = problem.prevalence
+
+    def part(rows: Flags) -> Histogram | None:
+        if bars is None or rule.is_one_threshold:
+            return None
+        found = part_of(bars, model.scores[rows], cases.positive[rows], cases.sampling.take(rows))
+        return model.direction.turned_histogram(found)
+
+    def slices(grouping: Grouping) -> list[Slice]:
+        return binary_slices(cases, candidate.model, said, grouping, problem.costs)
+
+    result = ModelResult(
+        name=model.name,
+        kind=model.kind,
+        auc=area,
+        auc_variance=variance,
+        cost=cost_of_answers(cases, problem.costs, said) if problem.costs else None,
+        indicators=indicators(answers),
+        cost_per_case=shown.cost_per_case,
+        lower_is_positive=model.lower_is_positive,
+        threshold=shown.threshold,
+        unit=model.unit,
+        threshold_source=source,
+        confusion=rule.confusion,
+        shown=shown,
+        at_prevalence=at_prevalence(answers, prevalence) if prevalence else None,
+        distance_to_diagonal=_distance_to_diagonal(rule.confusion),
+        optimum=problem.optimum(best),
+        possibly_optimal=possibly_optimal,
+        curve=curve(candidate, [on_curve if rule.is_one_threshold else None, best], problem),
+        round_cuts=round_cuts(candidate, problem),
+        histogram=even and model.direction.turned_histogram(even),
+        stretched=wider and replace(wider, bars=model.direction.turned_histogram(wider.bars)),
+        flagged_scores=part(said.flagged),
+        reviewed_scores=part(said.reviewed) if rule.reviewed_scores else None,
+        inverse=_inverse(candidate, shown, own.get(True), problem) if area.is_below(0.5) else None,
+        gini=area.rescaled(2, -1),
+        ks=ranking.ks(tally),
+        partial_auc=ranking.partial_auc(tally),
+        average_precision=average_precision(tally, weights, prevalence is not None),
+        ranking=None if candidate.is_label else ranking_of(tally, weights, model.direction),
+        calibration=calibration_of(Forecasts(tally, weights)) if model.estimates_risk else None,
+        groups=[each for grouping in cases.groups for each in slices(grouping)],
+        periods=slices(cases.periods) if cases.periods else (),
+    )
+    return result, flagged == cases.positive
+
+
+def _own(rules: Sequence[Rule], model: Candidate) -> dict[bool, Rule]:
+    """By whether they invert it."""
+    return {rule.candidate.inverted: rule for rule in rules if rule.candidate.model == model.model}
+
+
+def _shown_rule(
+    candidate: Candidate, problem: DecisionProblem, best: Rule | None
+) -> tuple[Rule, ThresholdSource | None]:
+    """The rule at which a model is shown: the first of these that applies."""
+    model = problem.cases.models[candidate.model]
+    if candidate.is_label:
+        return Rule(candidate, candidate.label_cut), None
+    if given := problem.given_rule(candidate):
+        return given, "previous" if model.inherits_threshold else "user"
+    if model.answers is not None:
+        return _rule_of_labels(candidate, model.answers, problem.cases), "labels"
+    if best is not None:
+        return best, "cost" if problem.optimum(best) else "limit"
+    if model.kind == "probability":
+        return Rule.at(candidate, model.direction.turned(0.5)), "half"
+    return Rule(candidate, roc.youden_cut(candidate.tally)), "youden"
+
+
+def _rule_of_labels(candidate: Candidate, answers: Flags, cases: BinaryCases) -> Rule:
+    """The threshold that gives the model's own labels, 0.5 for choice, or else those labels as a model."""
+    scores = cases.models[candidate.model].scores
+    if np.array_equal(scores >= 0.5, answers):
+        return Rule.at(candidate, 0.5)
+    lowest = float(scores.min(where=answers, initial=np.inf))
+    if np.array_equal(scores >= lowest, answers):
+        return Rule(candidate, candidate.tally.cut_at(lowest))
+    said = sampled_tally(answers.astype(np.float64), cases.positive, cases.sampling)
+    labels = Candidate(candidate.model, said, is_label=True)
+    return Rule(labels, labels.label_cut)
+
+
+def _distance_to_diagonal(m: Confusion) -> float:
+    return (m.tp / m.positives - m.fp / m.negatives) / math.sqrt(2)
+
+
+def _edge(rule: Rule | None) -> float | None:
+    """The score at which a bar of the histogram should start."""
+    if rule is None:
+        return None
+    return rule.review_threshold if rule.threshold is None else rule.threshold
+
+
+def _inverse(model: Candidate, shown: RuleResult, best: Rule | None, problem: DecisionProblem) -> Inverse:
+    assert shown.confusion is not None
+    candidate, opposite = model.inverse(), shown.confusion.inverted()
+    if shown.review:
+        opposite = shown.review.counted_right(opposite)
+    return Inverse(
+        auc=roc.auc(candidate.tally),
+        confusion=opposite,
+        distance_to_diagonal=_distance_to_diagonal(opposite)
+        if shown.reviews
+        else -_distance_to_diagonal(shown.confusion),
+        optimum=problem.optimum(best),
+        curve=curve(candidate, [best], problem),
+        round_cuts=round_cuts(candidate, problem),
+    )

@@ -1,0 +1,109 @@
+"""Groups in a forest plot, and periods along a line."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+
+from informe.arrays import Floats
+from informe.metrics.intervals import Estimate
+from informe.report.figures.canvas import Canvas, Chart, Panel, explain, mark_periods
+from informe.report.figures.style import INK, NARROW, REFERENCE, WIDTH
+from informe.results.data import months_in
+from informe.results.groups import Slice
+from informe.results.models import ModelResult
+
+_NAMES = 1.45  # inches
+_TREND_HEIGHT = 1.55
+_MOST_JOINED = 24  # periods: a line through more would hide their intervals
+
+
+def forest(canvas: Canvas, model: ModelResult, groups: Sequence[Slice]) -> Figure:
+    keys = ("auc", "fnr", "fpr") if model.confusion else ("error_rate",)
+    height, each = 0.6 + 0.19 * len(groups), min((WIDTH - _NAMES) / len(keys), NARROW - _NAMES)
+    figure = Chart(height, [Panel(_NAMES + k * each, each, height, names=_NAMES) for k in range(len(keys))])
+    rows, colour = np.arange(len(groups)), canvas.pen(model).colour
+    small = np.array([group.is_small for group in groups])
+    for panel, key in zip(figure.panels, keys, strict=True):
+        axes = figure.axes_in(panel, left=0.13, right=0.2, top=0.3, bottom=0.25)
+        value, low, high = _series(groups, key)
+        axes.hlines(rows, low, high, color=colour, linewidth=1, label=canvas.interval)
+        for chosen, fill in ((~small, colour), (small, "white")):
+            axes.plot(value[chosen], rows[chosen], "o", color=colour, markerfacecolor=fill, markersize=4)
+        axes.axvline(_overall(model, key), label=canvas.word("all_cases"), **REFERENCE)
+        axes.set(ylim=(len(groups) - 0.5, -0.5), title=canvas.word(f"of_{key}"), yticks=[])
+        _ticks(canvas, axes.xaxis, key, 3)
+    first = figure.axes[0]
+    first.set_yticks(rows, canvas.labels([group.name for group in groups]), color=INK)
+    first.yaxis.set_tick_params(pad=12)  # clear of the panel, so that a phone can show them beside any other
+    explain(first, canvas.at_its_rule(model), color=colour, marker="o", markersize=4, linestyle="")
+    if small.any():
+        hollow = {"marker": "o", "markerfacecolor": "white", "markersize": 4, "linestyle": ""}
+        explain(first, canvas.word("small_group"), color=colour, **hollow)
+    return figure
+
+
+def trend(canvas: Canvas, model: ModelResult) -> Figure:
+    """Along a true time axis, so that a period with no cases leaves a gap."""
+    periods, colour = model.periods, canvas.pen(model).colour
+    keys = ["prevalence", "auc", "fnr", "fpr"] if model.confusion else ["error_rate"]
+    keys += ["cost_per_case"] if periods[0].cost_per_case else []
+    figure = _grid(len(keys), 3 if len(keys) > 4 and len(periods) <= _MOST_JOINED else 2)
+    spans = [months_in(period.name) for period in periods]
+    x, length = [span.start for span in spans], len(spans[0])
+    for panel, key in zip(figure.panels, keys, strict=True):
+        axes = figure.axes_in(panel, left=0.5, right=0.25, top=0.3, bottom=0.25)
+        value, low, high = _series(periods, key)
+        if len(periods) <= _MOST_JOINED:
+            axes.vlines(x, low, high, color=colour, linewidth=1, alpha=0.45, label=canvas.interval)
+            axes.plot(x, value, color=colour, marker="o", markersize=2.5, linewidth=1)
+        else:
+            _band(axes, np.array(x), length, low, high, color=colour, label=canvas.interval)
+            axes.plot(x, value, "o", color=colour, markersize=2 if len(x) <= 100 else 1, markeredgewidth=0)
+        title = canvas.in_currency("of_cost_per_case") if key == "cost_per_case" else canvas.word(f"of_{key}")
+        axes.set(title=title, xlim=(x[0] - length / 2, x[-1] + length / 2))
+        mark_periods(axes, x, [period.name for period in periods], 3)
+        axes.grid(True, axis="y")
+        _ticks(canvas, axes.yaxis, key, 4)
+    explain(axes, canvas.at_its_rule(model), color=colour, marker="o", markersize=2.5, linestyle="")
+    return figure
+
+
+def _grid(count: int, columns: int) -> Chart:
+    columns = min(count, columns)
+    each = min(WIDTH / columns, NARROW)
+    margin, places = (WIDTH - columns * each) / 2, [divmod(k, columns) for k in range(count)]
+    return Chart(
+        _TREND_HEIGHT * math.ceil(count / columns),
+        [Panel(margin + column * each, each, _TREND_HEIGHT, line * _TREND_HEIGHT) for line, column in places],
+    )
+
+
+def _band(axes: Axes, x: Floats, length: int, low: Floats, high: Floats, **look: Any) -> None:
+    """Intervals as wide as their periods, all in one shape."""
+    known = np.isfinite(low + high)
+    left, right, low, high = x[known] - length / 2, x[known] + length / 2, low[known], high[known]
+    corners = np.array([(left, low), (left, high), (right, high), (right, low)]).transpose(2, 0, 1)
+    axes.add_patch(PathPatch(Path.make_compound_path_from_polys(corners), linewidth=0, alpha=0.2, **look))
+
+
+def _series(parts: Sequence[Slice], key: str) -> Floats:
+    """Rows of values, lower bounds and upper bounds; NaN is not drawn."""
+    found: list[Estimate] = [part.indicators.get(key) or getattr(part, key) for part in parts]
+    return np.array([(each.value, each.low, each.high) for each in found], dtype=float).T
+
+
+def _overall(model: ModelResult, key: str) -> float:
+    if key == "error_rate":
+        return 1 - (model.indicators["accuracy"].value or 0)
+    return (model.auc if key == "auc" else model.indicators[key]).value or 0
+
+
+def _ticks(canvas: Canvas, axis: Axis, key: str, most: int) -> None:
+    (canvas.number_ticks if key in ("auc", "cost_per_case") else canvas.percent_ticks)(axis, most)

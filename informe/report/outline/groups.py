@@ -1,0 +1,211 @@
+"""Whether a model works alike in every group, and in every period."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from informe.report.outline.lineup import Lineup
+from informe.results import Results
+from informe.results.groups import Slice
+from informe.results.models import ModelResult
+
+MOST_NAMED = 4  # of the slices that stand out
+MOST_IN_A_FIGURE = 36
+MOST_IN_A_TABLE = 20
+ROWS_OF_A_SELECTION = 12  # in a table, where there are more
+
+Standing = Literal["better", "worse", "more", "fewer"]
+# Whether being flagged is a harm or a help depends on what is done with those who are.
+_HIGHER_IS: dict[str, Standing] = {
+    "flagged": "more",
+    "fnr": "worse",
+    "fpr": "worse",
+    "error_rate": "worse",
+    "ppv": "better",
+    "npv": "better",
+}
+_OPPOSITE: dict[Standing, Standing] = {"more": "fewer", "worse": "better", "better": "worse"}
+
+
+@dataclass(frozen=True)
+class Gap:
+    """An error rate that is clearly not that of the other slices."""
+
+    rate: str
+    is_higher: bool
+
+
+@dataclass(frozen=True)
+class Span:
+    """The slices at the two ends of the rate that matters most."""
+
+    rate: str
+    lowest: Slice
+    highest: Slice
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """One rule's results by the values of one column."""
+
+    model: ModelResult
+    slices: tuple[Slice, ...]
+
+    @property
+    def column(self) -> str:
+        return self.slices[0].column
+
+    @property
+    def rates(self) -> tuple[str, ...]:
+        return tuple(self.slices[0].gaps)
+
+    @property
+    def shares(self) -> list[str]:
+        """The rates of a group's row. Results of schema 1 lack some."""
+        return [key for key in _HIGHER_IS if key in self.slices[0].indicators]
+
+    @property
+    def reference(self) -> Slice | None:
+        """None where there is no other group to set against it."""
+        return next((part for part in self.slices if part.is_reference and self.can_be_compared), None)
+
+    def against_the_rest(self, part: Slice, rate: str) -> Standing | None:
+        return _standing(rate, part.gaps[rate].is_above(0)) if rate in part.stands_out else None
+
+    def against_the_reference(self, part: Slice, rate: str) -> Standing | None:
+        if rate not in part.unlike_reference:
+            return None
+        ratio = part.ratios[rate]
+        return _standing(rate, ratio.value is None or ratio.value > 1)  # None: the reference's rate is 0
+
+    @property
+    def can_be_compared(self) -> bool:
+        return len(self.slices) > 1
+
+    @property
+    def standing_out(self) -> list[tuple[str, list[Gap]]]:
+        return [(part.name, gaps(part)) for part in self.slices if part.stands_out][:MOST_NAMED]
+
+    @property
+    def more_stand_out(self) -> bool:
+        return sum(bool(part.stands_out) for part in self.slices) > MOST_NAMED
+
+    @property
+    def not_compared(self) -> list[str]:
+        return [part.name for part in self.slices if not is_compared(part)]
+
+    @property
+    def some_are_compared(self) -> bool:
+        return any(part.compared or is_compared(part) for part in self.slices)
+
+    @property
+    def has_small(self) -> bool:
+        return any(part.is_small for part in self.slices)
+
+    @property
+    def is_back_tested(self) -> bool:
+        return self.slices[0].back_test is not None
+
+    @property
+    def failing_back_test(self) -> list[str]:
+        return [part.name for part in self.slices if part.back_test and part.back_test.fails]
+
+    @property
+    def span(self) -> Span | None:
+        rate = next((part.stands_out[0] for part in self.slices if part.stands_out), self.rates[0])
+        defined = [part for part in self.slices if part.indicators[rate].value is not None]
+        ranked = sorted(defined, key=lambda part: part.indicators[rate].value or 0)
+        return Span(rate, ranked[0], ranked[-1]) if len(ranked) > 1 else None
+
+    @property
+    def drawn(self) -> "Breakdown":
+        """The groups that the figure has room for."""
+        return Breakdown(self.model, self._foremost_groups(MOST_IN_A_FIGURE))
+
+    @property
+    def listed_groups(self) -> tuple[Slice, ...]:
+        return self._foremost_groups(ROWS_OF_A_SELECTION) if self.is_long else self.slices
+
+    @property
+    def listed_periods(self) -> tuple[Slice, ...]:
+        """Of many, the latest that stand out take up to half the rows, and the latest of all the rest."""
+        if not self.is_long:
+            return self.slices
+        latest = self.slices[::-1]
+        odd = [part for part in latest if part.stands_out][: ROWS_OF_A_SELECTION // 2]
+        return self._first(ROWS_OF_A_SELECTION, [*odd, *latest])
+
+    @property
+    def is_long(self) -> bool:
+        """Its tables give only a selection."""
+        return len(self.slices) > MOST_IN_A_TABLE
+
+    @property
+    def is_drawn_whole(self) -> bool:
+        return len(self.slices) <= MOST_IN_A_FIGURE
+
+    def _foremost_groups(self, most: int) -> tuple[Slice, ...]:
+        """The reference, those that the text names, the others that differ, and then the largest."""
+        named = {name for name, _ in self.standing_out}
+
+        def rank(part: Slice) -> tuple[bool, bool, bool, float]:
+            differs = part.stands_out or part.unlike_reference or (part.back_test and part.back_test.fails)
+            return part.is_reference, part.name in named, bool(differs), part.n
+
+        return self._first(most, sorted(self.slices, key=rank, reverse=True))
+
+    def _first(self, most: int, ranked: Sequence[Slice]) -> tuple[Slice, ...]:
+        """Back in their own order."""
+        kept = list(dict.fromkeys(part.name for part in ranked))[:most]
+        return tuple(part for part in self.slices if part.name in kept)
+
+
+@dataclass(frozen=True)
+class Groups:
+    shown: tuple[Breakdown, ...]
+    recommended: tuple[Breakdown, ...]  # where the recommended rule is not among those shown
+    leaves_models_out: bool
+
+
+@dataclass(frozen=True)
+class Periods:
+    shown: tuple[Breakdown, ...]
+
+
+def groups(results: Results, models: Lineup) -> Groups | None:
+    if not models.lead.groups:
+        return None
+    advice = results.recommendation
+    return Groups(
+        shown=tuple(each for model in models.sliced for each in _by_column(model, model.groups)),
+        recommended=_by_column(models.lead, advice.groups if advice else ()),
+        leaves_models_out=len(models.sliced) < len(results.models),
+    )
+
+
+def periods(models: Lineup) -> Periods | None:
+    if not models.lead.periods:
+        return None
+    return Periods(tuple(Breakdown(model, model.periods) for model in models.sliced))
+
+
+def gaps(part: Slice) -> list[Gap]:
+    return [Gap(rate, (part.gaps[rate].value or 0) > 0) for rate in part.stands_out]
+
+
+def is_compared(part: Slice) -> bool:
+    """With the rest, on all its error rates. Schema 1 does not say, but tested none with few cases."""
+    if "compared" not in part.model_fields_set:
+        return not part.is_small and all(gap.value is not None for gap in part.gaps.values())
+    return set(part.compared) == set(part.gaps)
+
+
+def _standing(rate: str, is_higher: bool) -> Standing:
+    return _HIGHER_IS[rate] if is_higher else _OPPOSITE[_HIGHER_IS[rate]]
+
+
+def _by_column(model: ModelResult, slices: Sequence[Slice]) -> tuple[Breakdown, ...]:
+    columns = dict.fromkeys(part.column for part in slices)
+    return tuple(
+        Breakdown(model, tuple(part for part in slices if part.column == column)) for column in columns
+    )
