@@ -1,14 +1,15 @@
 """Several tables read as one. Each keeps its own way of writing numbers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
 
 from informe.arrays import Flags, Floats, Ints
-from informe.errors import InputError
+from informe.errors import Choice
 from informe.maxima import MOST_CLASSES
+from informe.messages import Message
 from informe.reading.table import Cells, Table
 from informe.reading.values.labels import MAYBE_EMPTY, Labels, labels
 from informe.reading.values.numbers import numbers
@@ -18,24 +19,28 @@ ROUNDING = 1e-6  # how far out of its range 32-bit arithmetic may leave a probab
 
 
 def is_out_of_range(values: Floats) -> Flags:
-    """For a probability."""
+    """Flag the values that lie too far outside [0, 1] to be probabilities."""
     return (values < -ROUNDING) | (values > 1 + ROUNDING)
 
 
 def within_range(probabilities: Floats) -> Floats:
-    """The same array unless some value must move: it may be very large."""
+    """Clip probabilities to [0, 1]. The array, which may be very large, is copied only if a value moves."""
     has_strays = ((probabilities < 0) | (probabilities > 1)).any()
     return probabilities.clip(0, 1) if has_strays else probabilities
 
 
 @dataclass(frozen=True, eq=False)
 class Rounding:
+    """How an engine rounded a column of scores in order to count it."""
+
     digits: int | None  # None if all were kept
     merged: Floats  # the scores, with high as positive, that stand for several
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """The rows of all the tables, one after another, with a record of how they were filtered and joined."""
+
     tables: Sequence[Table]
     decimal_mark: str | None = None
     filtered_out: int = 0
@@ -43,7 +48,7 @@ class Dataset:
     join: Join | None = None
     rounding: Mapping[str, Rounding] = field(default_factory=dict)  # of columns that an engine counted apart
     shape: Shape = field(default_factory=Shape)
-    # Guessing the models and reading them ask for the same columns.
+    # Cached, because guessing the models and reading them ask for the same columns.
     _labels: dict[str, Labels | None] = field(default_factory=dict, init=False)
     _numbers: dict[tuple[str, bool], Floats] = field(default_factory=dict, init=False)
 
@@ -52,7 +57,8 @@ class Dataset:
         return self.tables[0].header
 
     @property
-    def title(self) -> str:
+    def title(self) -> Message:
+        """The phrase that names the data in messages."""
         return self.tables[0].title
 
     @property
@@ -61,6 +67,7 @@ class Dataset:
 
     @property
     def files(self) -> tuple[DataFile, ...]:
+        """The records of the files that the rows came from."""
         return self.tables[0].parts or tuple(table.described() for table in self.tables if table.sha256)
 
     @property
@@ -72,21 +79,21 @@ class Dataset:
         return parts[0] if parts else None
 
     def rows_in(self, rows: Flags | None = None) -> int:
-        """How many of the user's rows these stand for; by default, all."""
+        """Count the user's rows that the flagged rows stand for, or that all do."""
         if self.repeats is not None:
             return int(self.repeats.sum(where=True if rows is None else rows))
         return self.size if rows is None else int(np.count_nonzero(rows))
 
     def has(self, name: str) -> bool:
-        """Every table has it, once."""
+        """Tell whether every table has exactly one column with this name."""
         return bool(name) and all(len(table.matches(name)) == 1 for table in self.tables)
 
     def name(self, typed: str) -> str:
-        """The column's name as the data write it."""
+        """Return a column's name as the data write it."""
         return self.header[self.tables[0].position(typed)]
 
     def labels(self, name: str) -> Labels | None:
-        """None if the column has more values than there may be classes."""
+        """Read a column as labels, or return None if it has more values than there may be classes."""
         if name not in self._labels:
             self._labels[name] = labels(
                 [table.stored(name) for table in self.tables], MOST_CLASSES + len(MAYBE_EMPTY)
@@ -94,45 +101,45 @@ class Dataset:
         return self._labels[name]
 
     def numbers(self, name: str, whole: bool = False) -> Floats:
+        """Read a column as numbers, with NaN for a missing one. `whole` says that it holds counts."""
         if (name, whole) not in self._numbers:
             parts = [numbers(table, name, self.decimal_mark, whole) for table in self.tables]
             self._numbers[name, whole] = parts[0] if len(parts) == 1 else np.concatenate(parts)
         return self._numbers[name, whole]
 
     def probabilities(self, name: str) -> Floats:
+        """Read a column as numbers, and refuse any that is not between 0 and 1."""
         values = self.numbers(name)
-        fault = "no es una probabilidad, que va de 0 a 1. Si es un porcentaje, escríbalo con el signo %."
-        self.refuse_any(name, is_out_of_range(values), fault)
+        self.refuse_any(name, is_out_of_range(values), Message("cell_not_a_probability"))
         return within_range(values)
 
     def keeping(self, rows: Flags) -> "Dataset":
+        """Return the dataset with only the flagged rows."""
         ends = np.cumsum([len(table.rows) for table in self.tables])
         parts = zip(self.tables, np.split(rows, ends[:-1]), strict=True)
         return replace(self, tables=[table.keeping(kept) for table, kept in parts])
 
     def replacing(self, names: Sequence[str], new: Mapping[str, Cells]) -> "Dataset":
-        """With new columns, which span all the tables, where the first of the named ones was."""
+        """Replace the named columns with new ones, which span all the tables and take the first one's place."""
         spanning = [pa.chunked_array([pa.array(cells, from_pandas=True)]) for cells in new.values()]
         tables, start = [], 0
         for table in self.tables:
-            gone = set(map(table.position, names))
-            kept = [k for k in range(len(table.header)) if k not in gone]
+            replaced = set(map(table.position, names))
+            kept = [k for k in range(len(table.header)) if k not in replaced]
             header, columns = [table.header[k] for k in kept], [table.columns[k] for k in kept]
-            at = min(gone)
+            at = min(replaced)
             header[at:at] = new
             columns[at:at] = [cells.slice(start, len(table.rows)) for cells in spanning]
             tables.append(replace(table, header=tuple(header), columns=tuple(columns)))
             start += len(table.rows)
         return replace(self, tables=tables)
 
-    def refuse_any(self, name: str, faulty: Flags, fault: str) -> None:
+    def refuse_any(self, name: str, faulty: Flags, fault: Message, choices: Iterable[Choice] = ()) -> None:
         """Raise an error that points at the first faulty cell, if there is one."""
-        if faulty.any():
-            raise self._refusal(name, int(faulty.argmax()), fault)
-
-    def _refusal(self, name: str, at: int, fault: str) -> InputError:
+        if not faulty.any():
+            return
+        at = int(faulty.argmax())
         for table in self.tables:
             if at < len(table.rows):
-                break
+                raise table.refusal(name, at, fault, choices)
             at -= len(table.rows)
-        return table.refusal(name, at, fault)

@@ -1,6 +1,6 @@
 """A table as it was found, before any cell is given a meaning."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from informe.arrays import Flags, Ints
-from informe.errors import InputError
-from informe.messages import listed, quoted, suggestion
+from informe.errors import Choice, InputError
+from informe.messages import Message
 from informe.results.data import DataFile
 from informe.settings.notation import folded
 
@@ -19,6 +19,8 @@ Cells = Any  # a pyarrow.ChunkedArray; pyarrow publishes no types
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """The header and columns of one file or frame, with what is known of how it was saved."""
+
     header: tuple[str, ...]
     columns: tuple[Cells, ...]  # numbers, booleans, text, or vectors: lists of numbers and Spark's structs
     rows: Ints  # the number under which the user finds each row
@@ -39,6 +41,7 @@ class Table:
     parts: tuple[DataFile, ...] = ()
 
     def described(self) -> DataFile:
+        """Return the record of this file that the results keep."""
         return DataFile(
             name=self.name or "",
             sha256=self.sha256 or "",
@@ -48,9 +51,9 @@ class Table:
         )
 
     @property
-    def title(self) -> str:
-        """How messages name it."""
-        return quoted(self.name) if self.name else "los datos"
+    def title(self) -> Message:
+        """The phrase that names the table in messages: its file's name, or «los datos»."""
+        return Message("table_title", name=self.name)
 
     @property
     def texts(self) -> Iterator[Cells]:
@@ -58,42 +61,39 @@ class Table:
         return (cells for cells in map(spelt_out, self.columns) if pa.types.is_string(cells.type))
 
     def matches(self, name: str) -> list[int]:
-        """The columns with exactly this name or, if none has it, with it in another case or accents."""
-        exact = [k for k, found in enumerate(self.header) if found == name]
-        return exact or [k for k, found in enumerate(self.header) if loose(found) == loose(name)]
+        """Return the positions of the columns with this name, exactly or, if none has it, loosely."""
+        exact = [k for k, heading in enumerate(self.header) if heading == name]
+        return exact or [k for k, heading in enumerate(self.header) if loose(heading) == loose(name)]
 
     def position(self, name: str) -> int:
-        found = self.matches(name)
-        if not found:
-            raise InputError(
-                f"En {self.title} no hay ninguna columna {quoted(name)}.{suggestion(name, self.header)} "
-                f"Las columnas son {listed(filter(None, self.header), most=30)}."
-            )
-        if len(found) > 1:
-            raise InputError(
-                f"En {self.title} hay {len(found)} columnas llamadas {quoted(name)} y no se puede saber "
-                "cuál usar. Deles nombres distintos."
-            )
-        return found[0]
+        """Return the position of the column with this name. Refuse if there is none, or several."""
+        positions = self.matches(name)
+        if not positions:
+            raise InputError("unknown_column", title=self.title, column=name, header=self.header)
+        if len(positions) > 1:
+            raise InputError("repeated_column", title=self.title, column=name, times=len(positions))
+        return positions[0]
 
     def cells(self, name: str) -> Cells:
+        """Return a column's cells, with categories decoded and vectors written as text."""
         return spelt_out(self.stored(name))
 
     def stored(self, name: str) -> Cells:
-        """The cells, still as categories if they came so. Vectors are written out as text."""
+        """Return a column's cells with their categories still encoded, and vectors written as text."""
         cells = self.columns[self.position(name)]
-        return _written_out(cells) if pa.types.is_nested(cells.type) else cells
+        return _vectors_as_text(cells) if pa.types.is_nested(cells.type) else cells
 
     def keeping(self, kept: Flags) -> "Table":
+        """Return the table with only the flagged rows."""
         if kept.all():
             return self
-        # Spelt out, since a category may be left with no rows.
+        # Categories are decoded, because one of them may be left with no rows.
         columns = tuple(spelt_out(cells.filter(kept)) for cells in self.columns)
         repeats = None if self.repeats is None else self.repeats[kept]
         return replace(self, columns=columns, rows=self.rows[kept], repeats=repeats)
 
     def without_copies(self) -> "Table":
-        """A join often leaves a column twice, with the same name and contents."""
+        """Drop the columns that repeat an earlier one's name and contents, as a join often leaves."""
         first: dict[str, Cells] = {}
         kept = []
         for k, (name, cells) in enumerate(zip(self.header, self.columns, strict=True)):
@@ -104,44 +104,46 @@ class Table:
         return replace(self, header=header, columns=columns)
 
     def refuse_uncalculated(self, name: str) -> None:
+        """Refuse the column if it holds formulas that were saved without their results."""
         if self.uncalculated and self.header[self.position(name)] in self.uncalculated:
-            raise InputError(
-                f"En {self.title}, la columna {quoted(name)} tiene fórmulas que nunca se han calculado, así "
-                "que solo guarda ceros o celdas vacías. Abra el libro con una hoja de cálculo, recalcúlelo "
-                "y guárdelo de nuevo."
-            )
+            raise InputError("uncalculated_formulas", title=self.title, column=name)
 
     def no_cases(self) -> InputError:
-        return InputError(f"En {self.title} no hay ningún caso, solo los nombres de las columnas.")
+        """Return the error for a table that has a header and no rows."""
+        return InputError("no_cases", title=self.title)
 
-    def refusal(self, name: str, at: int, fault: str) -> InputError:
-        """An error that points at one cell; `fault` goes on from its value."""
+    def refusal(self, name: str, at: int, fault: Message, choices: Iterable[Choice] = ()) -> InputError:
+        """Return an error that points at one cell. The sentence `fault` goes on from the cell's value."""
         value = self.cells(name)[at].as_py()
-        shown = "una celda vacía" if value is None else quoted(value)
-        row = f", fila {self.rows[at]}" if self.repeats is None else ""
-        return InputError(f"En {self.title}, columna {quoted(name)}{row}: {shown} {fault}")
+        row = int(self.rows[at]) if self.repeats is None else None
+        return InputError(
+            "faulty_cell", choices, title=self.title, column=name, row=row, value=value, fault=fault
+        )
 
 
 def blank_table(header: Sequence[str]) -> Table:
+    """Return a table with this header and no rows."""
     return Table(
         tuple(map(str.strip, header)), (pa.chunked_array([], pa.string()),) * len(header), numbered(0)
     )
 
 
 def no_cells(rows: int) -> Cells:
-    """A column that is empty, or was not read."""
+    """Return a column of empty cells."""
     return pa.chunked_array([pa.nulls(rows, pa.string())])
 
 
 def spelt_out(cells: Cells) -> Cells:
+    """Decode a column of categories into its values. Any other column is returned as it is."""
     return cells.cast(cells.type.value_type) if pa.types.is_dictionary(cells.type) else cells
 
 
 def as_text(cells: Cells) -> Cells:
-    return _written_out(cells) if pa.types.is_nested(cells.type) else cells.cast(pa.string())
+    """Convert a column of any type to text."""
+    return _vectors_as_text(cells) if pa.types.is_nested(cells.type) else cells.cast(pa.string())
 
 
-def _written_out(vectors: Cells) -> Cells:
+def _vectors_as_text(vectors: Cells) -> Cells:
     if pa.types.is_struct(vectors.type):
         return pa.chunked_array([[cell and str(cell) for cell in vectors.to_pylist()]], pa.string())
     inside = pc.binary_join(vectors.cast(pa.list_(pa.string())), ", ")
@@ -149,20 +151,22 @@ def _written_out(vectors: Cells) -> Cells:
 
 
 def numbered(size: int, first: int = 1) -> Ints:
+    """Return `size` consecutive row numbers."""
     return np.arange(first, first + size, dtype=np.int64)
 
 
 def loose(name: str) -> str:
-    """A name as it is compared: people type `ano_real` for «Año real»."""
+    """Normalise a name's case, accents and underscores, since people type `ano_real` for «Año real»."""
     return folded(name.replace("_", " ")).replace("ñ", "n")
 
 
 def meant_by(typed: str, names: Sequence[str]) -> list[str]:
-    """The names that are as typed or, if none is, loosely so."""
+    """Return the names that equal the typed one exactly or, if none does, loosely."""
     exact = [name for name in names if name == typed]
     return exact or [name for name in names if loose(name) == loose(typed)]
 
 
 def first_true(flags: Cells) -> int | None:
+    """Return the position of the first true cell, or None if there is none."""
     at: int = pc.index(flags, True).as_py()
     return at if at >= 0 else None
