@@ -1,14 +1,17 @@
-"""What long work says about itself. It goes to a logger, which the command line shows on a terminal."""
+"""The steps and warnings of a run. They go to a logger, which the command line shows on a terminal."""
 
 import logging
+
+from informe.messages import Message
 
 LOG = logging.getLogger("informe.progress")
 
 
-def announce(step: str) -> None:
+def announce(step: Message) -> None:
+    """Log the step that is starting. It is only worded if someone is listening."""
     LOG.info(step)
 
 
-def warn(message: str) -> None:
-    """To standard error or the caller's own logging. On a terminal, it waits until the line is gone."""
-    LOG.warning(message)
+def warn(message: Message) -> None:
+    """Log a warning, which reaches standard error unless the caller has set up logging."""
+    LOG.warning(str(message))  # worded now, while it is known whether to write flags or keywords

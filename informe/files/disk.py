@@ -9,39 +9,66 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from io import BufferedReader
 from pathlib import Path
+from typing import Literal
 
 from informe.errors import InputError
-from informe.messages import quoted
+from informe.messages import Message
 
+Failure = Literal["cannot_read", "cannot_write", "cannot_create", "cannot_remove"]
 _CAUSES = {
-    errno.ENOENT: "no existe. Revise el nombre y la carpeta",
-    errno.ENOTDIR: "su carpeta no existe. Revise la ruta",
-    errno.EISDIR: "es una carpeta. Indique un fichero",
-    errno.EACCES: "falta permiso, o está abierto en otro programa. Ciérrelo o elija otro",
-    errno.EPERM: "falta permiso. Elija otra carpeta",
-    errno.EROFS: "el disco es de solo lectura. Elija otra carpeta",
-    errno.ENOSPC: "el disco está lleno. Libere espacio o elija otra carpeta",
-    errno.ENAMETOOLONG: "el nombre es demasiado largo. Elija otro",
+    errno.ENOENT: Message("os_no_such_file"),
+    errno.ENOTDIR: Message("os_no_such_folder"),
+    errno.EISDIR: Message("os_is_a_folder"),
+    errno.EACCES: Message("os_access_denied"),
+    errno.EPERM: Message("os_not_permitted"),
+    errno.EROFS: Message("os_read_only"),
+    errno.ENOSPC: Message("os_disk_full"),
+    errno.ENAMETOOLONG: Message("os_name_too_long"),
 }
 
 
+def cause_of(error: OSError) -> Message:
+    """Return the reason for an error of the operating system, with its remedy if one is known."""
+    return _CAUSES.get(error.errno or 0, Message("os_other_cause", answer=error.strerror))
+
+
+@contextmanager
+def explained(code: Failure, path: Path) -> Iterator[None]:
+    """Turn an OSError inside the block into a refusal that names the path and the cause."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(code, path=str(path), cause=cause_of(error)) from None
+
+
+@contextmanager
+def opened_file(path: Path) -> Iterator[BufferedReader]:
+    """Open a file for reading bytes, and refuse it if opening or reading fails."""
+    with explained("cannot_read", path), path.open("rb") as file:
+        yield file
+
+
 def read_bytes(path: Path) -> bytes:
+    """Return the whole content of a file."""
     with opened_file(path) as file:
         return file.read()
 
 
+def files_in(folder: Path) -> list[Path]:
+    """List what a folder holds, sorted by name."""
+    with explained("cannot_read", folder):
+        return sorted(folder.iterdir())
+
+
 @contextmanager
 def unchanged(*paths: Path) -> Iterator[None]:
-    """Refuses a file that is written to meanwhile. That is then the cause of any other fault, too."""
+    """Refuse a file that is modified during the block. That refusal replaces any other error in it."""
     before = list(map(_version, paths))
 
     def check() -> None:
         for path, version in zip(paths, before, strict=True):
             if _version(path) != version:
-                raise InputError(
-                    f"{quoted(path.name)} ha cambiado mientras se leía. Repita la orden cuando termine de "
-                    "escribirse."
-                )
+                raise InputError("file_changed_while_read", name=path.name)
 
     try:
         yield
@@ -52,29 +79,20 @@ def unchanged(*paths: Path) -> Iterator[None]:
 
 
 def _version(path: Path) -> tuple[int, ...] | None:
-    """None for a pipe, which is written as it is read, and for what is not there."""
+    """Return a file's inode, size and time of change, or None for a pipe or a missing file."""
     try:
-        found = path.stat()
+        status = path.stat()
     except OSError:
         return None
-    return (found.st_ino, found.st_size, found.st_mtime_ns) if stat.S_ISREG(found.st_mode) else None
-
-
-@contextmanager
-def opened_file(path: Path) -> Iterator[BufferedReader]:
-    with explained("leer", path), path.open("rb") as file:
-        yield file
+    return (status.st_ino, status.st_size, status.st_mtime_ns) if stat.S_ISREG(status.st_mode) else None
 
 
 def check_writable(path: Path) -> None:
-    """Fail now, not after the work is done, on the faults that can be foreseen."""
+    """Refuse an output that is a folder or whose folder is missing, before any work is done."""
     if os.path.isdir(path):  # noqa: PTH112  (Path.is_dir raises on some bad names)
-        raise InputError(f"No se puede escribir {quoted(path)}: {_CAUSES[errno.EISDIR]} con -o.")
+        raise InputError("output_is_a_folder", path=str(path))
     if not os.path.isdir(path.parent):  # noqa: PTH112
-        raise InputError(
-            f"No se puede escribir {quoted(path)}: la carpeta {quoted(path.parent)} no existe. "
-            "Créela o elija otra con -o."
-        )
+        raise InputError("output_folder_missing", path=str(path), folder=str(path.parent))
 
 
 def write_all(contents: Mapping[Path, bytes]) -> None:
@@ -82,46 +100,31 @@ def write_all(contents: Mapping[Path, bytes]) -> None:
     drafts: dict[Path, Path] = {}
     try:
         for path, content in contents.items():
-            target = path.resolve()  # through a link, not over it
-            drafts[path] = target.with_name(f".informe-{secrets.token_hex(8)}.tmp")
-            with drafts[path].open("xb") as draft:
-                draft.write(content)
-                draft.flush()
-                os.fsync(draft.fileno())
-            if target.exists():
-                shutil.copymode(target, drafts[path])  # a private report stays private
+            with explained("cannot_write", path):
+                target = path.resolve()  # through a link, not over it
+                drafts[path] = target.with_name(f".informe-{secrets.token_hex(8)}.tmp")
+                with drafts[path].open("xb") as draft:
+                    draft.write(content)
+                    draft.flush()
+                    os.fsync(draft.fileno())
+                if target.exists():
+                    shutil.copymode(target, drafts[path])  # a private report stays private
         for path, written in drafts.items():
-            written.replace(path.resolve())
-    except OSError as error:
-        raise InputError(f"No se puede escribir {quoted(path)}: {cause_of(error)}.") from None
+            with explained("cannot_write", path):
+                written.replace(path.resolve())
     finally:
         for written in drafts.values():
             if os.path.lexists(written):
                 written.unlink()
 
 
-def files_in(folder: Path) -> list[Path]:
-    with explained("leer", folder):
-        return sorted(folder.iterdir())
-
-
 def make_folder(path: Path) -> None:
-    with explained("crear", path):
+    """Create a folder, unless it exists."""
+    with explained("cannot_create", path):
         path.mkdir(exist_ok=True)
 
 
 def remove(path: Path) -> None:
-    with explained("borrar", path):
+    """Delete a file, if it exists."""
+    with explained("cannot_remove", path):
         path.unlink(missing_ok=True)
-
-
-@contextmanager
-def explained(verb: str, path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"No se puede {verb} {quoted(path)}: {cause_of(error)}.") from None
-
-
-def cause_of(error: OSError) -> str:
-    return _CAUSES.get(error.errno or 0, f"el sistema responde {quoted(error.strerror)}")

@@ -112,6 +112,22 @@ class Settings(BaseModel):
     def limits(self) -> dict[Limit, float]:
         return cast(dict[Limit, float], self._given_with(Trait.LIMIT))
 
+    def keywords(self, trait: Trait) -> list[str]:
+        """List the options given that have this trait."""
+        return list(self._given_with(trait))
+
+    def two_class_keywords(self) -> list[str]:
+        """List the options given that mean nothing with more than two classes."""
+        return self.keywords(Trait.TWO_CLASSES)
+
+    def columns_by_keyword(self, trait: Trait = Trait.COLUMN) -> dict[str, list[str]]:
+        """Map each option given that has this trait to the columns that it names, if it names any."""
+        columns = {
+            keyword: [name for name in several(value) if isinstance(name, str)]  # a cost may be a number
+            for keyword, value in self._given_with(trait).items()
+        }
+        return {keyword: names for keyword, names in columns.items() if names}
+
     def flags(self, trait: Trait) -> list[str]:
         """Those of the options given that have this trait."""
         return [OPTIONS[keyword].flag for keyword in self._given_with(trait)]

@@ -25,7 +25,7 @@ from jinja2.bccache import Bucket
 from platformdirs import user_cache_path
 
 from informe.errors import InputError
-from informe.messages import joined, quoted
+from informe.messages import joined, on_terminal, option, options, quoted
 from informe.metrics import bounds
 from informe.progress import warn
 from informe.shell import command_line
@@ -199,6 +199,7 @@ def _environment(formatter: Formatter, words: Vocabulary, html: bool, folder: Pa
         "long_title": typesetting.is_long_title,
     }
     engine.globals |= {"terms": terms(), "term": term, "w": words, "bounds": _BOUNDS}
+    engine.globals |= {"option": option, "options": options, "on_terminal": on_terminal}
     return engine
 
 
