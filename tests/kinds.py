@@ -4,6 +4,7 @@ from functools import cache
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from bs4 import BeautifulSoup
 from samples import DATA, IRIS_COSTS, SAMPLES, class_probabilities, from_matrix, generated, sample
 
 import informe
@@ -176,4 +177,11 @@ KINDS = {name: lambda name=name: sample(name) for name in SAMPLES} | {
 
 @cache
 def report_of(kind):
+    """Return the report of a kind. It keeps its page, so every check reads the same rendering."""
     return KINDS[kind]()
+
+
+@cache
+def page_of(kind):
+    """Return the parsed page of a kind. Tests share it, so one that changes it must copy it first."""
+    return BeautifulSoup(report_of(kind).to_html(), "html.parser")

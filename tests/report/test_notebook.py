@@ -47,11 +47,14 @@ def mlflow_accepts(key):
 
 
 def check(report):
-    for name, frame in report.tables().items():
+    tables, metrics = report.tables(), report.metrics()
+    assert {"data", "models", "provenance"} <= tables.keys()
+    assert metrics["data.n"] == report.results.data.n
+    for name, frame in tables.items():
         assert list(frame.columns) == TABLES[name]
         assert set(map(str, frame.dtypes)) <= {"float64", "string", "boolean", "bool"}
     promised = re.compile("|".join(METRICS))
-    for key, value in report.metrics().items():
+    for key, value in metrics.items():
         assert promised.fullmatch(key)
         assert mlflow_accepts(key)
         assert type(value) is float

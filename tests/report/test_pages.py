@@ -11,7 +11,7 @@ import pypdf
 import pypdfium2
 import pytest
 from bs4 import BeautifulSoup
-from kinds import KINDS, ODD_NAMES, report_of
+from kinds import KINDS, ODD_NAMES, page_of, report_of
 from references import check_references
 from samples import from_matrix, sample, text
 
@@ -35,11 +35,6 @@ PRINTED_WHOLE = (
 )
 if os.environ.get("EVERY_PAGE"):
     PRINTED_WHOLE = tuple(KINDS)
-
-
-def sharing(*kinds):
-    """The tests of one kind run in one process, which draws and prints it once."""
-    return [pytest.param(kind, marks=pytest.mark.xdist_group(kind)) for kind in kinds]
 
 
 @cache
@@ -94,12 +89,11 @@ def check_headings(pdf, html):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", sharing(*KINDS))
+@pytest.mark.parametrize("kind", KINDS)
 def test_the_page_is_sound(kind):
-    html = report_of(kind).to_html()
-    page = BeautifulSoup(html, "html.parser")
+    html, page = report_of(kind).to_html(), page_of(kind)
     ids = [element["id"] for element in page.select("[id]")]
-    assert len(ids) == len(set(ids))
+    assert len(ids) == len(set(ids)) > 0
     check_references(page)
     assert not re.search(r"https?:", html)
     words = " ".join(part.get_text() for part in page.select(PROSE))
@@ -109,7 +103,7 @@ def test_the_page_is_sound(kind):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", sharing(*(kind for kind in KINDS if kind not in PRINTED_WHOLE)))
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind not in PRINTED_WHOLE])
 def test_page_one_fits_its_sheet(kind, caplog):
     html = report_of(kind).to_html()
     with caplog.at_level(logging.WARNING):
@@ -122,7 +116,7 @@ def test_page_one_fits_its_sheet(kind, caplog):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", sharing(*PRINTED_WHOLE))
+@pytest.mark.parametrize("kind", PRINTED_WHOLE)
 def test_the_printed_pages_are_sound(kind, caplog):
     with caplog.at_level(logging.WARNING):
         content = pdf_of(kind)
@@ -136,7 +130,7 @@ def test_the_printed_pages_are_sound(kind, caplog):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", sharing("committee"))
+@pytest.mark.parametrize("kind", ["committee"])
 def test_the_body_ends_in_the_verdict_and_the_signatures_within_eight_pages(kind):
     with pypdfium2.PdfDocument(pdf_of(kind)) as pdf:
         marks = [(mark.get_title(), mark.get_dest().get_index()) for mark in pdf.get_toc() if mark.level == 1]
@@ -198,9 +192,9 @@ def test_the_callers_matplotlib_style_neither_reaches_the_report_nor_is_changed(
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", sharing("odd names", "odd classes"))
+@pytest.mark.parametrize("kind", ["odd names", "odd classes"])
 def test_users_text_stays_text(kind):
-    page = BeautifulSoup(report_of(kind).to_html(), "html.parser")
+    page = page_of(kind)
     assert page.select("main script, main b, main i") == []
     assert [name for name in ODD_NAMES[:-1] if name not in page.get_text()] == []
 

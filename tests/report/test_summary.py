@@ -2,11 +2,11 @@
 
 import io
 import re
+from copy import copy
 
 import pypdf
 import pytest
-from bs4 import BeautifulSoup
-from kinds import COSTS, KINDS, report_of
+from kinds import COSTS, KINDS, page_of, report_of
 from samples import DATA, from_matrix, generated, refused, sample, text
 
 import informe
@@ -21,10 +21,10 @@ def page_one(report):
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.slow
 def test_it_has_no_acronym_formula_flag_or_p_value(kind):
-    page = BeautifulSoup(informe.Report(report_of(kind).results, summary_only=True).to_html(), "html.parser")
+    page = copy(page_of(kind).select_one("#summary"))
     for label in page.select(".bars th"):  # users' names are there, and in quotes
         label.decompose()
-    words = re.sub("«.*?»", "", page.select_one("#summary").get_text(" "))
+    words = re.sub("«.*?»", "", page.get_text(" "))
     assert len(words.split()) > 40
     asked = {term(each.figure)["name"] for each in report_of(kind).results.criteria}  # the user named them
     assert set(re.findall(r"\b[A-Z]{2,}\b|[=<>≥≤±×]|valor p|\bF1\b|--\w+", words)) <= asked
@@ -73,7 +73,7 @@ def test_it_has_no_acronym_formula_flag_or_p_value(kind):
 )
 @pytest.mark.slow
 def test_each_sentence_is_true_for_its_data(kind, said, unsaid):
-    words = page_one(report_of(kind))
+    words = " ".join(page_of(kind).select_one("#summary").get_text().split())
     assert said in words
     assert unsaid not in words
 

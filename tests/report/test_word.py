@@ -106,7 +106,6 @@ def labels(**options):
 
 
 @pytest.mark.slow
-@pytest.mark.xdist_group("word")
 @pytest.mark.parametrize("kind", KINDS)
 class TestAgainstThePage:
     def test_it_says_all_that_the_page_says_in_order_and_only_adds_the_notice(self, kind):
@@ -176,7 +175,6 @@ def assert_valid(word):
 
 
 @pytest.mark.slow
-@pytest.mark.xdist_group("word")
 def test_page_one_and_every_footer_say_that_it_is_a_copy_and_of_which_report():
     word, results = word_of("audit"), report_of("audit").results
     for text in (

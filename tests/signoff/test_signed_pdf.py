@@ -49,6 +49,7 @@ def verified(capsys, *paths):
     return status, "".join(capsys.readouterr())
 
 
+@pytest.mark.peers
 @pytest.mark.skipif(
     not (shutil.which("verapdf") or "CI" in os.environ), reason="veraPDF comes from conda-forge"
 )
@@ -224,7 +225,7 @@ ELSEWHERE = [
 
 @pytest.fixture(scope="module")
 def cosigned(made):
-    """By Debian's builds of the libraries, which .ci/setup installs."""
+    """By Debian's builds of the libraries, which `.ci/test --all` installs."""
     libraries = ("pdfbox2", "fontbox2", "commons-logging", "itext5", "bcprov", "bcpkix", "bcutil")
     jars = ":".join(f"/usr/share/java/{name}.jar" for name in libraries)
     key = certificate(made / "c.p12", "Sello ajeno", password="ascii")  # Java takes no other letters
@@ -236,6 +237,7 @@ def cosigned(made):
     return made
 
 
+@pytest.mark.peers
 @pytest.mark.parametrize(("tool", "field", "source"), ELSEWHERE)
 def test_a_signature_made_elsewhere_passes_as_it_does_in_pdfsig(cosigned, tool, field, source, later_release):
     path, signatures = cosigned / f"{tool}-{field}.pdf", 1 if source == "i" else 2
@@ -250,6 +252,7 @@ def test_a_signature_made_elsewhere_passes_as_it_does_in_pdfsig(cosigned, tool, 
     assert any("no tapa nada" in note for note in found.notes) == ((tool, field) == ("itext", "nueva"))
 
 
+@pytest.mark.peers
 @pytest.mark.parametrize("tool", ["pdfbox", "itext-anew"])
 def test_a_pdf_signed_elsewhere_can_be_signed_again(cosigned, tool, tmp_path, monkeypatch):
     monkeypatch.setenv("INFORME_CLAVE", PASSWORD)
