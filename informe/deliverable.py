@@ -19,7 +19,7 @@ from informe.reading.formats.frames import index_of
 from informe.reading.new_rows import NewRows
 from informe.report.outputs import FigureFolder, check_outputs, dated
 from informe.results import Results
-from informe.results.storage import to_json
+from informe.results.storage import Stored, to_json
 from informe.settings.validation import validated
 
 if TYPE_CHECKING:
@@ -38,9 +38,10 @@ class Report:
         inputs: Iterable[Path] = (),
         templates: Path | None = None,
         summary_only: bool = False,
-        is_edited: bool = False,
+        stored: Stored | None = None,
     ) -> None:
-        self._is_edited = is_edited
+        self._stored = stored
+        self._is_edited = stored is not None and not stored.is_intact
         self._results = results
         self._templates = templates
         self._summary_only = summary_only
@@ -89,7 +90,8 @@ class Report:
             return metrics(self.results)
 
     def to_json(self) -> str:
-        return to_json(self.results)
+        """Return the results as JSON. A loaded report returns the document that it was loaded from."""
+        return self._stored.to_json() if self._stored else to_json(self.results)
 
     def to_html(self) -> str:
         """One self-contained page."""
@@ -99,7 +101,7 @@ class Report:
         """PDF/A-3, with the results attached unless it is only the summary."""
         from informe.report.pdf import to_pdf
 
-        printed = to_pdf(self._page.html, self.results, self._summary_only)
+        printed = to_pdf(self._page.html, self.results, self._summary_only, self.to_json())
         if printed.warning:
             warn(printed.warning)
         return printed.content

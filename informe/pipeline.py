@@ -56,7 +56,7 @@ def load(
     """
     folder = checked_folder(templates)
     stored = read_stored(Path(path))
-    return Report(identified(stored.results()), (), folder, summary_only, is_edited=not stored.is_intact)
+    return Report(stored.results(), (), folder, summary_only, stored)
 
 
 def analyse(data: Any, settings: Settings, earlier: Earlier | None, logo: str | None) -> Results:

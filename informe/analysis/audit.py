@@ -60,7 +60,7 @@ def read_earlier(path: Path) -> Earlier:
         classes=data.classes,
         class_sizes=sizes,
         positive=data.positive,
-        watched=watched_in(results.settings_as_meant()),
+        watched=watched_in(results.settings),
         models=tuple(_model(model, results) for model in results.models),
     )
 

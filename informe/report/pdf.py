@@ -34,7 +34,7 @@ class Printed:
     is_portable: bool  # all set in our own typeface, so any machine lays it out the same
 
 
-def to_pdf(page: str, results: Results, summary_only: bool = False) -> Printed:
+def to_pdf(page: str, results: Results, summary_only: bool = False, attachment: str | None = None) -> Printed:
     """A summary has nothing attached, and only says which report it is of."""
     _require_pango()
     from informe.report.printer import Mark, Source
@@ -44,7 +44,7 @@ def to_pdf(page: str, results: Results, summary_only: bool = False) -> Printed:
     if summary_only:
         source = Mark(APPLICATION, summary_mark(results), date)
     else:
-        source = Source(ATTACHMENT, "Resultados del informe", to_json(results).encode(), date)
+        source = Source(ATTACHMENT, "Resultados del informe", (attachment or to_json(results)).encode(), date)
     return print_page(page, source, signature_fields(results.settings.signers))
 
 

@@ -11,7 +11,6 @@ from informe.results.base import Frozen
 from informe.results.data import Data, period_of
 from informe.results.models import Comparison, Curve, ModelResult, Trivial
 from informe.results.recommendation import Band, EqualCost, LimitsResult, Recommendation, Scenario, Sweep
-from informe.settings.criteria import Criterion
 from informe.settings.validation import Settings
 
 SCHEMA_VERSION: Final = 2
@@ -27,7 +26,7 @@ class Provenance(Frozen):
     date: datetime.date
     versions: dict[str, str]
     own_templates: bool = False
-    wording_checksum: str | None = None  # of the sentences that the id leaves out; from schema 2
+    wording_checksum: str | None  # of the sentences that the id leaves out; None if it leaves out none
 
 
 class Findings(Frozen):
@@ -49,7 +48,7 @@ class Findings(Frozen):
 class Heading(Frozen):
     """What a person who opens the JSON should meet first."""
 
-    schema_version: Literal[1, 2] = SCHEMA_VERSION
+    schema_version: Literal[2] = SCHEMA_VERSION
     report_id: str = ""
     provenance: Provenance
     settings: Settings
@@ -58,7 +57,9 @@ class Heading(Frozen):
     doubts: tuple[Doubt, ...]
 
 
-class Audit(Frozen):
+class Acceptance(Frozen):
+    """How the models fare against the criteria, and what an audit keeps of the earlier reports."""
+
     criteria: tuple[Judgement, ...] = Field((), validate_default=True)
     verdict: State | None = None
     # At the recommended rule, where its model is shown at another. They play no part in the verdict.
@@ -68,7 +69,7 @@ class Audit(Frozen):
     changed_settings: tuple[str, ...] = ()
 
 
-class Results(Audit, Findings, Heading):
+class Results(Acceptance, Findings, Heading):
     logo: str | None = Field(None, pattern=r"^data:image/(png|jpeg|svg\+xml);base64,[A-Za-z0-9+/=]+$")
 
     @field_validator("settings")
@@ -90,15 +91,10 @@ class Results(Audit, Findings, Heading):
     @model_validator(mode="after")
     def _cites_its_history(self) -> Self:
         for earlier in (model.drift.earlier for model in self.models if model.drift):
-            cited = [earlier.origin.report or 0, *(each.report for each in earlier.baselines)]
+            cited = [earlier.origin.report, *(each.report for each in earlier.baselines)]
             if not all(0 <= report < len(self.history) for report in cited):
                 raise ValueError("an earlier report that is not in the history")
         return self
-
-    def settings_as_meant(self) -> Settings:
-        """With the meaning of each criterion, which schema 1 keeps only in its judgements."""
-        judged = {each.rule: Criterion(each.figure, each.sign, each.bar) for each in self.criteria}
-        return self.settings.model_copy(update={"meanings": judged | self.settings.meanings})
 
     @property
     def is_infeasible(self) -> bool:

@@ -92,7 +92,7 @@ class Origin(Frozen):
     scored: Scored
     auc: Estimate
     auc_variance: float | None
-    report: int | None = None  # its place in the history
+    report: int  # its place in the history
 
 
 class Followed(Frozen):
@@ -161,7 +161,8 @@ class Earlier(Frozen):
     fingerprint: str
     truth_column: str
     classes: tuple[str, ...]
-    class_sizes: tuple[Mass, ...] = ()  # effective; with a positive class, its cases and all the others
+    # Effective. With a positive class, its cases and all the others. Empty if they are not known.
+    class_sizes: tuple[Mass, ...] = ()
     positive: str | None
     watched: Settings  # only those of `WATCHED`
     models: tuple[EarlierModel, ...]

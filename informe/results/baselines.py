@@ -68,7 +68,7 @@ def comparable(model: ModelResult, results: Results) -> tuple[Baseline, ...]:
         left_out += ("cost_per_case", "observed_expected")
     return tuple(
         Baseline(report=each.report, figures=tuple(f for f in each.figures if f.figure not in left_out))
-        for each in model.drift.earlier.baselines or _of_schema_one(model, results)
+        for each in model.drift.earlier.baselines
     )
 
 
@@ -100,21 +100,4 @@ def handed_on(model: ModelResult, results: Results) -> tuple[Baseline, ...]:
 def first_report(model: ModelResult, results: Results) -> int:
     """The place in the history of the first report that had the model."""
     assert model.drift is not None
-    origin = model.drift.earlier.origin
-    if origin.report is not None:
-        return origin.report
-    return next((k for k, past in enumerate(results.history) if past.date == origin.date), 0)
-
-
-def _of_schema_one(model: ModelResult, results: Results) -> tuple[Baseline, ...]:
-    """It kept the AUC of the first report, and the AUC and the rates of the previous one."""
-    assert model.drift is not None
-    earlier, last = model.drift.earlier, len(results.history) - 1
-    stored = {first_report(model, results): {"auc": earlier.origin.auc}}
-    if results.previous and min(results.previous.class_sizes, default=TOO_FEW_CASES) >= TOO_FEW_CASES:
-        stored[last] = {"auc": earlier.auc} | earlier.rates
-    baselines = []
-    for report, figures in stored.items():
-        found = (Followed(figure=key, estimate=each) for key, each in figures.items() if each.low is not None)
-        baselines.append(Baseline(report=report, figures=tuple(found)))
-    return tuple(baselines)
+    return model.drift.earlier.origin.report

@@ -9,7 +9,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from informe.results import SCHEMA_VERSION, Results
+from informe.results import Results
 
 Document = dict[str, Any]  # results as JSON holds them
 
@@ -18,46 +18,38 @@ _FACTS_OF_A_CONTEXT = ("base", "own", "falls_on_people")
 
 
 @dataclass(frozen=True)
-class _Parts:
+class _FactsAndWording:
     facts: Document
     wording: Document
 
 
-def as_document(results: Results) -> Document:
-    """Results of an older schema gain no key that they did not have."""
-    return results.model_dump(mode="json", exclude_unset=results.schema_version < SCHEMA_VERSION)
-
-
 def identified(results: Results) -> Results:
-    """With the id of what they say. New results also get their checksum; stored ones keep theirs."""
-    document = as_document(results)
-    if lacks_checksum(results):
-        checksum = {"wording_checksum": wording_checksum(document)}
-        document["provenance"] |= checksum
-        results = results.model_copy(update={"provenance": results.provenance.model_copy(update=checksum)})
-    return results.model_copy(update={"report_id": report_id(document)})
-
-
-def lacks_checksum(results: Results) -> bool:
-    return results.schema_version > 1 and results.provenance.wording_checksum is None
+    """Return new results with their id and the checksum of their wording."""
+    document = results.model_dump(mode="json")
+    checksum = {"wording_checksum": wording_checksum(document)}
+    document["provenance"] |= checksum
+    provenance = results.provenance.model_copy(update=checksum)
+    return results.model_copy(update={"provenance": provenance, "report_id": report_id(document)})
 
 
 def wording_checksum(document: Document) -> str:
-    return _digest(_parts(document).wording)
+    """Hash the product's own sentences, which the id leaves out."""
+    return _digest(_split_wording(document).wording)
 
 
 def report_id(document: Document) -> str:
-    """Schema 1 has no checksum, so its id covers its wording too."""
+    """Compute the id of a document. It covers the wording too, unless that matches its checksum."""
     provenance = document.get("provenance", {})
     hashed = document
     if provenance.get("wording_checksum") == wording_checksum(document):
-        hashed = _parts(document).facts
+        hashed = _split_wording(document).facts
     undated = provenance | {"date": None, "wording_checksum": None}
     digits = _digest(hashed | {"report_id": None, "provenance": undated})
     return f"{digits[:4]}-{digits[4:8]}-{digits[8:12]}"
 
 
-def _parts(document: Document) -> _Parts:
+def _split_wording(document: Document) -> _FactsAndWording:
+    """Separate the product's own sentences from everything else in a document."""
     facts = dict(document)
     wording: Document = {}
     if not document.get("provenance", {}).get("own_templates"):  # or the sentences may be the user's
@@ -71,7 +63,7 @@ def _parts(document: Document) -> _Parts:
         kept = (*_FACTS_OF_A_CONTEXT, *context.get("own", ()))
         wording["context"] = {key: words for key, words in context.items() if key not in kept}
         facts["settings"] = settings | {"context": {key: context.get(key) for key in kept}}
-    return _Parts(facts, wording)
+    return _FactsAndWording(facts, wording)
 
 
 def _digest(document: Document) -> str:
@@ -80,7 +72,7 @@ def _digest(document: Document) -> str:
 
 
 def _without_blanks(value: Any) -> Any:
-    """So that a key which a later version adds, empty, leaves the id alone; and 1.0 is 1 to any JSON tool."""
+    """Drop empty keys and write 1.0 as 1, so that neither a new key nor a JSON tool changes the id."""
     if isinstance(value, dict):
         items = ((key, _without_blanks(item)) for key, item in value.items())
         return {key: item for key, item in items if item is not False and item not in (None, [], {})}

@@ -14,7 +14,7 @@ _PROGRAMS = ("informe", "numpy", "pyarrow", "matplotlib", "weasyprint")
 
 
 def provenance(own_templates: bool) -> Provenance:
-    return Provenance(date=today(), versions=versions(), own_templates=own_templates)
+    return Provenance(date=today(), versions=versions(), own_templates=own_templates, wording_checksum=None)
 
 
 @cache

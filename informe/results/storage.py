@@ -11,10 +11,10 @@ from informe.errors import InputError
 from informe.files.disk import read_bytes
 from informe.files.pdf import APPLICATION, ATTACHMENT, opened_pdf, private_note
 from informe.maxima import MOST_REPORT_BYTES
-from informe.messages import quoted
 from informe.results import SCHEMA_VERSION, Results
 from informe.results.base import Frozen
-from informe.results.identity import Document, lacks_checksum, report_id
+from informe.results.identity import Document, report_id
+from informe.results.migration import migrated
 from informe.settings.values import Region
 
 
@@ -28,6 +28,8 @@ class SummaryMark(Frozen):
 
 @dataclass(frozen=True)
 class StoredSummary:
+    """The PDF of a summary, which names its report but does not carry the results."""
+
     name: str
     pdf: bytes
     mark: SummaryMark
@@ -35,95 +37,91 @@ class StoredSummary:
 
 @dataclass(frozen=True)
 class Stored:
-    """A report as it was found. Nothing in it is trusted."""
+    """A report as it was read from a file. Nothing in it is trusted."""
 
     name: str
-    document: Document
+    text: str  # the JSON, exactly as it was stored
+    document: Document  # the same, parsed
     pdf: bytes | None
-    # Its id is that of its results. That catches an edit, but not a forger who works out the new id.
-    is_intact: bool
+    actual_id: str  # computed from the document, whatever id that claims
+
+    @property
+    def is_intact(self) -> bool:
+        """Whether it claims its actual id. That catches an edit, but not a forger who computes the new id."""
+        return self.document.get("report_id") == self.actual_id
 
     def results(self) -> Results:
+        """Return the results in the current schema and under their actual id, or refuse damaged ones."""
         try:
-            results = Results.model_validate(self.document)
+            document = migrated(self.document)
+        except (LookupError, TypeError, AttributeError, RecursionError):
+            raise InputError("damaged_results", file=self.name, key=None) from None
+        try:
+            return Results.model_validate(document | {"report_id": self.actual_id})
         except ValidationError as invalid:
-            raise self._damaged(".".join(map(str, invalid.errors()[0]["loc"]))) from None
-        if lacks_checksum(results):
-            raise self._damaged("provenance.wording_checksum")
-        return results
+            key = ".".join(map(str, invalid.errors()[0]["loc"]))
+            raise InputError("damaged_results", file=self.name, key=key) from None
 
-    def _damaged(self, key: str) -> InputError:
-        return InputError(
-            f"Los resultados de {quoted(self.name)} están dañados en {quoted(key)}. "
-            "Genere de nuevo el informe."
-        )
+    def to_json(self) -> str:
+        """Return the stored JSON unchanged. Only if it was edited does it get its actual id."""
+        if self.is_intact:
+            return self.text
+        return json.dumps(self.document | {"report_id": self.actual_id}, indent=1) + "\n"
 
 
 def to_json(results: Results) -> str:
-    """Results of an older schema stay in it."""
-    return results.model_dump_json(indent=1, exclude_unset=results.schema_version < SCHEMA_VERSION) + "\n"
+    """Write new results as the JSON that is stored."""
+    return results.model_dump_json(indent=1) + "\n"
 
 
 def summary_mark(results: Results) -> str:
-    """As JSON, in ASCII."""
+    """Write the `SummaryMark` of these results as JSON, in ASCII."""
     settings = results.settings
     mark = SummaryMark(report_id=results.report_id, locale=settings.locale, signers=settings.signers)
     return json.dumps(mark.model_dump())
 
 
 def read_stored(path: Path) -> Stored:
-    found = read_report(path)
-    if isinstance(found, StoredSummary):
-        raise InputError(
-            f"{quoted(path.name)} es solo un resumen, y no lleva adjuntos los resultados. Indique el PDF "
-            f"completo del informe {found.mark.report_id}, o su JSON."
-        )
-    return found
+    """Read a full report from its JSON or its PDF, and refuse a summary."""
+    report = read_report(path)
+    if isinstance(report, StoredSummary):
+        raise InputError("report_is_a_summary", file=path.name, report_id=report.mark.report_id)
+    return report
 
 
 def read_report(path: Path) -> Stored | StoredSummary:
+    """Read a report's JSON, its PDF or the PDF of its summary, and refuse any other file."""
     if os.path.isfile(path) and path.stat().st_size > MOST_REPORT_BYTES:  # noqa: PTH113
-        raise InputError(f"{quoted(path.name)} ocupa más de {MOST_REPORT_BYTES >> 20} MB: no es un informe.")
+        raise InputError("report_too_large", file=path.name, megabytes=MOST_REPORT_BYTES >> 20)
     content = read_bytes(path)
     if content.startswith(b"PK") and b"word/document.xml" in content:  # a zip lists its files by name
-        raise InputError(
-            f"{quoted(path.name)} es un documento de Word: una copia editable, que no lleva los resultados. "
-            "Indique el PDF del informe, o su JSON; «informe generar» los escribe con -o informe.pdf y "
-            "-o informe.json."
-        )
+        raise InputError("report_is_a_word_copy", file=path.name)
     pdf = content if content.startswith(b"%PDF") else None
     try:
         if pdf:
-            carried = _carried_by(pdf, path.name)
+            carried = _attachment_or_mark(pdf, path.name)
             if isinstance(carried, SummaryMark):
                 return StoredSummary(path.name, pdf, carried)
             content = carried
-        document = json.loads(content)
+        text = content.decode(json.detect_encoding(content))
+        document = json.loads(text)
         version = document["schema_version"]
         if isinstance(version, int) and version > SCHEMA_VERSION:
-            raise InputError(
-                f"{quoted(path.name)} procede de una versión más reciente de informe. Actualícelo."
-            )
-        is_intact = document.get("report_id") == report_id(document)
+            raise InputError("report_of_newer_schema", file=path.name)
+        return Stored(path.name, text, document, pdf, report_id(document))
     except InputError:
         raise
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-        raise InputError(
-            f"{quoted(path.name)} no contiene los resultados de un informe. Indique el PDF o el JSON que "
-            "escribió «informe generar»."
-        ) from None
-    return Stored(path.name, document, pdf, is_intact)
+        raise InputError("not_a_report", file=path.name) from None
 
 
-def _carried_by(pdf: bytes, name: str) -> bytes | SummaryMark:
+def _attachment_or_mark(pdf: bytes, name: str) -> bytes | SummaryMark:
+    """Return the JSON attached to a report's PDF, or the mark that a summary has in its place."""
     with opened_pdf(pdf, name) as reader:
-        found = reader.attachments.get(ATTACHMENT, [])
+        attachments = reader.attachments.get(ATTACHMENT, [])
         mark = private_note(reader, APPLICATION)
-    if mark and not found:
+    if mark and not attachments:
         return SummaryMark.model_validate_json(mark)
-    if len(found) != 1:
-        raise InputError(
-            f"{quoted(name)} no lleva adjuntos los resultados de un informe. Indique el PDF completo, tal "
-            "como lo escribió «informe generar», o su JSON."
-        )
-    return found[0]
+    if len(attachments) != 1:
+        raise InputError("pdf_without_results", file=name)
+    return attachments[0]

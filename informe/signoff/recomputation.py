@@ -12,10 +12,9 @@ from informe.options import Trait
 from informe.pipeline import analyse
 from informe.reading.table import loose
 from informe.reading.values.labels import NO, YES, key_of
-from informe.results import SCHEMA_VERSION, Results
-from informe.results.audit import Earlier
+from informe.results import Results
 from informe.results.data import Data
-from informe.results.identity import Document, as_document
+from informe.results.identity import Document
 from informe.results.provenance import versions
 from informe.settings.criteria import criterion
 from informe.settings.validation import Settings, check_together
@@ -180,7 +179,7 @@ class Recomputation:
 
 
 def is_of_this_release(results: Results) -> bool:
-    return results.schema_version == SCHEMA_VERSION and release_of(results) == versions()["informe"]
+    return release_of(results) == versions()["informe"]
 
 
 def is_of_earlier_release(results: Results, since: str) -> bool:
@@ -205,10 +204,12 @@ def recomputed(results: Results, document: Document, data: Any, truth_file: str 
     if not is_of_this_release(results) or results.provenance.own_templates:
         skipped += _WORDING
     if is_of_this_release(results):
-        found = differences(as_document(results), as_document(again), skipped, both_ways=True)
-        found += _misread_settings(results.settings_as_meant())
+        found = differences(
+            results.model_dump(mode="json"), again.model_dump(mode="json"), skipped, both_ways=True
+        )
+        found += _misread_settings(results.settings)
     else:  # only the document tells which keys the report had
-        found = differences(document, as_document(again), skipped, both_ways=False)
+        found = differences(document, again.model_dump(mode="json"), skipped, both_ways=False)
     found.sort(key=lambda each: each.route.count("["))  # the headline figures before the points of a curve
 
     # With other cases, nothing shows that a difference comes from a correction.
@@ -222,7 +223,7 @@ def recomputed(results: Results, document: Document, data: Any, truth_file: str 
 
 def _computed_again(results: Results, data: Any, truth_file: str | None) -> tuple[Results, bool]:
     """And whether it had to be told the columns that an earlier release guessed, and this one does not."""
-    settings = results.settings_as_meant().model_copy(update={"truth_file": truth_file})
+    settings = results.settings.model_copy(update={"truth_file": truth_file})
     check_together(settings)
     if not is_of_this_release(results):
         if settings.confidence and results.models[0].threshold_source == "half":
@@ -247,7 +248,7 @@ def _with_its_guesses(settings: Settings, results: Results) -> Settings:
 
 
 def _analysed(results: Results, data: Any, settings: Settings) -> Results:
-    earlier = _earlier_as_meant(results)
+    earlier = results.previous
     try:
         return analyse(data, settings, earlier, results.logo)
     except InputError:
@@ -255,15 +256,6 @@ def _analysed(results: Results, data: Any, settings: Settings) -> Results:
             raise
         # The file may have been saved again in another form.
         return analyse(data, settings.without(Trait.FILE_FORM), earlier, results.logo)
-
-
-def _earlier_as_meant(results: Results) -> Earlier | None:
-    """Of the earlier criteria, schema 1 keeps only their text and whether they meant the same as its own."""
-    earlier = results.previous
-    if earlier is None or results.schema_version > 1 or "criteria" in results.changed_settings:
-        return earlier
-    watched = earlier.watched.model_copy(update={"meanings": results.settings_as_meant().meanings})
-    return earlier.model_copy(update={"watched": watched})
 
 
 def _misread_settings(settings: Settings) -> list[Difference]:

@@ -151,7 +151,7 @@ def _figures(results: Results, again: Recomputation) -> Iterator[_Check]:
 
 
 def _pages(pdf: bytes, name: str, results: Results) -> Iterator[_Check]:
-    seal = seal_in(pdf, name) if results.schema_version > 1 else None
+    seal = seal_in(pdf, name)
     if seal:
         yield from _against_seal(digests_of(pdf, name), seal)
     if seal or is_of_this_release(results):

@@ -44,7 +44,7 @@ def as_schema_1(document):
     del document["provenance"]["wording_checksum"]
     del document["settings"]["meanings"], document["previous"]["watched"]["meanings"]
     del document["settings"]["context"]["base"], document["settings"]["context"]["own"]
-    document["schema_version"] = 1
+    document["schema_version"], document["provenance"]["versions"]["informe"] = 1, "0.1.0"
     document["report_id"] = report_id(document)
     return document
 

@@ -1,0 +1,111 @@
+"""Brings a stored document up to the current schema. No other module knows that older schemas existed.
+
+Each step rewrites the document of one schema as that of the next. It fills a key only with what the document
+itself proves, and never invents a figure or an interval. The id is checked beforehand, on the document as
+stored, and it is that document that is written again.
+"""
+
+import copy
+from collections.abc import Callable, Iterator
+
+from informe.results import SCHEMA_VERSION
+from informe.results.identity import Document
+
+
+def migrated(stored: Document) -> Document:
+    """Return a copy of a stored document in the current schema.
+
+    A malformed document may raise LookupError, TypeError or AttributeError.
+    """
+    document = copy.deepcopy(stored)
+    _complete_audit_chain(document)
+    for version in range(document["schema_version"], SCHEMA_VERSION):
+        _STEPS[version](document)
+        document["schema_version"] = version + 1
+    return document
+
+
+def _complete_audit_chain(document: Document) -> None:
+    """Fill what schema 1 did not keep of earlier reports. Audits of schema 2 inherited those gaps from it.
+
+    - `origin.report` is the first report of the history with the origin's date.
+    - `previous.class_sizes` are the positives and negatives of the last report that had an AUC. With more
+      than two classes they were never stored, and stay empty, which means unknown.
+    """
+    history = document.get("history", [])
+    for model in _earlier_models(document):
+        origin = model["origin"]
+        if origin.get("report") is None:
+            origin["report"] = next(
+                (k for k, past in enumerate(history) if past["date"] == origin["date"]), 0
+            )
+    previous = document.get("previous")
+    if previous and not previous.get("class_sizes"):
+        for past in previous["history"]:
+            if past["positives"] is not None and past["auc"]["value"] is not None:
+                previous["class_sizes"] = [past["positives"], past["n"] - past["positives"]]
+
+
+def _from_schema_1(document: Document) -> None:
+    """Rewrite a document of schema 1 as one of schema 2.
+
+    - `provenance.wording_checksum` is null, since the id covered the wording.
+    - `settings.context` is the general one with every word marked as the user's own, as the id took them.
+    - `settings.meanings` come from the judgements. `previous.watched.meanings` are the same, unless the
+      criteria had changed.
+    - `compared`, in groups and periods, lists the rates with a gap. Small ones were never tested.
+    - `recommendation.baseline_cost_per_case` is the baseline's cost on the data, with no bounds.
+    - `baselines`, in each earlier model, hold its first AUC and its figures in the previous report.
+
+    What was never stored stays empty: `held_out`, the `column_sums` of a curve, and a group's `npv`.
+    """
+    document["provenance"]["wording_checksum"] = None
+    settings, previous = document["settings"], document.get("previous")
+    if context := settings.get("context"):
+        context |= {"base": "general", "own": list(context)}
+
+    settings["meanings"] = {
+        judged["rule"]: {key: judged[key] for key in ("figure", "sign", "bar")}
+        for judged in document["criteria"]
+    }
+    if previous and "criteria" not in document["changed_settings"]:
+        previous["watched"]["meanings"] = settings["meanings"]
+
+    advice = document["recommendation"] or {}
+    slices = [part for model in document["models"] for part in (*model["groups"], *model["periods"])]
+    for part in (*slices, *advice.get("groups", ())):
+        with_a_gap = [rate for rate, gap in part["gaps"].items() if gap["value"] is not None]
+        part["compared"] = [] if part["is_small"] else with_a_gap
+    if advice.get("baseline"):
+        advice["baseline_cost_per_case"] = {"value": advice["baseline"]["cost_per_case"]}
+
+    for model in _earlier_models(document):
+        model["baselines"] = _baselines(model, last_report=len(document["history"]) - 1)
+
+
+def _baselines(model: Document, last_report: int) -> list[Document]:
+    """Return the figures with an interval that an earlier model kept, by the report that they come from."""
+    origin = model["origin"]
+    by_report = {
+        origin["report"]: {"auc": origin["auc"]},
+        last_report: {"auc": model["auc"]} | model["rates"],
+    }
+    return [
+        {
+            "report": report,
+            "figures": [
+                {"figure": key, "estimate": each} for key, each in figures.items() if each["low"] is not None
+            ],
+        }
+        for report, figures in by_report.items()
+    ]
+
+
+def _earlier_models(document: Document) -> Iterator[Document]:
+    """Yield each record of a model in the previous report: they are stored in `drift` and in `previous`."""
+    yield from (model["drift"]["earlier"] for model in document["models"] if model.get("drift"))
+    if previous := document.get("previous"):
+        yield from previous["models"]
+
+
+_STEPS: dict[int, Callable[[Document], None]] = {1: _from_schema_1}  # by the schema that each starts from
