@@ -1,1 +1,1 @@
-"""A report's rule, put to work on new rows."""
+"""Applying a report's rule to new rows, and exporting its decisions."""

@@ -12,9 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from informe.errors import InputError
-from informe.messages import quoted
 from informe.reading.table import Cells, Table, as_text, spelt_out
-from informe.reading.values.numbers import mark_of_plain_scores
+from informe.reading.values.numbers import plain_decimal_mark
 
 SUFFIXES = (".csv", ".xlsx", ".parquet")
 _SHEET_ROWS, _LONGEST_CELL = 1_048_575, 32_767  # Excel's limits, the first without the header
@@ -22,11 +21,13 @@ _EXACT = 10**15  # Excel keeps 15 digits
 _BATCH = 65_536
 _FORMULA = r"^\s*[=+\-@]"
 _NUMBER = r"^\s*[+-][-+\d.,' ]*([eE][+-]?\d+)?\s*[%€$£]?\s*$"  # or a mere sign, as for a test's result
-_KEPT_AS = "_original"
+_RENAMED_SUFFIX = "_original"
 
 
 @dataclass(frozen=True, eq=False)
 class Export:
+    """The user's rows with the added columns, and the separator and decimal mark that their file used."""
+
     table: Any  # a pyarrow.Table
     added: tuple[str, ...]
     renamed: dict[str, str]  # the user's columns that had the name of a new one
@@ -35,36 +36,40 @@ class Export:
 
     @classmethod
     def of(cls, tables: Sequence[Table], added: Mapping[str, Cells]) -> "Export":
-        header, columns = _stacked(tables)
-        renamed = {name: _free_name(name + _KEPT_AS, header) for name in header if name.lower() in added}
+        """Stack the tables and append the new columns, renaming any of the user's that has one's name."""
+        header, columns = _stack_tables(tables)
+        renamed = {
+            name: _free_name(name + _RENAMED_SUFFIX, header) for name in header if name.lower() in added
+        }
         names = [renamed.get(name, name) for name in header]
         first = tables[0]
         separator = first.separator if first.separator in (";", "\t", "|") else ","
-        marks = filter(None, map(mark_of_plain_scores, first.texts))
+        marks = filter(None, map(plain_decimal_mark, first.texts))
         mark = next(marks, "," if separator == ";" else ".")
         table = pa.Table.from_arrays([*columns, *added.values()], [*names, *added])
         return cls(table, tuple(added), renamed, separator, mark)
 
     def content(self, suffix: str) -> bytes:
+        """Return the bytes of the file in the format of this suffix."""
         return {".csv": self._csv, ".xlsx": self._xlsx, ".parquet": self._parquet}[suffix]()
 
     @property
     def formulas(self) -> int:
-        """How many cells a CSV writes after an apostrophe."""
+        """The number of cells that look like formulas, which a CSV writes after an apostrophe."""
         texts = [pa.array(self.table.column_names), *map(as_text, self.table.columns)]
-        return sum(pc.sum(_would_run(cells)).as_py() or 0 for cells in texts)
+        return sum(pc.sum(_is_formula(cells)).as_py() or 0 for cells in texts)
 
     def _csv(self) -> bytes:
         text = io.StringIO()
         writer = csv.writer(text, delimiter=self.separator)
-        writer.writerow(_defused(pa.array(self.table.column_names)).to_pylist())
+        writer.writerow(_escape_formulas(pa.array(self.table.column_names)).to_pylist())
         for batch in self.table.to_batches(_BATCH):
-            columns = (_defused(self._written(cells)).to_pylist() for cells in batch.columns)
+            columns = (_escape_formulas(self._csv_text(cells)).to_pylist() for cells in batch.columns)
             writer.writerows(zip(*columns, strict=True))
         content = text.getvalue()
-        return content.encode("utf-8" if content.isascii() else "utf-8-sig")  # Excel needs the mark
+        return content.encode("utf-8" if content.isascii() else "utf-8-sig")  # Excel needs the BOM
 
-    def _written(self, cells: Cells) -> Cells:
+    def _csv_text(self, cells: Cells) -> Cells:
         if pa.types.is_floating(cells.type):
             return pc.replace_substring(as_text(cells), ".", self.decimal_mark)
         return as_text(cells)
@@ -73,7 +78,7 @@ class Export:
         import xlsxwriter
 
         if len(self.table) > _SHEET_ROWS:
-            raise InputError("Tantas filas no caben en una hoja de Excel. Use un .csv o un .parquet.")
+            raise InputError("too_many_rows_for_excel")
         content = io.BytesIO()
         with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
             sheet, bold = book.add_worksheet("Decisiones"), book.add_format({"bold": True})
@@ -82,7 +87,7 @@ class Export:
             sheet.freeze_panes(1, 0)
             sheet.autofilter(0, 0, len(self.table), self.table.num_columns - 1)
             for k, name in enumerate(self.table.column_names):
-                for row, value in enumerate([name, *_for_a_sheet(self.table.column(k), name)]):
+                for row, value in enumerate([name, *_sheet_values(self.table.column(k), name)]):
                     _write_cell(sheet, row, k, value)
         return content.getvalue()
 
@@ -97,8 +102,8 @@ class Export:
         return content.getvalue()
 
 
-def _stacked(tables: Sequence[Table]) -> tuple[list[str], list[Cells]]:
-    """Every column of any table, empty in those that lack it. A name may come twice in one."""
+def _stack_tables(tables: Sequence[Table]) -> tuple[list[str], list[Cells]]:
+    """Stack tables by column name, with empty cells where one lacks a column. A name may repeat in one."""
     places: dict[tuple[str, int], dict[int, Cells]] = {}
     for k, table in enumerate(tables):
         seen: Counter[str] = Counter()
@@ -118,32 +123,30 @@ def _stacked(tables: Sequence[Table]) -> tuple[list[str], list[Cells]]:
 
 
 def _free_name(name: str, taken: Sequence[str]) -> str:
+    """Return the name, followed by a number if it is already taken in any case."""
     used = {each.lower() for each in taken}
     tries = (f"{name}_{k}" if k > 1 else name for k in count(1))
     return next(each for each in tries if each.lower() not in used)
 
 
-def _would_run(texts: Cells) -> Cells:
+def _is_formula(texts: Cells) -> Cells:
     return pc.and_not(pc.match_substring_regex(texts, _FORMULA), pc.match_substring_regex(texts, _NUMBER))
 
 
-def _defused(texts: Cells) -> Cells:
-    """A spreadsheet runs a formula in a CSV even between quotes, but not after an apostrophe."""
-    return pc.if_else(_would_run(texts), pc.binary_join_element_wise("'", texts, ""), texts)
+def _escape_formulas(texts: Cells) -> Cells:
+    """Put an apostrophe before each formula, which a spreadsheet would run even between quotes."""
+    return pc.if_else(_is_formula(texts), pc.binary_join_element_wise("'", texts, ""), texts)
 
 
-def _for_a_sheet(cells: Cells, name: str) -> list[Any]:
-    """Numbers only where the data typed them so, and Excel can hold them whole."""
+def _sheet_values(cells: Cells, name: str) -> list[Any]:
+    """Return a column as numbers if it has that type and Excel can hold them exactly, or else as text."""
     if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
         values = as_text(cells).cast(pa.float64()).to_pylist()  # by its digits: a 32-bit 0.7 is 0.7
         if all(value is None or abs(value) < _EXACT for value in values):
             return list(values)
     texts = as_text(cells)
     if (pc.max(pc.utf8_length(texts)).as_py() or 0) > _LONGEST_CELL:
-        raise InputError(
-            f"La columna {quoted(name)} tiene un texto que no cabe en una celda de Excel. Use un .csv o un "
-            ".parquet."
-        )
+        raise InputError("text_too_long_for_excel", column=name)
     return list(texts.to_pylist())
 
 

@@ -120,7 +120,7 @@ class Dataset:
         return replace(self, tables=[table.keeping(kept) for table, kept in parts])
 
     def replacing(self, names: Sequence[str], new: Mapping[str, Cells]) -> "Dataset":
-        """Replace the named columns with new ones, which span all the tables and take the first one's place."""
+        """Put new columns, which span all the tables, in place of the named ones."""
         spanning = [pa.chunked_array([pa.array(cells, from_pandas=True)]) for cells in new.values()]
         tables, start = [], 0
         for table in self.tables:

@@ -1,67 +1,62 @@
-"""A Spark frame, or files through DuckDB, as a source."""
+"""Opening the data in DuckDB or Spark, whose optional libraries are imported only then."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from informe.errors import InputError
+from informe.errors import Choice, InputError
+from informe.messages import Message
 from informe.options import Trait
 from informe.reading.roles.models import SLOT
 from informe.reading.table import blank_table
 from informe.settings.validation import Settings
 
 if TYPE_CHECKING:
-    from informe.reading.engines.source import Source
+    from informe.reading.engines.source import EngineTable
 
 
 def is_for_an_engine(data: Any, settings: Settings) -> bool:
+    """Tell whether an engine must count the data: one was asked for, or they are a Spark frame."""
     return settings.engine is not None or _is_spark(data)
 
 
 @contextmanager
-def opened_source(data: Any, settings: Settings) -> Iterator["Source"]:
+def opened_source(data: Any, settings: Settings) -> Iterator["EngineTable"]:
+    """Open the data in their engine for the length of the block. Refuse the options that it cannot serve."""
     engine = "spark" if _is_spark(data) else "duckdb"
     if settings.engine not in (None, engine):
-        raise InputError(
-            f"--motor {settings.engine} no sirve para estos datos. Spark se usa desde Python, pasando su "
-            "data frame a informe.evaluate; para ficheros, use --motor duckdb."
-        )
-    if need_rows := settings.flags(Trait.DESIGN | Trait.BY_ROW):
-        raise InputError(
-            f"{need_rows[0]} no se puede usar con el motor {engine}, que solo devuelve recuentos. "
-            "Lea los datos sin motor; si no caben en memoria, tome antes una muestra."
-        )
-    if refused := _flags_for_memory(settings):
-        raise InputError(
-            f"{refused[-1]} no se puede usar con el motor {engine}, que solo devuelve "
-            "recuentos. Prepare antes una sola tabla, con un caso por fila, y quite esa opción; "
-            "o lea los datos sin motor."
-        )
+        choice = Choice({"engine": engine}, Message("data_suit_engine", engine=engine))
+        raise InputError("wrong_engine", [choice], engine=settings.engine)
+    if need_rows := settings.keywords(Trait.DESIGN | Trait.BY_ROW):
+        raise InputError("option_needs_rows", keyword=need_rows[0], engine=engine)
+    if refused := _option_needing_memory(settings):
+        raise InputError("option_needs_memory", refused=refused, engine=engine)
     try:
         import narwhals
 
-        from informe.reading.engines.source import Source, alias
+        from informe.reading.engines.source import EngineTable, alias
 
         if engine == "duckdb":
             from informe.reading.engines.duckdb_files import opened_files
     except ModuleNotFoundError:
-        needed = "narwhals duckdb" if engine == "duckdb" else "narwhals"
-        raise InputError(f"Falta instalar el motor {engine}: «pip install {needed}».") from None
+        packages = ["narwhals", "duckdb"] if engine == "duckdb" else ["narwhals"]
+        raise InputError("engine_not_installed", engine=engine, packages=packages) from None
     if engine == "spark":
         renamed = data.toDF(*map(alias, range(len(data.columns))))
-        yield Source(narwhals.from_native(renamed), blank_table(data.columns))
+        yield EngineTable(narwhals.from_native(renamed), blank_table(data.columns))
     else:
         with opened_files(data, settings) as source:
             yield source
 
 
-def _flags_for_memory(settings: Settings) -> list[str]:
-    flags = settings.flags(Trait.NO_ENGINE)
-    if "logit" in settings.kinds.values():
-        flags.append("--tipo COL=logit")
+def _option_needing_memory(settings: Settings) -> Message | None:
+    """Name an option that only the in-memory reader supports, if one was given."""
     if SLOT in (settings.truth or ""):
-        flags.append("--real con un patrón")
-    return flags
+        return Message("engine_refused_pattern")
+    if "logit" in settings.kinds.values():
+        return Message("engine_refused_logits")
+    keywords = settings.keywords(Trait.NO_ENGINE)
+    return Message("engine_refused_option", keyword=keywords[-1]) if keywords else None
 
 
 def _is_spark(data: Any) -> bool:

@@ -24,8 +24,8 @@ from duckdb import DuckDBPyRelation as Relation
 from informe.errors import InputError
 from informe.files.disk import opened_file, unchanged
 from informe.files.text import decoding_of
-from informe.messages import quoted
-from informe.reading.engines.source import Frame, Source, alias, refusal
+from informe.messages import Message
+from informe.reading.engines.source import EngineTable, Frame, alias, translate_error
 from informe.reading.formats.content import Content
 from informe.reading.formats.delimited import Dialect, dialect_of, read_delimited
 from informe.reading.formats.layout import Hints
@@ -35,14 +35,22 @@ from informe.reading.table import Table, blank_table
 from informe.results.data import DataFile
 from informe.settings.validation import Settings
 
-# MERGED: The files behind a source, each with how it is laid out. Only their ends are parsed.
-
-_END = 2**16  # bytes
+_END = 2**16  # bytes that are parsed at each end of a file
 _NOT_DATA = (".html", ".pdf", ".toml", ".md")
+_CONFIGURATION: dict[str, Any] = {
+    "memory_limit": "700MB",  # what does not fit goes to disk
+    "threads": 4,  # each has buffers of its group, within that limit
+    "autoinstall_known_extensions": False,  # nothing touches the network
+    "autoload_known_extensions": False,
+    "disabled_optimizers": "statistics_propagation",  # Parquet's statistics leave NaN out, and would hide it
+}
+_FILE = "informe_source_file"
 
 
 @dataclass(frozen=True)
 class TextLayout:
+    """How DuckDB must read a CSV file."""
+
     dialect: Dialect
     encoding: str
     is_zipped: bool
@@ -57,36 +65,67 @@ class PartitionKey:
 
 
 @dataclass(frozen=True)
-class Part:
+class FilePart:
+    """One file of the table, with its layout and the partition keys in its path."""
+
     path: Path  # absolute
     layout: TextLayout | pa.Schema
     keys: tuple[PartitionKey, ...]
     described: DataFile
 
 
-def parts_in(paths: Sequence[Path], hints: Hints) -> list[Part]:
-    """Those that have rows."""
-    found = []
+@contextmanager
+def opened_files(data: Any, settings: Settings) -> Iterator[EngineTable]:
+    """Open files, folders or one frame in DuckDB. Its temporary folder is removed when the block ends."""
+    with (
+        TemporaryDirectory(prefix="informe-") as spill,
+        duckdb.connect(config=_CONFIGURATION | {"temp_directory": spill}) as database,
+    ):
+        database.execute("SET enable_progress_bar = false")
+        if not (paths := paths_in(data)):
+            table, *others = read_tables(data, Hints())
+            if others:
+                raise InputError("engine_takes_one_table")
+            relation = database.from_arrow(pa.table({alias(k): c for k, c in enumerate(table.columns)}))
+            yield EngineTable(nw.from_native(relation), blank_table(table.header))
+            return
+        with unchanged(*(file for path in paths for file in _data_files(path))):
+            parts = _inspect_files(paths, hints_from(settings))
+            try:
+                relation, blank = _stack_files(database, parts, settings)
+            except (duckdb.Error, RuntimeError) as error:
+                raise translate_error(Message("table_title", name=paths[0].name), error) from error
+            blank = replace(blank, name=paths[0].resolve().name, parts=tuple(p.described for p in parts))
+            is_text = any(isinstance(part.layout, TextLayout) for part in parts)
+            yield EngineTable(nw.from_native(relation), blank, partial(_store, database) if is_text else None)
+
+
+def _store(database: Database, frame: Frame) -> Frame:
+    frame.to_native().create("parsed")
+    return nw.from_native(database.table("parsed"))
+
+
+def _inspect_files(paths: Sequence[Path], hints: Hints) -> list[FilePart]:
+    """Inspect every file under these paths that has rows. Refuse two equal files in one partition."""
+    parts = []
     by_partition: dict[tuple[str, ...], list[DataFile]] = {}
     for given in paths:
         if str(given) == STANDARD_INPUT:
-            raise InputError(
-                "--motor duckdb lee los datos varias veces, así que necesita un fichero, no «-»."
-            )
+            raise InputError("engine_needs_a_file")
         root = Path(os.path.abspath(given))  # noqa: PTH100  (links stay, since their names may be keys)
-        for file in files_of(root):
-            if part := _part(file, root, hints):
-                found.append(part)
+        for file in _data_files(root):
+            if part := _inspect_file(file, root, hints):
+                parts.append(part)
                 partition = tuple(file.parts[key.place] for key in part.keys)
                 by_partition.setdefault(partition, []).append(part.described)
     for alike in by_partition.values():
         refuse_repeated(alike)
-    if not found:
-        raise InputError(f"En {quoted(paths[0])} no hay ningún caso.")
-    return found
+    if not parts:
+        raise InputError("engine_found_no_cases", path=str(paths[0]))
+    return parts
 
 
-def _part(file: Path, root: Path, hints: Hints) -> Part | None:
+def _inspect_file(file: Path, root: Path, hints: Hints) -> FilePart | None:
     layout = _layout_of(file, hints)
     if layout is None:
         return None
@@ -98,11 +137,11 @@ def _part(file: Path, root: Path, hints: Hints) -> Part | None:
     with opened_file(file) as content:
         digest = hashlib.file_digest(content, "sha256").hexdigest()
     header_row = layout.dialect.header_row if isinstance(layout, TextLayout) else None
-    return Part(file, layout, keys, DataFile(name=file.name, sha256=digest, header_row=header_row))
+    return FilePart(file, layout, keys, DataFile(name=file.name, sha256=digest, header_row=header_row))
 
 
-def files_of(folder: Path) -> list[Path]:
-    """Without the markers and checksums that cluster jobs leave beside the data, nor earlier reports."""
+def _data_files(folder: Path) -> list[Path]:
+    """List a folder's files, without the markers and checksums of cluster jobs, or earlier reports."""
     if not os.path.isdir(folder):  # noqa: PTH112
         return [folder]
     return sorted(
@@ -115,21 +154,16 @@ def files_of(folder: Path) -> list[Path]:
 
 
 def _layout_of(path: Path, hints: Hints) -> TextLayout | pa.Schema | None:
-    """None if it has no rows."""
-    start, end, is_zipped = _ends(path)
+    """Return a Parquet file's schema or a CSV's layout, or None if it has no rows."""
+    start, end, is_zipped = _read_ends(path)
     if start.startswith(b"PAR1") and not is_zipped:
         try:
             with pyarrow.parquet.ParquetFile(path) as file:
                 return file.schema_arrow.remove_metadata() if file.metadata.num_rows else None
         except (pa.ArrowException, OSError):
-            raise InputError(
-                f"{quoted(path.name)} parece un Parquet, pero está dañado. Cópielo de nuevo."
-            ) from None
+            raise InputError("engine_damaged_parquet", name=path.name) from None
     if b"\0" in start or start.lstrip().startswith((b"{", b"[")):
-        raise InputError(
-            f"--motor duckdb solo lee Parquet y CSV en UTF-8 o Latin-1, y {quoted(path.name)} no lo es. "
-            "Conviértalo, o quite esa opción."
-        )
+        raise InputError("engine_unknown_format", name=path.name)
     decoding = decoding_of(start + end)
     text = decoding.text
     if not text.strip():
@@ -138,23 +172,21 @@ def _layout_of(path: Path, hints: Hints) -> TextLayout | pa.Schema | None:
     if not end and len(text.rstrip().splitlines()) <= dialect.header_line and len(dialect.header) > 1:
         return None
     if _has_other_rows(start + end, path.name, hints):
-        raise InputError(
-            f"{quoted(path.name)} tiene filas de totales, notas o rótulos, y --motor duckdb las contaría "
-            "como casos. Bórrelas, o quite esa opción."
-        )
+        raise InputError("engine_would_count_totals", name=path.name)
     # Latin-1 is the nearest to Windows-1252 that DuckDB reads.
     return TextLayout(dialect, "utf-8" if decoding.encoding == "utf-8" else "latin-1", is_zipped)
 
 
 def _has_other_rows(ends: bytes, name: str, hints: Hints) -> bool:
+    """Tell whether the ends of a file hold totals, notes or other rows that are not cases."""
     try:
         return bool(read_delimited(Content.of(ends), name, hints).other_rows)
     except InputError:  # a quoted cell may span the cut; the engine finds any real fault
         return False
 
 
-def _ends(path: Path) -> tuple[bytes, bytes, bool]:
-    """Whole lines from the start and from the end, and whether the file is gzipped."""
+def _read_ends(path: Path) -> tuple[bytes, bytes, bool]:
+    """Return whole lines from the start and from the end of a file, and whether it is gzipped."""
     with opened_file(path) as file:
         is_zipped = file.peek(2).startswith(b"\x1f\x8b")
         content = gzip.GzipFile(fileobj=file) if is_zipped else file
@@ -166,54 +198,15 @@ def _ends(path: Path) -> tuple[bytes, bytes, bool]:
             content.seek(content.tell() - _END)
             return start, content.read().partition(b"\n")[2], is_zipped
         except (gzip.BadGzipFile, EOFError, zlib.error):
-            raise InputError(f"{quoted(path.name)} está comprimido, pero dañado. Cópielo de nuevo.") from None
+            raise InputError("engine_damaged_gzip", name=path.name) from None
 
 
-_CONFIGURATION: dict[str, Any] = {
-    "memory_limit": "700MB",  # what does not fit goes to disk
-    "threads": 4,  # each has buffers of its own, within that limit
-    "autoinstall_known_extensions": False,  # nothing touches the network
-    "autoload_known_extensions": False,
-    "disabled_optimizers": "statistics_propagation",  # Parquet's statistics leave NaN out, and would hide it
-}
-_FILE = "informe_source_file"
-
-
-@contextmanager
-def opened_files(data: Any, settings: Settings) -> Iterator[Source]:
-    with (
-        TemporaryDirectory(prefix="informe-") as spill,
-        duckdb.connect(config=_CONFIGURATION | {"temp_directory": spill}) as database,
-    ):
-        database.execute("SET enable_progress_bar = false")
-        if not (paths := paths_in(data)):
-            table, *others = read_tables(data, Hints())
-            if others:
-                raise InputError("Con --motor duckdb, pase ficheros o una sola tabla.")
-            relation = database.from_arrow(pa.table({alias(k): c for k, c in enumerate(table.columns)}))
-            yield Source(nw.from_native(relation), blank_table(table.header))
-            return
-        with unchanged(*(file for path in paths for file in files_of(path))):
-            parts = parts_in(paths, hints_from(settings))
-            try:
-                relation, blank = _stacked(database, parts, settings)
-            except (duckdb.Error, RuntimeError) as error:
-                raise refusal(quoted(paths[0].name), error) from error
-            blank = replace(blank, name=paths[0].resolve().name, parts=tuple(p.described for p in parts))
-            is_text = any(isinstance(part.layout, TextLayout) for part in parts)
-            yield Source(nw.from_native(relation), blank, partial(_stored, database) if is_text else None)
-
-
-def _stored(database: Database, frame: Frame) -> Frame:
-    frame.to_native().create("parsed")
-    return nw.from_native(database.table("parsed"))
-
-
-def _stacked(database: Database, parts: Sequence[Part], settings: Settings) -> tuple[Relation, Table]:
-    alike: dict[object, list[Part]] = {}
+def _stack_files(database: Database, parts: Sequence[FilePart], settings: Settings) -> tuple[Relation, Table]:
+    """Stack the files by column name, and return the relation with a blank table of its header."""
+    alike: dict[object, list[FilePart]] = {}
     for part in parts:
         alike.setdefault((part.layout, part.keys), []).append(part)
-    relations, blanks = zip(*(_read(database, own) for own in alike.values()), strict=True)
+    relations, blanks = zip(*(_scan(database, group) for group in alike.values()), strict=True)
     first = blanks[0]
     if len(blanks) == 1:
         return relations[0], first
@@ -231,7 +224,7 @@ def _stacked(database: Database, parts: Sequence[Part], settings: Settings) -> t
 
 
 def _shared_header(blanks: Sequence[Table], settings: Settings) -> list[str]:
-    """A column that some file lacks is left out, unless it is named or might be a model."""
+    """List the columns that all the files have. Refuse if one lacks a named column or a possible model."""
     named = [name for name in (*settings.columns(), *settings.models) if any(b.matches(name) for b in blanks)]
     needed = named if settings.models else [name for name in max((b.header for b in blanks), key=len) if name]
     for blank in blanks:
@@ -240,41 +233,48 @@ def _shared_header(blanks: Sequence[Table], settings: Settings) -> list[str]:
     return [name for name in blanks[0].header if name and all(len(b.matches(name)) == 1 for b in blanks)]
 
 
-def _read(database: Database, parts: Sequence[Part]) -> tuple[Relation, Table]:
+def _scan(database: Database, parts: Sequence[FilePart]) -> tuple[Relation, Table]:
+    """Query files that share one layout, with their partition keys as further columns."""
     layout, names = parts[0].layout, ", ".join(_literal(glob.escape(str(part.path))) for part in parts)
     files = f"[{names}], hive_partitioning = false, filename = '{_FILE}'"
     if isinstance(layout, TextLayout):
-        header, separator, query = layout.dialect.header, layout.dialect.separator, _csv(files, layout)
+        header, separator, query = (
+            layout.dialect.header,
+            layout.dialect.separator,
+            _read_csv_sql(files, layout),
+        )
         zones = [None] * len(header)
     else:
         header, separator, query = layout.names, None, f"FROM read_parquet({files})"
         zones = [getattr(field.type, "tz", None) for field in layout]
     keys = [key for key in parts[0].keys if key.name not in header]
-    columns = [_local(f"#{k + 1}", zone) for k, zone in enumerate(zones)] + [_value_of(key) for key in keys]
+    columns = [_local_time_sql(f"#{k + 1}", zone) for k, zone in enumerate(zones)] + [
+        _partition_value_sql(key) for key in keys
+    ]
     selection = ", ".join(f"{column} AS {alias(k)}" for k, column in enumerate(columns))
     relation = database.sql(f"SELECT {selection} {query}")
     blank = blank_table([*header, *(key.name for key in keys)])
     return relation, replace(blank, name=parts[0].path.name, separator=separator)
 
 
-def _local(column: str, zone: str | None) -> str:
-    """A moment belongs to the day of its own time zone, which is a name or an offset such as +01:00."""
+def _local_time_sql(column: str, zone: str | None) -> str:
+    """Write the SQL for a timestamp in its own time zone, which is a name or an offset such as +01:00."""
     if zone is None:
         return column
     if offset := re.fullmatch(r"([+-])(\d\d):?(\d\d)", zone):
         sign, hours, minutes = offset.groups()
-        return f"{_local(column, 'UTC')} {sign} INTERVAL {60 * int(hours) + int(minutes)} MINUTE"
+        return f"{_local_time_sql(column, 'UTC')} {sign} INTERVAL {60 * int(hours) + int(minutes)} MINUTE"
     return f"timezone({_literal(zone)}, {column}::TIMESTAMPTZ)"
 
 
-def _value_of(key: PartitionKey) -> str:
-    """What follows the `=` in a row's subfolder. SQL counts from 1."""
+def _partition_value_sql(key: PartitionKey) -> str:
+    """Write the SQL for what follows the `=` in a row's subfolder. SQL counts from 1."""
     folder = f"split_part({_FILE}, {_literal(os.sep)}, {key.place + 1})"
     return f"nullif(url_decode({folder}[{len(key.name) + 2}:]), '__HIVE_DEFAULT_PARTITION__')"
 
 
-def _csv(files: str, layout: TextLayout) -> str:
-    """Every cell as text, which is ours to interpret; without empty rows or repeats of the header."""
+def _read_csv_sql(files: str, layout: TextLayout) -> str:
+    """Write the SQL that reads every cell as text, and skips empty rows and repeats of the header."""
     dialect, columns = layout.dialect, [alias(k) for k in range(len(layout.dialect.header))]
     options = {
         "sep": dialect.separator,
@@ -298,5 +298,5 @@ def _csv(files: str, layout: TextLayout) -> str:
 
 
 def _literal(text: str) -> str:
-    """Quoted for SQL. DuckDB's `read_csv` method, which would need none, takes no Latin-1."""
+    """Quote a text for SQL. DuckDB's `read_csv` method would need no quoting, but takes no Latin-1."""
     return "'" + text.replace("'", "''") + "'"

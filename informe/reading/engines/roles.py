@@ -1,4 +1,4 @@
-"""Which columns an engine must count by, and the little that is done to their cells first."""
+"""Which columns an engine must count by, and how their cells are first converted to numbers."""
 
 from dataclasses import replace
 
@@ -6,11 +6,10 @@ import narwhals as nw
 
 from informe.errors import InputError
 from informe.maxima import MOST_CLASSES
-from informe.messages import quoted
 from informe.metrics.thresholds import Direction
 from informe.reading.dataset import Dataset
 from informe.reading.engines.rounded_scores import ScoreColumn
-from informe.reading.engines.source import Source, alias
+from informe.reading.engines.source import EngineTable, alias
 from informe.reading.roles.audit import with_earlier_classes, with_earlier_truth
 from informe.reading.roles.guesses import Outcomes
 from informe.reading.roles.lineup import chosen_models
@@ -26,25 +25,28 @@ from informe.settings.notation import readings
 from informe.settings.validation import Settings
 from informe.settings.values import EVERY_MODEL
 
-GLANCE = 10_000  # rows that show what a column holds, if the settings and its type do not
+_SAMPLE_ROWS = 10_000  # rows that show what a column holds, if the settings and its type do not
 
 
-def glance_at(source: Source, rows: int = GLANCE) -> Table:
-    if not len((found := source.cells(source.frame.head(rows))).rows):
+def glance_at(source: EngineTable, rows: int = _SAMPLE_ROWS) -> Table:
+    """Read the first rows of the table. Refuse if it has none."""
+    if not len((table := source.cells(source.frame.head(rows))).rows):
         raise source.blank.no_cases()
-    return replace(found, repeats=None)
+    return replace(table, repeats=None)
 
 
-def model_columns(source: Source, settings: Settings, truth_name: str, earlier: Earlier | None) -> list[str]:
-    """Those that the settings name or, if they name none, that the first rows suggest.
+def model_columns(
+    source: EngineTable, settings: Settings, truth_name: str, earlier: Earlier | None
+) -> list[str]:
+    """List the models' columns: those that the settings name or, failing that, the first rows suggest.
 
-    What is left to a guess is put in doubt here, since the counts will lack the unused columns.
+    A doubtful guess is refused here, since the counts will lack the unused columns that show the doubt.
     """
     header, named = source.blank.header, (*settings.models, *settings.probabilities)
     columns = [c for name in named for c in (columns_like(header, name) if SLOT in name else [name])]
     if named and len({truth_name, *columns, *settings.columns()}) >= len(header):
         return columns
-    sample = with_truth_column(_first_rows(source, settings, truth_name), settings, earlier)
+    sample = with_truth_column(_sample_with_two_classes(source, settings, truth_name), settings, earlier)
     known = earlier.classes if earlier else ()
     _, truth = settled_truth(sample, with_earlier_truth(sample, settings, earlier), known)
     survey = survey_of(sample, settings, truth_name)
@@ -66,28 +68,29 @@ def model_columns(source: Source, settings: Settings, truth_name: str, earlier: 
     return [column for model in models for column in model.columns]
 
 
-def _first_rows(source: Source, settings: Settings, truth_name: str) -> Dataset:
+def _sample_with_two_classes(source: EngineTable, settings: Settings, truth_name: str) -> Dataset:
+    """Read the first rows and, if they are all of one class, the first of the other classes too."""
     tables = [glance_at(source)]
     seen = tables[0].cells(truth_name).drop_null().unique() if source.blank.matches(truth_name) else []
     if len(seen) == 1:
         differs = nw.col(source.column(truth_name)) != seen[0].as_py()  # the rows are sorted by class
-        tables.append(replace(source.cells(source.frame.filter(differs).head(GLANCE)), repeats=None))
+        tables.append(replace(source.cells(source.frame.filter(differs).head(_SAMPLE_ROWS)), repeats=None))
     return Dataset(tables, settings.decimal)
 
 
-def as_number(source: Source, column: str, settings: Settings) -> tuple[nw.Expr, nw.Expr] | None:
-    """The column as floats, and whether each is missing. None if it holds labels."""
+def as_number(source: EngineTable, column: str, settings: Settings) -> tuple[nw.Expr, nw.Expr] | None:
+    """Return expressions for a column as floats and for its missing cells, or None if it holds labels."""
     cells, kind = nw.col(column), source.frame.collect_schema()[column]
     if kind.is_numeric():
-        # By way of their digits, as in memory.
+        # Converted through text, as in memory, so that a 32-bit 0.7 stays 0.7.
         number = (cells.cast(nw.String) if kind in (nw.Float32, nw.Decimal) else cells).cast(nw.Float64)
         return number.fill_nan(None), number.fill_nan(None).is_null()
     if kind != nw.String:
         return None
-    is_a_gap = cells.str.strip_chars().str.to_lowercase().is_in(sorted(EMPTY | MAYBE_EMPTY)).fill_null(True)
-    starts_with_a_digit = (cells >= nw.lit("0")) & (cells < nw.lit(":"))  # far cheaper to see
-    is_missing = nw.when(starts_with_a_digit).then(False).otherwise(is_a_gap)
-    sample = source.cells(source.frame.filter(~is_missing).head(GLANCE), column)
+    is_empty = cells.str.strip_chars().str.to_lowercase().is_in(sorted(EMPTY | MAYBE_EMPTY)).fill_null(True)
+    starts_with_a_digit = (cells >= nw.lit("0")) & (cells < nw.lit(":"))  # far cheaper to test
+    is_missing = nw.when(starts_with_a_digit).then(False).otherwise(is_empty)
+    sample = source.cells(source.frame.filter(~is_missing).head(_SAMPLE_ROWS), column)
     texts = sample.columns[0].unique().to_pylist()
     if len(texts) <= MOST_CLASSES and not all(map(readings, texts)):
         return None
@@ -97,7 +100,11 @@ def as_number(source: Source, column: str, settings: Settings) -> tuple[nw.Expr,
     return cells.cast(nw.Float64), is_missing
 
 
-def score_column(source: Source, column: str, settings: Settings, earlier: Earlier | None) -> ScoreColumn:
+def score_column(
+    source: EngineTable, column: str, settings: Settings, earlier: Earlier | None
+) -> ScoreColumn:
+    """Describe a column of scores, with its direction and the threshold in use, given or inherited."""
+
     def is_named(name: str) -> bool:
         return column in map(alias, source.blank.matches(name))
 
@@ -106,22 +113,13 @@ def score_column(source: Source, column: str, settings: Settings, earlier: Earli
     cuts = [t for t in given if not isinstance(t, str)]  # a label is refused once the rows are counted
     before = [model for model in (earlier.models if earlier else ()) if is_named(model.name)]
     if not given and any(model.rule for model in before):  # rounded scores keep only one cut exact
-        raise InputError(
-            f"La regla de {quoted(before[0].name)} en el informe anterior no es un solo umbral, y no se "
-            "puede seguir fuera de memoria. Quite --motor o, para juzgar otra, dé un --umbral."
-        )
+        raise InputError("earlier_rule_needs_memory", model=before[0].name)
     inherited = [model.threshold for model in before]
     direction = Direction(any(map(is_named, settings.lower_is_positive)))
     return ScoreColumn(column, direction, next(iter([*cuts, *inherited]), None))
 
 
 def too_many_combinations(settings: Settings) -> InputError:
-    flags = [flag for flag in settings.columns_by_flag() if flag != "--real"]
-    remedy = (
-        f"Quite {', '.join(flags)}, o redondee antes sus columnas"
-        if flags
-        else "Use menos modelos, o revise --real"
-    )
-    return InputError(
-        f"Hay demasiadas combinaciones distintas de valores para contarlas fuera de memoria. {remedy}."
-    )
+    """Return the error for counts that do not fit in memory, naming the options that add columns."""
+    keywords = [keyword for keyword in settings.columns_by_keyword() if keyword != "truth"]
+    return InputError("too_many_combinations", keywords=keywords)

@@ -1,7 +1,10 @@
-"""Counted rows made from each model's own counts and a coarser count of all the models together.
+"""Counting scores that have too many distinct values, by rounding them and counting each model separately.
 
-Each model keeps its counts exactly, in every stratum. The rows say exactly how the models agree
-band by band; within a band they are paired as if by chance, which can only hide some agreement.
+Scores are rounded to a decimal grid. A chosen threshold is the roundest number between two scores, so it is
+a point of the grid, which splits rounded and real scores alike: its counts are exact.
+
+A coarser count of all the models together, by bands, says how they agree. Within a band they are paired at
+random, which can only hide some agreement. Each model keeps its own counts in every stratum.
 """
 
 from collections.abc import Sequence
@@ -18,19 +21,15 @@ from informe.arrays import Floats, Ints
 from informe.decision.folds import shuffled
 from informe.metrics.thresholds import Direction
 from informe.reading.dataset import Rounding
-from informe.reading.engines.source import REPEATS, Frame, Source
+from informe.reading.engines.source import REPEATS, EngineTable, Frame
 
-# MERGED: A model's scores, counted as they are or, if there are too many, on a decimal grid.
-# MERGED:
-# MERGED: A threshold that the product picks is the roundest number between two scores. Between two cells
-# MERGED: that is a point of the grid, which splits the rounded scores just as it splits the real ones. So
-# MERGED: every such threshold has exact counts.
-
-DIGITS = (None, 4, 3, 2)  # tried in turn
+DIGITS = (None, 4, 3, 2)  # significant digits that are tried in turn; None keeps them all
 
 
 @dataclass(frozen=True)
 class ScoreColumn:
+    """A column of scores, with what rounding must respect: its direction and its threshold."""
+
     column: str
     direction: Direction
     threshold: float | None  # the one in use, which need not be on the grid
@@ -47,27 +46,32 @@ class Margin:
     rounding: Rounding
 
 
-def margin_of(source: Source, frame: Frame, strata: Sequence[str], scores: ScoreColumn) -> Margin | None:
+def count_margin(
+    source: EngineTable, frame: Frame, strata: Sequence[str], scores: ScoreColumn
+) -> Margin | None:
+    """Count one model's scores by stratum, on the finest grid that fits. Return None if none does."""
     score = nw.col(scores.column)
     ends = (score.min().alias("low"), score.max().alias("high"))
     for digits in DIGITS:
         keyed = partial(_with_cells, scores=scores, digits=digits)
-        found = source.counts(frame, [*strata, "cell", "side"], maxima.MOST_ENGINE_CELLS, *ends, keyed=keyed)
-        if found is not None:
-            found = found.sort_by([(key, "ascending") for key in (*strata, "low")])
-            values, lowest, merged = _representatives(found, scores.direction)
+        counted = source.counts(
+            frame, [*strata, "cell", "side"], maxima.MOST_ENGINE_CELLS, *ends, keyed=keyed
+        )
+        if counted is not None:
+            counted = counted.sort_by([(key, "ascending") for key in (*strata, "low")])
+            values, lowest, merged = _representatives(counted, scores.direction)
             return Margin(
-                found.select(strata),
+                counted.select(strata),
                 values,
                 lowest,
-                found[REPEATS].to_numpy(),
+                counted[REPEATS].to_numpy(),
                 Rounding(digits, scores.direction.turned(merged)),
             )
     return None
 
 
 def _with_cells(frame: Frame, scores: ScoreColumn, digits: int | None) -> Frame:
-    """`cell` is the grid point at or under the turned score; `side`, whether the rule in use flags it."""
+    """Add `cell`, the grid point at or under the oriented score, and `side`, whether the rule flags it."""
     x = scores.direction.turned(nw.col(scores.column))
     side = nw.lit(True) if scores.threshold is None else x >= scores.direction.turned(scores.threshold)
     frame = frame.with_columns(side=side)
@@ -84,10 +88,10 @@ def _with_cells(frame: Frame, scores: ScoreColumn, digits: int | None) -> Frame:
     return frame.with_columns(cell=(steps - (x < steps * down / up).cast(nw.Int64)) * down / up)
 
 
-def _representatives(found: pa.Table, direction: Direction) -> tuple[Floats, Floats, Floats]:
-    """For each row, its cell's middle and lowest scores in all strata; and the middles that merge some."""
-    cell, low, high = (found[key].to_numpy() for key in ("cell", "low", "high"))
-    side = found["side"].fill_null(False).to_numpy()
+def _representatives(counted: pa.Table, direction: Direction) -> tuple[Floats, Floats, Floats]:
+    """Return each row's middle and lowest score in its cell, and the middles that merge several scores."""
+    cell, low, high = (counted[key].to_numpy() for key in ("cell", "low", "high"))
+    side = counted["side"].fill_null(False).to_numpy()
     # A cell is in two pieces if the threshold in use splits it. They are numbered by rising score.
     cell_rank = np.unique(direction.turned(cell), return_inverse=True)[1]
     is_upper_piece = side != direction.lower_is_positive
@@ -103,7 +107,7 @@ def _representatives(found: pa.Table, direction: Direction) -> tuple[Floats, Flo
 
 
 def band_edges(margin: Margin, bands: int, thresholds: Sequence[float]) -> Floats:
-    """The lowest score of each band but the first. No band straddles one of the thresholds."""
+    """Return the lowest score of each band but the first. No band straddles one of the thresholds."""
     known = ~np.isnan(margin.values)
     values, first, level = np.unique(margin.values[known], return_index=True, return_inverse=True)
     # Each class weighs the same, so that the rare one has its share of the bands.
@@ -117,7 +121,7 @@ def band_edges(margin: Margin, bands: int, thresholds: Sequence[float]) -> Float
 
 
 def band_of(score: nw.Expr, edges: Floats, first: int = 0) -> nw.Expr:
-    """A binary search, written out as a query."""
+    """Build the expression that finds a score's band by binary search."""
     if not len(edges):
         return nw.lit(first)
     half = len(edges) // 2
@@ -125,20 +129,25 @@ def band_of(score: nw.Expr, edges: Floats, first: int = 0) -> nw.Expr:
     return nw.when(score >= float(edges[half])).then(above).otherwise(below)
 
 
-def coupled(
+def pair_scores(
     strata: pa.Table, bands: Sequence[Ints], repeats: Ints, margins: Sequence[Margin]
 ) -> tuple[Ints, list[Floats], Ints]:
-    """For each new row: the joint row that it comes from, each model's score, and its repeats."""
+    """Split the rows of the joint count so that each has one score of every model.
+
+    Return, for each new row, the joint row that it comes from, each model's score, and its repeats.
+    """
     ranks, rows = [_ranks(column) for column in strata.columns], np.arange(len(repeats))
     scores: list[Floats] = []
     for band, margin in zip(bands, margins, strict=True):
         # Both lists now go through the same cases, stratum by stratum and band by band.
         order = np.lexsort([shuffled(len(rows)), band[rows], *(rank[rows] for rank in reversed(ranks))])
-        own, theirs = np.cumsum(repeats[order]), np.cumsum(margin.repeats)
-        ends = np.sort(np.append(own, theirs), kind="stable")  # a merge, many times faster than union1d
+        joint_ends, margin_ends = np.cumsum(repeats[order]), np.cumsum(margin.repeats)
+        ends = np.sort(
+            np.append(joint_ends, margin_ends), kind="stable"
+        )  # a merge, many times faster than union1d
         ends = ends[np.diff(ends, prepend=0) > 0]
-        parents = order[np.searchsorted(own, ends)]
-        scores = [*(each[parents] for each in scores), margin.values[np.searchsorted(theirs, ends)]]
+        parents = order[np.searchsorted(joint_ends, ends)]
+        scores = [*(each[parents] for each in scores), margin.values[np.searchsorted(margin_ends, ends)]]
         rows, repeats = rows[parents], np.diff(ends, prepend=0)
     return rows, scores, repeats
 

@@ -1,4 +1,4 @@
-"""The one adapter: a table inside an engine, which is only ever asked for counts."""
+"""A table inside DuckDB or Spark, queried through Narwhals."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from informe.errors import InputError
-from informe.messages import quoted, shortened
+from informe.messages import Message, shortened
 from informe.reading.formats.frames import read_frame
 from informe.reading.shapes.plain import with_lists_emptied
 from informe.reading.table import Table
@@ -21,41 +21,45 @@ Step = Callable[[Frame], Frame]
 
 
 def alias(position: int) -> str:
-    """Columns are renamed on the way in, so that no query holds a user's text."""
+    """Return the name that a column has in queries, so that none of them holds a user's text."""
     return f"c{position}"
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class EngineTable:
+    """A lazy table in an engine, which is asked only for counts and small samples."""
+
     frame: Frame
     blank: Table  # the columns' names and the file's, with no rows
-    store: Step | None = None  # given if each query would parse text again
+    store: Step | None = None  # saves a frame in the engine, if each query would parse text again
 
     def column(self, name: str) -> str:
+        """Return the alias of the user's column. Refuse one that holds lists or other compound values."""
         column = alias(self.blank.position(name))
         kind = self.frame.collect_schema()[column]
         if kind.is_nested() or kind in (nw.Unknown, nw.Object, nw.Binary):
-            raise no_vectors(name)
+            raise InputError("engine_given_vectors", column=name)
         return column
 
     def name(self, column: str) -> str:
+        """Return the user's name for an alias."""
         return self.blank.header[self.frame.collect_schema().names().index(column)]
 
     def cells(self, frame: Frame, *columns: str) -> Table:
-        """What a query gives, under the user's names for its columns; by default, all of them."""
-        found = with_lists_emptied(read_frame(self.collected(frame.select(columns) if columns else frame)))
+        """Run a query, and return these columns, or all of them, under the user's names."""
+        result = with_lists_emptied(read_frame(self.collected(frame.select(columns) if columns else frame)))
         header = tuple(map(self.name, columns)) or self.blank.header
         return replace(
             self.blank,
             header=header,
-            columns=found.columns,
-            rows=found.rows,
-            repeats=np.ones_like(found.rows),
+            columns=result.columns,
+            rows=result.rows,
+            repeats=np.ones_like(result.rows),
         )
 
     def parsed_once(self, frame: Frame) -> Frame:
-        """For a frame that many queries will read."""
-        with self._refusing():
+        """Save a frame that many queries will read, if it comes from text."""
+        with self._translating_errors():
             return self.store(frame) if self.store else frame
 
     def counts(
@@ -66,50 +70,38 @@ class Source:
         *others: nw.Expr,
         keyed: Step = lambda frame: frame,
     ) -> pa.Table | None:
-        """How many rows have each combination of the keys, which `keyed` may add; None past `most`."""
+        """Count the rows by the keys, which `keyed` may add. Return None past `most` combinations."""
         # Scores that never repeat show in the first rows, and grouping them all would fill the disk.
-        glance = keyed(frame.head(most + most // 4)).select(keys).unique().select(nw.len())
-        if self.collected(glance)[0][0].as_py() > most:
+        distinct = keyed(frame.head(most + most // 4)).select(keys).unique().select(nw.len())
+        if self.collected(distinct)[0][0].as_py() > most:
             return None
-        found = self.collected(
+        result = self.collected(
             keyed(frame).group_by(keys).agg(nw.len().alias(REPEATS), *others).head(most + 1)
         )
-        return found.sort_by([(key, "ascending") for key in keys]) if len(found) <= most else None
+        return result.sort_by([(key, "ascending") for key in keys]) if len(result) <= most else None
 
     def collected(self, frame: Frame) -> pa.Table:
-        with self._refusing():
+        """Run a query, and return its rows as an Arrow table."""
+        with self._translating_errors():
             return frame.collect(backend="pyarrow").to_native()
 
     @contextmanager
-    def _refusing(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
         try:
             yield
         except Exception as error:  # each engine has its own kinds, with no common base
-            raise refusal(self.blank.title, error) from error
+            raise translate_error(self.blank.title, error) from error
 
 
-def no_vectors(name: str) -> InputError:
-    return InputError(
-        f"Con un motor, la columna {quoted(name)} debe tener un valor por fila, no una lista ni un vector. "
-        "Saque antes a otra columna el que interese (en Spark, con vector_to_array), "
-        "o lea los datos sin motor."
-    )
-
-
-def refusal(title: str, error: Exception) -> BaseException:
+def translate_error(title: Message, error: Exception) -> BaseException:
+    """Turn an engine's exception into an InputError with a remedy, or into Ctrl-C if it was that."""
     if str(error) == "Query interrupted":  # DuckDB's report of Ctrl-C
         return KeyboardInterrupt()
-    cause = shortened(" ".join(str(error).partition("\n\n")[0].split("\n")[:3]), 300)
-    if "not latin-1 encoded" in cause:
-        remedy = "Tiene caracteres de Windows que no admite, como €. Guárdelo como «CSV UTF-8»"
-    elif "No space left" in cause or "max_temp_directory_size" in cause:
-        remedy = "Se ha llenado la carpeta temporal. Libere espacio o indique otra en la variable TMPDIR"
+    detail = shortened(" ".join(str(error).partition("\n\n")[0].split("\n")[:3]), 300)
+    if "not latin-1 encoded" in detail:
+        remedy = Message("engine_needs_utf8")
+    elif "No space left" in detail or "max_temp_directory_size" in detail:
+        remedy = Message("engine_needs_disk")
     else:
-        remedy = (
-            "Necesita filas completas, texto en UTF-8 con un solo tipo de salto de línea, y números sin "
-            "símbolos ni separador de miles. Prepárelo así"
-        )
-    return InputError(
-        f"El motor no puede leer {title}. {remedy} o, si cabe en memoria, léalo sin motor (quite --motor): "
-        f"el lector habitual es menos estricto. El mensaje del motor es: «{cause}»."
-    )
+        remedy = Message("engine_needs_clean_rows")
+    return InputError("engine_failed", title=title, remedy=remedy, detail=detail)

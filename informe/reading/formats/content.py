@@ -1,7 +1,7 @@
-"""A file's bytes, left on disk or copied to Arrow's own memory.
+"""A file's bytes, and the check that they fit in memory before the system kills the process for lack of it.
 
-They are never mapped, since a mapped file that shrinks kills the process. Nor is Arrow lent Python's bytes:
-one of its threads may let go of them after the interpreter has ended, which aborts it (Arrow issue 34314).
+Files are never memory-mapped, since a mapped file that shrinks kills the process. Nor is Arrow lent Python's
+bytes: one of its threads may release them after the interpreter has ended, which aborts (Arrow issue 34314).
 """
 
 import hashlib
@@ -14,60 +14,34 @@ from typing import Any, Self
 import psutil
 import pyarrow as pa
 
-from informe.errors import InputError
+from informe.errors import Choice, InputError
 from informe.maxima import MOST_BYTES, MOST_ROWS
-from informe.messages import quoted
-
-# MERGED: Whether data fit in memory, judged before they are read: the system would kill the process unasked.
+from informe.messages import Message
 
 # At the peak of a run, as benchmarks/speed.py measures it.
 _BYTES_PER_ROW = 100
 _BYTES_PER_CELL = 16
 _COPIES_OF_A_FILE = 2.5
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
-
-
-def refuse_huge(size: int, name: str) -> None:
-    if size > MOST_BYTES:
-        raise too_large(f"{quoted(name)} ocupa más de {MOST_BYTES >> 30} GB, el máximo en memoria.")
-    if _COPIES_OF_A_FILE * size > _memory():
-        raise too_large(f"{quoted(name)} no cabe en la memoria de este equipo.")
-
-
-def refuse_too_many(rows: int, columns: int, title: str) -> None:
-    if rows > MOST_ROWS:
-        raise too_large(
-            f"Con {title} hay más de {MOST_ROWS // 10**6} millones de filas, el máximo en memoria."
-        )
-    if rows * (_BYTES_PER_ROW + _BYTES_PER_CELL * columns) > _memory():
-        raise too_large(f"Las filas de {title} no caben en la memoria de este equipo.")
-
-
-def too_large(cause: str) -> InputError:
-    return InputError(f"{cause} Añada --motor duckdb, que cuenta los ficheros Parquet y CSV sin cargarlos.")
-
-
-def _memory() -> int:
-    limit = _CONTAINER_LIMIT.read_text().strip() if _CONTAINER_LIMIT.exists() else ""
-    return int(min(psutil.virtual_memory().total, int(limit) if limit.isdigit() else float("inf")))
-
-
 _BLOCK = 2**18  # bytes
 
 
 @dataclass(frozen=True)
 class Content:
+    """The bytes of a file, in a form that Arrow can read safely."""
+
     source: Any  # a Path, or a pyarrow.Buffer
     size: int
 
     @classmethod
     def of(cls, raw: bytes) -> Self:
+        """Copy bytes into Arrow's own memory."""
         buffer = pa.allocate_buffer(len(raw))
         memoryview(buffer).cast("B")[:] = raw
         return cls(buffer, len(raw))
 
     def opened(self) -> Any:
-        """As one of Arrow's own files."""
+        """Open the content as an Arrow file."""
         if isinstance(self.source, Path):
             return pa.OSFile(os.fsencode(self.source) if os.name == "posix" else str(self.source))
         return pa.BufferReader(self.source)
@@ -80,10 +54,11 @@ class Content:
         return self.start(self.size)
 
     def holds(self, text: bytes, since: int = 0) -> bool:
+        """Tell whether `text` occurs at or after the byte `since`."""
         return any(text in block for block in self._blocks(since, overlap=len(text) - 1))
 
     def lines(self) -> int:
-        """With the last one, whether or not it ends."""
+        """Count the lines, including a last one with no line break."""
         blocks = ((block.count(b"\n"), block.endswith(b"\n")) for block in self._blocks())
         counts, ends = zip(*blocks, strict=True)
         return int(sum(counts)) + (not ends[-1])
@@ -99,3 +74,31 @@ class Content:
             for start in range(since, self.size, _BLOCK):
                 file.seek(start)
                 yield file.read(_BLOCK + overlap)
+
+
+def refuse_huge(size: int, name: str) -> None:
+    """Refuse a file of this many bytes if it is over the limit or would not fit in memory."""
+    if size > MOST_BYTES:
+        raise too_large(Message("file_over_size_limit", name=name, gigabytes=MOST_BYTES >> 30))
+    if _COPIES_OF_A_FILE * size > _memory():
+        raise too_large(Message("file_exceeds_memory", name=name))
+
+
+def refuse_too_many(rows: int, columns: int, title: Message) -> None:
+    """Refuse a table of this shape if it is over the limit or would not fit in memory."""
+    if rows > MOST_ROWS:
+        raise too_large(Message("rows_over_limit", title=title, millions=MOST_ROWS // 10**6))
+    if rows * (_BYTES_PER_ROW + _BYTES_PER_CELL * columns) > _memory():
+        raise too_large(Message("rows_exceed_memory", title=title))
+
+
+def too_large(reason: Message) -> InputError:
+    """Return the error for data that cannot be loaded, which offers to count them with DuckDB."""
+    choice = Choice({"engine": "duckdb"}, Message("can_be_counted_on_disk"))
+    return InputError("too_large_for_memory", [choice], reason=reason)
+
+
+def _memory() -> int:
+    """Return the bytes of memory of the machine, or of its container if that has fewer."""
+    limit = _CONTAINER_LIMIT.read_text().strip() if _CONTAINER_LIMIT.exists() else ""
+    return int(min(psutil.virtual_memory().total, int(limit) if limit.isdigit() else float("inf")))

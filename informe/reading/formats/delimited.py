@@ -1,4 +1,4 @@
-"""Tables from delimited text."""
+"""Tables from CSV and other delimited text, whose dialect is detected from the first lines."""
 
 import csv
 import io
@@ -16,23 +16,33 @@ import pyarrow.csv
 from informe.errors import InputError
 from informe.files.text import decoded
 from informe.maxima import MOST_CLASSES
-from informe.messages import quoted
+from informe.messages import Message
 from informe.reading.formats.content import Content, refuse_too_many
-from informe.reading.formats.layout import HEAD, Hints, header_position, table_of, trimmed
+from informe.reading.formats.layout import (
+    HEADER_SEARCH_ROWS,
+    Hints,
+    header_position,
+    keep_cases,
+    table_from_rows,
+)
 from informe.reading.table import Table, first_true, loose, no_cells, numbered, spelt_out
 from informe.reading.values.labels import MAYBE_EMPTY
-from informe.reading.values.numbers import mark_of_plain_scores
+from informe.reading.values.numbers import plain_decimal_mark
 from informe.settings.notation import readings
-
-# MERGED: How a delimited text is laid out, from its first lines.
 
 _SEPARATORS = [",", ";", "\t", "|", " "]
 _ARFF = re.compile(r"(?:[ \t\r]*(?:%.*)?\n)*[ \t]*@relation\s", re.IGNORECASE)
 _WEKA = re.compile(r"^ *inst# +actual +predicted +error", re.MULTILINE)
+_CATEGORIES = pa.dictionary(pa.int32(), pa.string())
+_START = 2**16  # bytes of a large file that show its dialect
+_SAMPLE_ROWS, _LARGEST_SAMPLE = 300, 2**23  # the rows that show what the columns hold, and their most bytes
+_WORTH_SKIPPING = 2**23  # bytes from which it pays to leave unused columns unread
 
 
 @dataclass(frozen=True)
 class Dialect:
+    """How a delimited text is laid out: its separator, its quote character and its header."""
+
     separator: str
     quote: str
     header: tuple[str, ...] = ()
@@ -40,21 +50,34 @@ class Dialect:
     header_line: int = 0  # where it ends; a quoted title may take several lines
 
     def records(self, text: str) -> Iterator[list[str]]:
+        """Split a text into rows of cells."""
         lines = io.StringIO(text, newline="")
         return csv.reader(lines, delimiter=self.separator, quotechar=self.quote, skipinitialspace=True)
 
 
+def read_delimited(content: Content, name: str, hints: Hints) -> Table:
+    """Read delimited text as a table, without its titles, totals and notes."""
+    table = _read_large(content, name, hints) or _read_text(decoded(content.whole()), name, hints)
+    if table.has_quotes:
+        _refuse_swallowed_rows(table)
+    return keep_cases(table, hints)
+
+
 def dialect_of(start: str, name: str, likely_names: Collection[str]) -> Dialect:
+    """Detect the dialect and the header from the start of a file. Refuse what is not delimited text."""
     if not start.strip():
-        raise InputError(f"{quoted(name)} está vacío.")
+        raise InputError("empty_data_file", name=name)
     if "\0" in start or start.startswith(("%PDF", "<!DOCTYPE", "<html")):
-        raise InputError(f"{quoted(name)} no es una tabla que se sepa leer. Guárdelo como CSV o como Excel.")
-    _refuse_weka(start, name)
-    marks = _marks(start, likely_names)
+        raise InputError("file_is_not_a_table", name=name)
+    if _ARFF.match(start):
+        raise InputError("arff_file", name=name)
+    if _WEKA.search(start[: 2**16]):
+        raise InputError("weka_plain_text", name=name)
+    marks = _sniff_dialect(start, likely_names)
     try:
-        head = list(islice(marks.records(start), HEAD))
+        head = list(islice(marks.records(start), HEADER_SEARCH_ROWS))
     except csv.Error:
-        raise open_quotes(name) from None
+        raise InputError("unclosed_quotes", name=name) from None
     at = header_position(head, likely_names)
     return replace(
         marks,
@@ -64,80 +87,55 @@ def dialect_of(start: str, name: str, likely_names: Collection[str]) -> Dialect:
     )
 
 
-def open_quotes(name: str) -> InputError:
-    return InputError(f"En {quoted(name)} hay unas comillas que no se cierran. Ciérrelas o quítelas.")
-
-
-def _refuse_weka(start: str, name: str) -> None:
-    if _ARFF.match(start):
-        raise InputError(
-            f"{quoted(name)} está en ARFF, un formato que no se lee. Ábralo en Weka y guárdelo como CSV."
-        )
-    if _WEKA.search(start[: 2**16]):
-        raise InputError(
-            f"{quoted(name)} es la salida de Weka en texto plano, donde las celdas vacías descolocan las "
-            "columnas. En Weka, elija CSV en «Output predictions» y guarde solo las predicciones."
-        )
-
-
-def _marks(start: str, likely_names: Collection[str]) -> Dialect:
+def _sniff_dialect(start: str, likely_names: Collection[str]) -> Dialect:
+    """Detect the separator and the quote character."""
     if declared := re.match(r'"?sep=(.)', start, re.IGNORECASE):  # Excel's own first line
         return Dialect(declared[1], '"')
-    lines = [line for line in start[: 2**15].splitlines()[:HEAD] if line.strip()]
+    lines = [line for line in start[: 2**15].splitlines()[:HEADER_SEARCH_ROWS] if line.strip()]
     if _is_one_column(lines, likely_names):
         return Dialect(";" if "," in start else ",", '"')
     head = "\n".join(lines)
     if not any(mark in head for mark in (*_SEPARATORS[1:], "'")):  # nothing to choose from
         return Dialect(",", '"')
-    import clevercsv  # a tenth of a short run goes in importing it
+    import clevercsv  # slow to import: a tenth of a short run
 
-    found = clevercsv.Sniffer().sniff(head, _SEPARATORS)
-    return Dialect((found and found.delimiter) or ",", "'" if found and found.quotechar == "'" else '"')
+    sniffed = clevercsv.Sniffer().sniff(head, _SEPARATORS)
+    return Dialect(
+        (sniffed and sniffed.delimiter) or ",", "'" if sniffed and sniffed.quotechar == "'" else '"'
+    )
 
 
 def _is_one_column(lines: Sequence[str], likely_names: Collection[str]) -> bool:
-    """A lone name over numbers or labels, whose commas and spaces then separate nothing."""
+    """Tell whether a lone known name heads numbers or labels, whose commas and spaces separate nothing."""
     if not lines or loose(lines[0].strip('"')) not in map(loose, likely_names):
         return False
     return all(readings(line) or not re.search(r"[,;\t|]", line) for line in lines[1:])
 
 
-_CATEGORIES = pa.dictionary(pa.int32(), pa.string())
-_START = 2**16  # bytes of a large file that show its dialect
-_SAMPLE_ROWS, _LARGEST_SAMPLE = 300, 2**23  # that show what its columns hold; in bytes, at most
-_WORTH_SKIPPING = 2**23  # bytes
-
-
-def read_delimited(content: Content, name: str, hints: Hints) -> Table:
-    table = _large_and_clean(content, name, hints) or _any(decoded(content.whole()), name, hints)
-    if table.has_quotes:
-        _refuse_swallowed_rows(table)
-    return trimmed(table, hints)
-
-
-def _large_and_clean(content: Content, name: str, hints: Hints) -> Table | None:
-    """With the scores parsed on the way. None at the first oddity."""
+def _read_large(content: Content, name: str, hints: Hints) -> Table | None:
+    """Read a large, regular file quickly, parsing its scores on the way. Return None for any other."""
     if content.size < 4 * _START:
         return None
     start = _first_lines(content)
     if start.count(b"\n") < 100 or b"\0" in start:
         return None
     dialect = dialect_of(decoded(start[: 2**20].rpartition(b"\n")[0]), name, hints.names)
-    refuse_too_many(start.count(b"\n") * content.size // len(start), len(dialect.header), quoted(name))
-    if (sample := _regular(Content.of(start), name, dialect)) is None:
+    estimated_rows = start.count(b"\n") * content.size // len(start)
+    refuse_too_many(estimated_rows, len(dialect.header), Message("table_title", name=name))
+    if (sample := _read_with_arrow(Content.of(start), name, dialect)) is None:
         return None
     as_written = {k for column in hints.as_written for k in sample.matches(column)}
     if hints.is_all_as_written:
         as_written = set(range(len(sample.header)))
-    marks = {k: mark_of_plain_scores(cells) for k, cells in enumerate(sample.columns) if k not in as_written}
+    marks = {k: plain_decimal_mark(cells) for k, cells in enumerate(sample.columns) if k not in as_written}
     mark = hints.decimal_mark or ("," if "," in marks.values() else ".")
     types = {k: _CATEGORIES for k, cells in enumerate(sample.columns) if len(cells.unique()) <= MOST_CLASSES}
     types |= {k: pa.float64() for k in marks if marks[k] == mark}
-    if content.size >= _WORTH_SKIPPING and (idle := _idle_measurements(sample, hints)):
-        table = _regular(content, name, dialect, types, mark, skipped=idle)
+    if content.size >= _WORTH_SKIPPING and (skipped := _skippable_columns(sample, hints)):
+        table = _read_with_arrow(content, name, dialect, types, mark, skipped=skipped)
         if table is None or _has_only_cases(table, content, dialect, hints):
             return table
-    return _regular(content, name, dialect, types, mark)
+    return _read_with_arrow(content, name, dialect, types, mark)
 
 
 def _first_lines(content: Content) -> bytes:
@@ -147,10 +145,10 @@ def _first_lines(content: Content) -> bytes:
     return start[: start.rfind(b"\n") + 1]
 
 
-def _idle_measurements(sample: Table, hints: Hints) -> set[int]:
-    """Columns with no role, of numbers too varied to be labels, from which no doubt can arise.
+def _skippable_columns(sample: Table, hints: Hints) -> set[int]:
+    """Find the columns that need not be read: those with no role, of numbers too varied to be labels.
 
-    The first is always read, since it tells a case from a total.
+    The first column is always read, since it tells a case from a total.
     """
     times = Counter(map(loose, sample.header))
     return {
@@ -165,21 +163,22 @@ def _idle_measurements(sample: Table, hints: Hints) -> set[int]:
 
 
 def _has_only_cases(table: Table, content: Content, dialect: Dialect, hints: Hints) -> bool:
-    """Or else the columns that were skipped may be needed, to tell what each row is."""
+    """Tell whether every row is clearly a case. If not, the skipped columns are needed to classify them."""
     if table.has_quotes and content.lines() != dialect.header_line + len(table.rows):
         return False
-    return bool(table.columns[0][-1].is_valid) and len(trimmed(table, hints).rows) == len(table.rows)
+    return bool(table.columns[0][-1].is_valid) and len(keep_cases(table, hints).rows) == len(table.rows)
 
 
-def _any(text: str, name: str, hints: Hints) -> Table:
+def _read_text(text: str, name: str, hints: Hints) -> Table:
+    """Read any delimited text, with every cell as text."""
     dialect = dialect_of(text[: 2**20], name, hints.names)
     try:
-        return _regular(Content.of(text.encode()), name, dialect) or _ragged(text, name, dialect)
+        return _read_with_arrow(Content.of(text.encode()), name, dialect) or _read_ragged(text, name, dialect)
     except csv.Error:
-        raise open_quotes(name) from None
+        raise InputError("unclosed_quotes", name=name) from None
 
 
-def _regular(
+def _read_with_arrow(
     content: Content,
     name: str,
     dialect: Dialect,
@@ -187,9 +186,9 @@ def _regular(
     decimal_mark: str = ".",
     skipped: Collection[int] = (),
 ) -> Table | None:
-    """The table, if it is UTF-8, all its rows are as wide as the header and none pads its quotes.
+    """Parse with Arrow. Return None unless the text is UTF-8, with even rows and no padded quotes.
 
-    The skipped columns keep their names, and are empty.
+    `known` gives the types of some columns, by position. The skipped ones keep their names, and are empty.
     """
     separator, quote = dialect.separator, dialect.quote
     body_start = sum(map(len, content.start(_START).splitlines(keepends=True)[: dialect.header_line]))
@@ -231,7 +230,8 @@ def _regular(
     )
 
 
-def _ragged(text: str, name: str, dialect: Dialect) -> Table:
+def _read_ragged(text: str, name: str, dialect: Dialect) -> Table:
+    """Parse with the `csv` module, which allows short rows. Refuse a row that is wider than the header."""
     separator, at = dialect.separator, dialect.header_row - 1
     header, *body = islice(dialect.records(text), at, None)
     if _has_row_names(header, body) and separator != ",":  # with commas, the extra field is some decimals
@@ -239,17 +239,19 @@ def _ragged(text: str, name: str, dialect: Dialect) -> Table:
     for number, record in enumerate(body, at + 2):
         if "".join(record[len(header) :]).strip():
             raise InputError(
-                f"En {quoted(name)}, la fila {number} tiene {len(record)} valores y la cabecera, "
-                f"{len(header)}: "
-                f"{quoted(separator.join(record))}. Si un número o un texto lleva el signo que separa las "
-                "columnas, póngalo entre comillas o separe las columnas con otro signo."
+                "row_wider_than_header",
+                name=name,
+                row=number,
+                cells=record,
+                width=len(header),
+                separator=separator,
             )
-    table = table_of(header, body, at + 1)
+    table = table_from_rows(header, body, at + 1)
     return replace(table, name=name, separator=separator, has_quotes=dialect.quote in text)
 
 
 def _has_row_names(header: list[str], body: list[list[str]]) -> bool:
-    """R's write.table gives no name to its first column."""
+    """Tell whether each row starts with a unique name that has no heading, as R's write.table writes."""
     rows = [record for record in body if record]
     one_more = all(len(record) == len(header) + 1 for record in rows)
     return (
@@ -258,7 +260,7 @@ def _has_row_names(header: list[str], body: list[list[str]]) -> bool:
 
 
 def _refuse_swallowed_rows(table: Table) -> None:
-    """A quote that never closes takes the rows below it into one cell, and they would be lost unseen."""
+    """Refuse a cell that holds whole rows because a quote never closed: they would be lost unnoticed."""
     separator = re.escape(table.separator or "")
     field = rf"[^\n{separator}]*"
     whole_row = rf"\n{field}(?:{separator}{field}){{{min(len(table.header) - 1, 500)}}}(?:\n|$)"
@@ -269,7 +271,4 @@ def _refuse_swallowed_rows(table: Table) -> None:
             continue
         cells = spelt_out(stored)
         if (at := first_true(pc.match_substring_regex(cells, whole_row))) is not None:
-            raise InputError(
-                f"En {table.title}, fila {table.rows[at]}, hay unas comillas que no se cierran y abarcan las "
-                "filas siguientes. Ciérrelas o quítelas."
-            )
+            raise InputError("quotes_swallow_rows", title=table.title, row=int(table.rows[at]))

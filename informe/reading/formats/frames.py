@@ -9,148 +9,56 @@ import numpy as np
 import pyarrow as pa
 
 from informe.errors import InputError
-from informe.messages import listed, quoted
+from informe.messages import Message
 from informe.reading.table import Cells, Table, numbered
 
-# MERGED: Which rows go together in a dict that holds pandas Series: those with the same index.
-
-_CLEARLY = 2.0  # standard errors by which one pairing must beat the other
-
-
-def paired(columns: Mapping[Any, Any]) -> Mapping[Any, Any]:
-    """The columns, with their rows in one order."""
-    pandas = sys.modules.get("pandas")  # slow to import, and without it there are no Series
-    kinds = (pandas.Series, pandas.DataFrame) if pandas else ()
-    indexed: dict[Any, Any] = {name: values for name, values in columns.items() if isinstance(values, kinds)}
-    if len({len(values) for values in indexed.values()}) != 1:
-        return columns  # there is none, or they will be refused for their lengths
-    fresh = {name: values for name, values in indexed.items() if _is_fresh(values.index)}
-    own = {name: values for name, values in indexed.items() if name not in fresh}
-    if not own:
-        return columns
-
-    leader = next(iter(own))
-    index = own[leader].index
-    moved = {name: _in_order_of(leader, index, name, own[name]) for name in own if _differs(own[name], index)}
-    reordered = {name: own[name] for name in moved}
-    if fresh and index.is_unique and index.isin(range(len(index))).all():
-        _refuse_unless_borne_out(fresh, own)
-        moved |= {name: values.reindex(index) for name, values in fresh.items()}
-        reordered |= fresh
-        indexed_alike = indexed
-    else:
-        indexed_alike = own  # a fresh index with other labels says no more than an array's positions
-    if reordered and (by_position := [name for name in columns if name not in indexed_alike]):
-        raise _unpaired(
-            f"{quoted(leader)} y {quoted(next(iter(reordered)))} tienen el índice en distinto orden, "
-            f"y no se sabe a cuál de los dos sigue {quoted(by_position[0])}."
-        )
-    return {**columns, **moved}
-
-
-def index_of(data: Any) -> Any:
-    """The pandas index that the rows of these data follow once they are read, if they have one."""
-    pandas = sys.modules.get("pandas")
-    if pandas is None:
-        return None
-    parts = paired(data).values() if isinstance(data, Mapping) else [data]
-    indexes = [part.index for part in parts if isinstance(part, pandas.Series | pandas.DataFrame)]
-    return next((index for index in indexes if not _is_fresh(index)), indexes[0] if indexes else None)
-
-
-def _is_fresh(index: Any) -> bool:
-    """0, 1, 2…: what pandas gives a Series that was made from an array."""
-    return index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index)))
-
-
-def _differs(values: Any, index: Any) -> bool:
-    return not values.index.equals(index)
-
-
-def _in_order_of(leader: Any, index: Any, name: Any, values: Any) -> Any:
-    both = listed([leader, name])
-    if not (index.is_unique and values.index.is_unique):
-        raise _unpaired(f"Los índices de {both} no coinciden, y alguno tiene valores repetidos.")
-    if index.nlevels != values.index.nlevels or not index.isin(values.index).all():
-        raise _unpaired(f"Los índices de {both} no tienen los mismos valores.")
-    return values.reindex(index)
-
-
-def _refuse_unless_borne_out(fresh: Mapping[Any, Any], shuffled: Mapping[Any, Any]) -> None:
-    """Beside a shuffle of itself, a fresh index may name the rows or merely count them.
-
-    It names them if the columns are plainly more related that way. The converse proves nothing: two
-    columns that were sorted apart are related by position.
-    """
-    pairs = list(product(fresh.values(), shuffled.values()))
-    by_index = max(_relation(one, other.sort_index()) for one, other in pairs)
-    by_position = max(_relation(one, other) for one, other in pairs)
-    if by_index < by_position + _CLEARLY:
-        raise _unpaired(
-            f"El índice de {quoted(next(iter(shuffled)))} está desordenado y el de "
-            f"{quoted(next(iter(fresh)))} es 0, 1, 2…, que puede no ser más que la posición."
-        )
-
-
-def _relation(one: Any, other: Any) -> float:
-    """The correlation of their ranks, in standard errors from none."""
-    ranks = [_ranks(one), _ranks(other)]
-    if not all(np.ptp(each) for each in ranks):
-        return 0.0
-    return float(abs(np.corrcoef(ranks)[0, 1]) * np.sqrt(len(one) - 1))
-
-
-def _ranks(values: Any) -> Any:
-    column = values if values.ndim == 1 else values.iloc[:, -1]
-    return (column if column.dtype.kind in "biuf" else column.astype(str)).factorize(sort=True)[0]
-
-
-def _unpaired(cause: str) -> InputError:
-    return InputError(
-        f"No se sabe qué filas van juntas. {cause} Si las columnas ya están en el mismo orden, páselas con "
-        ".to_numpy(); si manda el índice, reúnalas antes en un DataFrame."
-    )
-
-
+_CLEAR_MARGIN = 2.0  # standard errors by which one pairing must beat the other
 _NUMBERS = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.types.is_decimal)
 _LISTS = (pa.types.is_list, pa.types.is_large_list, pa.types.is_fixed_size_list)
 
 
 def read_frame(frame: Any) -> Table:
+    """Read a data frame, an Arrow table or a dict of columns as a table."""
     columns = _columns(frame)
     named = [(str(name).strip(), _cells(name, values)) for name, values in columns]
     sizes = sorted({len(cells) for _, cells in named})
     if len(sizes) > 1:
-        raise InputError(
-            f"Las columnas deben tener el mismo número de filas, y van de {sizes[0]} a {sizes[-1]}."
-        )
-    orders = {str(name).strip(): order for name, values in columns if (order := _order_of(values))}
+        raise InputError("column_lengths_differ", least=sizes[0], most=sizes[-1])
+    orders = {str(name).strip(): order for name, values in columns if (order := _ordered_categories(values))}
     header, cells = tuple(name for name, _ in named), tuple(cells for _, cells in named)
     return Table(header, cells, numbered(sum(sizes)), orders=orders)
 
 
-def _order_of(values: Any) -> tuple[str, ...]:
-    """The categories of an ordered pandas Categorical."""
+def index_of(data: Any) -> Any:
+    """Return the pandas index that the rows of these data follow once they are read, if they have one."""
+    pandas = sys.modules.get("pandas")
+    if pandas is None:
+        return None
+    parts = _aligned(data).values() if isinstance(data, Mapping) else [data]
+    indexes = [part.index for part in parts if isinstance(part, pandas.Series | pandas.DataFrame)]
+    return next((index for index in indexes if not _is_default_index(index)), indexes[0] if indexes else None)
+
+
+def _ordered_categories(values: Any) -> tuple[str, ...]:
+    """Return the categories of an ordered pandas Categorical, and none for any other column."""
     kind: Any = getattr(values, "dtype", None)
     return tuple(map(str, kind.categories)) if getattr(kind, "ordered", None) is True else ()
 
 
 def _columns(frame: Any) -> list[tuple[Any, Any]]:
+    """Return the name and the values of each column."""
     if (pandas := sys.modules.get("pandas")) and isinstance(frame, pandas.DataFrame):  # slow to import
         return [*_index_columns(frame), *frame.items()]
     if isinstance(frame, Mapping):
-        return list(paired(frame).items())
+        return list(_aligned(frame).items())
     if hasattr(frame, "__arrow_c_stream__"):
         table = pa.table(frame)
         return list(zip(table.column_names, table.columns, strict=True))
-    raise InputError(
-        f"No se puede leer como tabla un objeto {quoted(type(frame).__name__)}. "
-        "Pase una ruta, un data frame o un diccionario de columnas."
-    )
+    raise InputError("object_is_not_a_table", kind=type(frame).__name__)
 
 
 def _index_columns(frame: Any) -> list[tuple[Any, Any]]:
-    """An index counts if it has a name, or if it may hold the classes of a confusion matrix."""
+    """Return the index as columns, if it has a name or may hold the classes of a confusion matrix."""
     index = frame.index
     is_square = len(index) == len(frame.columns)
     if is_square and index.names == [None] and (index.dtype.kind == "O" or set(index) == set(frame.columns)):
@@ -160,20 +68,21 @@ def _index_columns(frame: Any) -> list[tuple[Any, Any]]:
 
 
 def _cells(name: Any, values: Any) -> Cells:
-    """The column as numbers, booleans, text or vectors: all that the rest of reading knows about."""
+    """Convert a column to numbers, booleans, text or vectors, the only types that reading handles."""
     dimensions = len(getattr(values, "shape", "1"))
     if isinstance(values, str | Mapping) or not hasattr(values, "__len__") or dimensions not in (1, 2):
-        raise InputError(f"La columna {quoted(name)} debe tener un valor por fila.")
+        raise InputError("column_is_not_a_sequence", column=name)
     if dimensions == 2:
         return _matrix_cells(name, np.asarray(values))
     try:
-        cells = _in_known_type(_arrow(values))
+        cells = _cast_to_known_type(_to_arrow(values))
     except (pa.ArrowException, OverflowError):  # mixed values, or nested ones that are no vectors
         cells = pa.array([None if value is None else str(value) for value in values], pa.string())
     return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
 
 
 def _matrix_cells(name: Any, matrix: Any) -> Cells:
+    """Convert a two-dimensional array to a column with a vector in each row."""
     rows, width = matrix.shape
     flat = _cells(name, matrix.ravel())
     if width == 1:
@@ -181,7 +90,7 @@ def _matrix_cells(name: Any, matrix: Any) -> Cells:
     return pa.chunked_array([pa.ListArray.from_arrays(np.arange(rows + 1) * width, flat.combine_chunks())])
 
 
-def _arrow(values: Any) -> Any:
+def _to_arrow(values: Any) -> Any:
     if isinstance(values, pa.ChunkedArray):
         return values
     try:
@@ -190,7 +99,7 @@ def _arrow(values: Any) -> Any:
         return pa.array([v.toArray() if hasattr(v, "toArray") else v for v in values], from_pandas=True)
 
 
-def _in_known_type(cells: Any) -> Any:
+def _cast_to_known_type(cells: Any) -> Any:
     if pa.types.is_dictionary(cells.type):
         cells = cells.cast(cells.type.value_type)
     if pa.types.is_float16(cells.type):
@@ -209,3 +118,75 @@ def _is_number(kind: Any) -> bool:
 
 def _is_list_of_numbers(kind: Any) -> bool:
     return any(test(kind) for test in _LISTS) and _is_number(kind.value_type)
+
+
+def _aligned(columns: Mapping[Any, Any]) -> Mapping[Any, Any]:
+    """Put the pandas Series of a dict in one order, by their index. Refuse if the pairing is in doubt."""
+    pandas = sys.modules.get("pandas")  # slow to import, and without it there are no Series
+    kinds = (pandas.Series, pandas.DataFrame) if pandas else ()
+    indexed: dict[Any, Any] = {name: values for name, values in columns.items() if isinstance(values, kinds)}
+    if len({len(values) for values in indexed.values()}) != 1:
+        return columns  # there is none, or they will be refused for their lengths
+    default = {name: values for name, values in indexed.items() if _is_default_index(values.index)}
+    labelled = {name: values for name, values in indexed.items() if name not in default}
+    if not labelled:
+        return columns
+
+    leader = next(iter(labelled))
+    index = labelled[leader].index
+    differing = [name for name in labelled if not labelled[name].index.equals(index)]
+    moved = {name: _reindexed(labelled[name], index, [leader, name]) for name in differing}
+    reordered = {name: labelled[name] for name in moved}
+    if default and index.is_unique and index.isin(range(len(index))).all():
+        _refuse_doubtful_index(default, labelled)
+        moved |= {name: values.reindex(index) for name, values in default.items()}
+        reordered |= default
+        indexed_alike = indexed
+    else:
+        indexed_alike = labelled  # beside other labels, a default index only gives positions
+    if reordered and (by_position := [name for name in columns if name not in indexed_alike]):
+        second = next(iter(reordered))
+        reason = Message("array_beside_two_orders", first=leader, second=second, array=by_position[0])
+        raise InputError("unpaired_rows", reason=reason)
+    return {**columns, **moved}
+
+
+def _is_default_index(index: Any) -> bool:
+    """Tell whether an index is 0, 1, 2…, which pandas gives to a Series made from an array."""
+    return index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index)))
+
+
+def _reindexed(values: Any, index: Any, names: list[Any]) -> Any:
+    """Put a Series in the order of another's index. Refuse unless both have the same labels, each once."""
+    if not (index.is_unique and values.index.is_unique):
+        raise InputError("unpaired_rows", reason=Message("index_has_repeats", columns=names))
+    if index.nlevels != values.index.nlevels or not index.isin(values.index).all():
+        raise InputError("unpaired_rows", reason=Message("index_values_differ", columns=names))
+    return values.reindex(index)
+
+
+def _refuse_doubtful_index(default: Mapping[Any, Any], shuffled: Mapping[Any, Any]) -> None:
+    """Refuse a default index beside a shuffle of it, unless the data show that it identifies the rows.
+
+    It does if the columns are clearly more correlated by index than by position. The converse proves
+    nothing, since two columns that were sorted separately are correlated by position.
+    """
+    pairs = list(product(default.values(), shuffled.values()))
+    by_index = max(_correlation_z(one, other.sort_index()) for one, other in pairs)
+    by_position = max(_correlation_z(one, other) for one, other in pairs)
+    if by_index < by_position + _CLEAR_MARGIN:
+        reason = Message("index_may_be_positions", shuffled=next(iter(shuffled)), default=next(iter(default)))
+        raise InputError("unpaired_rows", reason=reason)
+
+
+def _correlation_z(one: Any, other: Any) -> float:
+    """Return the size of the correlation of two columns' ranks, in standard errors from zero."""
+    ranks = [_ranks(one), _ranks(other)]
+    if not all(np.ptp(each) for each in ranks):
+        return 0.0
+    return float(abs(np.corrcoef(ranks)[0, 1]) * np.sqrt(len(one) - 1))
+
+
+def _ranks(values: Any) -> Any:
+    column = values if values.ndim == 1 else values.iloc[:, -1]
+    return (column if column.dtype.kind in "biuf" else column.astype(str)).factorize(sort=True)[0]

@@ -12,13 +12,12 @@ import pyarrow.compute as pc
 from informe.arrays import Flags
 from informe.errors import InputError
 from informe.maxima import MOST_COLUMNS
-from informe.messages import listed
 from informe.reading.table import Cells, Table, loose, numbered
 from informe.reading.values.labels import BOOLEANS, EMPTY, MAYBE_EMPTY
 from informe.settings.notation import folded, readings
 
-HEAD = 60  # rows in which the header is looked for
-FOOT = 10  # rows at the end that may be totals or notes
+HEADER_SEARCH_ROWS = 60
+_FOOTER_ROWS = 10  # rows at the end that may be totals or notes
 _SAMPLE = 200  # rows that show what a column holds
 _SUMMARY = re.compile(
     r"(gran |sub)?total(es)?( general)?:?|sumas?|sum|medias?|promedios?|mean|average|grand total"
@@ -41,7 +40,7 @@ class Hints:
 
 
 def header_position(head: Sequence[Sequence[str]], likely_names: Collection[str]) -> int:
-    """The row with most of the likely names or, if none has any, the first as full as the data."""
+    """Find the header: the row with most likely names or, if none has any, the first as full as the data."""
     filled = [sum(bool(cell.strip()) for cell in row) for row in head]
     if max(filled, default=0) < 2:
         return next((k for k, cells in enumerate(filled) if cells), 0)
@@ -57,15 +56,17 @@ def header_position(head: Sequence[Sequence[str]], likely_names: Collection[str]
     if hits(best):
         return best
     after_a_gap = [k for k in full if k > 0 and not filled[k - 1] and k < full[0] + 10]
-    return next((k for k in after_a_gap if _all_words(head[k]) and not _all_words(head[-1])), full[0])
+    return next(
+        (k for k in after_a_gap if _has_no_numbers(head[k]) and not _has_no_numbers(head[-1])), full[0]
+    )
 
 
-def _all_words(row: Sequence[str]) -> bool:
+def _has_no_numbers(row: Sequence[str]) -> bool:
     return not any(map(readings, row))
 
 
 def refuse_headless(table: Table, likely_names: Collection[str]) -> None:
-    """If what was taken for the header is one more case."""
+    """Refuse a table whose header looks like one more case."""
     if table.header_row is None or not table.header[0]:  # a matrix has its classes beside an empty corner
         return
     alike = 0
@@ -81,14 +82,11 @@ def refuse_headless(table: Table, likely_names: Collection[str]) -> None:
     if is_named and (is_numbered or alike == 1):
         return
     if alike:
-        raise InputError(
-            f"En {table.title}, la primera fila parece un caso y no los nombres de las columnas: "
-            f"{listed(table.header, most=6)}. Añada encima una fila con los nombres, como «real» y «modelo»."
-        )
+        raise InputError("missing_header", title=table.title, header=table.header)
 
 
-def table_of(header: Sequence[str], body: Sequence[Sequence[str]], header_row: int) -> Table:
-    """Short rows are filled out with empty cells."""
+def table_from_rows(header: Sequence[str], body: Sequence[Sequence[str]], header_row: int) -> Table:
+    """Build a table from rows of text, padding short rows with empty cells."""
     _refuse_too_wide(len(header))
     columns = (
         pa.chunked_array([[row[k] or None if k < len(row) else None for row in body]], pa.string())
@@ -98,16 +96,16 @@ def table_of(header: Sequence[str], body: Sequence[Sequence[str]], header_row: i
     return Table(names, tuple(columns), numbered(len(body), header_row + 1), header_row=header_row)
 
 
-def trimmed(table: Table, hints: Hints) -> Table:
-    """Without what is not a case: empty rows, repeated headers, units, totals and notes."""
+def keep_cases(table: Table, hints: Hints) -> Table:
+    """Drop the rows that are not cases: empty rows, repeated headers, units, totals and notes."""
     _refuse_too_wide(len(table.header))
-    table = table.keeping(~_rows_like(table, [""] * len(table.header)))
-    other = _rows_like(table, table.header)
+    table = table.keeping(~_rows_equal_to(table, [""] * len(table.header)))
+    other = _rows_equal_to(table, table.header)
     for at in range(min(2, len(other))):
         if not _describes_columns(table, at):
             break
         other[at] = True
-    for at in range(len(other) - 1, max(len(other) - 1 - FOOT, 0), -1):
+    for at in range(len(other) - 1, max(len(other) - 1 - _FOOTER_ROWS, 0), -1):
         if not _is_footer(table, at):
             break
         other[at] = not (hints.is_all_as_written and _may_be_a_case(table, at, hints.names))
@@ -116,29 +114,27 @@ def trimmed(table: Table, hints: Hints) -> Table:
 
 def _refuse_too_wide(columns: int) -> None:
     if columns > MOST_COLUMNS:
-        raise InputError(
-            f"Los datos tienen {columns} columnas, y el máximo es {MOST_COLUMNS}. Deje las necesarias."
-        )
+        raise InputError("table_too_wide", columns=columns, most=MOST_COLUMNS)
 
 
-def _rows_like(table: Table, texts: Sequence[str]) -> Flags:
-    """Each column is only looked at in the rows that still match, which are soon none."""
+def _rows_equal_to(table: Table, texts: Sequence[str]) -> Flags:
+    """Flag the rows that hold these texts. Each column is compared only in the rows that still match."""
     alike, rows = np.zeros(len(table.rows), dtype=bool), None
     if any(pa.types.is_floating(cells.type) and not cells.null_count for cells in table.columns):
         return alike  # every row has a number
     for cells, text in zip(table.columns, texts, strict=True):
         part = (cells if rows is None else cells.take(rows)).cast(pa.string())
         same = pc.equal(part, text) if text else pc.utf8_is_space(part)
-        found = pc.indices_nonzero(same.fill_null(not text).combine_chunks()).to_numpy()
-        rows = found if rows is None else rows[found]
+        matching = pc.indices_nonzero(same.fill_null(not text).combine_chunks()).to_numpy()
+        rows = matching if rows is None else rows[matching]
         if not len(rows):
             break
     alike[rows] = True
     return alike
 
 
-def _words(table: Table, at: int) -> list[tuple[Cells, str]]:
-    """The row's cells that are not empty, each with its column."""
+def _filled_cells(table: Table, at: int) -> list[tuple[Cells, str]]:
+    """Return the column and the text of each cell of the row that is not empty."""
     texts = ((cells, cells[at : at + 1].cast(pa.string())[0].as_py() or "") for cells in table.columns)
     return [(cells, text) for cells, text in texts if text.strip()]
 
@@ -148,8 +144,8 @@ def _is_unique(cells: Cells, text: str) -> bool:
 
 
 def _describes_columns(table: Table, at: int) -> bool:
-    """Units or types under the header: words where the numbers go, and no label that the cases use."""
-    row = _words(table, at)
+    """Tell whether a row holds units or types: words above numbers, and no label that the cases use."""
+    row = _filled_cells(table, at)
     if any(readings(text) for _, text in row):
         return False
     over_numbers = any(
@@ -162,15 +158,15 @@ def _describes_columns(table: Table, at: int) -> bool:
 
 
 def _may_be_a_case(table: Table, at: int, likely_names: Collection[str]) -> bool:
-    """What looks like a note may be a person's name with no score, or the label in a lone column."""
-    row = _words(table, at)
+    """Tell whether an apparent note may be a case: a name with no score, or a lone column's label."""
+    row = _filled_cells(table, at)
     read = [table.columns[k] for name in likely_names for k in table.matches(name)]
     return len(row) == 1 and (len(table.columns) == 1 or not any(row[0][0] is cells for cells in read))
 
 
 def _is_footer(table: Table, at: int) -> bool:
-    """Totals, or a note alone in its row. A class may be called «total» too, but then it recurs."""
-    row = _words(table, at)
+    """Tell whether a row holds totals or a lone note. A class may be called «total» too, but it recurs."""
+    row = _filled_cells(table, at)
     if len(row) == 1 and not readings(row[0][1]) and not re.fullmatch(r"[\w-]+", row[0][1].strip()):
         return _is_unique(*row[0])
     if not row or not _SUMMARY.fullmatch(folded(row[0][1])) or not _is_unique(*row[0]):

@@ -8,25 +8,22 @@ from pathlib import Path
 from informe.errors import InputError
 from informe.files.disk import read_bytes
 from informe.maxima import MOST_LOGO_BYTES, MOST_LOGO_PIXELS
-from informe.messages import quoted
 
 
 def read_logo(path: Path) -> str:
+    """Read a PNG, JPEG or SVG file as a data URL."""
     content = read_bytes(path)
     if len(content) > MOST_LOGO_BYTES:
-        raise InputError(f"El --logo {quoted(path.name)} ocupa más de 1 MB, que es el máximo. Redúzcalo.")
-    kind = (
-        "svg+xml" if re.search(rb"<svg[\s>]", content[:2000]) and b"\0" not in content else _raster(content)
-    )
+        raise InputError("logo_too_large", name=path.name)
+    is_svg = re.search(rb"<svg[\s>]", content[:2000]) and b"\0" not in content
+    kind = "svg+xml" if is_svg else _raster_format(content)
     if kind is None:
-        raise InputError(
-            f"El --logo {quoted(path.name)} no es una imagen PNG, JPEG o SVG de hasta "
-            f"{MOST_LOGO_PIXELS // 10**6} megapíxeles. Guárdelo de nuevo."
-        )
+        raise InputError("logo_not_an_image", name=path.name, megapixels=MOST_LOGO_PIXELS // 10**6)
     return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
 
 
-def _raster(content: bytes) -> str | None:
+def _raster_format(content: bytes) -> str | None:
+    """Return `png` or `jpeg` for an intact image within the limit of pixels, or else None."""
     from PIL import Image
 
     try:

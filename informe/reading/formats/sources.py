@@ -1,4 +1,4 @@
-"""Tables from whatever the user passed. A file's format is told by its content, not by its name."""
+"""Tables from whatever the user passed. A file's format is recognised by its content, not by its name."""
 
 import gzip
 import io
@@ -11,10 +11,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from informe.errors import InputError
+from informe.errors import Choice, InputError
 from informe.files.disk import opened_file, unchanged
 from informe.maxima import MOST_BYTES
-from informe.messages import quoted
+from informe.messages import Message
 from informe.reading.formats import typed_files
 from informe.reading.formats.content import Content, refuse_huge, refuse_too_many
 from informe.reading.formats.delimited import read_delimited
@@ -29,13 +29,14 @@ _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_tables(data: Any, hints: Hints) -> list[Table]:
-    sources = _each(data)
+    """Read a path or a frame, or a list of them, as a table each. Refuse one with no header or no cases."""
+    sources = _as_list(data)
     if not sources:
-        raise InputError("Falta el fichero de datos.")
+        raise InputError("no_data_given")
     tables: list[Table] = []
     for source in sources:
         is_file = isinstance(source, str | os.PathLike)
-        tables.append((_from_file(Path(source), hints) if is_file else read_frame(source)).without_copies())
+        tables.append((_read_file(Path(source), hints) if is_file else read_frame(source)).without_copies())
         refuse_too_many(sum(len(table.rows) for table in tables), 0, tables[-1].title)
     for table in tables:
         if not len(table.rows) and not hints.may_be_empty:
@@ -46,41 +47,42 @@ def read_tables(data: Any, hints: Hints) -> list[Table]:
                 table.refuse_uncalculated(name)
     refuse_repeated([table.described() for table in tables if table.sha256])
     if hints.sheet is not None and not any(table.sheet for table in tables):
-        raise InputError(f"Sobra --hoja: {tables[0].title} no es un libro de hojas de cálculo.")
+        raise InputError("sheet_without_workbook", title=tables[0].title)
     return tables
 
 
 def refuse_repeated(files: Sequence[DataFile]) -> None:
+    """Refuse two files with the same content, whose cases would count twice."""
     seen: dict[str, DataFile] = {}
     for file in files:
         if seen.setdefault(file.sha256, file) is not file:
-            raise InputError(
-                f"{quoted(seen[file.sha256].name)} y {quoted(file.name)} tienen el mismo contenido, "
-                "y cada caso contaría dos veces. Indique solo uno."
-            )
+            raise InputError("same_file_twice", first=seen[file.sha256].name, second=file.name)
 
 
 def paths_in(data: Any) -> list[Path]:
-    return [Path(source) for source in _each(data) if isinstance(source, str | os.PathLike)]
+    """Return the paths among the data, leaving out what is in memory."""
+    return [Path(source) for source in _as_list(data) if isinstance(source, str | os.PathLike)]
 
 
-def _each(data: Any) -> list[Any]:
+def _as_list(data: Any) -> list[Any]:
     return list(data) if isinstance(data, list | tuple) else [data]
 
 
-def _from_file(path: Path, hints: Hints) -> Table:
+def _read_file(path: Path, hints: Hints) -> Table:
     if str(path) == STANDARD_INPUT:
         raw = sys.stdin.buffer.read(MOST_BYTES + 1) if sys.stdin else b""
-        return _from_content(Content.of(raw), "entrada estándar", hints)
+        return _read_content(Content.of(raw), str(Message("standard_input_file")), hints)
     if os.path.isdir(path):  # noqa: PTH112
-        raise InputError(f"{quoted(path)} es una carpeta. Indique sus ficheros, o añada --motor duckdb.")
+        choice = Choice({"engine": "duckdb"}, Message("folder_holds_one_table"))
+        raise InputError("data_is_a_folder", [choice], path=str(path))
     with unchanged(path), opened_file(path) as file:
         if path.is_file():
-            return _from_content(Content(path, path.stat().st_size), path.name, hints)
-        return _from_content(Content.of(file.read(MOST_BYTES + 1)), path.name, hints)  # a pipe
+            return _read_content(Content(path, path.stat().st_size), path.name, hints)
+        return _read_content(Content.of(file.read(MOST_BYTES + 1)), path.name, hints)  # a pipe
 
 
-def _from_content(content: Content, name: str, hints: Hints) -> Table:
+def _read_content(content: Content, name: str, hints: Hints) -> Table:
+    """Read bytes in whichever format they are, and hash them meanwhile."""
     refuse_huge(content.size, name)
     with ThreadPoolExecutor(1) as background:
         digest = background.submit(content.sha256)
@@ -99,6 +101,4 @@ def _unzipped(raw: bytes, name: str) -> bytes:
         with gzip.GzipFile(fileobj=io.BytesIO(raw)) as unzipping:
             return unzipping.read(MOST_BYTES + 1)
     except (OSError, EOFError, zlib.error):
-        raise InputError(
-            f"{quoted(name)} está comprimido, pero incompleto o dañado. Cópielo de nuevo."
-        ) from None
+        raise InputError("damaged_gzip", name=name) from None

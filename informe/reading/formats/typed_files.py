@@ -12,17 +12,59 @@ import pyarrow as pa
 
 from informe.errors import InputError
 from informe.files.text import decoded
-from informe.messages import quoted
+from informe.messages import Message
 from informe.reading.formats.content import Content, refuse_too_many
 from informe.reading.formats.frames import read_frame
 from informe.reading.table import Table
 
-# MERGED: Columns from JSON: an object on each line, or a table in any way that pandas writes one with its names.
-
 Columns = dict[str, list[Any]]
 
 
-def json_columns(content: bytes) -> Columns:
+def read_typed(content: Content, name: str) -> Table | None:
+    """Read the content as a table if it starts as one of these formats does, or else return None."""
+    for kind, (start, read) in _FORMATS.items():
+        if re.match(start, content.start(64), re.DOTALL):
+            try:
+                return read(content)
+            except ModuleNotFoundError:
+                raise InputError("pyreadstat_missing", name=name, format=kind) from None
+            except (InputError, MemoryError):
+                raise
+            except Exception as error:  # each library has its own kinds, with no common base
+                raise InputError(
+                    "unreadable_typed_file", name=name, format=kind, detail=str(error)
+                ) from error
+    return None
+
+
+def _read_parquet(content: Content) -> Table:
+    import pyarrow.parquet
+
+    with content.opened() as source:
+        file = pyarrow.parquet.ParquetFile(source)
+        refuse_too_many(file.metadata.num_rows, file.metadata.num_columns, Message("this_data_file"))
+        return read_frame(file.read())
+
+
+def _read_statistical(reader: str, content: Content) -> Table:
+    """Read an SPSS, SAS or Stata file. Value labels are kept apart, since a labelled grade is a score."""
+    import pyreadstat
+
+    columns, metadata = getattr(pyreadstat, reader)(io.BytesIO(content.whole()), output_format="dict")
+    for name, kind in metadata.readstat_variable_types.items():
+        columns[name] = cells = pa.array(columns[name], from_pandas=True)
+        # The library widens Stata's `float`, and a 32-bit 0.7 would then fall under the threshold 0.7.
+        if kind == "float" and pa.types.is_floating(cells.type):  # a date may be stored as one too
+            columns[name] = cells.cast(pa.float32())
+    return replace(read_frame(pa.table(columns)), value_labels=metadata.variable_value_labels)
+
+
+def _read_json(content: Content) -> Table:
+    return read_frame(_json_columns(content.whole()))
+
+
+def _json_columns(content: bytes) -> Columns:
+    """Parse JSON Lines, or a table in any of the forms in which pandas writes one with its names."""
     text = decoded(content).strip()
     document, end = json.JSONDecoder().raw_decode(text)
     if end < len(text):
@@ -46,7 +88,7 @@ def _from_records(rows: Sequence[Mapping[str, Any]]) -> Columns:
 
 
 def _from_nested(document: Mapping[str, Mapping[str, Any]]) -> Columns:
-    """The rows' keys, which pair the cells, become a first column with no name."""
+    """Turn an object of objects into columns. The rows' keys become a first column with no name."""
     inner = dict.fromkeys(key for values in document.values() for key in values)
     if _are_rows(document.keys(), inner.keys()):
         return {"": list(document)} | _from_records(list(document.values()))
@@ -54,63 +96,16 @@ def _from_nested(document: Mapping[str, Mapping[str, Any]]) -> Columns:
 
 
 def _are_rows(keys: Collection[str], others: Collection[str]) -> bool:
-    """The rows are the side that is numbered or, failing that, the longer one."""
+    """Tell whether `keys` name the rows: they do if only they are numbers or, failing that, if more."""
     numbered, others_numbered = (all(map(str.isdigit, side)) for side in (keys, others))
     return numbered if numbered != others_numbered else len(keys) > len(others)
 
 
-def read_typed(content: Content, name: str) -> Table | None:
-    """None if the content is in none of these formats."""
-    for title, (start, read) in _FORMATS.items():
-        if re.match(start, content.start(64), re.DOTALL):
-            try:
-                return read(content)
-            except ModuleNotFoundError:
-                raise InputError(
-                    f"Para leer {quoted(name)}, un fichero de {title}, hace falta pyreadstat: "
-                    "instálelo con «pip install pyreadstat»."
-                ) from None
-            except (InputError, MemoryError):
-                raise
-            except Exception as error:  # each library has its own kinds, with no common base
-                raise InputError(
-                    f"{quoted(name)} parece un fichero de {title}, pero no se puede leer: {quoted(error)}. "
-                    "Expórtelo de nuevo."
-                ) from error
-    return None
-
-
-def _parquet(content: Content) -> Table:
-    import pyarrow.parquet
-
-    with content.opened() as source:
-        file = pyarrow.parquet.ParquetFile(source)
-        refuse_too_many(file.metadata.num_rows, file.metadata.num_columns, "este fichero")
-        return read_frame(file.read())
-
-
-def _json(content: Content) -> Table:
-    return read_frame(json_columns(content.whole()))
-
-
-def _statistical(reader: str, content: Content) -> Table:
-    """With the codes, and their value labels set apart: a labelled grade is still a score."""
-    import pyreadstat
-
-    columns, about = getattr(pyreadstat, reader)(io.BytesIO(content.whole()), output_format="dict")
-    for name, kind in about.readstat_variable_types.items():
-        columns[name] = cells = pa.array(columns[name], from_pandas=True)
-        # The library widens Stata's `float`, and a 32-bit 0.7 would then fall under the threshold 0.7.
-        if kind == "float" and pa.types.is_floating(cells.type):  # a date may be stored as one too
-            columns[name] = cells.cast(pa.float32())
-    return replace(read_frame(pa.table(columns)), value_labels=about.variable_value_labels)
-
-
 _FORMATS: dict[str, tuple[bytes, Callable[[Content], Table]]] = {
-    "Parquet": (rb"PAR1[\x00-\x1f]", _parquet),
-    "JSON": (rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"|\xff\xfe\{\x00', _json),
-    "SPSS": (rb"\$FL[23]", partial(_statistical, "read_sav")),
-    "SAS": (rb"\x00{12}\xc2\xea\x81\x60", partial(_statistical, "read_sas7bdat")),
-    "transporte de SAS": (rb"HEADER RECORD\*{7}LIB", partial(_statistical, "read_xport")),
-    "Stata": (rb"<stata_dta>|[\x71-\x73][\x01\x02]\x01\x00", partial(_statistical, "read_dta")),
+    "Parquet": (rb"PAR1[\x00-\x1f]", _read_parquet),
+    "JSON": (rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"|\xff\xfe\{\x00', _read_json),
+    "SPSS": (rb"\$FL[23]", partial(_read_statistical, "read_sav")),
+    "SAS": (rb"\x00{12}\xc2\xea\x81\x60", partial(_read_statistical, "read_sas7bdat")),
+    "XPORT": (rb"HEADER RECORD\*{7}LIB", partial(_read_statistical, "read_xport")),
+    "Stata": (rb"<stata_dta>|[\x71-\x73][\x01\x02]\x01\x00", partial(_read_statistical, "read_dta")),
 }

@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 
 from informe.arrays import Floats
-from informe.errors import InputError
+from informe.errors import Choice, InputError
 from informe.maxima import MOST_CASES, MOST_CLASSES
-from informe.messages import listed, quoted
+from informe.messages import Message
 from informe.reading.dataset import Dataset
 from informe.reading.roles.models import SLOT
 from informe.reading.table import Table, loose, numbered
@@ -31,7 +31,7 @@ class _Axis:
     """The headings of the rows or of the columns."""
 
     classes: tuple[str, ...]
-    role: MatrixRows | None  # if every heading says it, as `pred_no` and `pred_sí` do
+    role: MatrixRows | None  # if every heading states it, as `pred_no` and `pred_sí` do
 
     @property
     def keys(self) -> set[str]:
@@ -39,24 +39,26 @@ class _Axis:
 
 
 def is_matrix(table: Table) -> bool:
-    """The first column names the same classes as the header, each once. One may be on a single side."""
+    """Tell whether the first column and the header name the same classes. Some may be on one side only."""
     if len(table.rows) > MOST_CLASSES + 1 or len(table.header) < 3 or _has_lists(table):
         return False
     rows, columns = _first_column(table), list(table.header[1:])
-    return _match(_axis(rows), _axis(columns)) or _match(_without_totals(rows), _without_totals(columns))
+    return _share_classes(_read_axis(rows), _read_axis(columns)) or _share_classes(
+        _without_totals(rows), _without_totals(columns)
+    )
 
 
 def _without_totals(headings: list[str]) -> _Axis:
-    return _axis([heading for heading in headings if not _may_be_total(heading)])
+    return _read_axis([heading for heading in headings if not _may_be_total(heading)])
 
 
-def _match(down: _Axis, across: _Axis) -> bool:
+def _share_classes(down: _Axis, across: _Axis) -> bool:
     fewer, more = sorted([down.keys, across.keys], key=len)
     return len(down.keys) == len(down.classes) and len(fewer) > 1 and fewer <= more
 
 
 def holds_matrices(dataset: Dataset, settings: Settings) -> bool:
-    """Whoever names columns of the file as models says that its rows are cases."""
+    """Tell whether the data are matrices, which they are not if the settings name a column as a model."""
     if settings.matrix_rows:
         return True
     if settings.probabilities or any(SLOT in name or dataset.has(name) for name in settings.models):
@@ -65,51 +67,48 @@ def holds_matrices(dataset: Dataset, settings: Settings) -> bool:
 
 
 def unfolded(dataset: Dataset, settings: Settings) -> Dataset:
-    """The two columns are new, so they take any names that the settings give them."""
+    """Turn each matrix into counted rows of a truth and a prediction, named as the settings ask."""
     _refuse_options_for_cases(dataset, settings)
     header = (settings.truth or "real", settings.models[0] if settings.models else "predicción")
-    tables, roles = zip(*(_unfolded(table, header, settings) for table in dataset.tables), strict=True)
+    tables, roles = zip(*(_unfold(table, header, settings) for table in dataset.tables), strict=True)
     if len(set(roles)) > 1:
-        raise InputError(
-            "Unas matrices tienen la clase real en las filas y otras, en las columnas. Iguálelas."
-        )
+        raise InputError("matrices_transposed")
     return replace(dataset, tables=tables, shape=Shape(matrix_rows=roles[0]))
 
 
 def _refuse_options_for_cases(dataset: Dataset, settings: Settings) -> None:
-    flags = [flag for flag in settings.columns_by_flag() if flag not in ("--real", "--orden")]
+    """Refuse the options that need a row for each case."""
+    keywords = [keyword for keyword in settings.columns_by_keyword() if keyword not in ("truth", "order")]
     if settings.probabilities:
-        flags.append("--probabilidades")
+        keywords.append("probabilities")
     if set(settings.kinds.values()) - {"label"}:
-        flags.append("--tipo")
+        keywords.append("kinds")
     if len(settings.models) > 1 or any(SLOT in name or dataset.has(name) for name in settings.models):
-        flags.append("--modelo")
-    if flags:
-        raise InputError(
-            f"En {dataset.title} hay una matriz de confusión, que solo tiene los recuentos de un modelo. "
-            f"Quite {', '.join(flags)}, o use los datos con una fila por caso."
-        )
+        keywords.append("models")
+    if keywords:
+        raise InputError("matrix_has_no_cases", title=dataset.title, keywords=keywords)
 
 
-def _unfolded(table: Table, header: tuple[str, str], settings: Settings) -> tuple[Table, MatrixRows]:
+def _unfold(table: Table, header: tuple[str, str], settings: Settings) -> tuple[Table, MatrixRows]:
+    """Return a row for each non-empty cell of one matrix, and what the matrix's rows stood for."""
     if len(table.rows) > MOST_CLASSES + 1 or _has_lists(table):
-        raise _no_matrix(table)
+        raise InputError("no_confusion_matrix", title=table.title)
     if len(table.rows) == len(table.header) and all(map(str.isdecimal, table.header)):
         # Saved without its index, so the rows have the classes of the columns.
         headings = pa.chunked_array([table.header], pa.string())
         table = replace(table, header=("", *table.header), columns=(headings, *table.columns))
     rows, columns = _first_column(table), list(table.header[1:])
     if min(len(rows), len(columns)) < 2 or len(set(map(key_of, rows))) < len(rows):
-        raise _no_matrix(table)
+        raise InputError("no_confusion_matrix", title=table.title)
 
-    counts = _counts(table, settings)
+    counts = _read_counts(table, settings)
     if _ends_in_totals(counts, rows[-1], table):
         counts, rows = counts[:-1], rows[:-1]
     if _ends_in_totals(counts.T, columns[-1], table):
         counts, columns = counts[:, :-1], columns[:-1]
     if not (all(rows) and all(columns) and 0 < counts.sum() <= MOST_CASES):
-        raise _no_matrix(table)
-    down, across = _axis(rows), _axis(columns)
+        raise InputError("no_confusion_matrix", title=table.title)
+    down, across = _read_axis(rows), _read_axis(columns)
     role = settings.matrix_rows or _role_of_rows(table, down, across)
 
     row, column = np.nonzero(counts)
@@ -120,32 +119,27 @@ def _unfolded(table: Table, header: tuple[str, str], settings: Settings) -> tupl
     return replace(table, header=header, columns=tuple(cells), rows=numbered(len(row)), repeats=repeats), role
 
 
-def _counts(table: Table, settings: Settings) -> Floats:
-    """An empty cell is a zero, as in a pivot table."""
+def _read_counts(table: Table, settings: Settings) -> Floats:
+    """Read the body of a matrix as whole numbers. An empty cell is a zero, as in a pivot table."""
     body = Dataset([replace(table, header=table.header[1:], columns=table.columns[1:])], settings.decimal)
-    fault = (
-        "no es un número de casos. Una matriz de confusión con proporciones o porcentajes no dice cuántos "
-        "casos hay: expórtela con los recuentos, sin normalizar."
-    )
-    if settings.matrix_rows is None:
-        fault += f' Si cada fila es un solo caso con sus probabilidades, añada --probabilidades "{SLOT}".'
+    as_cases = Choice({"probabilities": [SLOT]}, Message("matrix_rows_are_cases"))
+    choices = [] if settings.matrix_rows or settings.models else [as_cases]
     columns = []
     for name in body.header:
         counts = np.nan_to_num(body.numbers(name, whole=True))
-        body.refuse_any(name, (counts < 0) | (counts != np.floor(counts)), fault)
+        is_faulty = (counts < 0) | (counts != np.floor(counts))
+        body.refuse_any(name, is_faulty, Message("matrix_cell_not_a_count"), choices)
         columns.append(counts)
     return np.column_stack(columns)
 
 
 def _ends_in_totals(counts: Floats, heading: str, table: Table) -> bool:
+    """Tell whether the last row is the sum of the others. Refuse one that is called a total and is not."""
     if not _may_be_total(heading):
         return False
     adds_up = np.array_equal(counts[:-1].sum(axis=0), counts[-1])
     if not adds_up and _TOTAL.fullmatch(loose(heading)):
-        raise InputError(
-            f"En la matriz de {table.title}, {quoted(heading)} no es la suma de las demás celdas. "
-            "Revise los recuentos."
-        )
+        raise InputError("matrix_total_is_wrong", title=table.title, heading=heading)
     return adds_up
 
 
@@ -153,30 +147,34 @@ def _may_be_total(heading: str) -> bool:
     return loose(heading) in _MAYBE_TOTAL or bool(_TOTAL.fullmatch(loose(heading)))
 
 
-def _axis(headings: list[str]) -> _Axis:
+def _read_axis(headings: list[str]) -> _Axis:
+    """Read the classes from headings, without a word for their role that all of them share."""
     for role, words in _WORDS.items():
         for form in (rf"(?:{words})[\s_.:=]+(.+)", rf"(.+?)[\s_(]+(?:{words})\)?"):
-            found = [re.fullmatch(form, heading, re.IGNORECASE) for heading in headings]
-            if headings and all(found):
-                return _Axis(tuple(match[1] for match in found if match), role)
+            matches = [re.fullmatch(form, heading, re.IGNORECASE) for heading in headings]
+            if headings and all(matches):
+                return _Axis(tuple(match[1] for match in matches if match), role)
     return _Axis(tuple(headings), None)
 
 
 def _role_of_rows(table: Table, down: _Axis, across: _Axis) -> MatrixRows:
-    """Tools differ, so only the headings can tell. A corner such as `real\\predicho` starts with the rows."""
+    """Tell from the headings whether the rows are the truth or the prediction, since tools differ.
+
+    A corner such as `real\\predicho` names the rows first.
+    """
     corner = loose(table.header[0].partition("\\")[0])
-    said = {role for role, words in _WORDS.items() if re.search(rf"\b(?:{words})\b", corner)}
+    roles = {role for role, words in _WORDS.items() if re.search(rf"\b(?:{words})\b", corner)}
     if down.role:
-        said.add(down.role)
+        roles.add(down.role)
     if across.role:
-        said.add(_OTHER[across.role])
-    if len(said) != 1:
-        raise InputError(
-            f"En {table.title} hay una matriz de confusión de {listed(down.classes, most=5)}, pero no se "
-            "sabe qué son sus filas. Si son la clase real, como en scikit-learn, añada --filas-matriz real; "
-            "si son la predicción, como en caret, --filas-matriz prediccion."
-        )
-    return said.pop()
+        roles.add(_OTHER[across.role])
+    if len(roles) != 1:
+        choices = [
+            Choice({"matrix_rows": "real"}, Message("matrix_rows_are_truth")),
+            Choice({"matrix_rows": "prediccion"}, Message("matrix_rows_are_predictions")),
+        ]
+        raise InputError("matrix_rows_unknown", choices, title=table.title, classes=down.classes)
+    return roles.pop()
 
 
 def _first_column(table: Table) -> list[str]:
@@ -185,11 +183,3 @@ def _first_column(table: Table) -> list[str]:
 
 def _has_lists(table: Table) -> bool:
     return any(pa.types.is_nested(cells.type) for cells in table.columns)
-
-
-def _no_matrix(table: Table) -> InputError:
-    return InputError(
-        f"En {table.title} no hay una matriz de confusión: las clases, una vez cada una, en la primera "
-        "columna y en la cabecera, y casos en las demás celdas. Si hay una fila por caso, "
-        "quite --filas-matriz."
-    )

@@ -1,4 +1,4 @@
-"""A number for each class in one cell: a list, a vector of Spark ML, or either of them as text.
+"""A number for each class: vectors in one cell (lists, Spark ML vectors, or either as text), and logits.
 
 Spark's `VectorUDT` is a struct of `type`, `size`, `indices` and `values`. A dense vector has only values; a
 sparse one has its size and the indices of those values, and prints as `(3,[0,2],[0.4,0.6])`.
@@ -14,16 +14,16 @@ import pyarrow.compute as pc
 from informe.arrays import Floats, Ints
 from informe.errors import InputError
 from informe.maxima import MOST_CLASSES
-from informe.messages import listed, quoted
+from informe.messages import Message
 from informe.reading.dataset import Dataset
 from informe.reading.roles.models import SLOT, classes_named, columns_like, index_in
 from informe.reading.table import Cells, Table, first_true, spelt_out
 from informe.reading.values.labels import EMPTY, MAYBE_EMPTY, key_of
 
-_GLANCE = 100  # cells
+_SAMPLE_CELLS = 100  # cells
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|nan"
 _LIST = rf"\[\s*(?:(?:{_NUMBER})(?:[\s,]+(?:{_NUMBER}))*)?\s*\]"
-# Each way of writing a vector, in lower case, and what brings it nearer to `size:3 indices:[…] values:[…]`.
+# Each way of writing a vector, in lower case, and the rewrite that brings it nearer to `size:3 indices:[…] values:[…]`.
 _SPELLINGS = (
     (r"np\.float\d+\(([^()]*)\)", r"\1"),
     (r"[\"']", ""),
@@ -32,11 +32,12 @@ _SPELLINGS = (
     (r"^\[(\[[^\]]*\])\]$", r"\1"),
     (r"^(?:\[([^\[\]]*)\]|\(([^()]*)\)|\{([^{}:]*)\})$", r"values:[\1\2\3]"),
 )
+_LARGEST_LOGIT = 1e300  # so that the difference of two is finite
 
 
 @dataclass(frozen=True, eq=False)
-class _Parts:
-    """An entry for each row. A dense vector has neither size nor indices, and an empty cell has no values."""
+class _VectorFields:
+    """The fields of each row's vector. A dense one has no size or indices; an empty cell, no values."""
 
     size: Cells
     indices: Cells
@@ -44,13 +45,13 @@ class _Parts:
 
 
 def holds_vectors(cells: Cells) -> bool:
-    """By the type of a table's own column or, if it is text, by the first cell with something in it."""
+    """Tell whether a column holds vectors, by its type or, if it is text, by its first filled cell."""
     kind = cells.type
     if pa.types.is_struct(kind):
         return kind.get_field_index("values") >= 0 and _is_list_of_numbers(kind.field("values").type)
     if pa.types.is_nested(kind):
         return _is_list_of_numbers(kind)
-    first = spelt_out(cells[:_GLANCE])
+    first = spelt_out(cells[:_SAMPLE_CELLS])
     if not pa.types.is_string(first.type):
         return False
     texts = (
@@ -63,63 +64,62 @@ def holds_vectors(cells: Cells) -> bool:
 
 
 def vectors(table: Table, name: str) -> Floats:
-    """A row for each of the table's, all NaN where the cell is empty."""
-    parts = _parts(table, name)
+    """Read a column of vectors as a matrix, with a row of NaN for each empty cell."""
+    parts = _read_fields(table, name)
     lengths = _lengths(parts.values)
     is_given, is_sparse = lengths >= 0, _lengths(parts.indices) >= 0
     sizes = np.where(is_sparse, parts.size.cast(pa.int64()).fill_null(0).to_numpy(), lengths)
     width = int(sizes[is_given.argmax()])
     if not 0 < width <= MOST_CLASSES:
-        fault = f"debe tener entre 1 y {MOST_CLASSES} valores, uno por clase"
+        fault = Message("vector_size_out_of_range", most=MOST_CLASSES)
         raise _refusal(table, name, int(is_given.argmax()), fault)
     if (uneven := is_given & (sizes != width)).any():
-        raise _refusal(table, name, int(uneven.argmax()), f"no tiene {width} valores, como el primero")
+        raise _refusal(table, name, int(uneven.argmax()), Message("vector_size_differs", width=width))
     if (unpaired := is_sparse & (_lengths(parts.indices) != lengths)).any():
-        raise _refusal(table, name, int(unpaired.argmax()), "no tiene tantos índices como valores")
+        raise _refusal(table, name, int(unpaired.argmax()), Message("vector_indices_unpaired"))
 
     counts = np.maximum(lengths, 0)
     rows = np.repeat(np.arange(len(counts)), counts)
     places = np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
-    places[is_sparse[rows]] = np.nan_to_num(_flat(parts.indices), nan=-1).clip(-1, width)
+    places[is_sparse[rows]] = np.nan_to_num(_flatten(parts.indices), nan=-1).clip(-1, width)
     if (outside := (places < 0) | (places >= width)).any():
-        raise _refusal(table, name, int(rows[outside.argmax()]), "tiene un índice que no cabe en él")
-    found = np.zeros((len(counts), width))
-    found[rows, places] = _flat(parts.values)
-    found[~is_given] = np.nan
-    return found
+        raise _refusal(table, name, int(rows[outside.argmax()]), Message("vector_index_outside"))
+    matrix = np.zeros((len(counts), width))
+    matrix[rows, places] = _flatten(parts.values)
+    matrix[~is_given] = np.nan
+    return matrix
 
 
-def _parts(table: Table, name: str) -> _Parts:
+def _read_fields(table: Table, name: str) -> _VectorFields:
     cells = spelt_out(table.columns[table.position(name)]).combine_chunks()
     no_size, no_indices = pa.nulls(len(cells), pa.int64()), pa.nulls(len(cells), pa.list_(pa.int64()))
     if pa.types.is_string(cells.type):
-        return _parts_of_text(table, name)
+        return _parse_fields(table, name)
     if not holds_vectors(cells):
-        raise _refusal(table, name, 0, "no es una lista de números")
+        raise _refusal(table, name, 0, Message("vector_not_numeric"))
     if not pa.types.is_struct(cells.type):
-        return _Parts(pa.chunked_array([no_size]), no_indices, cells)
+        return _VectorFields(pa.chunked_array([no_size]), no_indices, cells)
     # JSON leaves out the fields that no row uses.
     fields = {field.name: each for field, each in zip(cells.type, cells.flatten(), strict=True)}
     used = {key: each for key, each in fields.items() if each.null_count < len(each)}
     size = used.get("size", used.get("length", no_size))
-    return _Parts(pa.chunked_array([size]), used.get("indices", no_indices), fields["values"])
+    return _VectorFields(pa.chunked_array([size]), used.get("indices", no_indices), fields["values"])
 
 
-def _parts_of_text(table: Table, name: str) -> _Parts:
+def _parse_fields(table: Table, name: str) -> _VectorFields:
     text = _normalised(table.cells(name))
     values = _field(text, "values", _LIST)
     is_empty = pc.or_(pc.is_null(text), pc.is_in(text, pa.array(sorted(EMPTY | MAYBE_EMPTY))))
     if (at := first_true(pc.and_not(pc.is_null(values), is_empty))) is not None:
-        raise table.refusal(
-            name, at, "no es un vector de números, como [0.2, 0.8]. Corríjalo o vacíe la celda."
-        )
+        raise table.refusal(name, at, Message("cell_not_a_vector"))
     indices = _field(text, "indices", r"\[[\d\s,]*\]")
-    return _Parts(_field(text, "(?:size|length)", r"\d{1,9}"), _split(indices), _split(values))
+    return _VectorFields(_field(text, "(?:size|length)", r"\d{1,9}"), _split(indices), _split(values))
 
 
 def _normalised(cells: Cells) -> Cells:
+    """Rewrite each way of printing a vector as `size:… indices:[…] values:[…]`."""
     text = pc.utf8_lower(pc.utf8_trim_whitespace(cells))
-    # Where semicolons part the numbers, a comma is a decimal one.
+    # Where semicolons separate the numbers, a comma is the decimal mark.
     with_points = pc.replace_substring(pc.replace_substring(text, ",", "."), ";", ",")
     text = pc.if_else(pc.match_substring(text, ";"), with_points, text)
     for written, plainer in _SPELLINGS:
@@ -139,14 +139,14 @@ def _split(lists: Cells) -> Cells:
 
 
 def _lengths(lists: Cells) -> Ints:
-    """-1 where there is no list."""
+    """Return the length of each list, or -1 where there is none."""
     return np.asarray(pc.list_value_length(lists).fill_null(-1), dtype=np.int64)
 
 
-def _flat(lists: Cells) -> Floats:
+def _flatten(lists: Cells) -> Floats:
     values = pc.list_flatten(lists)
     if pa.types.is_float32(values.type) or pa.types.is_decimal(values.type):
-        values = values.cast(pa.string())  # by way of its digits, like any column of numbers
+        values = values.cast(pa.string())  # converted through text, like any column of numbers
     return np.asarray(values.cast(pa.float64(), safe=False).fill_null(np.nan), dtype=np.float64)
 
 
@@ -157,44 +157,29 @@ def _is_list_of_numbers(kind: pa.DataType) -> bool:
     return bool(pa.types.is_floating(item) or pa.types.is_integer(item) or pa.types.is_decimal(item))
 
 
-def _refusal(table: Table, name: str, at: int, fault: str) -> InputError:
-    return InputError(
-        f"En {table.title}, columna {quoted(name)}, fila {table.rows[at]}: el vector {fault}. "
-        "Revise la columna, o indique otra con --modelo."
-    )
-
-
-# MERGED: Logits made probabilities: one column by the logistic function, and one for each class by softmax.
-
-_LARGEST = 1e300  # so that the difference of two is finite
+def _refusal(table: Table, name: str, at: int, fault: Message) -> InputError:
+    return InputError("faulty_vector", title=table.title, column=name, row=int(table.rows[at]), fault=fault)
 
 
 def with_probabilities(dataset: Dataset, name: str, classes: list[str]) -> Dataset:
-    """`name` is a column or a pattern."""
+    """Convert logits to probabilities: a column by the logistic function, and a pattern's by softmax."""
     from scipy.special import expit, softmax  # slow to import
 
     if SLOT not in name:
         return dataset.replacing([name], {name: expit(dataset.numbers(name))})
-    columns = _a_column_per_class(dataset, name, classes)
+    columns = _logit_columns(dataset, name, classes)
     logits = np.column_stack([dataset.numbers(column) for column in columns])
-    shares = softmax(logits.clip(-_LARGEST, _LARGEST), axis=1)
+    shares = softmax(logits.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT), axis=1)
     return dataset.replacing(columns, dict(zip(columns, shares.T, strict=True)))
 
 
-def _a_column_per_class(dataset: Dataset, pattern: str, classes: list[str]) -> list[str]:
-    """One column too many or too few would change every probability."""
+def _logit_columns(dataset: Dataset, pattern: str, classes: list[str]) -> list[str]:
+    """List a pattern's columns. Refuse one too many or too few, which would change every probability."""
     slots = columns_like(dataset.header, pattern)
     known = classes_named(slots, classes)
-    if strays := [
-        name for name, slot in slots.items() if name not in known and index_in(key_of(slot)) is None
-    ]:
-        raise InputError(
-            f"El patrón {quoted(pattern)} abarca {listed(strays)}, que no es de ninguna clase de los datos. "
-            "Si es de una que el modelo conoce, dé todas con --clases; si no, cámbiele el nombre."
-        )
+    strays = [name for name, slot in slots.items() if name not in known and index_in(key_of(slot)) is None]
+    if strays:
+        raise InputError("logit_of_unknown_class", pattern=pattern, columns=strays)
     if len(slots) < max(2, len(classes)):
-        raise InputError(
-            f"Para convertir los logits {quoted(pattern)} en probabilidades hace falta el de cada clase. "
-            f"Las columnas de {dataset.title} son {listed(filter(None, dataset.header), most=30)}."
-        )
+        raise InputError("logits_lack_a_class", pattern=pattern, title=dataset.title, header=dataset.header)
     return list(slots)

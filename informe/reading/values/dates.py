@@ -14,7 +14,7 @@ from babel.dates import get_month_names
 
 from informe.arrays import Ints
 from informe.errors import InputError
-from informe.messages import quoted
+from informe.messages import Message
 from informe.reading.table import Table
 from informe.reading.values.labels import EMPTY, MAYBE_EMPTY
 from informe.settings.notation import folded
@@ -32,50 +32,44 @@ _MONTHS = {
 
 @dataclass(frozen=True, eq=False)
 class Dates:
+    """The day of each row, and whether the dates were read with the day before the month."""
+
     days: Ints  # as `day_number` gives them; -1 where the date is missing
     day_first: bool | None  # None if no date depended on it
 
     @property
     def months(self) -> Ints:
-        """12 · year + month − 1; -1 where the date is missing."""
+        """The month of each row, as 12 · year + month − 1, or -1 where the date is missing."""
         return self.days // 31
 
 
 def day_number(year: int, month: int, day: int) -> int:
-    """It keeps the order of the days, as if every month had 31."""
+    """Number a day so that later days are larger, counting 31 days in every month."""
     return 31 * (12 * year + month - 1) + day - 1
 
 
 def dates_in(tables: Sequence[Table], name: str, locale: str, by_year: bool = False) -> Dates:
+    """Read a column of all the tables as dates. With `by_year`, a bare year counts as one."""
     pattern = Locale.parse(locale).date_formats["short"].pattern
-    parts = [_dates_of(table, name, pattern.index("d") < pattern.index("M"), by_year) for table in tables]
+    parts = [_read_dates(table, name, pattern.index("d") < pattern.index("M"), by_year) for table in tables]
     orders = {part.day_first for part in parts} - {None}
     if len(orders) > 1:  # a file that settles nothing must not be read against one that does
-        raise InputError(
-            f"Las fechas de {quoted(name)} no llevan el día y el mes en el mismo orden en todos los "
-            "ficheros, o alguno no lo deja claro. Escríbalas como 2026-01-31."
-        )
+        raise InputError("date_orders_differ", column=name)
     return Dates(np.concatenate([part.days for part in parts]), orders.pop() if orders else None)
 
 
-def _dates_of(table: Table, name: str, day_first: bool, by_year: bool) -> Dates:
-    """`day_first` is the region's habit, which the dates themselves may overrule."""
-    encoded = (
-        pc.replace_substring_regex(table.cells(name).cast(pa.string()), TIME, "")
-        .combine_chunks()
-        .dictionary_encode()
-    )
-    texts, rows = (
-        [folded(text) for text in encoded.dictionary.to_pylist()],
-        encoded.indices.fill_null(-1).to_numpy(),
-    )
+def _read_dates(table: Table, name: str, day_first: bool, by_year: bool) -> Dates:
+    """Read one table's dates. `day_first` is the region's custom, which the dates may overrule."""
+    days = pc.replace_substring_regex(table.cells(name).cast(pa.string()), TIME, "")
+    encoded = days.combine_chunks().dictionary_encode()
+    texts = [folded(text) for text in encoded.dictionary.to_pylist()]
+    rows = encoded.indices.fill_null(-1).to_numpy()
     short = {k: match for k, text in enumerate(texts) if (match := _SHORT.fullmatch(text))}
     only_day_first, only_month_first = (
         [k for k, m in short.items() if 12 < int(m[part]) < 32] for part in (1, 2)
     )
     if only_day_first and only_month_first:
-        other = quoted(texts[only_day_first[0]])
-        fault = f"lleva el mes delante, y {other}, el día. Escriba igual todas las fechas."
+        fault = Message("cell_month_first", other=texts[only_day_first[0]])
         raise table.refusal(name, int(np.argmax(rows == only_month_first[0])), fault)
     day_first = bool(only_day_first) or (day_first and not only_month_first)
     numbers = []
@@ -83,15 +77,14 @@ def _dates_of(table: Table, name: str, day_first: bool, by_year: bool) -> Dates:
         if by_year and re.fullmatch(r"\d{4}", text):
             text += "-01"
         try:
-            numbers.append(-1 if text in EMPTY | MAYBE_EMPTY else _checked_day(*_parts(text, day_first)))
+            numbers.append(-1 if text in EMPTY | MAYBE_EMPTY else _checked_day(*_split_date(text, day_first)))
         except ValueError:
-            fault = "no es una fecha que se sepa leer. Escríbala como 31/01/2026 o 2026-01-31."
-            raise table.refusal(name, int(np.argmax(rows == k)), fault) from None
+            raise table.refusal(name, int(np.argmax(rows == k)), Message("cell_not_a_date")) from None
     return Dates(np.array([*numbers, -1], dtype=np.int64)[rows], day_first if short else None)
 
 
-def _parts(text: str, day_first: bool) -> tuple[str, str | int, str | int]:
-    """Year, month and day."""
+def _split_date(text: str, day_first: bool) -> tuple[str, str | int, str | int]:
+    """Split a date into its year, month and day. Raise ValueError if it is in no known form."""
     if match := _SHORT.fullmatch(text):
         return (match[3], match[2], match[1]) if day_first else (match[3], match[1], match[2])
     if match := re.fullmatch(r"(\d{4})[-/. ]+(\d{1,2})(?:[-/. ]+(\d{1,2}))?|(\d{4})(\d\d)(\d\d)?", text):
@@ -106,7 +99,7 @@ def _parts(text: str, day_first: bool) -> tuple[str, str | int, str | int]:
         # Milliseconds since 1970, as pandas writes JSON: from 2001 to 2033.
         date = datetime.date(1970, 1, 1) + datetime.timedelta(milliseconds=int(text))
         return str(date.year), date.month, date.day
-    # «martes» and «mar» both start alike, so the last name of a month is the one.
+    # «martes» and «mar» both start alike, so the last word that names a month is taken.
     named = [_MONTHS[word] for word in re.findall(r"[a-z]+", text) if word in _MONTHS]
     *day, year = sorted(re.findall(r"\d+", text), key=lambda digits: len(digits) == 4)
     if not named or len(day) > 1:
@@ -115,6 +108,7 @@ def _parts(text: str, day_first: bool) -> tuple[str, str | int, str | int]:
 
 
 def _checked_day(year: str, month: str | int, day: str | int) -> int:
+    """Return a date's `day_number`. Raise ValueError unless it is a real day from 1900 to 2199."""
     full = int(year) + {4: 0, 2: 2000 if int(year) < 69 else 1900}.get(len(year), -9999)  # POSIX's pivot
     if not (1900 <= full < 2200 and 1 <= int(day) <= calendar.monthrange(full, int(month))[1]):
         raise ValueError(year)

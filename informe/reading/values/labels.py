@@ -25,6 +25,7 @@ MAYBE_EMPTY = frozenset({"na", "n/a", "n/d", "nd", "none", "null", "\\n", "?", "
 
 
 def key_of(label: object) -> str:
+    """Return the key that all spellings of a label share, whatever their case, accents or padding."""
     key = folded(str(label)).replace("−", "-")
     if whole := re.fullmatch(r"([+-]?\d{1,30})(?:[.,]0+)?", key, re.ASCII):
         return str(int(whole[1]))
@@ -32,13 +33,13 @@ def key_of(label: object) -> str:
 
 
 def yes_and_no(keys: Sequence[str]) -> tuple[list[str], list[str]] | None:
-    """The keys that mean no and those that mean yes, if all mean either. -1, 0 and 1 are three classes."""
+    """Split keys into the noes and the yeses. Return None if one is neither, or if both -1 and 0 occur."""
     no, yes = [key for key in keys if key in NO], [key for key in keys if key in YES]
     return (no, yes) if keys and len(no) + len(yes) == len(keys) and not {"-1", "0"} <= set(no) else None
 
 
 def in_order(keys: Collection[str]) -> list[str]:
-    """Alphabetical, but with numbers by value: 2 before 10."""
+    """Sort keys alphabetically, but with their numbers by value: 2 before 10."""
     return sorted(
         keys,
         key=lambda key: (
@@ -50,6 +51,8 @@ def in_order(keys: Collection[str]) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Labels:
+    """A column of labels: the distinct ones, and which of them each row has."""
+
     spellings: dict[str, str]  # each key, with the way in which the data most often write it
     codes: Ints  # positions in `spellings`; -1 where the cell is empty
 
@@ -58,42 +61,44 @@ class Labels:
         return list(self.spellings)
 
     def among(self, keys: Collection[str]) -> Flags:
+        """Flag the rows whose label is one of these keys."""
         return np.array([*(key in keys for key in self.spellings), False])[self.codes]
 
     def positions_in(self, keys: Sequence[str]) -> Ints:
-        """Each row's place in `keys`; -1 if its label is not there."""
+        """Return the position in `keys` of each row's label, or -1 if it is not there."""
         place = {key: k for k, key in enumerate(keys)}
         return np.array([*(place.get(key, -1) for key in self.spellings), -1], dtype=np.int64)[self.codes]
 
     def without(self, keys: Collection[str]) -> "Labels":
-        """The same column, with these labels taken as missing."""
+        """Return the same column, with these labels taken as missing."""
         kept = {key: spelling for key, spelling in self.spellings.items() if key not in keys}
         return self if len(kept) == len(self.spellings) else Labels(kept, self.positions_in(list(kept)))
 
     def in_terms_of(self, truth: "Labels") -> "Labels":
-        """A yes and a no in the truth's own words, where both columns hold just those: 1 for `sí`."""
-        meant, own = yes_and_no(truth.keys), yes_and_no(self.keys)
-        if not (meant and own and all(len(side) == 1 for side in meant)):
+        """Translate a yes and a no into the truth's words (1 into `sí`), if both columns hold only those."""
+        truth_sides, own_sides = yes_and_no(truth.keys), yes_and_no(self.keys)
+        if not (truth_sides and own_sides and all(len(side) == 1 for side in truth_sides)):
             return self
-        sides = [(theirs[0], mine) for theirs, mine in zip(meant, own, strict=True) if mine]
+        sides = [(theirs[0], mine) for theirs, mine in zip(truth_sides, own_sides, strict=True) if mine]
         codes = np.select([self.among(mine) for _, mine in sides], range(len(sides)), -1)
         return Labels({key: truth.spellings[key] for key, _ in sides}, codes)
 
     def keeping(self, rows: Flags) -> "Labels":
+        """Return the flagged rows, without the labels that no longer occur."""
         codes = self.codes[rows]
         occurs = np.bincount(codes + 1, minlength=len(self.spellings) + 1)[1:]
         return Labels(self.spellings, codes).without({self.keys[k] for k in np.flatnonzero(occurs == 0)})
 
 
 def labels(parts: Sequence[Cells], most: int) -> Labels | None:
-    """The labels of a column that may span several files; None if there are more than `most`."""
-    if all(part.null_count == len(part) for part in parts):  # hundreds may have been skipped
+    """Read a column, with a part in each file, as labels. Return None if there are more than `most`."""
+    if all(part.null_count == len(part) for part in parts):  # a wide file has many unread columns
         return Labels({}, np.broadcast_to(np.int64(-1), sum(map(len, parts))))
-    spelt = 8 * most  # each may have several spellings
-    if any(len(part[: 10 * spelt].unique()) > spelt for part in parts):
-        return None  # scores show at a glance, and are not worth encoding
+    most_spellings = 8 * most  # each may have several spellings
+    if any(len(part[: 10 * most_spellings].unique()) > most_spellings for part in parts):
+        return None  # the first rows show that these are scores, which are slow to encode
     encoded = [part.combine_chunks().dictionary_encode() for part in parts]
-    if any(len(part.dictionary) > spelt for part in encoded):
+    if any(len(part.dictionary) > most_spellings for part in encoded):
         return None
     written = [[_spelling(value) for value in part.dictionary.to_pylist()] for part in encoded]
     indices = [part.indices.fill_null(-1).to_numpy() for part in encoded]
@@ -117,6 +122,6 @@ def labels(parts: Sequence[Cells], most: int) -> Labels | None:
 
 
 def _spelling(value: object) -> str:
-    """As written, except that 1.0 and +1 are 1."""
+    """Return a value as it is written, except that 1.0 and +1 become 1."""
     text = " ".join(str(value).split())
     return key_of(text) if re.fullmatch(r"\+\d+|[+-]?\d+[.,]0+", text) else text

@@ -10,32 +10,56 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from informe.arrays import Floats
+from informe.errors import Choice
+from informe.messages import Message
 from informe.reading.table import Cells, Table, first_true
 from informe.reading.values.labels import BOOLEANS, EMPTY, MAYBE_EMPTY
 from informe.settings.notation import TWO_WAYS, number_pattern
 
-GLANCE = 2000  # cells that settle the decimal mark in nearly every file
+_SAMPLE_CELLS = 2000  # cells that settle the decimal mark in nearly every file
 _PATTERNS = {mark: f"^{number_pattern(mark)}%?$" for mark in ".,"}
 
 
 def numbers(table: Table, name: str, decimal_mark: str | None = None, whole: bool = False) -> Floats:
-    """The column's values, NaN where one is missing. `whole` says that it holds counts."""
+    """Read a column as floats, with NaN where one is missing. `whole` says that it holds counts."""
     table.refuse_uncalculated(name)
     cells = table.cells(name)
     if pa.types.is_float32(cells.type) or pa.types.is_decimal(cells.type):
-        # By way of its digits: widened as it is, a 32-bit 0.7 would fall under the threshold 0.7.
+        # Converted through text: widened directly, a 32-bit 0.7 would fall under the threshold 0.7.
         values = _floats(cells.cast(pa.string()))
     elif not pa.types.is_string(cells.type):
         values = _floats(cells)
     else:
-        values = _parsed(table, name, decimal_mark or decimal_mark_of(table, name, whole))
+        values = _parse_text(table, name, decimal_mark or decimal_mark_of(table, name, whole))
     if (infinite := np.isinf(values)).any():
-        raise table.refusal(name, int(infinite.argmax()), "es infinito. Ponga un número o vacíe la celda.")
+        raise table.refusal(name, int(infinite.argmax()), Message("cell_infinite"))
     return values
 
 
-def mark_of_plain_scores(cells: Cells) -> str | None:
-    """The decimal mark, if these cells are bare numbers and one of them can be read in only that way."""
+def decimal_mark_of(table: Table, name: str, whole: bool = False) -> str:
+    """Infer a column's decimal mark from its cells or, failing that, from the file. Refuse if in doubt."""
+    cells = table.cells(name)
+    if mark := _majority_mark(cells[:_SAMPLE_CELLS]) or _majority_mark(cells):
+        return mark
+    text = _normalise(cells)
+    at = first_true(pc.match_substring_regex(text, f"^{TWO_WAYS}%?$"))
+    if at is None:
+        return "."
+    written = "." if "." in text[at].as_py() else ","
+    if whole and first_true(pc.match_substring_regex(text, r"^\d+$|[.,]\d*[1-9]")) is not None:
+        return "," if written == "." else "."  # counts have no decimals, unless all end in .000
+    if not whole and written == "." and table.separator == ",":
+        return "."
+    shown = (table.decimal_mark, *(_majority_mark(other[:_SAMPLE_CELLS]) for other in table.texts))
+    if len(elsewhere := set(filter(None, shown))) == 1:
+        return elsewhere.pop()
+    words = {",": "coma", ".": "punto"}
+    choices = [Choice({"decimal": words[mark]}, Message("decimal_mark_is", mark=mark)) for mark in words]
+    raise table.refusal(name, at, Message("cell_doubtful_decimal_mark"), choices)
+
+
+def plain_decimal_mark(cells: Cells) -> str | None:
+    """Return the decimal mark of the first cells, if all are bare numbers and one leaves no doubt."""
     texts = cells[:50].drop_null().to_pylist()
     for mark in ".,":
         bare = rf"-?\d+(\{mark}\d+)?([eE][+-]?\d+)?"
@@ -46,82 +70,54 @@ def mark_of_plain_scores(cells: Cells) -> str | None:
     return None
 
 
-def _floats(cells: Cells) -> Floats:
-    return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy(), dtype=np.float64)
+def _majority_mark(cells: Cells) -> str | None:
+    """Return the mark of most of the cells that can be read in only one way, if there are any."""
+    text = _normalise(cells.filter(pc.match_substring_regex(cells, "[.,]")))
+    point, comma = (pc.match_substring_regex(text, pattern) for pattern in _PATTERNS.values())
+    points, commas = (pc.sum(pc.and_not(a, b)).as_py() or 0 for a, b in ((point, comma), (comma, point)))
+    return ("." if points >= commas else ",") if points or commas else None
 
 
-def _parsed(table: Table, name: str, mark: str) -> Floats:
+def _parse_text(table: Table, name: str, mark: str) -> Floats:
+    """Parse a column of text with this decimal mark, allowing thousands, currency signs and %."""
     cells = table.cells(name)
     if mark == ".":
         try:
             return _floats(cells)
         except pa.ArrowInvalid:
             pass  # not plain numbers: tidy them
-    text = _tidied(cells)
+    text = _normalise(cells)
     if first_true(pc.match_substring_regex(text, f"^{TWO_WAYS}%?$")) is None:
         # Typed by hand, a column may mix 0,5 and 0.5, and neither can mean anything else.
         text = pc.replace_substring_regex(text, r"^([+-]?\d*)[.,](\d+%?)$", rf"\1{mark}\2")
     if (at := first_true(pc.invert(pc.match_substring_regex(text, _PATTERNS[mark])))) is not None:
-        raise table.refusal(name, at, _fault(text[at].as_py(), mark))
+        raise table.refusal(name, at, _describe_fault(text[at].as_py(), mark))
     text = pc.replace_substring_regex(text, "[, '+]" if mark == "." else "[. '+]", "")
     values = _floats(pc.replace_substring(pc.replace_substring(text, ",", "."), "%", "e-2"))
     percent = pc.ends_with(text, "%").fill_null(False).to_numpy()
     if percent.any() and (bare := ~percent & (values > 1)).any():
-        fault = "no lleva el signo %, y otras celdas sí. Escriba igual toda la columna."
-        raise table.refusal(name, int(bare.argmax()), fault)
+        raise table.refusal(name, int(bare.argmax()), Message("cell_lacks_percent_sign"))
     return values
 
 
-def _fault(text: str, mark: str) -> str:
+def _floats(cells: Cells) -> Floats:
+    return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy(), dtype=np.float64)
+
+
+def _describe_fault(text: str, mark: str) -> Message:
     if text.lstrip("+-") in ("inf", "infinity", "∞"):
-        return "es infinito. Ponga un número o vacíe la celda."
+        return Message("cell_infinite")
     if first_true(pc.match_substring_regex(pa.array([text]), "|".join(_PATTERNS.values()))) is None:
-        return "no es un número. Corrija el valor o, si falta el dato, vacíe la celda."
-    usual = "el punto" if mark == "." else "la coma"
-    return (
-        f"no encaja en una columna que usa {usual} para los decimales. Puede que lo haya alterado "
-        "una hoja de cálculo: corríjalo o exporte de nuevo los datos."
-    )
+        return Message("cell_not_a_number")
+    return Message("cell_other_decimal_mark", mark=mark)
 
 
-def _tidied(cells: Cells) -> Cells:
-    """Lower case, without currency signs or stray spaces; null where the value is missing."""
+def _normalise(cells: Cells) -> Cells:
+    """Put the cells in lower case, drop currency signs and stray spaces, and make missing values null."""
     text = pc.utf8_lower(pc.utf8_trim_whitespace(cells))
     text = pc.replace_substring_regex(pc.replace_substring(text, "−", "-"), r"\pZ+", " ")
     text = pc.replace_substring_regex(text, r"^'|[€$£] ?| (?:[€$£]|(%))$", r"\1")
     words = dict.fromkeys(EMPTY | MAYBE_EMPTY) | BOOLEANS
     meanings = pa.array(list(words.values()), pa.string())
-    found = pc.index_in(text, pa.array(list(words)))
-    return pc.if_else(pc.is_valid(found), meanings.take(found), text)
-
-
-def decimal_mark_of(table: Table, name: str, whole: bool = False) -> str:
-    cells = table.cells(name)
-    if mark := _mark_shown(cells[:GLANCE]) or _mark_shown(cells):
-        return mark
-    text = _tidied(cells)
-    at = first_true(pc.match_substring_regex(text, f"^{TWO_WAYS}%?$"))
-    if at is None:
-        return "."
-    written = "." if "." in text[at].as_py() else ","
-    if whole and first_true(pc.match_substring_regex(text, r"^\d+$|[.,]\d*[1-9]")) is not None:
-        return "," if written == "." else "."  # counts have no decimals, unless all end in .000
-    if not whole and written == "." and table.separator == ",":
-        return "."
-    shown = (table.decimal_mark, *(_mark_shown(other[:GLANCE]) for other in table.texts))
-    if len(elsewhere := set(filter(None, shown))) == 1:
-        return elsewhere.pop()
-    raise table.refusal(
-        name,
-        at,
-        "puede llevar decimales o un separador de miles, y nada en el fichero lo aclara. "
-        "Diga cuál es el signo decimal con --decimal coma o --decimal punto.",
-    )
-
-
-def _mark_shown(cells: Cells) -> str | None:
-    """The mark of most of the cells that can be read in only one way, if there are any."""
-    text = _tidied(cells.filter(pc.match_substring_regex(cells, "[.,]")))
-    point, comma = (pc.match_substring_regex(text, pattern) for pattern in _PATTERNS.values())
-    points, commas = (pc.sum(pc.and_not(a, b)).as_py() or 0 for a, b in ((point, comma), (comma, point)))
-    return ("." if points >= commas else ",") if points or commas else None
+    positions = pc.index_in(text, pa.array(list(words)))
+    return pc.if_else(pc.is_valid(positions), meanings.take(positions), text)

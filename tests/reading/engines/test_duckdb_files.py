@@ -1,6 +1,8 @@
 """DuckDB on files as people have them."""
 
 import gzip
+import tempfile
+from contextlib import nullcontext
 
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from samples import differing, generated, refused
 
 import informe
 from informe.cli import main
+from informe.reading.engines.source import EngineTable
 
 pytestmark = pytest.mark.slow
 FRAME = pd.DataFrame(generated(a=2, b=1)).replace({"real": {0: "no", 1: "sí"}})
@@ -131,3 +134,32 @@ def test_a_euro_sign_from_windows_is_refused_with_remedies_that_work(tmp_path):
     read = informe.evaluate(path)
     frame.to_csv(path, index=False, encoding="utf-8-sig")
     assert differing(informe.evaluate(path, engine="duckdb"), read) == []
+
+
+@pytest.mark.parametrize(("path", "options"), [("", {}), ("d.csv", {"engine": "spark"})])
+def test_a_folder_or_the_wrong_engine_is_settled_by_the_alternative(path, options, tmp_path):
+    (tmp_path / "d.csv").write_text(CSV, encoding="utf-8")
+    with refused("--motor duckdb") as refusal:
+        informe.evaluate(tmp_path / path, **options)
+    (alternative,) = refusal.value.alternatives
+    assert informe.evaluate(tmp_path / path, **options | alternative).results.data.n == len(FRAME)
+
+
+@pytest.mark.parametrize("failure", [None, informe.InputError("engine_needs_a_file"), KeyboardInterrupt()])
+def test_no_temporary_folder_is_left_however_the_count_ends(failure, tmp_path, monkeypatch):
+    (tmp_path / "d.csv").write_text(CSV, encoding="utf-8")
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    count = EngineTable.counts
+
+    def count_and_spill(*arguments, **keywords):
+        (folder,) = temporary.iterdir()
+        (folder / "spilled").touch()
+        if failure:
+            raise failure
+        return count(*arguments, **keywords)
+
+    monkeypatch.setattr(EngineTable, "counts", count_and_spill)
+    with pytest.raises(type(failure)) if failure else nullcontext():
+        informe.evaluate(tmp_path / "d.csv", engine="duckdb")
+    assert list(temporary.iterdir()) == []

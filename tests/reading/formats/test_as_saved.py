@@ -129,8 +129,12 @@ def test_the_sheet_with_the_data_is_found_or_asked_for(tmp_path):
         FRAME.rename(columns={"predicción": "otro"}).to_excel(book, sheet_name="Año 2")
     assert_is_the_table(informe.evaluate(tmp_path / "libro.xlsx", **OPTIONS))
     assert_is_the_table(informe.evaluate(tmp_path / "libro.xlsx", sheet="año 1", threshold=0.7))
-    with refused("--hoja: «Año 1» o «Año 2»"):
+    with refused("varias hojas") as refusal:
         informe.evaluate(tmp_path / "libro.xlsx")
+    assert refusal.value.alternatives == [{"sheet": "Año 1"}, {"sheet": "Año 2"}]
+    with refused("ninguna hoja «Año 3»") as refusal:
+        informe.evaluate(tmp_path / "libro.xlsx", sheet="Año 3")
+    assert refusal.value.alternatives == [{"sheet": name} for name in ("Portada", "Año 1", "Año 2")]
 
 
 def test_rows_left_out_are_named(tmp_path):
@@ -234,8 +238,11 @@ def test_a_minus_beside_a_plus_is_a_class(tmp_path):
 
 
 def test_a_lone_column_that_reads_two_ways_says_so(tmp_path):
-    with refused("--decimal"):
-        read(tmp_path, "real;m\n1;1,250\n0;2,500\n", models=None)
+    text = "real;m\n1;1,250\n0;2,500\n"
+    with refused("--decimal") as refusal:
+        read(tmp_path, text, models=None)
+    reports = [read(tmp_path, text, models=None, threshold=3, **each) for each in refusal.value.alternatives]
+    assert [report.results.models[0].confusion.flagged for report in reports] == [0, 2]
 
 
 def test_bare_years_serve_for_a_report_by_year():

@@ -95,8 +95,9 @@ def test_a_hidden_sheet_is_read_only_if_asked_for(state, tmp_path):
     assert confusion(path, threshold=0.7, sheet="Antigua") == AT_0_7 | {"tp": 3}
     book.active.delete_rows(1, 7)
     book.save(path)
-    with refused(r"oculta.*--hoja: «Antigua»"):
+    with refused(r"oculta.*\n.*--hoja Antigua") as refusal:
         informe.evaluate(path)
+    assert refusal.value.alternatives == [{"sheet": "Antigua"}]
 
 
 def test_a_merged_cell_holds_for_its_range_but_a_title_or_a_note_stays_one(tmp_path):

@@ -1,11 +1,6 @@
-import re
-import shlex
-
 import pytest
-from samples import on_terminal
 
 import informe
-from informe.options import OPTIONS
 
 
 @pytest.fixture
@@ -19,13 +14,11 @@ def saved(tmp_path):
 
 @pytest.fixture
 def remedies():
-    """Each flag that a refusal proposes with its value, as the keywords that stand for it."""
-    keywords = {option.flag: keyword for keyword, option in OPTIONS.items()}
+    """Return a function that gives the alternatives of the refusal that a call must meet."""
 
     def proposed(data, **options):
         with pytest.raises(informe.InputError) as refusal:
             informe.evaluate(data, **options)
-        found = re.findall(r"(--[a-z-]+)[ =]('[^']+'|[^\s;]+?)(?=[.;](?:\s|$))", on_terminal(refusal.value))
-        return [{keywords[flag]: shlex.split(value)[0]} for flag, value in found]
+        return refusal.value.alternatives
 
     return proposed
