@@ -95,6 +95,7 @@ class SeparateCounts:
         return next(iter(self.margins.values()))
 
     def _bands_that_fit(self) -> int:
+        """Return how many bands each model may have without making the joint count too large."""
         strata = len(self._first_margin.strata.group_by(self.strata).aggregate([]))
         cells_per_stratum = maxima.MOST_ENGINE_CELLS / strata
         return min(MOST_BANDS, int(cells_per_stratum ** (1 / len(self.margins))))
@@ -136,6 +137,7 @@ def count_rows(source: EngineTable, settings: Settings, earlier: Earlier | None)
 def _count_separately(
     request: _CountRequest, frame: Frame, others: Sequence[str], models: Sequence[str]
 ) -> SeparateCounts:
+    """Count each column of scores on its own, broken down by all the other columns in use."""
     scores, gaps = {}, {}
     for column in models:
         if column not in others and (read := roles.as_number(request.source, column, request.settings)):

@@ -47,6 +47,7 @@ class Content:
         return pa.BufferReader(self.source)
 
     def start(self, size: int) -> bytes:
+        """Return the first `size` bytes."""
         with self.opened() as file:
             return bytes(file.read(min(size, self.size)))
 

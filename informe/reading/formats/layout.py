@@ -56,13 +56,8 @@ def header_position(head: Sequence[Sequence[str]], likely_names: Collection[str]
     if hits(best):
         return best
     after_a_gap = [k for k in full if k > 0 and not filled[k - 1] and k < full[0] + 10]
-    return next(
-        (k for k in after_a_gap if _has_no_numbers(head[k]) and not _has_no_numbers(head[-1])), full[0]
-    )
-
-
-def _has_no_numbers(row: Sequence[str]) -> bool:
-    return not any(map(readings, row))
+    ends_in_numbers = any(map(readings, head[-1]))
+    return next((k for k in after_a_gap if ends_in_numbers and not any(map(readings, head[k]))), full[0])
 
 
 def refuse_headless(table: Table, likely_names: Collection[str]) -> None:

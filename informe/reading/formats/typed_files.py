@@ -59,13 +59,9 @@ def _read_statistical(reader: str, content: Content) -> Table:
     return replace(read_frame(pa.table(columns)), value_labels=metadata.variable_value_labels)
 
 
-def _read_json(content: Content) -> Table:
-    return read_frame(_json_columns(content.whole()))
-
-
-def _json_columns(content: bytes) -> Columns:
+def _json_columns(content: Content) -> Columns:
     """Parse JSON Lines, or a table in any of the forms in which pandas writes one with its names."""
-    text = decoded(content).strip()
+    text = decoded(content.whole()).strip()
     document, end = json.JSONDecoder().raw_decode(text)
     if end < len(text):
         return _from_records([json.loads(line) for line in text.split("\n") if line.strip()])
@@ -97,13 +93,16 @@ def _from_nested(document: Mapping[str, Mapping[str, Any]]) -> Columns:
 
 def _are_rows(keys: Collection[str], others: Collection[str]) -> bool:
     """Tell whether `keys` name the rows: they do if only they are numbers or, failing that, if more."""
-    numbered, others_numbered = (all(map(str.isdigit, side)) for side in (keys, others))
-    return numbered if numbered != others_numbered else len(keys) > len(others)
+    are_digits, others_are_digits = (all(map(str.isdigit, side)) for side in (keys, others))
+    return are_digits if are_digits != others_are_digits else len(keys) > len(others)
 
 
 _FORMATS: dict[str, tuple[bytes, Callable[[Content], Table]]] = {
     "Parquet": (rb"PAR1[\x00-\x1f]", _read_parquet),
-    "JSON": (rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"|\xff\xfe\{\x00', _read_json),
+    "JSON": (
+        rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"|\xff\xfe\{\x00',
+        lambda content: read_frame(_json_columns(content)),
+    ),
     "SPSS": (rb"\$FL[23]", partial(_read_statistical, "read_sav")),
     "SAS": (rb"\x00{12}\xc2\xea\x81\x60", partial(_read_statistical, "read_sas7bdat")),
     "XPORT": (rb"HEADER RECORD\*{7}LIB", partial(_read_statistical, "read_xport")),

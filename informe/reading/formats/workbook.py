@@ -21,7 +21,7 @@ from informe.reading.formats.layout import (
     keep_cases,
     table_from_rows,
 )
-from informe.reading.table import Cells, Table, loose, no_cells
+from informe.reading.table import Table, loose, no_cells
 from informe.settings.notation import TWO_WAYS
 
 _BOOK, _LINKS = "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
@@ -82,6 +82,7 @@ def _sheet_choices(titles: Iterable[str | None]) -> list[Choice]:
 
 
 def _read_sheet(rows: Sequence[Sequence[object]], merged: Sequence[Span], hints: Hints) -> Table:
+    """Find the header of a sheet, fill its merged cells and return its cases as text."""
     texts = [[_cell_text(cell) for cell in row] for row in rows]
     for k in range(len(rows[0])):
         if any(isinstance(cell := row[k], str) and re.fullmatch(TWO_WAYS, cell.strip()) for row in rows):
@@ -131,7 +132,8 @@ def _uncalculated_columns(raw: bytes, table: Table) -> list[int]:
     Libraries that write workbooks store no result, or a 0 and a request to calculate everything on opening
     (`fullCalcOnLoad`, ECMA-376, 18.2.2).
     """
-    blank = [k for k, name in enumerate(table.header) if name and _has_only_zeros(table.columns[k])]
+    only_zeros = [pc.all(pc.equal(cells, "0"), min_count=0).as_py() for cells in table.columns]
+    blank = [k for k, name in enumerate(table.header) if name and only_zeros[k]]
     if not blank or not is_zipfile(io.BytesIO(raw)):
         return []
     with ZipFile(io.BytesIO(raw)) as archive:
@@ -147,10 +149,6 @@ def _uncalculated_columns(raw: bytes, table: Table) -> list[int]:
         if int(cell["row"]) in rows and (is_pending or not has_result):
             letters.add(cell["column"])
     return sorted(set(blank).intersection(map(_column_index, letters)))
-
-
-def _has_only_zeros(cells: Cells) -> bool:
-    return bool(pc.all(pc.equal(cells, "0"), min_count=0).as_py())
 
 
 def _sheet_path(archive: ZipFile, book: ElementTree.Element, title: str | None) -> str:

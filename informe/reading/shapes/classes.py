@@ -125,7 +125,11 @@ def with_value_labels(tables: Sequence[Table], settings: Settings, known: Sequen
 
 
 def _apply_value_labels(table: Table, settings: Settings, classes: Sequence[str]) -> Table:
-    labelled = {k: _by_key(table.value_labels.get(name, {})) for k, name in enumerate(table.header)}
+    """Put value labels in the filtered columns, the truth, and the predictions that share its codes."""
+    labelled = {
+        k: {key_of(code): word for code, word in table.value_labels.get(name, {}).items()}
+        for k, name in enumerate(table.header)
+    }
     chosen: dict[int, ValueLabels] = {}
     for name, conditions in settings.where.items():
         values = labels_among(conditions)
@@ -146,10 +150,6 @@ def _apply_value_labels(table: Table, settings: Settings, classes: Sequence[str]
         _replace_codes(cells, chosen[k]) if k in chosen else cells for k, cells in enumerate(table.columns)
     )
     return replace(table, columns=tuple(columns))
-
-
-def _by_key(words: Mapping[Any, str]) -> ValueLabels:
-    return {key_of(code): word for code, word in words.items()}
 
 
 def _is_named_by_word(words: ValueLabels, typed: Collection[str]) -> bool:

@@ -23,7 +23,7 @@ from informe.reading.values.labels import EMPTY, MAYBE_EMPTY, key_of
 _SAMPLE_CELLS = 100  # cells
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|nan"
 _LIST = rf"\[\s*(?:(?:{_NUMBER})(?:[\s,]+(?:{_NUMBER}))*)?\s*\]"
-# Each way of writing a vector, in lower case, and the rewrite that brings it nearer to `size:3 indices:[…] values:[…]`.
+# Patterns in lower case, each with a rewrite that brings a vector nearer to `size:3 indices:[…] values:[…]`.
 _SPELLINGS = (
     (r"np\.float\d+\(([^()]*)\)", r"\1"),
     (r"[\"']", ""),

@@ -162,6 +162,14 @@ def test_what_an_engine_cannot_serve_is_refused_by_name(options, named, low_maxi
         informe.evaluate(frame, **({"models": "b", "engine": "duckdb"} | options))
 
 
+def test_a_rounded_model_that_is_worse_than_chance_is_settled_by_turning_it(low_maxima):
+    frame, options = scored(16_000), {"models": "c", "engine": "duckdb"}
+    with refused("peor que el azar") as refusal:
+        informe.evaluate(frame, **options)
+    (alternative,) = refusal.value.alternatives
+    assert informe.evaluate(frame, **options, **alternative).results.models[0].lower_is_positive
+
+
 def test_a_list_in_each_cell_is_refused(counted):
     with refused("un valor por fila"):
         counted(pd.DataFrame({"real": [0, 1], "p": [[0.9, 0.1], [0.2, 0.8]]}), models="p")
