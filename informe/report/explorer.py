@@ -1,4 +1,4 @@
-"""What the explorer's script is given: each candidate's exact counts, and where the report's rule lies."""
+"""Prepare the data of the explorer's script: each model's exact counts, and where the report's rule lies."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -32,15 +32,19 @@ FEWEST_SUGGESTED = 8
 
 @dataclass
 class _Cut:
+    """One way of splitting a model's scores, with the counts of the cases that it flags."""
+
     tp: Mass
     fp: Mass
     cost: float | None
     sums: dict[str, float]
-    thresholds: list[float] = field(default_factory=list)  # all that are known to make it; the first names it
+    thresholds: list[float] = field(default_factory=list)  # all known to make this cut; the first labels it
 
 
 @dataclass(frozen=True)
 class _Candidate:
+    """A model, or its inverse, that the reader can choose."""
+
     model: ModelResult
     side: ModelResult | Inverse
     cuts: list[_Cut]  # from flagging nobody to everybody
@@ -54,10 +58,11 @@ class _Candidate:
         return self.model.lower_is_positive != self.inverted
 
     def nearest(self, m: Confusion) -> int:
+        """Return the index of the cut whose counts are closest to this matrix."""
         return int(np.argmin([abs(cut.tp - m.tp) + abs(cut.fp - m.fp) for cut in self.cuts]))
 
-    def named_by(self, rule: RuleResult) -> int | None:
-        """The rule's cut, which from now on goes by its threshold. None if no cut gives its answers."""
+    def adopt_threshold(self, rule: RuleResult) -> int | None:
+        """Label the rule's cut with the rule's threshold, and return its index, or None if no cut fits."""
         assert rule.confusion is not None
         m, k = rule.confusion, self.nearest(rule.confusion)
         cut = self.cuts[k]
@@ -71,24 +76,24 @@ class _Candidate:
 
     @property
     def opening(self) -> int:
-        """The cut at which the report shows it or, if that takes more than a threshold, its best one."""
+        """The cut at which the report shows the model or, if that is a compound rule, its best one."""
         is_shown_at_a_cut = not self.inverted and self.model.compound_rule is None
         m = self.side.confusion if is_shown_at_a_cut else (self.side.optimum or self.side).confusion
         assert m is not None
         return self.nearest(m)
 
 
-def explorer_data(results: Results, found: Outline, formatter: Formatter) -> dict[str, Any] | None:
-    """None unless there are two classes, with outcomes."""
-    if (practice := found.summary.practice) is None:
+def explorer_data(results: Results, outline: Outline, formatter: Formatter) -> dict[str, Any] | None:
+    """Build the JSON that the script reads, or return None unless there are two classes with outcomes."""
+    if (practice := outline.summary.practice) is None:
         return None
     settings, advice, rule = results.settings, results.recommendation, practice.after.rule
     candidates = [each for model in results.models for each in _candidates(model)]
     known = [(each.model.name, each.inverted) for each in candidates]
     first = 0 if rule.model is None else known.index((rule.model, rule.inverted))
-    reports_cut = candidates[first].named_by(rule)
+    reports_cut = candidates[first].adopt_threshold(rule)
     return {
-        "candidates": [_described(each, found.names, formatter) for each in candidates],
+        "candidates": [_serialised(each, outline.names, formatter) for each in candidates],
         "first": first,
         "reportsCut": reports_cut,
         "costs": advice.mean_costs if advice else None,
@@ -103,16 +108,17 @@ def explorer_data(results: Results, found: Outline, formatter: Formatter) -> dic
 
 
 def _candidates(model: ModelResult) -> Iterator[_Candidate]:
+    """Yield a model and, if it has one, its inverse."""
     plain = _Candidate(model, model, _cuts(model))
     if model.shown:
-        plain.named_by(model.shown)
+        plain.adopt_threshold(model.shown)
     yield plain
     if model.inverse:
         yield _Candidate(model, model.inverse, _cuts(model.inverse))
 
 
 def _cuts(side: ModelResult | Inverse) -> list[_Cut]:
-    """Those of the curve and the round ones, each once."""
+    """Merge the cuts of the curve with those at round thresholds, from flagging nobody to everybody."""
     cuts: dict[tuple[Mass, Mass], _Cut] = {}
     for curve in filter(None, (side.curve, side.round_cuts)):
         for k in sorted(range(len(curve.tp)), key=lambda k: digits_of(curve.thresholds[k] or 0)):
@@ -124,8 +130,8 @@ def _cuts(side: ModelResult | Inverse) -> list[_Cut]:
     return [cuts[counts] for counts in sorted(cuts)]
 
 
-def _described(candidate: _Candidate, names: Names, formatter: Formatter) -> dict[str, Any]:
-    """A list for each figure, with an item for each cut."""
+def _serialised(candidate: _Candidate, names: Names, formatter: Formatter) -> dict[str, Any]:
+    """Describe a candidate for the script. Each figure is a list with an item for each cut."""
     model, cuts = candidate.model, candidate.cuts
 
     def label(threshold: float) -> str:
@@ -139,7 +145,8 @@ def _described(candidate: _Candidate, names: Names, formatter: Formatter) -> dic
         "unit": model.unit,
         "levels": names.levels.get(model.name),
         "opening": candidate.opening,
-        "suggested": names.levels.get(model.name) or list(map(formatter.threshold, _roundest(candidate))),
+        "suggested": names.levels.get(model.name)
+        or list(map(formatter.threshold, _suggested_thresholds(candidate))),
         "labels": [label(cut.thresholds[0]) if cut.thresholds else None for cut in cuts],
         "spans": [cut.thresholds and [min(cut.thresholds), max(cut.thresholds)] for cut in cuts],
         "tp": [cut.tp for cut in cuts],
@@ -151,15 +158,15 @@ def _described(candidate: _Candidate, names: Names, formatter: Formatter) -> dic
     }
 
 
-def _roundest(candidate: _Candidate) -> list[float]:
-    """A few thresholds to suggest: those with the fewest digits, and one at most for each cut."""
+def _suggested_thresholds(candidate: _Candidate) -> list[float]:
+    """Pick a few thresholds to suggest: those with the fewest digits, and at most one for each cut."""
     numbers = sorted(min(cut.thresholds, key=digits_of) for cut in candidate.cuts[1:-1] if cut.thresholds)
     most = max(sorted(map(digits_of, numbers))[:FEWEST_SUGGESTED], default=0)
     return [number for number in numbers if digits_of(number) <= most]
 
 
 def _bars(bars: Histogram, candidate: _Candidate, formatter: Formatter) -> dict[str, Any]:
-    """Edges and cut lines, as shares of the drawing's width."""
+    """Describe the histogram, with its edges and each cut's line as shares of the drawing's width."""
     edges, step = np.array(bars.edges), 1 if candidate.flags_low else -1
     if bars.discrete:  # between two bars, not through the first flagged one
         passed = np.cumsum([0, *np.add(bars.positives, bars.negatives)[::step]])

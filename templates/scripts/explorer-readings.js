@@ -24,7 +24,8 @@ function readingOf(state, data, words) {
     const label = asked.value == null ? null : (candidate.levels?.[asked.value - 1] ?? write.exact(asked.value));
     const named = isExact ? fromLabel(label, candidate) : cutInWords(rule);
     const reports = { candidate: data.candidates[data.first], cut: data.reportsCut };
-    const hasItsAnswers = isTrivial(rule) && isTrivial(reports) ? !cut === !reports.cut : candidate === reports.candidate && cut === reports.cut;
+    const isSameCut = candidate === reports.candidate && cut === reports.cut;
+    const hasItsAnswers = isTrivial(rule) && isTrivial(reports) ? !cut === !reports.cut : isSameCut;
     const isReports = hasItsAnswers && named === cutInWords(reports);
     return {
       threshold: named,
@@ -94,6 +95,8 @@ function readingOf(state, data, words) {
     ...(best && winner()),
   };
   if (!faults.threshold) Object.assign(says, threshold(), counts(m));
-  if (!faults.threshold && !faults.prevalence) Object.assign(says, practice(m), isPriced && price(costOf(rule, scenario)));
+  if (!faults.threshold && !faults.prevalence) {
+    Object.assign(says, practice(m), isPriced && price(costOf(rule, scenario)));
+  }
   return { rule, best, faults, says, position: cutInWords(rule) };
 }

@@ -29,7 +29,8 @@ function ratesOf(m, scenario) {
 function costOf(rule, scenario) {
   const [m, { sums, costs }] = [matrixOf(rule), rule.candidate];
   if (costs && scenario.isOwn) return costs[rule.cut];
-  const paid = (cell) => (scenario.byColumn.includes(cell) && sums[cell] ? sums[cell][rule.cut] : scenario.costs[cell] * m[cell]);
+  const paid = (cell) =>
+    scenario.byColumn.includes(cell) && sums[cell] ? sums[cell][rule.cut] : scenario.costs[cell] * m[cell];
   const share = shareOfPositives(m, scenario);
   return (share * (paid("tp") + paid("fn"))) / m.positives + ((1 - share) * (paid("fp") + paid("tn"))) / m.negatives;
 }

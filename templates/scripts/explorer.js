@@ -2,7 +2,8 @@
 // It writes only inside its own section, and only as text.
 function explore(root) {
   const data = JSON.parse(root.dataset.results);
-  const words = { ...JSON.parse(root.dataset.words), candidates: [...root.querySelector("select")].map((each) => each.text) };
+  const candidates = [...root.querySelector("select")].map((option) => option.text);
+  const words = { ...JSON.parse(root.dataset.words), candidates };
   const part = (name) => root.querySelector(`#explorer-${name}`);
   const nameOf = (element) => element.id.replace("explorer-", "");
   const [choice, slider, suggestions] = [part("model"), part("cut"), part("suggested")];

@@ -1,62 +1,61 @@
-"""What the report says: which sections appear, and what each one concludes.
+"""Decide what the report says: which sections appear, and what each one concludes.
 
-The outline is a pure function of the results. The pages, the terminal and the workbook all read it, so
-they cannot disagree; the templates only word it.
+The outline is a pure function of the results. The pages, the terminal and the workbook all read it, so they
+cannot disagree; the templates only word it.
 """
 
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from informe.report.outline.annex import (
-    DecisionCurve,
-    Glossary,
-    Others,
+    DecisionCurveSection,
+    OtherModelsSection,
     decision_curve,
     glossary,
     other_models,
     thresholds,
 )
-from informe.report.outline.audit import Audit, audit
+from informe.report.outline.audit import AuditSection, audit
 from informe.report.outline.contents import Contents, contents
-from informe.report.outline.criteria import Criteria, criteria
-from informe.report.outline.data import Account, account
+from informe.report.outline.criteria import CriteriaSection, criteria
+from informe.report.outline.data import DataSection, data_section
 from informe.report.outline.discrimination import (
-    ClassCurves,
-    Comparisons,
-    Ranking,
-    Roc,
+    ClassCurvesSection,
+    ComparisonSection,
+    RankingSection,
+    RocSection,
     class_curves,
     comparisons,
     ranking,
     roc,
 )
-from informe.report.outline.grades import Grades, grades
-from informe.report.outline.groups import Groups, Periods, groups, periods
+from informe.report.outline.grades import GradesSection, grades
+from informe.report.outline.groups import Breakdown, GroupsSection, groups, periods
 from informe.report.outline.lineup import Lineup, Models, lineup, names_in
-from informe.report.outline.matrices import Matrices, matrices
-from informe.report.outline.partitions import Partitions, partitions
+from informe.report.outline.matrices import MatricesSection, matrices
+from informe.report.outline.partitions import PartitionsSection, partitions
 from informe.report.outline.performance import (
-    Calibration,
-    Indicators,
-    Scores,
+    CalibrationSection,
+    IndicatorsSection,
+    ScoresSection,
     calibration,
     class_calibration,
     indicators,
     scores,
 )
-from informe.report.outline.recommendation import Choice, choice
-from informe.report.outline.summary import Summary, summary
+from informe.report.outline.recommendation import RecommendationSection, recommendation_section
+from informe.report.outline.summary import SummarySection, summary
 from informe.report.signature_fields import signature_fields
 from informe.results import Results
 from informe.settings.validation import Settings
 from informe.wording.names import Names
 from informe.wording.templating import words_for
-from informe.wording.terms import terms
+from informe.wording.terms import Entry, terms
 
 
 @dataclass(frozen=True)
-class Declared:
-    """What the validator says of the model."""
+class ModelSection:
+    """What the validator declares about the model."""
 
     version: str | None
     intended_use: str | None
@@ -64,49 +63,56 @@ class Declared:
 
 
 @dataclass(frozen=True)
-class Signatures:
+class SignaturesSection:
+    """The validator's conclusions, and the roles of those who sign."""
+
     conclusions: str | None
     signers: tuple[str, ...]
 
     @property
     def boxes(self) -> list[tuple[str, str]]:
+        """The PDF field name and the signer's role of each signature box."""
         return [(field.name, field.role) for field in signature_fields(self.signers)]
 
 
 @dataclass(frozen=True)
 class Outline:
-    """What there is to say, or None where there is nothing. It is whole, whatever `contents` leaves out."""
+    """The content of every section, which is None or empty where there is nothing to say.
+
+    It is complete even if the user omits sections: `contents` says which ones are printed.
+    """
 
     settings: Settings
     lineup: Lineup
     names: Names
-    summary: Summary
-    model: Declared | None
-    data: Account
-    audit: Audit | None
-    recommendation: Choice | None
-    matrices: Matrices | None
-    indicators: Indicators | None
-    scores: Scores | None
-    roc: Roc | None
-    class_curves: ClassCurves | None
-    ranking: Ranking | None
-    comparison: Comparisons | None
-    calibration: Calibration | None
-    class_calibration: Calibration | None
-    grades: Grades | None
-    partitions: Partitions | None
-    groups: Groups | None
-    periods: Periods | None
-    criteria: Criteria | None
-    signatures: Signatures | None
-    others: Others | None
+    summary: SummarySection
+    model: ModelSection | None
+    data: DataSection
+    audit: AuditSection | None
+    recommendation: RecommendationSection | None
+    matrices: MatricesSection | None
+    indicators: IndicatorsSection | None
+    scores: ScoresSection | None
+    roc: RocSection | None
+    class_curves: ClassCurvesSection | None
+    ranking: RankingSection | None
+    comparison: ComparisonSection | None
+    calibration: CalibrationSection | None
+    class_calibration: CalibrationSection | None
+    grades: GradesSection | None
+    partitions: PartitionsSection | None
+    groups: GroupsSection | None
+    periods: tuple[Breakdown, ...]
+    criteria: CriteriaSection | None
+    signatures: SignaturesSection | None
+    others: OtherModelsSection | None
     thresholds: Models
-    decision_curve: DecisionCurve | None
-    glossary: Glossary
+    decision_curve: DecisionCurveSection | None
+    glossary: tuple[Entry, ...]
 
     @cached_property
     def contents(self) -> Contents:
+        """The sections of the full report."""
         leading = words_for(self.settings).leads
         if self.recommendation and not self.recommendation.options:
             leading += ("other_costs",)  # with no costs, it is all the advice that there is
@@ -114,15 +120,15 @@ class Outline:
 
     @cached_property
     def brief(self) -> Contents:
-        """That of --solo-resumen, which keeps the whole conclusion and can be signed."""
-        closing, conclusion = self.signatures, self.summary.conclusion
-        if closing and (conclusion is None or conclusion.is_whole):
-            closing = replace(closing, conclusions=None) if closing.signers else None
-        parts = dict.fromkeys(self._parts()) | {"summary": self.summary, "signatures": closing}
-        return contents(parts, self._titles(closing), (), ())
+        """The sections of the summary-only report, which keeps the whole conclusion and can be signed."""
+        signatures, conclusion = self.signatures, self.summary.conclusion
+        if signatures and (conclusion is None or conclusion.is_whole):
+            signatures = replace(signatures, conclusions=None) if signatures.signers else None
+        parts = dict.fromkeys(self._parts()) | {"summary": self.summary, "signatures": signatures}
+        return contents(parts, self._titles(signatures), (), ())
 
     def _parts(self) -> dict[str, object]:
-        """By section. One that only details another reads the same part."""
+        """Map each section's id to its content. A section that details another may share its content."""
         advice = self.recommendation
         return vars(self) | {
             "explorer": self.summary.practice,
@@ -138,16 +144,18 @@ class Outline:
             "provenance": self.data,
         }
 
-    def _titles(self, closing: Signatures | None) -> dict[str, str]:
-        titles, other = dict(terms()["sections"]), terms()["other_titles"]
+    def _titles(self, signatures: SignaturesSection | None) -> dict[str, str]:
+        """Map each section's id to its heading, in the variant that fits this report."""
+        titles, variants = dict(terms()["sections"]), terms()["other_titles"]
         if len(self.lineup.all) == 1:
-            titles["matrices"] = other["matrices"]["one"]
-        if closing and closing.conclusions:
-            titles["signatures"] = other["signatures"]["signed" if closing.signers else "unsigned"]
+            titles["matrices"] = variants["matrices"]["one"]
+        if signatures and signatures.conclusions:
+            titles["signatures"] = variants["signatures"]["signed" if signatures.signers else "unsigned"]
         return titles
 
 
 def outline(results: Results) -> Outline:
+    """Draw every section's conclusions from the results."""
     models, settings = lineup(results), results.settings
     declared = (settings.model_version, settings.intended_use, settings.limitations)
     is_signed_off = settings.conclusions or settings.signers
@@ -156,10 +164,10 @@ def outline(results: Results) -> Outline:
         lineup=models,
         names=names_in(results),
         summary=summary(results, models),
-        model=Declared(*declared) if any(declared) else None,
-        data=account(results),
+        model=ModelSection(*declared) if any(declared) else None,
+        data=data_section(results),
         audit=audit(results),
-        recommendation=choice(results, models),
+        recommendation=recommendation_section(results, models),
         matrices=matrices(results, models),
         indicators=indicators(results),
         scores=scores(models),
@@ -168,13 +176,13 @@ def outline(results: Results) -> Outline:
         ranking=ranking(models),
         comparison=comparisons(results, models),
         calibration=calibration(results, models),
-        class_calibration=class_calibration(results, models),
+        class_calibration=class_calibration(results),
         grades=grades(results),
         partitions=partitions(results, models),
         groups=groups(results, models),
         periods=periods(models),
         criteria=criteria(results, models),
-        signatures=Signatures(settings.conclusions, settings.signers) if is_signed_off else None,
+        signatures=SignaturesSection(settings.conclusions, settings.signers) if is_signed_off else None,
         others=other_models(results, models),
         thresholds=thresholds(models),
         decision_curve=decision_curve(results),

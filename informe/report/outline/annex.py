@@ -1,18 +1,20 @@
-"""What only the annex has: the models that the body leaves out, other thresholds, the decision curve."""
+"""Outline the sections of the annex alone: other models, other thresholds, decision curve and glossary."""
 
 import unicodedata
 from dataclasses import dataclass
 
 from informe.report.outline.lineup import MOST_FEATURED, MOST_PANELS, Lineup, Models, batches
-from informe.report.outline.matrices import Matrices, matrices_of
+from informe.report.outline.matrices import MatricesSection, matrices_of
 from informe.results import Results
 from informe.results.recommendation import Sweep
 from informe.wording.terms import Entry, entries
 
 
 @dataclass(frozen=True)
-class Others:
-    matrices: Matrices
+class OtherModelsSection:
+    """The models that do not fit in the body, in batches for each table and figure."""
+
+    matrices: MatricesSection
     tables: tuple[Models, ...]
     cost_panels: tuple[Models, ...]
     calibration_panels: tuple[Models, ...]
@@ -20,19 +22,22 @@ class Others:
 
 
 @dataclass(frozen=True)
-class DecisionCurve:
+class DecisionCurveSection:
+    """The net benefit of each model by threshold."""
+
     sweep: Sweep
     prevalence: float
-    threshold: float  # an example, and the highest net benefit there
-    benefit: float  # for each 100 cases
+    threshold: float  # the one that the caption takes as an example
+    benefit: float  # the highest net benefit at that threshold, per 100 cases
 
 
-def other_models(results: Results, models: Lineup) -> Others | None:
+def other_models(results: Results, models: Lineup) -> OtherModelsSection | None:
+    """Lay out the models that the body leaves out, or return None if there are none to judge."""
     others = models.others
     if not others or results.data.lacks_outcomes:
         return None
     scored = tuple(model for model in others if model.histogram)
-    return Others(
+    return OtherModelsSection(
         matrices=matrices_of(results, others),
         tables=batches(others, MOST_FEATURED),
         cost_panels=batches(scored, MOST_PANELS) if results.recommendation else (),
@@ -42,14 +47,16 @@ def other_models(results: Results, models: Lineup) -> Others | None:
 
 
 def thresholds(models: Lineup) -> Models:
+    """Pick the models that get a table of thresholds: the first with scores, and the featured ones."""
     return models.featured_among(models.scored, also=next(iter(models.scored), None))
 
 
-def decision_curve(results: Results) -> DecisionCurve | None:
+def decision_curve(results: Results) -> DecisionCurveSection | None:
+    """Outline the decision curve, if there is one, with its middle threshold as the example."""
     if (sweep := results.decision_curve) is None:
         return None
     middle = len(sweep.along) // 2
-    return DecisionCurve(
+    return DecisionCurveSection(
         sweep=sweep,
         prevalence=results.settings.prevalence or results.data.prevalence,
         threshold=sweep.along[middle],
@@ -57,19 +64,13 @@ def decision_curve(results: Results) -> DecisionCurve | None:
     )
 
 
-# MERGED: The glossary: every term, as it is defined for this kind of problem.
-# MERGED:
-# MERGED: Which of them the report uses is known only once it is worded: `report/prose.py` drops the others.
+def glossary(results: Results) -> tuple[Entry, ...]:
+    """List every term in alphabetical order, as it is defined for this kind of problem.
+
+    The terms that the report does not use are dropped later, once the page has been worded.
+    """
+    return tuple(sorted(entries(results.data.is_binary), key=_name_without_accents))
 
 
-@dataclass(frozen=True)
-class Glossary:
-    entries: tuple[Entry, ...]
-
-
-def glossary(results: Results) -> Glossary:
-    return Glossary(tuple(sorted(entries(results.data.is_binary), key=_alphabetically)))
-
-
-def _alphabetically(entry: Entry) -> bytes:
+def _name_without_accents(entry: Entry) -> bytes:
     return unicodedata.normalize("NFD", entry.name.lower()).encode("ascii", "ignore")

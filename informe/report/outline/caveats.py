@@ -1,14 +1,14 @@
-"""What could go wrong, gravest first. Page one names as many as fit, and always the required ones."""
+"""List what could go wrong, gravest first. Page one shows as many as fit, and always the required ones."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from informe.metrics.bounds import DROPPED_WORTH_SAYING
 from informe.report.outline.grades import underestimated
-from informe.report.outline.groups import Gap, gaps, is_compared
+from informe.report.outline.groups import RateGap, gaps, is_compared
 from informe.report.outline.lineup import Lineup, names
 from informe.report.outline.partitions import Fall, falls
-from informe.report.outline.practice import is_judged
+from informe.report.outline.practice import has_criterion_on
 from informe.results import Results
 from informe.results.data import Data
 from informe.results.groups import Slice
@@ -18,17 +18,20 @@ from informe.wording.templating import words_for
 
 @dataclass(frozen=True)
 class Caveat:
+    """A warning for page one, with the facts that its wording needs."""
+
     code: str  # its macro in macros/caveats.html
     is_required: bool = False
     models: tuple[str, ...] = ()
     groups: tuple[str, ...] = ()
-    unequal: tuple[tuple[Gap, tuple[str, ...]], ...] = ()  # each gap, and the groups that have it
+    unequal: tuple[tuple[RateGap, tuple[str, ...]], ...] = ()  # each gap, and the groups that have it
     scarce_class: str | None = None  # with two classes, "positive" or "negative"
     fall: Fall | None = None
     limit: LimitResult | None = None
 
 
 def caveats(results: Results, models: Lineup) -> tuple[Caveat, ...]:
+    """List the caveats that apply to these results, the gravest first."""
     if results.data.lacks_outcomes:
         return (*_about_the_scope(results), *_about_the_data(results))
     return (
@@ -63,17 +66,18 @@ def _about_the_data(results: Results) -> Iterator[Caveat]:
         yield Caveat(code, is_required=True, scarce_class=_scarce_class(results.data))
     if results.noticed("costs_concentrated"):
         yield Caveat("costs_concentrated", is_required=True)
-    if perfect := _noticed(results, "perfect_separation"):
+    if perfect := _models_with_notice(results, "perfect_separation"):
         yield Caveat("perfect_separation", is_required=True, models=perfect)
 
 
 def _scarce_class(data: Data) -> str:
+    """Name the class with the fewest effective cases."""
     classes = ("positive", "negative") if data.is_binary else data.classes
     return classes[data.sizes_that_count.index(data.smallest_class)]
 
 
 def _about_groups(results: Results, models: Lineup) -> Iterator[Caveat]:
-    """They are those of the recommended rule. One that uses no model treats everybody alike."""
+    """Yield the caveat on the recommended rule's groups. A rule with no model treats everybody alike."""
     advice = results.recommendation
     if advice and advice.model is None:
         return
@@ -82,7 +86,7 @@ def _about_groups(results: Results, models: Lineup) -> Iterator[Caveat]:
         groups = tuple(each.model_copy(update={"name": f"{each.column}: {each.name}"}) for each in groups)
     falls_on_people = words_for(results.settings).falls_on_people
     not_compared = tuple(group.name for group in groups if not is_compared(group))
-    if unequal := _unequal(groups):
+    if unequal := _unequal_groups(groups):
         yield Caveat("unequal_groups", is_required=True, unequal=unequal)
     elif not_compared:
         yield Caveat("groups_too_small", is_required=falls_on_people, groups=not_compared)
@@ -90,29 +94,34 @@ def _about_groups(results: Results, models: Lineup) -> Iterator[Caveat]:
         yield Caveat("groups_alike" if groups else "groups_not_compared", is_required=True)
 
 
-def _unequal(groups: tuple[Slice, ...]) -> tuple[tuple[Gap, tuple[str, ...]], ...]:
-    """The groups with more errors or, if there are none, those with fewer: then all the rest have more."""
-    found: dict[Gap, dict[str, None]] = {}
+def _unequal_groups(groups: tuple[Slice, ...]) -> tuple[tuple[RateGap, tuple[str, ...]], ...]:
+    """Pair each gap with the groups that have it.
+
+    Gaps of fewer errors are reported only if no group has more, since all the other cases then have more.
+    """
+    by_gap: dict[RateGap, dict[str, None]] = {}
     for group in groups:
         for gap in gaps(group):
-            found.setdefault(gap, {})[group.name] = None
-    told = [gap for gap in found if gap.is_higher] or list(found)
-    return tuple((gap, tuple(found[gap])) for gap in sorted(told, key=lambda gap: gap.rate))
+            by_gap.setdefault(gap, {})[group.name] = None
+    reported = [gap for gap in by_gap if gap.is_higher] or list(by_gap)
+    return tuple((gap, tuple(by_gap[gap])) for gap in sorted(reported, key=lambda gap: gap.rate))
 
 
 def _about_the_models(results: Results, models: Lineup) -> Iterator[Caveat]:
     at_stake = names(
-        m for m in (models.sliced if results.recommendation else results.models) if not m.inverse
+        m for m in (models.main_models if results.recommendation else results.models) if not m.inverse
     )
     if fallen := [fall for fall in falls(results) if fall.model in at_stake]:
         yield Caveat("fall", is_required=True, fall=fallen[0])
-    if off := tuple(name for name in _noticed(results, "miscalibrated") if name in at_stake):
-        yield Caveat("miscalibrated", is_required=True, models=off)
+    if miscalibrated := tuple(
+        name for name in _models_with_notice(results, "miscalibrated") if name in at_stake
+    ):
+        yield Caveat("miscalibrated", is_required=True, models=miscalibrated)
     if grades := underestimated(results):
         yield Caveat("grades_underestimated", is_required=True, groups=tuple(each.name for each in grades))
-    if mistyped := _noticed(results, "class_only_predicted"):
+    if mistyped := _models_with_notice(results, "class_only_predicted"):
         yield Caveat("class_only_predicted", models=mistyped)
-    trapped = _noticed(results, "accuracy_trap")
+    trapped = _models_with_notice(results, "accuracy_trap")
     if useless := tuple(name for name in trapped if not results.model(name).is_informative):
         # Their accuracy is the sample's, and page one speaks of the prevalence given.
         yield Caveat("uninformative" if results.settings.prevalence else "accuracy_trap", models=useless)
@@ -126,7 +135,7 @@ def _about_the_future(results: Results) -> Iterator[Caveat]:
     if limits and not results.is_infeasible and limits.rule.model is not None:
         at_risk = [item for item in limits.items if item.is_at_risk]
         if at_risk:
-            has_other_interval = is_judged(results, "sensitivity", "fnr", "specificity", "fpr")
+            has_other_interval = has_criterion_on(results, "sensitivity", "fnr", "specificity", "fpr")
             yield Caveat("limit_in_doubt" if has_other_interval else "limit_at_risk", limit=at_risk[0])
     is_measurement = all(model.unit for model in results.models)  # which nobody trains
     if results.settings.sample is None and not is_measurement:
@@ -134,5 +143,5 @@ def _about_the_future(results: Results) -> Iterator[Caveat]:
     yield Caveat("same_population")
 
 
-def _noticed(results: Results, code: str) -> tuple[str, ...]:
+def _models_with_notice(results: Results, code: str) -> tuple[str, ...]:
     return tuple(notice.model or "" for notice in results.noticed(code))

@@ -1,4 +1,4 @@
-"""Which sections are printed, in what order, and whether in the body or in the annex."""
+"""Decide which sections are printed, in what order, and whether in the body or in the annex."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -9,56 +9,60 @@ Place = Literal["body", "annex", "screen"]  # what is only for the screen has no
 
 
 @dataclass(frozen=True)
-class Planned:
+class PlannedSection:
+    """A section that a report may have, and where it goes by default."""
+
     id: str  # of its part of the outline, its template and its heading
     place: Place  # unless the context brings it forward
     part_of: str | None = None  # omitting that one omits this too
-    is_check: bool = False  # it has a finding, which the body tells wherever the evidence is
+    is_check: bool = False  # the body states its finding even if its evidence is in the annex
 
 
 # In reading order, which holds within the body and within the annex.
 PLAN = (
-    Planned("summary", "body"),
-    Planned("explorer", "screen"),
-    Planned("model", "body"),
-    Planned("data", "body"),
-    Planned("reading", "annex", part_of="data"),
-    Planned("audit", "body"),
-    Planned("stability", "annex", part_of="audit"),
-    Planned("recommendation", "body"),
-    Planned("cost_details", "annex", part_of="recommendation"),
-    Planned("other_costs", "annex", part_of="recommendation"),
-    Planned("matrices", "body"),
-    Planned("indicators", "body"),
-    Planned("other_indicators", "annex", part_of="indicators"),
-    Planned("scores", "annex"),
-    Planned("thresholds", "annex"),
-    Planned("roc", "body"),
-    Planned("class_curves", "body"),
-    Planned("hull", "annex", part_of="roc"),
-    Planned("ranking", "annex"),
-    Planned("decision_curve", "annex"),
-    Planned("comparison", "annex", is_check=True),
-    Planned("calibration", "annex", is_check=True),
-    Planned("class_calibration", "annex", is_check=True),
-    Planned("grades", "annex", is_check=True),
-    Planned("partitions", "annex", is_check=True),
-    Planned("groups", "body"),
-    Planned("group_details", "annex", part_of="groups"),
-    Planned("periods", "annex", is_check=True),
-    Planned("checks", "body"),
-    Planned("others", "annex"),
-    Planned("other_criteria", "annex", part_of="criteria"),
-    Planned("glossary", "annex"),
-    Planned("method", "annex"),
-    Planned("provenance", "annex"),
-    Planned("criteria", "body"),
-    Planned("signatures", "body"),
+    PlannedSection("summary", "body"),
+    PlannedSection("explorer", "screen"),
+    PlannedSection("model", "body"),
+    PlannedSection("data", "body"),
+    PlannedSection("reading", "annex", part_of="data"),
+    PlannedSection("audit", "body"),
+    PlannedSection("stability", "annex", part_of="audit"),
+    PlannedSection("recommendation", "body"),
+    PlannedSection("cost_details", "annex", part_of="recommendation"),
+    PlannedSection("other_costs", "annex", part_of="recommendation"),
+    PlannedSection("matrices", "body"),
+    PlannedSection("indicators", "body"),
+    PlannedSection("other_indicators", "annex", part_of="indicators"),
+    PlannedSection("scores", "annex"),
+    PlannedSection("thresholds", "annex"),
+    PlannedSection("roc", "body"),
+    PlannedSection("class_curves", "body"),
+    PlannedSection("hull", "annex", part_of="roc"),
+    PlannedSection("ranking", "annex"),
+    PlannedSection("decision_curve", "annex"),
+    PlannedSection("comparison", "annex", is_check=True),
+    PlannedSection("calibration", "annex", is_check=True),
+    PlannedSection("class_calibration", "annex", is_check=True),
+    PlannedSection("grades", "annex", is_check=True),
+    PlannedSection("partitions", "annex", is_check=True),
+    PlannedSection("groups", "body"),
+    PlannedSection("group_details", "annex", part_of="groups"),
+    PlannedSection("periods", "annex", is_check=True),
+    PlannedSection("checks", "body"),
+    PlannedSection("others", "annex"),
+    PlannedSection("other_criteria", "annex", part_of="criteria"),
+    PlannedSection("glossary", "annex"),
+    PlannedSection("method", "annex"),
+    PlannedSection("provenance", "annex"),
+    PlannedSection("criteria", "body"),
+    PlannedSection("signatures", "body"),
 )
 
 
 @dataclass(frozen=True)
 class Section:
+    """A section as it is printed: numbered, titled and placed."""
+
     id: str
     title: str
     place: Place
@@ -70,6 +74,8 @@ class Section:
 
 @dataclass(frozen=True)
 class Contents:
+    """The table of contents. Iterating over it gives the body and then the annex."""
+
     body: tuple[Section, ...]
     annex: tuple[Section, ...]
     on_screen: tuple[str, ...]
@@ -82,27 +88,32 @@ class Contents:
         return key in self.on_screen or bool(self.among(key))
 
     def among(self, *keys: str | None) -> list[Section]:
+        """Return the printed sections that have one of these ids, in reading order."""
         return [section for section in self if section.id in keys]
 
 
 def contents(
     parts: Mapping[str, object], titles: Mapping[str, str], leading: Collection[str], omit: Collection[str]
 ) -> Contents:
-    """`parts` has what each section says, or None. The `leading` ones go in the body, whatever the plan."""
+    """Place and number the sections that have content and are not omitted.
+
+    `parts` maps each section's id to its content, if any. The `leading` sections go in the body, whatever the
+    plan says.
+    """
     places = {each.id: "body" if each.id in leading else each.place for each in PLAN}
     wanted = [each for each in PLAN if not {each.id, each.part_of} & set(omit)]
     checks = [each.id for each in wanted if each.is_check and places[each.id] == "annex" and parts[each.id]]
     parts = {**parts, "checks": tuple(checks)}
     gathered = () if "checks" in omit else checks
 
-    def placed(place: Place) -> list[Planned]:
+    def placed(place: Place) -> list[PlannedSection]:
         return [each for each in wanted if parts[each.id] and places[each.id] == place]
 
-    def section(planned: Planned, place: Place, number: str) -> Section:
+    def section(planned: PlannedSection, place: Place, number: str) -> Section:
         key = planned.id
-        is_told_elsewhere = key in gathered
-        extends = "checks" if is_told_elsewhere else planned.part_of if place == "annex" else None
-        opens_with_finding = planned.is_check and not is_told_elsewhere
+        is_in_checks = key in gathered
+        extends = "checks" if is_in_checks else planned.part_of if place == "annex" else None
+        opens_with_finding = planned.is_check and not is_in_checks
         return Section(key, titles[key], place, number, parts[key], opens_with_finding, extends)
 
     dropped = [each.id for each in PLAN if parts[each.id] and each not in wanted]

@@ -1,4 +1,4 @@
-"""The acceptance criteria, and the verdict on the model under validation."""
+"""Outline the acceptance criteria, and the verdict on the model under validation."""
 
 from dataclasses import dataclass
 from typing import get_args
@@ -16,35 +16,42 @@ ByModel = tuple[tuple[ModelResult, tuple[Judgement, ...]], ...]
 
 @dataclass(frozen=True)
 class Verdict:
+    """How one model fares against all the criteria."""
+
     model: str
     judgements: tuple[Judgement, ...]
     at: ModelResult | None = None  # its threshold is named, where another one of it is recommended
 
     @property
     def state(self) -> State:
+        """The worst state of any criterion."""
         return max((each.state for each in self.judgements), key=get_args(State).index)
 
     @property
     def deciding(self) -> tuple[Judgement, ...]:
-        """Those in the verdict's own state."""
+        """The criteria that are in that worst state."""
         return tuple(each for each in self.judgements if each.state == self.state)
 
     @property
     def is_unanimous(self) -> bool:
+        """Whether every criterion is in the same state."""
         return len(self.deciding) == len(self.judgements)
 
     @property
     def named(self) -> tuple[Judgement, ...]:
-        """What stands in the way."""
+        """The failed or inconclusive criteria that page one names."""
         return () if self.state == "met" else self.deciding[:MOST_NAMED]
 
     @property
     def unnamed(self) -> int:
+        """The number of deciding criteria that page one has no room for."""
         return 0 if self.state == "met" else len(self.deciding[MOST_NAMED:])
 
 
 @dataclass(frozen=True)
-class Criteria:
+class CriteriaSection:
+    """The verdict, and each model's judgements."""
+
     verdict: Verdict
     by_model: ByModel  # the one under validation, and the recommended one
     others: ByModel
@@ -52,14 +59,15 @@ class Criteria:
 
 
 def verdict(results: Results) -> Verdict | None:
-    own = _judgements(results, results.models[0])
+    """Return the verdict on the model under validation, or None if there are no criteria."""
     judged = results.models[0]
+    own = _judgements(results, judged)
     has_another_rule = any(each.model == judged.name for each in results.recommended_criteria)
     return Verdict(judged.name, own, judged if has_another_rule else None) if own else None
 
 
 def verdict_on_advice(results: Results, rule: RuleResult) -> Verdict | None:
-    """The criteria are asked of models, so a rule that uses none has no standing."""
+    """Return the verdict on the recommended rule, or None if it uses no model or there are no criteria."""
     if rule.model is None or not results.criteria:
         return None
     return Verdict(
@@ -67,13 +75,14 @@ def verdict_on_advice(results: Results, rule: RuleResult) -> Verdict | None:
     )
 
 
-def criteria(results: Results, models: Lineup) -> Criteria | None:
-    if (found := verdict(results)) is None:
+def criteria(results: Results, models: Lineup) -> CriteriaSection | None:
+    """Outline the criteria section, or return None if there are no criteria."""
+    if (overall := verdict(results)) is None:
         return None
-    others = [model for model in results.models if model not in models.sliced]
-    return Criteria(
-        verdict=found,
-        by_model=tuple((model, _judgements(results, model)) for model in models.sliced),
+    others = [model for model in results.models if model not in models.main_models]
+    return CriteriaSection(
+        verdict=overall,
+        by_model=tuple((model, _judgements(results, model)) for model in models.main_models),
         others=tuple((model, _judgements(results, model)) for model in others),
         recommended=results.recommended_criteria,
     )

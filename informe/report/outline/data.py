@@ -1,4 +1,4 @@
-"""How the data were understood, and the notices about them."""
+"""Outline how the data were understood, and the notices about them."""
 
 from dataclasses import dataclass
 
@@ -11,12 +11,14 @@ MOST_CLASSES_IN_FULL = 5
 
 
 @dataclass(frozen=True)
-class Account:
+class DataSection:
+    """The files, classes and notices that describe the data."""
+
     files: tuple[DataFile, ...]
     has_more_files: bool
     every_file: tuple[DataFile, ...]  # with that of the outcomes
     rows: int  # before the filter
-    class_letters: int  # of each name
+    class_letters: int  # the longest that a class name is printed
     lists_classes: bool  # or else it only counts them
     has_thresholds: bool
     notices: tuple[Notice, ...]
@@ -24,9 +26,10 @@ class Account:
     unused_columns: tuple[str, ...]  # those that no notice names
 
 
-def account(results: Results) -> Account:
+def data_section(results: Results) -> DataSection:
+    """Choose the files, classes and notices that the pages and the terminal list."""
     data = results.data
-    return Account(
+    return DataSection(
         files=data.files[:MOST_FILES],
         has_more_files=len(data.files) > MOST_FILES,
         every_file=(*data.files, data.join.file) if data.join else data.files,
@@ -34,7 +37,7 @@ def account(results: Results) -> Account:
         class_letters=200 if len(data.classes) <= MOST_CLASSES_IN_FULL else 40,
         lists_classes=len(data.classes) <= MOST_CLASSES_LISTED,
         has_thresholds=any(model.threshold_source for model in results.models),
-        # That one is explained beside the indicators.
+        # The accuracy trap is explained beside the indicators.
         notices=tuple(notice for notice in results.notices if notice.code != "accuracy_trap"),
         warnings=tuple(notice for notice in results.notices if not _is_harmless(notice, results)),
         unused_columns=() if results.noticed("columns_ignored") else data.unused_columns,
@@ -42,5 +45,8 @@ def account(results: Results) -> Account:
 
 
 def _is_harmless(notice: Notice, results: Results) -> bool:
-    """A useful model of a rare class is often less accurate than the commonest answer."""
+    """Tell whether a notice is an accuracy trap on a model that beats chance.
+
+    A useful model of a rare class is often less accurate than the commonest answer.
+    """
     return notice.code == "accuracy_trap" and results.model(notice.model or "").beats_chance

@@ -1,4 +1,4 @@
-"""How well each model tells the classes apart, and whether one does it better than another."""
+"""Outline how well each model tells the classes apart, and whether one does it better than another."""
 
 from dataclasses import dataclass
 
@@ -6,19 +6,18 @@ from informe.metrics.bounds import RARE_POSITIVES, SIGNIFICANT
 from informe.report.outline.lineup import MOST_FEATURED, Lineup, Models, names
 from informe.report.outline.matrices import clearly_least_distinct
 from informe.results import Results
-from informe.results import models as stored
-from informe.results.models import PICKED, ClassResult, Comparison, ModelResult
+from informe.results.models import PICKED, ClassResult, Comparison, ModelResult, Ranking
 from informe.wording.grammar import MEASURES_OF_ORDER
 from informe.wording.templating import words_for
 
 MOST_PAIRED = 6  # models; with more, only the lead's pairs are listed
 MOST_NAMED_CLASSES = 7  # in a figure
 
-Rivals = tuple[tuple[str, tuple[str, ...]], ...]  # a model, and those that it is in some relation to
+Rivals = tuple[tuple[str, tuple[str, ...]], ...]  # each model, with those that it beats, encloses or equals
 
 
 @dataclass(frozen=True)
-class Curves:
+class CurveRelations:
     """How the ROC curves lie against each other."""
 
     enclosing: Rivals
@@ -28,14 +27,16 @@ class Curves:
 
 
 @dataclass(frozen=True)
-class Roc:
+class RocSection:
+    """The measures of discrimination, and which models lie on the ROC convex hull."""
+
     main_measures: tuple[str, ...]
     other_measures: tuple[str, ...]
     highest: ModelResult | None  # of those with a curve
     banded: ModelResult | None
     has_labels: bool
     has_inverses: bool
-    curves: Curves | None
+    curves: CurveRelations | None
     on_hull: tuple[str, ...]
     off_hull: tuple[str, ...]
     barely_on_hull: tuple[str, ...]  # by no more than one case
@@ -43,35 +44,43 @@ class Roc:
 
     @property
     def has_details(self) -> bool:
-        """With no curve, the body's figure is the hull's."""
+        """Whether the annex has anything to add. With no curve, the body already shows the hull."""
         return bool(self.highest or self.curves or self.other_measures)
 
 
 @dataclass(frozen=True)
-class Hardest:
+class ClassAucRange:
+    """The range of one model's one-against-the-rest AUCs."""
+
     model: ModelResult
     least_auc: float
     most_auc: float
-    of: ClassResult | None  # only if the data leave no doubt
-    names_only: int | None  # so many curves, if not all
+    worst: ClassResult | None  # only if the data leave no doubt
+    named_curves: int | None  # how many are labelled, if not all
 
 
 @dataclass(frozen=True)
-class ClassCurves:
+class ClassCurvesSection:
+    """The ROC curves by class of the models that give class probabilities."""
+
     models: Models
-    figures: tuple[Hardest, ...]
+    figures: tuple[ClassAucRange, ...]
 
 
 @dataclass(frozen=True)
-class Ranking:
+class RankingSection:
+    """How many positives one model finds among its highest scores."""
+
     model: ModelResult
-    figures: stored.Ranking
+    figures: Ranking
     positives_are_rare: bool
     compared: Models
 
 
 @dataclass(frozen=True)
-class Comparisons:
+class ComparisonSection:
+    """The paired tests between models, and their clear winners."""
+
     winners: Rivals  # and those that each clearly beats
     all_are_clear: bool
     pairs: tuple[Comparison, ...]
@@ -90,7 +99,8 @@ class Contest:
     has_fitted_thresholds: bool
 
 
-def roc(results: Results, models: Lineup) -> Roc | None:
+def roc(results: Results, models: Lineup) -> RocSection | None:
+    """Outline the ROC section, or return None unless there are two classes with outcomes."""
     if results.data.lacks_outcomes or not results.data.is_binary:
         return None
     highest = max(models.scored, key=lambda model: model.auc.value or 0, default=None)
@@ -98,14 +108,14 @@ def roc(results: Results, models: Lineup) -> Roc | None:
     firm = {band.model for band in bands if not band.is_thin}
     barely = {band.model for band in bands} - firm
     main = ("auc", *words_for(results.settings).leads)
-    return Roc(
+    return RocSection(
         main_measures=tuple(key for key in MEASURES_OF_ORDER if key in main),
         other_measures=tuple(key for key in MEASURES_OF_ORDER if key not in main),
         highest=highest,
         banded=models.lead if models.lead.ranking else highest,
         has_labels=len(models.scored) < len(results.models),
         has_inverses=any(model.inverse for model in results.models),
-        curves=_curves(results) if results.comparisons else None,
+        curves=_curve_relations(results) if results.comparisons else None,
         on_hull=names(
             model for model in results.models if model.possibly_optimal and model.name not in barely
         ),
@@ -115,10 +125,10 @@ def roc(results: Results, models: Lineup) -> Roc | None:
     )
 
 
-def _curves(results: Results) -> Curves:
+def _curve_relations(results: Results) -> CurveRelations:
     pairs = results.comparisons
     crossing = tuple(pair for pair in pairs if pair.curves == "cross")
-    return Curves(
+    return CurveRelations(
         enclosing=_rivals(results, [(pair.dominant, pair) for pair in pairs]),
         coinciding=_rivals(results, [(pair.a, pair) for pair in pairs if pair.curves == "coincide"]),
         crossing=crossing,
@@ -126,10 +136,11 @@ def _curves(results: Results) -> Curves:
     )
 
 
-def class_curves(results: Results) -> ClassCurves | None:
+def class_curves(results: Results) -> ClassCurvesSection | None:
+    """Outline the curves by class, or return None if no model gives class probabilities."""
     probable = tuple(model for model in results.models if model.matrix and model.auc.value is not None)
     figures = tuple(
-        Hardest(
+        ClassAucRange(
             model,
             min(each.auc.value or 0 for each in model.classes),
             max(each.auc.value or 0 for each in model.classes),
@@ -138,25 +149,29 @@ def class_curves(results: Results) -> ClassCurves | None:
         )
         for model in probable[:MOST_FEATURED]
     )
-    return ClassCurves(probable, figures) if probable else None
+    return ClassCurvesSection(probable, figures) if probable else None
 
 
-def ranking(models: Lineup) -> Ranking | None:
+def ranking(models: Lineup) -> RankingSection | None:
+    """Outline the ranking of the lead model or, if it has no scores, of the first that has."""
     for model in (models.lead, *models.scored):
         if model.ranking:
             is_rare = model.ranking.prevalence < RARE_POSITIVES
-            return Ranking(model, model.ranking, is_rare, models.featured_among(models.scored, also=model))
+            return RankingSection(
+                model, model.ranking, is_rare, models.featured_among(models.scored, also=model)
+            )
     return None
 
 
-def comparisons(results: Results, models: Lineup) -> Comparisons | None:
+def comparisons(results: Results, models: Lineup) -> ComparisonSection | None:
+    """Outline the paired comparisons, or return None if there are none."""
     pairs, lead = results.comparisons, models.lead.name
     if not pairs:
         return None
     judged = [(_clear_winner(pair), pair) for pair in pairs]
     lists_all = len(results.models) <= MOST_PAIRED
     own = [pair for pair in pairs if pair.a == lead] + [pair for pair in pairs if pair.b == lead]
-    return Comparisons(
+    return ComparisonSection(
         winners=_rivals(results, judged),
         all_are_clear=all(winner is not None for winner, _ in judged),
         pairs=pairs if lists_all else tuple(own),
@@ -165,6 +180,8 @@ def comparisons(results: Results, models: Lineup) -> Comparisons | None:
 
 
 def contest(results: Results, models: Lineup) -> Contest:
+    """Rank the models by AUC, or by accuracy with many classes, and find those clearly behind the first."""
+
     def merit(model: ModelResult) -> float:
         return (model.auc if results.data.is_binary else model.indicators["accuracy"]).value or 0
 
@@ -185,7 +202,7 @@ def contest(results: Results, models: Lineup) -> Contest:
 
 
 def _clear_winner(pair: Comparison) -> str | None:
-    """By the AUC with two classes, and by the hits with more."""
+    """Name the significantly better model of a pair: by AUC with two classes, and by hits with more."""
     if pair.auc_difference is None:
         p, lead_of_a = pair.mcnemar_p_holm, float(pair.only_a_right - pair.only_b_right)
     else:
@@ -197,9 +214,9 @@ def _clear_winner(pair: Comparison) -> str | None:
 
 
 def _rivals(results: Results, pairs: list[tuple[str | None, Comparison]]) -> Rivals:
-    """Each pair comes with the one of its two models that it is told of."""
+    """Group pairs by their subject, which is one of their two models. A pair with none is skipped."""
     others: dict[str, list[str]] = {name: [] for name in names(results.models)}
     for subject, pair in pairs:
         if subject is not None:
             others[subject].append(pair.b if subject == pair.a else pair.a)
-    return tuple((name, tuple(found)) for name, found in others.items() if found)
+    return tuple((name, tuple(rivals)) for name, rivals in others.items() if rivals)

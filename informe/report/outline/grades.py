@@ -1,4 +1,4 @@
-"""What the rating grades show: forecasts that fail, rates out of order, and how the cases are spread."""
+"""Outline the rating grades: forecasts that fail, rates out of order, and how the cases are spread."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,7 +11,7 @@ from informe.results.models import ModelResult
 
 @dataclass(frozen=True)
 class Inversion:
-    """Two neighbours, of which the one that should be safer had the higher rate."""
+    """Two neighbouring grades, of which the one that should be safer had the higher rate."""
 
     safer: Grade
     riskier: Grade
@@ -19,7 +19,9 @@ class Inversion:
 
 
 @dataclass(frozen=True)
-class Grades:
+class GradesSection:
+    """The back-test, the order and the concentration of the first model's grades."""
+
     model: ModelResult
     underestimated: tuple[Grade, ...]
     overestimated: tuple[Grade, ...]
@@ -34,29 +36,30 @@ class Grades:
     even_herfindahl: float  # were the cases spread evenly
 
 
-def grades(results: Results) -> Grades | None:
+def grades(results: Results) -> GradesSection | None:
+    """Outline the first model's grades, or return None if it has none."""
     model = results.models[0]
-    if not (found := model.grades):
+    if not (scale := model.grades):
         return None
-    inversions = _inversions(found)
-    return Grades(
+    inversions = _inversions(scale)
+    return GradesSection(
         model=model,
         underestimated=underestimated(results),
-        overestimated=tuple(grade for grade in found if grade.fails and _rate(grade) < grade.forecast),
+        overestimated=tuple(grade for grade in scale if grade.fails and _rate(grade) < grade.forecast),
         clear_inversions=tuple(each for each in inversions if each.is_clear),
         other_inversions=tuple(each for each in inversions if not each.is_clear),
-        is_a_scale=len(found) > 1,
-        has_ties=any(_rate(a) == _rate(b) for a, b in pairwise(found)),
-        lowest=min(found, key=_rate),
-        highest=max(found, key=_rate),
-        largest=max(found, key=lambda grade: grade.share),
-        herfindahl=sum(grade.share**2 for grade in found),
-        even_herfindahl=1 / len(found),
+        is_a_scale=len(scale) > 1,
+        has_ties=any(_rate(a) == _rate(b) for a, b in pairwise(scale)),
+        lowest=min(scale, key=_rate),
+        highest=max(scale, key=_rate),
+        largest=max(scale, key=lambda grade: grade.share),
+        herfindahl=sum(grade.share**2 for grade in scale),
+        even_herfindahl=1 / len(scale),
     )
 
 
 def underestimated(results: Results) -> tuple[Grade, ...]:
-    """Those with more positives than the first model forecast, beyond chance after Holm's correction."""
+    """Return the grades with significantly more positives than forecast, after Holm's correction."""
     return tuple(grade for grade in results.models[0].grades if grade.is_underestimated)
 
 
@@ -65,9 +68,9 @@ def _rate(grade: Grade) -> float:
 
 
 def _inversions(scale: tuple[Grade, ...]) -> list[Inversion]:
-    found = []
+    inversions = []
     for before, after in pairwise(scale):
         if after.inversion_p_holm is not None:
             safer, riskier = (after, before) if risk_falls(scale) else (before, after)
-            found.append(Inversion(safer, riskier, after.inversion_p_holm < SIGNIFICANT))
-    return found
+            inversions.append(Inversion(safer, riskier, after.inversion_p_holm < SIGNIFICANT))
+    return inversions

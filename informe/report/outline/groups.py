@@ -1,4 +1,4 @@
-"""Whether a model works alike in every group, and in every period."""
+"""Outline whether a model works alike in every group, and in every period. A slice is either."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,16 +28,16 @@ _OPPOSITE: dict[Standing, Standing] = {"more": "fewer", "worse": "better", "bett
 
 
 @dataclass(frozen=True)
-class Gap:
-    """An error rate that is clearly not that of the other slices."""
+class RateGap:
+    """An error rate of one slice that differs significantly from that of the rest."""
 
     rate: str
     is_higher: bool
 
 
 @dataclass(frozen=True)
-class Span:
-    """The slices at the two ends of the rate that matters most."""
+class RateRange:
+    """The slices with the lowest and the highest value of a rate."""
 
     rate: str
     lowest: Slice
@@ -53,26 +53,30 @@ class Breakdown:
 
     @property
     def column(self) -> str:
+        """The column that defines the slices."""
         return self.slices[0].column
 
     @property
     def rates(self) -> tuple[str, ...]:
+        """The error rates that are tested against the rest."""
         return tuple(self.slices[0].gaps)
 
     @property
     def shares(self) -> list[str]:
-        """The rates of a group's row. Results of schema 1 lack some."""
+        """The rates that a group's row shows, in the table's order."""
         return [key for key in _HIGHER_IS if key in self.slices[0].indicators]
 
     @property
     def reference(self) -> Slice | None:
-        """None where there is no other group to set against it."""
+        """The reference group, or None if there is no other group to compare with it."""
         return next((part for part in self.slices if part.is_reference and self.can_be_compared), None)
 
     def against_the_rest(self, part: Slice, rate: str) -> Standing | None:
+        """Tell how a slice's rate differs from the rest, or return None if not significantly."""
         return _standing(rate, part.gaps[rate].is_above(0)) if rate in part.stands_out else None
 
     def against_the_reference(self, part: Slice, rate: str) -> Standing | None:
+        """Tell how a group's rate differs from the reference's, or return None if not significantly."""
         if rate not in part.unlike_reference:
             return None
         ratio = part.ratios[rate]
@@ -80,117 +84,126 @@ class Breakdown:
 
     @property
     def can_be_compared(self) -> bool:
+        """Whether there is more than one slice."""
         return len(self.slices) > 1
 
     @property
-    def standing_out(self) -> list[tuple[str, list[Gap]]]:
+    def standing_out(self) -> list[tuple[str, list[RateGap]]]:
+        """The first few slices that differ from the rest, each with its gaps."""
         return [(part.name, gaps(part)) for part in self.slices if part.stands_out][:MOST_NAMED]
 
     @property
     def more_stand_out(self) -> bool:
+        """Whether more slices differ than `standing_out` names."""
         return sum(bool(part.stands_out) for part in self.slices) > MOST_NAMED
 
     @property
     def not_compared(self) -> list[str]:
+        """The slices with too few cases to test some error rate."""
         return [part.name for part in self.slices if not is_compared(part)]
 
     @property
     def some_are_compared(self) -> bool:
+        """Whether any error rate of any slice could be tested."""
         return any(part.compared or is_compared(part) for part in self.slices)
 
     @property
     def has_small(self) -> bool:
+        """Whether any slice has too few cases to be reliable."""
         return any(part.is_small for part in self.slices)
 
     @property
     def is_back_tested(self) -> bool:
+        """Whether each slice's positives were tested against the model's forecast."""
         return self.slices[0].back_test is not None
 
     @property
     def failing_back_test(self) -> list[str]:
+        """The slices whose positives differ significantly from the forecast."""
         return [part.name for part in self.slices if part.back_test and part.back_test.fails]
 
     @property
-    def span(self) -> Span | None:
+    def span(self) -> RateRange | None:
+        """The range of the first rate that stands out, or else of the first rate tested."""
         rate = next((part.stands_out[0] for part in self.slices if part.stands_out), self.rates[0])
         defined = [part for part in self.slices if part.indicators[rate].value is not None]
         ranked = sorted(defined, key=lambda part: part.indicators[rate].value or 0)
-        return Span(rate, ranked[0], ranked[-1]) if len(ranked) > 1 else None
+        return RateRange(rate, ranked[0], ranked[-1]) if len(ranked) > 1 else None
 
     @property
     def drawn(self) -> "Breakdown":
         """The groups that the figure has room for."""
-        return Breakdown(self.model, self._foremost_groups(MOST_IN_A_FIGURE))
+        return Breakdown(self.model, self._most_relevant(MOST_IN_A_FIGURE))
 
     @property
     def listed_groups(self) -> tuple[Slice, ...]:
-        return self._foremost_groups(ROWS_OF_A_SELECTION) if self.is_long else self.slices
+        """The groups that the tables have room for."""
+        return self._most_relevant(ROWS_OF_A_SELECTION) if self.is_long else self.slices
 
     @property
     def listed_periods(self) -> tuple[Slice, ...]:
-        """Of many, the latest that stand out take up to half the rows, and the latest of all the rest."""
+        """The latest periods, as many as the table has room for. Up to half are those that stand out."""
         if not self.is_long:
             return self.slices
         latest = self.slices[::-1]
-        odd = [part for part in latest if part.stands_out][: ROWS_OF_A_SELECTION // 2]
-        return self._first(ROWS_OF_A_SELECTION, [*odd, *latest])
+        outliers = [part for part in latest if part.stands_out][: ROWS_OF_A_SELECTION // 2]
+        return self._top_in_order(ROWS_OF_A_SELECTION, [*outliers, *latest])
 
     @property
     def is_long(self) -> bool:
-        """Its tables give only a selection."""
+        """Whether the tables can give only a selection of the slices."""
         return len(self.slices) > MOST_IN_A_TABLE
 
     @property
     def is_drawn_whole(self) -> bool:
+        """Whether the figure has room for every slice."""
         return len(self.slices) <= MOST_IN_A_FIGURE
 
-    def _foremost_groups(self, most: int) -> tuple[Slice, ...]:
-        """The reference, those that the text names, the others that differ, and then the largest."""
+    def _most_relevant(self, most: int) -> tuple[Slice, ...]:
+        """Pick the reference, the groups that the text names, others that differ, and then the largest."""
         named = {name for name, _ in self.standing_out}
 
         def rank(part: Slice) -> tuple[bool, bool, bool, float]:
             differs = part.stands_out or part.unlike_reference or (part.back_test and part.back_test.fails)
             return part.is_reference, part.name in named, bool(differs), part.n
 
-        return self._first(most, sorted(self.slices, key=rank, reverse=True))
+        return self._top_in_order(most, sorted(self.slices, key=rank, reverse=True))
 
-    def _first(self, most: int, ranked: Sequence[Slice]) -> tuple[Slice, ...]:
-        """Back in their own order."""
+    def _top_in_order(self, most: int, ranked: Sequence[Slice]) -> tuple[Slice, ...]:
+        """Take the first `most` distinct slices of a ranking, and put them back in their own order."""
         kept = list(dict.fromkeys(part.name for part in ranked))[:most]
         return tuple(part for part in self.slices if part.name in kept)
 
 
 @dataclass(frozen=True)
-class Groups:
+class GroupsSection:
+    """The breakdowns by group, one for each rule and column."""
+
     shown: tuple[Breakdown, ...]
     recommended: tuple[Breakdown, ...]  # where the recommended rule is not among those shown
     leaves_models_out: bool
 
 
-@dataclass(frozen=True)
-class Periods:
-    shown: tuple[Breakdown, ...]
-
-
-def groups(results: Results, models: Lineup) -> Groups | None:
+def groups(results: Results, models: Lineup) -> GroupsSection | None:
+    """Outline the results by group, or return None if there are no groups."""
     if not models.lead.groups:
         return None
     advice = results.recommendation
-    return Groups(
-        shown=tuple(each for model in models.sliced for each in _by_column(model, model.groups)),
+    return GroupsSection(
+        shown=tuple(each for model in models.main_models for each in _by_column(model, model.groups)),
         recommended=_by_column(models.lead, advice.groups if advice else ()),
-        leaves_models_out=len(models.sliced) < len(results.models),
+        leaves_models_out=len(models.main_models) < len(results.models),
     )
 
 
-def periods(models: Lineup) -> Periods | None:
-    if not models.lead.periods:
-        return None
-    return Periods(tuple(Breakdown(model, model.periods) for model in models.sliced))
+def periods(models: Lineup) -> tuple[Breakdown, ...]:
+    """Break down the main models' results by period, if the cases have dates."""
+    return tuple(Breakdown(model, model.periods) for model in models.main_models if model.periods)
 
 
-def gaps(part: Slice) -> list[Gap]:
-    return [Gap(rate, (part.gaps[rate].value or 0) > 0) for rate in part.stands_out]
+def gaps(part: Slice) -> list[RateGap]:
+    """List the error rates in which a slice differs significantly from the rest."""
+    return [RateGap(rate, (part.gaps[rate].value or 0) > 0) for rate in part.stands_out]
 
 
 def is_compared(part: Slice) -> bool:

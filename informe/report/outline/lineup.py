@@ -1,4 +1,4 @@
-"""The part that each model plays in the report."""
+"""Assign each model its part in the report: judged, recommended, featured in the body or in the annex."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +17,8 @@ _Item = TypeVar("_Item")
 
 @dataclass(frozen=True)
 class Lineup:
+    """The models, by the part that they play in the report."""
+
     judged: ModelResult  # the one under validation
     lead: ModelResult  # the recommended one, or else the judged
     featured: Models
@@ -24,29 +26,33 @@ class Lineup:
     scored: Models  # those with a threshold to move
 
     @property
-    def sliced(self) -> Models:
-        """Those whose groups and periods are shown."""
+    def main_models(self) -> Models:
+        """The judged model and, if it is another, the recommended one."""
         return (self.judged,) if self.lead is self.judged else (self.judged, self.lead)
 
     @property
-    def has_richer_rules(self) -> bool:
-        """Some model is shown at more than one threshold, so what holds of single ones must say so."""
+    def has_compound_rules(self) -> bool:
+        """Whether some model is shown at a rule that is more than a single threshold."""
         return any(model.shown and not model.shown.is_one_threshold for model in self.all)
 
     @property
     def has_review(self) -> bool:
+        """Whether some model is shown at a rule that sends cases to review."""
         return any(model.shown and model.shown.reviews for model in self.all)
 
     @property
     def all(self) -> Models:
+        """Every model, the featured ones first."""
         return (*self.featured, *self.others)
 
     def featured_among(self, models: Iterable[ModelResult], also: ModelResult | None = None) -> Models:
+        """Keep those of `models` that are featured, and `also` even if it is not."""
         wanted = names(self.featured)
         return tuple(model for model in models if model.name in wanted or model is also)
 
 
 def lineup(results: Results) -> Lineup:
+    """Assign the models their parts. The recommended one is always featured."""
     judged, advice = results.models[0], results.recommendation
     lead = judged if advice is None or advice.model is None else results.model(advice.model)
     featured = names(sorted(results.models, key=lambda model: model is not lead)[:MOST_FEATURED])
@@ -60,29 +66,31 @@ def lineup(results: Results) -> Lineup:
 
 
 def names_in(results: Results) -> Names:
-    """Everything that the pages may have to shorten."""
+    """Collect every name of a model, class, group or column that the pages may have to shorten."""
     data, earlier = results.data, results.previous.models if results.previous else ()
     answers = (label for model in results.models for row in (model.matrix or {}).values() for label in row)
     groups = (name for group in results.models[0].groups for name in (group.name, group.column))
     tables = [each.name for each in results.models[0].partitions]
     tables += [each.name for each in results.models[0].grades]
     levels = (level for each in data.levels.values() for level in each)
-    found = Names.of(
+    shortened = Names.of(
         (*names(results.models), *(model.name for model in earlier)),
         results.settings.names,
         (*data.classes, *answers, *groups, *data.unused_columns, *tables, *levels),
     )
-    return replace(found, levels=data.levels)
+    return replace(shortened, levels=data.levels)
 
 
 def names(models: Iterable[ModelResult]) -> tuple[str, ...]:
+    """Return the models' names."""
     return tuple(model.name for model in models)
 
 
 def batches(items: Sequence[_Item], size: int) -> tuple[tuple[_Item, ...], ...]:
+    """Split items into consecutive batches of `size`. The last may be shorter."""
     return tuple(tuple(items[start : start + size]) for start in range(0, len(items), size))
 
 
 def panels(models: Sequence[ModelResult]) -> tuple[Models, ...]:
-    """The models of each figure: four go two and two, not three and one."""
+    """Split models among figures. Four go two and two, not three and one."""
     return batches(models, 2 if len(models) == MOST_PANELS + 1 else MOST_PANELS)

@@ -1,10 +1,10 @@
-"""How the judged partition stands against the others, and which falls are real."""
+"""Outline how the judged partition compares with the others, and which figures are really worse in it."""
 
 import math
 from dataclasses import dataclass
 
 from informe.metrics.bounds import AUC_FALL_THAT_MATTERS, RATE_CHANGE_THAT_MATTERS, SIGNIFICANT
-from informe.report.outline.audit import times
+from informe.report.outline.audit import fold_change
 from informe.report.outline.lineup import Lineup, batches
 from informe.results import Results
 from informe.results.models import PICKED, ModelResult
@@ -15,7 +15,7 @@ MOST_IN_A_TABLE = 5
 
 @dataclass(frozen=True)
 class Fall:
-    """A figure that is worse in the judged partition than in another: beyond chance, and enough to act on."""
+    """A figure that is worse in the judged partition than in another, significantly and enough to act on."""
 
     model: str
     partition: str  # the other one
@@ -25,23 +25,23 @@ class Fall:
 
     @property
     def gravity(self) -> float:
-        """How many times over it reaches the least change that matters."""
+        """The size of the fall, as a multiple of the smallest change that matters."""
         if self.figure == "auc":
             return (self.before - self.now) / AUC_FALL_THAT_MATTERS
         if self.figure == "observed_expected":
-            is_further = times(self.now, 1) > times(self.before, 1)
-            factor = times(self.now, self.before) if is_further else 1.0
+            is_further = fold_change(self.now, 1) > fold_change(self.before, 1)
+            factor = fold_change(self.now, self.before) if is_further else 1.0
         elif self.now > self.before:
             # Where errors are already common, what can fall by a quarter is the hits.
-            factor = max(times(self.now, self.before), times(1 - self.now, 1 - self.before))
+            factor = max(fold_change(self.now, self.before), fold_change(1 - self.now, 1 - self.before))
         else:
             factor = 1.0
         return (factor - 1) / RATE_CHANGE_THAT_MATTERS
 
 
 @dataclass(frozen=True)
-class Contrast:
-    """One model in every partition."""
+class PartitionContrast:
+    """One model's figures in every partition."""
 
     model: ModelResult
     judged: Partition
@@ -54,7 +54,7 @@ class Contrast:
 
     @property
     def worst_falls(self) -> tuple[Fall, ...]:
-        """One for each figure."""
+        """The gravest fall of each figure."""
         worst: dict[str, Fall] = {}
         for fall in self.falls:
             worst.setdefault(fall.figure, fall)
@@ -62,44 +62,51 @@ class Contrast:
 
     @property
     def rows(self) -> tuple[str, ...]:
+        """The figures that the table shows."""
         return (*self.figures, "brier") if self.judged.brier else self.figures
 
     @property
     def tables(self) -> tuple[tuple[Partition, ...], ...]:
-        """As even as can be."""
+        """The partitions of each table, split as evenly as possible."""
         parts = self.model.partitions
         return batches(parts, math.ceil(len(parts) / math.ceil(len(parts) / MOST_IN_A_TABLE)))
 
     def has_fallen(self, part: Partition, figure: str) -> bool:
+        """Tell whether this cell of the table is a figure that has fallen in the judged partition."""
         return part.is_judged and any(fall.figure == figure for fall in self.falls)
 
 
 @dataclass(frozen=True)
-class Partitions:
-    contrasts: tuple[Contrast, ...]
+class PartitionsSection:
+    """The models that are compared across partitions."""
+
+    contrasts: tuple[PartitionContrast, ...]
     leaves_models_out: bool
 
 
-def partitions(results: Results, models: Lineup) -> Partitions | None:
-    """Any model that falls is shown, so that page one never points to a table that is not there."""
+def partitions(results: Results, models: Lineup) -> PartitionsSection | None:
+    """Outline the comparison of partitions, or return None if there are not two.
+
+    Any model that falls is shown, so that page one never points to a table that is not there.
+    """
     if len(models.judged.partitions) < 2:
         return None
     contrasts = map(_contrast, results.models)
-    shown = tuple(each for each in contrasts if each.falls or each.model in models.sliced)
-    return Partitions(shown, len(shown) < len(results.models))
+    shown = tuple(each for each in contrasts if each.falls or each.model in models.main_models)
+    return PartitionsSection(shown, len(shown) < len(results.models))
 
 
 def falls(results: Results) -> tuple[Fall, ...]:
-    """The worst of each model's figures, the gravest first."""
-    found = [fall for model in results.models if model.partitions for fall in _contrast(model).worst_falls]
-    return _by_gravity(found)
+    """Return the worst fall of each figure of each model, the gravest first."""
+    worst = [fall for model in results.models if model.partitions for fall in _contrast(model).worst_falls]
+    return _by_gravity(worst)
 
 
-def _contrast(model: ModelResult) -> Contrast:
+def _contrast(model: ModelResult) -> PartitionContrast:
     judged = next(part for part in model.partitions if part.is_judged)
     others = [part for part in model.partitions if not part.is_judged]
     figures = tuple(k for k in COMPARED if any(part.figure(k).value is not None for part in model.partitions))
-    return Contrast(
+    return PartitionContrast(
         model=model,
         judged=judged,
         figures=figures,
@@ -120,6 +127,6 @@ def _falls_from(other: Partition, judged: Partition, model: str) -> list[Fall]:
     return [change for change in changes if change.gravity >= 1]
 
 
-def _by_gravity(found: list[Fall]) -> tuple[Fall, ...]:
-    """A loss of AUC comes first: no new threshold or recalibration makes up for it."""
-    return tuple(sorted(found, key=lambda fall: (fall.figure != "auc", -fall.gravity)))
+def _by_gravity(unsorted: list[Fall]) -> tuple[Fall, ...]:
+    """Sort falls by gravity. A loss of AUC comes first, as no threshold or recalibration repairs it."""
+    return tuple(sorted(unsorted, key=lambda fall: (fall.figure != "auc", -fall.gravity)))

@@ -1,4 +1,4 @@
-"""Each model as it is shown: its indicators, its scores and their calibration."""
+"""Outline each model as it is shown: its indicators, its scores and their calibration."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,9 @@ INDICES = ("f1", "balanced_accuracy", "youden", "mcc", "kappa", "lr_positive", "
 
 
 @dataclass(frozen=True)
-class Indicators:
+class IndicatorsSection:
+    """The indicators of the body and of the annex, and those of the trivial rule."""
+
     trivial: dict[str, Estimate]
     classes: dict[str, ClassTable]  # by model
     main: tuple[str, ...]
@@ -24,20 +26,25 @@ class Indicators:
 
 
 @dataclass(frozen=True)
-class Scores:
+class ScoresSection:
+    """The models whose score histograms are drawn."""
+
     models: Models
     leaves_models_out: bool
 
 
 @dataclass(frozen=True)
-class Calibration:
-    off: tuple[str, ...]
-    not_off: tuple[str, ...]
+class CalibrationSection:
+    """The models that give probabilities, by whether they were found miscalibrated."""
+
+    miscalibrated: tuple[str, ...]
+    others: tuple[str, ...]
     has_few_cases: bool
     panels: tuple[Models, ...]
 
 
-def indicators(results: Results) -> Indicators | None:
+def indicators(results: Results) -> IndicatorsSection | None:
+    """Split the indicators between body and annex, or return None if there are no outcomes."""
     if results.trivial is None:
         return None
     figures = results.trivial.indicators
@@ -45,9 +52,9 @@ def indicators(results: Results) -> Indicators | None:
     leading = [key for key in dict.fromkeys(words.leads) if key in figures]
     watched = {*leading, *dict(words.indicators)}
     others = [key for key in INDICES if key not in watched] if results.data.is_binary else []
-    return Indicators(
+    return IndicatorsSection(
         # Its sensitivity is 0 or 100 % by definition, so an interval would mislead.
-        trivial={key: Estimate(found.value) for key, found in figures.items()},
+        trivial={key: Estimate(estimate.value) for key, estimate in figures.items()},
         classes=class_tables(results),
         main=(*leading, *(key for key in figures if key not in (*leading, *others))),
         others=tuple(others),
@@ -56,35 +63,35 @@ def indicators(results: Results) -> Indicators | None:
     )
 
 
-def scores(models: Lineup) -> Scores | None:
+def scores(models: Lineup) -> ScoresSection | None:
+    """Pick the featured models that give scores, or return None if no model does."""
     shown = models.featured_among(models.scored)
-    return Scores(shown, len(shown) < len(models.scored)) if models.scored else None
+    return ScoresSection(shown, len(shown) < len(models.scored)) if models.scored else None
 
 
-def calibration(results: Results, models: Lineup) -> Calibration | None:
+def calibration(results: Results, models: Lineup) -> CalibrationSection | None:
+    """Outline the calibration of two classes, or return None if no model gives probabilities."""
     probable = tuple(model for model in results.models if model.calibration)
-    if not probable:
-        return None
-    off = names(model for model in probable if model.calibration and model.calibration.is_miscalibrated)
-    return Calibration(
-        off=off,
-        not_off=tuple(name for name in names(probable) if name not in off),
-        has_few_cases=bool(results.noticed("few_cases")),
-        panels=panels(models.featured_among(probable) or probable[:1]),
-    )
+    return _calibration(results, probable, drawn=models.featured_among(probable) or probable[:1])
 
 
-# MERGED: Whose probabilities of several classes come true.
-
-
-def class_calibration(results: Results, models: Lineup) -> Calibration | None:
+def class_calibration(results: Results) -> CalibrationSection | None:
+    """Outline the calibration of the likeliest of many classes, or return None with no probabilities."""
     probable = tuple(model for model in results.models if model.class_calibration)
+    return _calibration(results, probable, drawn=probable)
+
+
+def _calibration(results: Results, probable: Models, drawn: Models) -> CalibrationSection | None:
     if not probable:
         return None
-    off = names(m for m in probable if m.class_calibration and m.class_calibration.is_miscalibrated)
-    return Calibration(
-        off=off,
-        not_off=tuple(name for name in names(probable) if name not in off),
+    miscalibrated = names(
+        model
+        for model in probable
+        if (measured := model.calibration or model.class_calibration) and measured.is_miscalibrated
+    )
+    return CalibrationSection(
+        miscalibrated=miscalibrated,
+        others=tuple(name for name in names(probable) if name not in miscalibrated),
         has_few_cases=bool(results.noticed("few_cases")),
-        panels=panels(probable),
+        panels=panels(drawn),
     )

@@ -1,4 +1,4 @@
-"""What page one shows at work: a rule on a round number of cases, or a model class by class."""
+"""Outline page one's worked example: a rule on a round number of cases, or a model class by class."""
 
 import math
 from dataclasses import dataclass, replace
@@ -6,15 +6,15 @@ from typing import Literal
 
 from informe.metrics.confusion import Confusion, natural_frequencies, scaled
 from informe.metrics.intervals import Estimate
-from informe.report.outline.matrices import Confused, Leading, confusions, hardest, small_among
+from informe.report.outline.matrices import ConfusedPair, TopRanked, confusions, hardest, small_classes
 from informe.results import Results
 from informe.results.models import PICKED, ClassResult, ModelResult
 from informe.results.recommendation import Review, RuleResult
 
 MOST_CLASSES_SHOWN = 6
-MOST_MISTAKES_TOLD = 3
-PRICE_TOLERANCE = 0.01  # between the price of the whole cases told and the sum printed above them
-_FINER = 10  # times more cases are told, where fewer would not price right
+MOST_MISTAKES_SHOWN = 3
+PRICE_TOLERANCE = 0.01  # between the price of the whole cases shown and the sum printed above them
+_FINER = 10  # times more cases are shown where rounding to fewer would change their cost
 
 Role = Literal["in_use", "nearest", "cheapest", "proposed", "model"]
 # Whether the counts speak for new cases: the rule never saw them, or was fixed before, or was fitted to them.
@@ -23,26 +23,31 @@ Basis = Literal["held_out", "fixed", "fitted"]
 
 @dataclass(frozen=True)
 class Outcomes:
+    """What a rule does with a number of cases."""
+
     rule: RuleResult
     counts: Confusion  # of all the cases: a reviewed one is answered rightly
     review: Review
 
     @property
     def outright(self) -> Confusion:
-        """Of the cases that nobody reviews."""
+        """The matrix of the cases that nobody reviews."""
         tp, tn = self.counts.tp - (self.review.positives or 0), self.counts.tn - self.review.negatives
         return replace(self.counts, tp=tp, tn=tn)
 
     @property
     def share_flagged(self) -> float:
+        """The share of the cases that are flagged without review."""
         return self.outright.flagged / self.counts.n
 
     @property
     def share_reviewed(self) -> float:
+        """The share of the cases that go to review."""
         return self.review.n / self.counts.n
 
     @property
     def share_cleared(self) -> float:
+        """The share of the cases that are neither flagged nor reviewed."""
         return self.outright.cleared / self.counts.n
 
     @property
@@ -51,6 +56,7 @@ class Outcomes:
         return round(math.log10(self.counts.n)) - 2
 
     def in_whole_cases(self, prevalence: float | None, finer: int) -> "Outcomes":
+        """Rescale to natural frequencies: whole cases out of a round number, multiplied by `finer`."""
         whole = natural_frequencies(self.counts, prevalence, finer)
         positives = scaled(self.review.positives or 0, self.counts.tp, round(whole.tp))
         negatives = scaled(self.review.negatives, self.counts.tn, round(whole.tn))
@@ -59,6 +65,8 @@ class Outcomes:
 
 @dataclass(frozen=True)
 class Practice:
+    """The rule that page one illustrates, in natural frequencies."""
+
     after: Outcomes
     before: Outcomes | None  # the rule that it would replace
     role: Role
@@ -69,35 +77,42 @@ class Practice:
 
 
 @dataclass(frozen=True)
-class Classes:
+class ClassOverview:
+    """What page one shows of a model of many classes: its hardest classes and commonest mistakes."""
+
     model: ModelResult
     accuracy: Estimate | None
-    hardest: Leading[ClassResult]
+    hardest: TopRanked[ClassResult]
     are_all: bool
     small: tuple[str, ...]  # those picked that have too few cases
-    mistakes: Leading[Confused]
+    mistakes: TopRanked[ConfusedPair]
     share_reviewed: float
 
 
 def practice(results: Results, judged: ModelResult) -> Practice | None:
+    """Illustrate the recommended rule, or else the judged model's. Return None unless it is binary."""
     advice = results.recommendation
     rule = advice or (results.limits.rule if results.limits else judged.shown)
     if rule is None or rule.confusion is None:
         return None
     role = _role(results, rule, judged.in_use)
-    basis, future = _future(results, rule, role)
+    basis, future = _forecast(results, rule, role)
     replaced = advice.baseline if advice and not results.is_infeasible else judged.in_use
-    told = [future]
+    exact = [future]
     if replaced and replaced.confusion and role != "in_use" and replaced.confusion != rule.confusion:
-        told.append(_outcomes(replaced, replaced.confusion, replaced.review))
+        exact.append(_with_review(replaced, replaced.confusion, replaced.review))
 
     for finer in (1, _FINER):
-        rounded = [each.in_whole_cases(results.settings.prevalence, finer) for each in told]
-        prices_exactly = all(_prices_right(results, *pair) for pair in zip(told, rounded, strict=True))
+        rounded = [each.in_whole_cases(results.settings.prevalence, finer) for each in exact]
+        prices_exactly = all(
+            _rounding_keeps_cost(results, *pair) for pair in zip(exact, rounded, strict=True)
+        )
         if prices_exactly:
             break
     after, *before = rounded
-    is_foreseen = rule is judged.shown and basis == "fixed" and not is_judged(results, "sensitivity", "fnr")
+    is_foreseen = (
+        rule is judged.shown and basis == "fixed" and not has_criterion_on(results, "sensitivity", "fnr")
+    )
     return Practice(
         after=after,
         before=before[0] if before else None,
@@ -109,12 +124,14 @@ def practice(results: Results, judged: ModelResult) -> Practice | None:
     )
 
 
-def _outcomes(rule: RuleResult, others: Confusion, review: Review | None) -> Outcomes:
+def _with_review(rule: RuleResult, others: Confusion, review: Review | None) -> Outcomes:
+    """Build a rule's outcomes from the matrix of its unreviewed cases. Reviewed ones count as hits."""
     review = review or Review(n=0)
     return Outcomes(rule, review.counted_right(others), review)
 
 
 def _role(results: Results, rule: RuleResult, in_use: RuleResult | None) -> Role:
+    """Tell why page one shows this rule."""
     if in_use and rule.decides_as(in_use):
         return "in_use"
     if results.is_infeasible:
@@ -124,10 +141,10 @@ def _role(results: Results, rule: RuleResult, in_use: RuleResult | None) -> Role
     return "proposed" if results.limits else "model"
 
 
-def _future(results: Results, rule: RuleResult, role: Role) -> tuple[Basis, Outcomes]:
-    """What best stands for new cases. Schema 1 did not store the held-out matrix."""
+def _forecast(results: Results, rule: RuleResult, role: Role) -> tuple[Basis, Outcomes]:
+    """Return the outcomes that best stand for new cases, and what they are based on."""
     assert rule.confusion is not None
-    seen = _outcomes(rule, rule.confusion, rule.review)
+    seen = _with_review(rule, rule.confusion, rule.review)
     if rule.model is None or role == "in_use":
         return "fixed", seen
     if role == "model":
@@ -136,20 +153,23 @@ def _future(results: Results, rule: RuleResult, role: Role) -> tuple[Basis, Outc
     chosen, review = advice or results.limits, advice.held_out_review if advice else None
     if chosen is None or chosen.held_out is None:
         return "fitted", seen
-    held_out = _outcomes(rule, chosen.held_out, review)
+    held_out = _with_review(rule, chosen.held_out, review)
     # The folds may have chosen review where the rule has none, and page one cannot tell of both.
     return ("held_out", held_out) if bool(held_out.review.n) == rule.reviews else ("fitted", seen)
 
 
-def _prices_right(results: Results, seen: Outcomes, whole: Outcomes) -> bool:
-    """A reader who prices the cases told should get the sum printed. Costs by case cannot be so priced."""
+def _rounding_keeps_cost(results: Results, seen: Outcomes, whole: Outcomes) -> bool:
+    """Tell whether a reader who prices the whole cases gets the sum printed above them.
+
+    Costs that vary by case cannot be checked in that way, so they always pass.
+    """
     advice, settings = results.recommendation, results.settings
     if advice is None or results.is_infeasible or settings.has_cost_columns:
         return True
     costs, fee = advice.mean_costs, settings.cost_review or 0
 
-    def price(told: Outcomes, share: float) -> float:
-        m, review = told.counts, told.review
+    def price(outcomes: Outcomes, share: float) -> float:
+        m, review = outcomes.counts, outcomes.review
         of_positives = m.tp * costs["tp"] + m.fn * costs["fn"] + fee * (review.positives or 0)
         of_negatives = m.fp * costs["fp"] + m.tn * costs["tn"] + fee * review.negatives
         return share * of_positives / m.positives + (1 - share) * of_negatives / m.negatives
@@ -159,23 +179,27 @@ def _prices_right(results: Results, seen: Outcomes, whole: Outcomes) -> bool:
     return abs(rounded - exact) <= PRICE_TOLERANCE * abs(exact)
 
 
-def classes(results: Results, model: ModelResult) -> Classes | None:
+def classes(results: Results, model: ModelResult) -> ClassOverview | None:
+    """Outline page one's view of a model of many classes, or return None with two."""
     if not model.classes:
         return None
     are_all = len(model.classes) <= MOST_CLASSES_SHOWN
     ranked = sorted(model.classes, key=lambda each: each.indicators["sensitivity"].value or 0)
-    shown = Leading(tuple(ranked)) if are_all else hardest(results, model, MOST_CLASSES_SHOWN)
-    return Classes(
+    shown = TopRanked(tuple(ranked)) if are_all else hardest(results, model, MOST_CLASSES_SHOWN)
+    return ClassOverview(
         model=model,
-        accuracy=None if is_judged(results, "accuracy") else model.indicators["accuracy"],
+        accuracy=None if has_criterion_on(results, "accuracy") else model.indicators["accuracy"],
         hardest=shown,
         are_all=are_all,
-        small=() if are_all else small_among(results, shown.items),
-        mistakes=confusions(model, MOST_MISTAKES_TOLD),
+        small=() if are_all else small_classes(results, shown.items),
+        mistakes=confusions(model, MOST_MISTAKES_SHOWN),
         share_reviewed=model.shown.review.n / results.data.mass if model.shown and model.shown.review else 0,
     )
 
 
-def is_judged(results: Results, *figures: str) -> bool:
-    """Page one gives no other interval of a figure than the one that decided its criterion."""
+def has_criterion_on(results: Results, *figures: str) -> bool:
+    """Tell whether an overall criterion judges one of these figures.
+
+    If so, page one gives no other interval of the figure than the one that decided the criterion.
+    """
     return any(each.is_overall and each.figure in figures for each in results.criteria)

@@ -1,11 +1,11 @@
-"""The choice of a rule: what each option costs, whether the saving holds, and how far the choice reaches."""
+"""Outline the choice of a rule: what each option costs, whether the saving holds, and for which costs."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from informe.metrics.intervals import Estimate
 from informe.report.outline.lineup import Lineup, Models, panels
-from informe.report.outline.money import ROUND_NUMBER, Balance, Sum, balance, baseline_cost
+from informe.report.outline.money import ROUND_NUMBER, Amount, CostBalance, balance, baseline_cost
 from informe.results import Results
 from informe.results.recommendation import Band, BillLine, Range, Recommendation, RuleResult
 from informe.settings.validation import Settings
@@ -18,6 +18,8 @@ SavingEvidence = Literal["clear", "doubted", "dearer", "includes_zero"]
 
 @dataclass(frozen=True)
 class Option:
+    """A row of the table of options: a rule and its yearly cost."""
+
     rule: RuleResult
     is_in_use: bool
     is_recommended: bool
@@ -26,7 +28,7 @@ class Option:
 
 @dataclass(frozen=True)
 class Charge:
-    """A term of the sum behind the recommended rule."""
+    """A term of the sum that gives the recommended rule's cost."""
 
     line: BillLine
     price: float | None  # None if it comes from a column
@@ -34,17 +36,19 @@ class Charge:
 
 @dataclass(frozen=True)
 class CostBars:
-    """The cheapest few and what the saving is measured against, over a year or a round number of cases."""
+    """The costs of the cheapest few rules and of the baseline, over a year or a round number of cases."""
 
     rules: tuple[RuleResult, ...]
     costs: tuple[float, ...]
     baseline: RuleResult | None
-    recommended: int | None  # its place
+    recommended: int | None  # its index among the rules
     expected: Estimate
 
 
 @dataclass(frozen=True)
-class Options:
+class OptionTable:
+    """What each option costs on these data, and how the recommended one's cost adds up."""
+
     listed: tuple[Option, ...]
     bars: CostBars
     charges: tuple[Charge, ...]
@@ -55,16 +59,18 @@ class Options:
 
 @dataclass(frozen=True)
 class NewCases:
-    recommended: Balance
-    challenger: Balance | None
-    by_case: Sum | None  # what a rule by case would save on top
+    """The costs and savings to expect on new cases."""
+
+    recommended: CostBalance
+    challenger: CostBalance | None
+    by_case: Amount | None  # what a rule by case would save on top
     evidence: SavingEvidence
     beaten: tuple[str, ...]  # the other models, if the recommended one is clearly cheaper than them all
 
 
 @dataclass(frozen=True)
 class Leeway:
-    """How much the exact threshold matters."""
+    """The range of thresholds that cost nearly as little as the best."""
 
     rule: RuleResult
     thresholds: Range
@@ -72,11 +78,14 @@ class Leeway:
 
     @property
     def is_one_step(self) -> bool:
+        """Whether no other threshold is nearly as cheap."""
         return self.thresholds.low == self.thresholds.high
 
 
 @dataclass(frozen=True)
-class OtherCosts:
+class OtherCostsSection:
+    """Which option would be the cheapest at other cost ratios."""
+
     is_simplified: bool  # it ignores limits, or costs that vary from case to case
     sole_winner: Band | None
     holds_for: Range | None
@@ -85,22 +94,25 @@ class OtherCosts:
 
 
 @dataclass(frozen=True)
-class Choice:
+class RecommendationSection:
+    """The evidence for the recommended rule. With no costs, it has only `other_costs`."""
+
     has_probabilities: bool
-    is_about_thresholds: bool  # or else the rule recommended is more than one
+    is_about_thresholds: bool  # false if the recommended rule is a compound one
     in_use: RuleResult | None
-    options: Options | None
+    options: OptionTable | None
     new_cases: NewCases | None
     leeway: Leeway | None
     cost_panels: tuple[Models, ...]
-    other_costs: OtherCosts | None
+    other_costs: OtherCostsSection | None
 
 
-def choice(results: Results, models: Lineup) -> Choice | None:
+def recommendation_section(results: Results, models: Lineup) -> RecommendationSection | None:
+    """Outline the recommendation, or return None with no outcomes, or with many classes and no costs."""
     advice, data = results.recommendation, results.data
     if data.lacks_outcomes or not (data.is_binary or advice):
         return None
-    return Choice(
+    return RecommendationSection(
         has_probabilities=any(model.kind == "probability" for model in results.models),
         is_about_thresholds=advice is None or advice.is_one_threshold,
         in_use=models.judged.in_use,
@@ -112,11 +124,12 @@ def choice(results: Results, models: Lineup) -> Choice | None:
     )
 
 
-def options(results: Results, advice: Recommendation) -> Options:
+def options(results: Results, advice: Recommendation) -> OptionTable:
+    """List the options with their costs, starting with the rule in use."""
     settings, baseline, cheapest = results.settings, advice.baseline, advice.options[0]
 
     def option(rule: RuleResult, is_in_use: bool = False) -> Option:
-        is_recommended = _answers(rule) == _answers(advice) and is_in_use == (advice.action == "keep")
+        is_recommended = _behaviour(rule) == _behaviour(advice) and is_in_use == (advice.action == "keep")
         yearly = settings.volume * (rule.cost_per_case or 0) if settings.volume else None
         return Option(rule, is_in_use, is_recommended, yearly)
 
@@ -124,7 +137,7 @@ def options(results: Results, advice: Recommendation) -> Options:
     prices = [(line, _price(line, settings)) for line in advice.bill]
     matrix = settings.cost_matrix if isinstance(settings.cost_matrix, dict) else {}
     answers = tuple(next(iter(matrix.values()), ()))
-    return Options(
+    return OptionTable(
         listed=(*in_use, *map(option, advice.options)),
         bars=_bars(advice, settings.volume or ROUND_NUMBER),
         charges=tuple(Charge(line, None if isinstance(p, str) else p) for line, p in prices if p),
@@ -135,6 +148,7 @@ def options(results: Results, advice: Recommendation) -> Options:
 
 
 def _price(line: BillLine, settings: Settings) -> float | str | None:
+    """Return the unit cost of a line of the bill, or the name of the column that holds it."""
     return settings.cost_review if line.cell == "review" else settings.cell_costs()[line.cell]
 
 
@@ -142,7 +156,7 @@ def _bars(advice: Recommendation, cases: int) -> CostBars:
     rules, baseline = advice.options[:MOST_BARS], advice.baseline
     if baseline and (baseline.model is not None or baseline not in rules):
         rules = (*rules, baseline)
-    places = [k for k, rule in enumerate(rules) if _answers(rule) == _answers(advice)]
+    places = [k for k, rule in enumerate(rules) if _behaviour(rule) == _behaviour(advice)]
     return CostBars(
         rules=rules,
         costs=tuple(cases * (rule.cost_per_case or 0) for rule in rules),
@@ -152,7 +166,8 @@ def _bars(advice: Recommendation, cases: int) -> CostBars:
     )
 
 
-def _answers(rule: RuleResult) -> object:
+def _behaviour(rule: RuleResult) -> object:
+    """Return a key that is equal for two rules that use the same model and give the same answers."""
     return rule.model, rule.inverted, rule.confusion, rule.predicted_class, rule.reviews and rule.review
 
 
@@ -169,14 +184,15 @@ def _new_cases(results: Results, advice: Recommendation) -> NewCases:
     )
 
 
-def _saving_by_case(advice: Recommendation) -> Sum | None:
+def _saving_by_case(advice: Recommendation) -> Amount | None:
+    """Return what a threshold for each case would save over the recommended rule, if one was tried."""
     if (other := advice.by_case) is None:
         return None
     return balance(other.expected_cost_per_case, other.saving_per_case, advice.expected_cost_per_case).saving
 
 
 def saving_evidence(advice: Recommendation) -> SavingEvidence:
-    """Of the recommended change or, if none is, of the cheapest rule seen."""
+    """Grade the evidence for the saving of the recommended change or, with none, of the cheapest rule."""
     saving = (advice.challenger or advice).saving_per_case
     if advice.evidence == "clear":
         return "clear"
@@ -186,6 +202,7 @@ def saving_evidence(advice: Recommendation) -> SavingEvidence:
 
 
 def leeway(results: Results, advice: Recommendation) -> Leeway | None:
+    """Find the nearly cheapest thresholds, or return None unless the rule is one model at one threshold."""
     rule = advice.challenger.rule if advice.challenger else advice
     if advice.nearly_as_cheap is None or rule.model is None or not rule.is_one_threshold:
         return None
@@ -197,12 +214,12 @@ def leeway(results: Results, advice: Recommendation) -> Leeway | None:
     return Leeway(rule, near, advice.implied_threshold if is_risk else None)
 
 
-def _other_costs(results: Results) -> OtherCosts:
-    bands, advice = _thin_ones_merged(results.by_cost_ratio), results.recommendation
+def _other_costs(results: Results) -> OtherCostsSection:
+    bands, advice = _merge_thin_bands(results.by_cost_ratio), results.recommendation
     firm = [band for band in bands if not band.is_thin]
     holds_for = advice.holds_for_cost_ratio if advice else None
     is_firm = holds_for is not None and any(band.low == holds_for.low for band in firm)
-    return OtherCosts(
+    return OtherCostsSection(
         is_simplified=bool(results.limits or (advice and advice.implied_threshold is None)),
         sole_winner=firm[0] if len(bands) == len(firm) == 1 else None,
         holds_for=holds_for if is_firm else None,
@@ -211,7 +228,8 @@ def _other_costs(results: Results) -> OtherCosts:
     )
 
 
-def _thin_ones_merged(bands: tuple[Band, ...]) -> tuple[Band, ...]:
+def _merge_thin_bands(bands: tuple[Band, ...]) -> tuple[Band, ...]:
+    """Join neighbouring bands of cost ratios whose winner is decided by a single case."""
     merged: list[Band] = []
     for band in bands:
         if band.is_thin and merged and merged[-1].is_thin:

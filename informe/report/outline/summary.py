@@ -1,4 +1,4 @@
-"""Page one, as one story: the validator's conclusion, the verdict, and then the advice."""
+"""Outline page one as one story: the validator's conclusion, the verdict, and then the advice."""
 
 import textwrap
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ from informe.report.outline.caveats import Caveat, caveats
 from informe.report.outline.criteria import Verdict, verdict, verdict_on_advice
 from informe.report.outline.discrimination import Contest, contest
 from informe.report.outline.lineup import Lineup
-from informe.report.outline.money import ROUND_NUMBER, Tiles, tiles
-from informe.report.outline.practice import Classes, Practice, classes, practice
+from informe.report.outline.money import ROUND_NUMBER, CostTiles, tiles
+from informe.report.outline.practice import ClassOverview, Practice, classes, practice
 from informe.report.outline.recommendation import SavingEvidence, leeway, saving_evidence
 from informe.results import Results
 from informe.results.models import ModelResult
@@ -52,12 +52,16 @@ class Alert:
 
 @dataclass(frozen=True)
 class Conclusion:
+    """As much of the validator's conclusion as fits on page one."""
+
     text: str
     is_whole: bool
 
 
 @dataclass(frozen=True)
-class Advice:
+class AdviceSummary:
+    """The recommended rule, how firmly page one gives it, and with what reservations."""
+
     rule: Recommendation
     tone: Tone
     standing: Verdict | None  # of this rule before the criteria, if the verdict is on another
@@ -73,31 +77,35 @@ class Advice:
 
 
 @dataclass(frozen=True)
-class Summary:
+class SummarySection:
+    """Everything on page one."""
+
     alert: Alert | None
     conclusion: Conclusion | None
     verdict: Verdict | None
     answer: Answer
-    advice: Advice | None
+    advice: AdviceSummary | None
     contest: Contest | None
-    tiles: Tiles | None
+    tiles: CostTiles | None
     practice: Practice | None
-    classes: Classes | None
+    classes: ClassOverview | None
     caveats: tuple[Caveat, ...]
 
     @property
     def is_doubtful(self) -> bool:
+        """Whether the headline's box is styled as a doubt."""
         if self.advice:
             is_reserved = self.advice.tone in ("unconfirmed", "fails_criteria") or self.advice.is_too_good
             return self.advice.evidence != "clear" or is_reserved
         return self.answer in ("pending", "infeasible", "no_better_than_chance", "only_inverted")
 
 
-def summary(results: Results, models: Lineup) -> Summary:
-    answer, at_work = _answer(results), practice(results, models.judged)
+def summary(results: Results, models: Lineup) -> SummarySection:
+    """Outline page one."""
+    answer, example = _answer(results), practice(results, models.judged)
     chosen = results.recommendation if answer == "recommendation" else None
-    round_number = round(at_work.after.counts.n) if at_work else ROUND_NUMBER
-    return Summary(
+    round_number = round(example.after.counts.n) if example else ROUND_NUMBER
+    return SummarySection(
         alert=_alert(results),
         conclusion=_conclusion(results.settings.conclusions),
         verdict=verdict(results),
@@ -105,13 +113,14 @@ def summary(results: Results, models: Lineup) -> Summary:
         advice=_advice(results, chosen) if chosen else None,
         contest=contest(results, models) if answer == "contest" else None,
         tiles=tiles(results, chosen, round_number) if chosen else None,
-        practice=at_work,
+        practice=example,
         classes=classes(results, models.lead),
         caveats=caveats(results, models),
     )
 
 
 def _alert(results: Results) -> Alert | None:
+    """Raise an alert if a model's scores seem misread: taken for probabilities, or upside down."""
     notices = results.noticed("looks_like_confidence") or results.noticed("below_chance")
     if not notices:
         return None
@@ -131,6 +140,7 @@ def _conclusion(text: str | None) -> Conclusion | None:
 
 
 def _answer(results: Results) -> Answer:
+    """Choose the kind of headline."""
     if results.data.lacks_outcomes:
         return "pending"
     if results.is_infeasible:
@@ -146,12 +156,12 @@ def _answer(results: Results) -> Answer:
     return "contest" if results.comparisons else "one_model"
 
 
-def _advice(results: Results, rule: Recommendation) -> Advice:
+def _advice(results: Results, rule: Recommendation) -> AdviceSummary:
     standing = verdict_on_advice(results, rule)
     is_the_verdict = standing == verdict(results)
     near, likeliest = leeway(results, rule), rule.likeliest_cost_per_case
     is_dearer = likeliest is not None and likeliest > (rule.cost_per_case or 0) > 0 and not rule.reviews
-    return Advice(
+    return AdviceSummary(
         rule=rule,
         tone=_tone(results, rule, standing),
         standing=None if is_the_verdict else standing,
@@ -168,6 +178,7 @@ def _advice(results: Results, rule: Recommendation) -> Advice:
 
 
 def _as_cheap_with_no_model(rule: Recommendation) -> RuleResult | None:
+    """Find a trivial rule within the limits that costs no more than the model is expected to."""
     expected = rule.expected_cost_per_case.value or 0
     if rule.action != "model":
         return None
@@ -182,6 +193,7 @@ def _gives_class_probabilities(results: Results, rule: Recommendation) -> bool:
 
 
 def _tone(results: Results, rule: Recommendation, standing: Verdict | None) -> Tone:
+    """Choose how firmly to advise, so as not to contradict the criteria or the validator."""
     if standing and standing.state == "not_met":
         return "fails_criteria"
     if standing and standing.state == "inconclusive":
@@ -192,6 +204,7 @@ def _tone(results: Results, rule: Recommendation, standing: Verdict | None) -> T
 
 
 def _evidence(advice: Recommendation) -> Evidence:
+    """Classify the evidence for the advice: clear, or the reason why it is not."""
     if advice.evidence == "clear":
         return "clear"
     if advice.baseline is None:

@@ -33,7 +33,7 @@ def test_a_section_with_nothing_to_say_is_left_out(kind, present, absent):
 def test_the_recommended_model_is_featured_however_late_it_was_named():
     found = outline(informe.evaluate(generated(a=1, b=1, c=1, d=1, e=3), **COSTS).results).lineup
     assert (names(found.featured), names(found.others)) == (("a", "b", "c", "e"), ("d",))
-    assert names(found.sliced) == ("a", "e")
+    assert names(found.main_models) == ("a", "e")
 
 
 def test_only_a_difference_beyond_chance_has_a_winner():
