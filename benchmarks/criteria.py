@@ -23,11 +23,11 @@ from informe.metrics import roc
 from informe.metrics.calibration import Forecasts
 from informe.metrics.confusion import Confusion
 from informe.metrics.crosstab import Crosstab
-from informe.metrics.indicators import INDICATORS, OfPrevalence
-from informe.metrics.intervals import Estimate, cautious_cost, difference
-from informe.metrics.multiclass import SUMMARIES, cautious_class_cost, hand_till
-from informe.metrics.ranking import cautious_average_precision, cautious_ks, cautious_partial_auc
-from informe.metrics.roc import cautious_auc
+from informe.metrics.indicators import INDICATORS, PrevalenceIndicator
+from informe.metrics.intervals import Estimate, difference, with_wald_margin
+from informe.metrics.multiclass import SUMMARIES, hand_till, padded_mean
+from informe.metrics.ranking import average_precision, ks, partial_auc
+from informe.metrics.roc import auc_interval
 from informe.metrics.sampling import Sampling
 from informe.metrics.stability import stability
 from informe.metrics.tally import Tally
@@ -70,13 +70,13 @@ def matrix_setting(m: int, n: int, sensitivity: float, fpr: float, prevalence: f
         matrix, found = Confusion(tp, fp, fn, tn), {}
         for key, each in INDICATORS.items():
             if not prevalence:
-                found[key] = each.cautious(matrix)
-            elif isinstance(each, OfPrevalence):
-                found[f"{key}, at a prevalence"] = each.cautious_at(matrix, prevalence)
+                found[key] = each.estimate(matrix, "cautious")
+            elif isinstance(each, PrevalenceIndicator):
+                found[f"{key}, at a prevalence"] = each.estimate_at(matrix, prevalence, "cautious")
         cases = BinaryCases(np.array([True, True, False, False]), (), counts.ravel())
-        said = np.array([True, False, True, False])
-        cost = cost_of_answers(cases, Costs(1, 20, prevalence=prevalence), Answers.outright(said))
-        return found | {"cost_per_case": cautious_cost(cost)}
+        predicted = np.array([True, False, True, False])
+        cost = cost_of_answers(cases, Costs(1, 20, prevalence=prevalence), Answers.outright(predicted))
+        return found | {"cost_per_case": with_wald_margin(cost)}
 
     name = f"{m} + {n} cases, sensitivity {sensitivity}, fpr {fpr}, prevalence {prevalence}"
     shares = np.array([[sensitivity, 1 - sensitivity], [fpr, 1 - fpr]])
@@ -107,7 +107,7 @@ def tally_of(counts: np.ndarray, scores: np.ndarray) -> Tally:
 
 
 def area(tally: Tally) -> Estimate:
-    return cautious_auc(*roc.auc_and_variance(tally), (tally.positives, tally.negatives))
+    return roc.auc(tally, "cautious")
 
 
 def score_setting(m: int, n: int, auc: float, shape: str, prevalence: float | None) -> Setting:
@@ -119,12 +119,12 @@ def score_setting(m: int, n: int, auc: float, shape: str, prevalence: float | No
     def figures(counts: np.ndarray) -> Figures:
         tally = tally_of(counts, probabilities)
         forecasts = Forecasts(tally, class_weights(tally, prevalence))
-        intercept, slope = forecasts.cautious_intercept_and_slope()
+        intercept, slope = forecasts.intercept_and_slope("cautious")
         found = {
-            "average_precision": cautious_average_precision(tally, forecasts.weights, bool(prevalence)),
-            "brier": forecasts.brier(cautious=True),
-            "log_loss": forecasts.log_loss(cautious=True),
-            "observed_expected": forecasts.cautious_observed_expected(),
+            "average_precision": average_precision(tally, forecasts.weights, bool(prevalence), "cautious"),
+            "brier": forecasts.brier("cautious"),
+            "log_loss": forecasts.log_loss("cautious"),
+            "observed_expected": forecasts.observed_expected("cautious"),
             "intercept": intercept,
             "slope": slope,
         }
@@ -132,8 +132,8 @@ def score_setting(m: int, n: int, auc: float, shape: str, prevalence: float | No
             return {f"{key}, at a prevalence": each for key, each in found.items()}
         return found | {
             "auc": area(tally),
-            "ks": cautious_ks(tally),
-            "partial_auc": cautious_partial_auc(tally),
+            "ks": ks(tally, "cautious"),
+            "partial_auc": partial_auc(tally, "cautious"),
         }
 
     name = f"{m} + {n} cases, {shape} scores, AUC {auc}, prevalence {prevalence}"
@@ -157,15 +157,15 @@ def psi_setting(size: int, shift: float) -> Setting:
 
 def class_setting(sizes: tuple[int, ...], sensitivity: float) -> Setting:
     k = len(sizes)
-    real, said = np.divmod(np.arange(k * k), k)
+    real, predicted = np.divmod(np.arange(k * k), k)
     prices = (1 - np.eye(k)) * max(sizes) / np.array(sizes)[:, None]  # the rarer a class, the dearer
 
     def figures(counts: np.ndarray) -> Figures:
-        found = {key: summary(counts.reshape(k, k), cautious=True) for key, summary in SUMMARIES.items()}
-        found["cost_per_case"] = cautious_class_cost(Crosstab(counts.reshape(k, k)), prices)
+        found = {key: summary(counts.reshape(k, k), "cautious") for key, summary in SUMMARIES.items()}
+        found["cost_per_case"] = padded_mean(Crosstab(counts.reshape(k, k)), prices)
         return {f"{key}, N classes": each for key, each in found.items()}
 
-    shares = np.where(real == said, sensitivity, (1 - sensitivity) / (k - 1)) * np.array(sizes)[real]
+    shares = np.where(real == predicted, sensitivity, (1 - sensitivity) / (k - 1)) * np.array(sizes)[real]
     return Setting(f"classes of {sizes}, sensitivity {sensitivity}", shares[None], (sum(sizes),), figures)
 
 
@@ -179,7 +179,7 @@ def hand_till_setting(sizes: tuple[int, int, int], d: float) -> Setting:
     def figures(counts: np.ndarray) -> Figures:
         real, cell = np.nonzero(counts)
         found = hand_till(real, probabilities[cell], Sampling(len(real), counts[real, cell]))
-        return {"auc, N classes": cautious_auc(*found, counts.sum(axis=1).tolist())}
+        return {"auc, N classes": auc_interval(*found, counts.sum(axis=1).tolist(), interval="cautious")}
 
     return Setting(f"classes of {sizes}, d = {d}", shares, sizes, figures)
 

@@ -14,13 +14,13 @@ from itertools import product
 import numpy as np
 from scipy.stats import binom, norm, rankdata
 
-from informe.analysis.group_criteria import Member, judged_together, rate_member, ratio_member
+from informe.analysis.group_criteria import GroupFigure, judge_groups, rate_figure, ratio_figure
 from informe.arrays import Floats
+from informe.metrics.comparisons import bonferroni, padded_auc_gap
 from informe.metrics.crosstab import Crosstab, Share
-from informe.metrics.groups import cautious_auc_gap, stretched
 from informe.metrics.intervals import Estimate, wald
-from informe.metrics.multiclass import cautious_class_cost
-from informe.metrics.roc import cautious_auc
+from informe.metrics.multiclass import padded_mean
+from informe.metrics.roc import auc_interval
 from informe.results.audit import GroupStanding
 from informe.settings.criteria import Criterion
 
@@ -29,21 +29,23 @@ Errors = tuple[float, float]  # the shares of false passes and of false failures
 
 
 @cache
-def rate(events: int, trials: int) -> Member:
-    return Member(cache(rate_member(Share(events, trials), trials).intervals), trials)
+def rate(events: int, trials: int) -> GroupFigure:
+    return GroupFigure(cache(rate_figure(Share(events, trials), trials).intervals), trials)
 
 
 @cache
-def ratio(events: int, of_reference: int, trials: int) -> Member:
-    return Member(cache(ratio_member(rate(events, trials), rate(of_reference, trials)).intervals), trials)
+def ratio(events: int, of_reference: int, trials: int) -> GroupFigure:
+    return GroupFigure(
+        cache(ratio_figure(rate(events, trials), rate(of_reference, trials)).intervals), trials
+    )
 
 
-def group_errors(samples: Sequence[Sequence[Member]], bar: float) -> Errors:
+def group_errors(samples: Sequence[Sequence[GroupFigure]], bar: float) -> Errors:
     """The worse of a floor and a ceiling. For a pass, the groups but the first are taken as sure to pass."""
 
     def share(state: str, asked: Criterion, groups: int | None) -> float:
         families = ({str(k): each for k, each in enumerate(sample[:groups])} for sample in samples)
-        found = [judged_together(asked, family, GroupStanding(column="")).state for family in families]
+        found = [judge_groups(asked, family, GroupStanding(column="")).state for family in families]
         return found.count(state) / len(found)
 
     both = Criterion("", "≥", bar), Criterion("", "≤", bar)
@@ -82,18 +84,22 @@ def trials(runs: int) -> Iterator[tuple[str, Errors]]:
     for n, auc in product((35, 150), (0.75, 0.95)):
         found = means_and_variances(placements(random.normal(shift(auc), size=(runs, 6, 2, n)))).tolist()
         areas = [
-            [Member(partial(stretched, cautious_auc(*each, (n, n))), n) for each in row] for row in found
+            [
+                GroupFigure(partial(bonferroni, auc_interval(*each, (n, n), interval="cautious")), n)
+                for each in row
+            ]
+            for row in found
         ]
         yield "AUC", group_errors(areas, auc)
     for n, (own, other), alike in product((35, 300), ((0.8, 0.8), (0.97, 0.9), (0.7, 0.8)), (0.3, 0.95)):
         first, noise = random.normal(size=(2, runs, 2, n))
         second = alike * first + (1 - alike**2) ** 0.5 * noise
         found = means_and_variances(placements(first + shift(own)) - placements(second + shift(other)))
-        gaps = [cautious_auc_gap(wald(*each), n) for each in found.tolist()]
+        gaps = [padded_auc_gap(wald(*each), n) for each in found.tolist()]
         yield "`mejora_de_auc`", gap_errors(gaps, own - other)
     for n, (lost, won) in product((35, 300, 3000), ((0.1, 0.1), (0.002, 0.03), (0.2, 0.02))):
         tables = random.multinomial(n, [lost, 1 - lost - won, won], (runs, 1))
-        gaps = [cautious_class_cost(Crosstab(table), np.array([[-1.0, 0.0, 1.0]])) for table in tables]
+        gaps = [padded_mean(Crosstab(table), np.array([[-1.0, 0.0, 1.0]])) for table in tables]
         yield "`mejora_de_exactitud`", gap_errors(gaps, won - lost)
 
 

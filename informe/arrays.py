@@ -14,5 +14,5 @@ Mass = int | float  # one of those
 
 
 def blocks(size: int, length: int = 8192) -> Iterator[slice]:
-    """Long arrays are worked through in pieces that stay in the processor's cache, and take no memory."""
+    """Yield the slices that cut a long array into pieces small enough for the processor's cache."""
     return (slice(start, start + length) for start in range(0, size, length))

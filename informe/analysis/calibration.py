@@ -1,35 +1,40 @@
-"""A probability model's calibration, and whether it is off by enough to say so."""
+"""The calibration of probabilities of two or more classes, and whether it is off by enough to say so."""
 
 import math
 
 import numpy as np
 
-from informe.analysis.curves import points
-from informe.analysis.grades import graded
+from informe.analysis.curves import rounded_points
+from informe.analysis.grades import back_test_grades
 from informe.arrays import Floats, Ints
 from informe.cases import BinaryCases, Classifier, Grouping, MulticlassCases, Scorer
 from informe.metrics.bounds import MISCALIBRATION_THAT_MATTERS, SIGNIFICANT, TOO_FEW_CASES
 from informe.metrics.calibration import Forecasts
 from informe.metrics.crosstab import FIRST_ROW
-from informe.metrics.intervals import Estimate, Z
+from informe.metrics.intervals import Estimate, IntervalKind, Z
 from informe.metrics.multiclass import brier, log_loss
 from informe.metrics.roc import spaced_cuts
+from informe.metrics.sampling import Sampling
 from informe.metrics.tally import Tally
 from informe.results.grades import Grade
 from informe.results.models import Calibration, CalibrationBin, ClassCalibration, Points
 
 BINS = 10
 BEYOND_CHANCE = 2.576  # standard errors: 1 % each, since three things are tested
-MATTERS = math.log(1 + MISCALIBRATION_THAT_MATTERS)
+LOG_MISCALIBRATION = math.log(1 + MISCALIBRATION_THAT_MATTERS)
+PROBABILITY_ROUNDING = 0.005  # of each probability, if it was written with two decimals
+MOST_ROUNDING = 0.05  # of their sum
+LOSSES = {"brier": brier, "log_loss": log_loss}
 
 
 def calibration_of(forecasts: Forecasts) -> Calibration:
+    """Measure the calibration of two classes, and judge whether it is off both clearly and by much."""
     intercept, slope = forecasts.intercept_and_slope()
     ratio, z = forecasts.observed_expected(), forecasts.spiegelhalter_z()
     cuts = _bin_cuts(forecasts.tally)
-    low, high = math.exp(-MATTERS), math.exp(MATTERS)
+    low, high = math.exp(-LOG_MISCALIBRATION), math.exp(LOG_MISCALIBRATION)
     is_miscalibrated = (
-        _is_off(intercept, 0, -MATTERS, MATTERS)
+        _is_off(intercept, 0, -LOG_MISCALIBRATION, LOG_MISCALIBRATION)
         or _is_off(slope, 1, low, high)
         or (intercept.value is None and _is_off(ratio, 1, low, high))
         or (abs(z.value or 0) > BEYOND_CHANCE and _bins_are_far(forecasts, cuts))
@@ -49,7 +54,7 @@ def calibration_of(forecasts: Forecasts) -> Calibration:
 
 
 def _bin_cuts(tally: Tally) -> Ints:
-    """A bin for every five effective cases of the rarer class, and at least three."""
+    """Choose the cuts of 3 to 10 bins: one for every five effective cases of the rarer class."""
     rarer = int(min(tally.sizes))
     return spaced_cuts(tally, min(BINS, max(3, rarer // 5)) + 1)
 
@@ -65,77 +70,74 @@ def _bins(forecasts: Forecasts, cuts: Ints) -> tuple[CalibrationBin, ...]:
 
 
 def _bins_are_far(forecasts: Forecasts, cuts: Ints) -> bool:
-    """The mean gap between forecast and outcome, against the share of the rarer class."""
+    """Tell whether the bins' mean gap between forecast and outcome is large for the rarer class's share."""
     shares, observed = forecasts.in_bins(cuts)
     rarer = min(shares @ observed, 1 - shares @ observed)
-    return bool(shares @ np.abs(observed - forecasts.mean_forecasts(cuts)) > MATTERS * rarer)
+    return bool(shares @ np.abs(observed - forecasts.mean_forecasts(cuts)) > LOG_MISCALIBRATION * rarer)
 
 
 def _isotonic(forecasts: Forecasts) -> Points:
-    """The isotonic fit is the hull: each side pools the scores between two corners."""
+    """Return the isotonic fit, which is the ROC hull: each side pools the scores between two corners."""
     corners = forecasts.tally.hull
     ends = forecasts.tally.scores[np.column_stack((corners[:-1], corners[1:] - 1)).ravel()]
     _, observed = forecasts.in_bins(corners)
-    return points(ends, np.repeat(observed, 2))
+    return rounded_points(ends, np.repeat(observed, 2))
 
 
-def _is_off(found: Estimate, ideal: float, low: float, high: float) -> bool:
-    if found.value is None or found.low is None or found.high is None:
+def _is_off(estimate: Estimate, ideal: float, low: float, high: float) -> bool:
+    """Tell whether an estimate both differs from its ideal beyond chance and lies outside low to high."""
+    if estimate.value is None or estimate.low is None or estimate.high is None:
         return False
-    error = (found.high - found.value if found.value < ideal else found.value - found.low) / Z
-    return abs(found.value - ideal) > BEYOND_CHANCE * error and not low <= found.value <= high
+    error = (estimate.high - estimate.value if estimate.value < ideal else estimate.value - estimate.low) / Z
+    return abs(estimate.value - ideal) > BEYOND_CHANCE * error and not low <= estimate.value <= high
 
 
 def _observed(share: Estimate, forecasts: Forecasts) -> Estimate:
-    """Wilson's interval, with its odds moved to the prevalence."""
+    """Move a bin's share of positives, and its interval, to the prevalence that was given."""
     positive, negative = forecasts.weights
     bounds = (share.value or 0, share.low or 0, share.high or 0)
     return Estimate(*(positive * p / (positive * p + negative * (1 - p)) for p in bounds))
 
 
-# MERGED: Whether the probabilities of several classes come true.
-
-LOSSES = {"brier": brier, "log_loss": log_loss}
-ROUNDING = 0.005  # of each probability, if it was written with two decimals
-MOST_ROUNDING = 0.05  # of their sum
-
-
 def class_calibration(model: Classifier, cases: MulticlassCases) -> ClassCalibration | None:
-    """None for labels, and for numbers that do not add up to 1: inflated, they would lose less."""
+    """Measure the calibration of a model of several classes, by its confidence in the likeliest one.
+
+    It is None for labels, and for numbers that do not add up to 1, since inflated ones would lose less.
+    """
     probabilities = model.probabilities
-    if probabilities is None or not _are_shares(probabilities):
+    if probabilities is None or not _add_up_to_one(probabilities):
         return None
     likeliest = _likeliest(probabilities, cases)
-    confidence, masses = likeliest.models[0].scores, cases.sampling.masses
-    (whole,) = graded(likeliest, _bins_2(confidence, 1, masses))
+    confidence = likeliest.models[0].scores
+    (whole,) = back_test_grades(likeliest, _confidence_bins(confidence, 1, cases.sampling))
     count = int(np.clip(cases.sampling.effective_size() // TOO_FEW_CASES, 1, BINS))
-    bins = graded(likeliest, _bins_2(confidence, count, masses))
+    bins = back_test_grades(likeliest, _confidence_bins(confidence, count, cases.sampling))
     return ClassCalibration(
         brier=brier(cases.classes, probabilities, cases.sampling),
         log_loss=log_loss(cases.classes, probabilities, cases.sampling),
         confidence=whole.forecast,
         hits=whole.observed,
         observed_expected=whole.observed.rescaled(1 / whole.forecast),
-        is_miscalibrated=_is_off_2(whole, bins),
+        is_miscalibrated=_is_confidence_off(whole, bins),
         bins=[CalibrationBin(predicted=each.forecast, observed=each.observed) for each in bins],
     )
 
 
-def cautious_loss(key: str, model: Classifier, cases: MulticlassCases) -> Estimate:
-    """One of LOSSES, for a criterion."""
-    if model.probabilities is None or not _are_shares(model.probabilities):
+def class_loss(key: str, model: Classifier, cases: MulticlassCases, interval: IntervalKind) -> Estimate:
+    """Estimate one of LOSSES. It is undefined unless the model gives probabilities that add up to 1."""
+    if model.probabilities is None or not _add_up_to_one(model.probabilities):
         return Estimate()
-    return LOSSES[key](cases.classes, model.probabilities, cases.sampling, cautious=True)
+    return LOSSES[key](cases.classes, model.probabilities, cases.sampling, interval)
 
 
-def _are_shares(probabilities: Floats) -> bool:
-    slack = min(ROUNDING * probabilities.shape[1], MOST_ROUNDING) + 1e-9
+def _add_up_to_one(probabilities: Floats) -> bool:
+    slack = min(PROBABILITY_ROUNDING * probabilities.shape[1], MOST_ROUNDING) + 1e-9
     is_in_range = probabilities.min() >= 0 and probabilities.max() <= 1
     return bool(is_in_range and np.abs(probabilities.sum(axis=1) - 1).max() <= slack)
 
 
 def _likeliest(probabilities: Floats, cases: MulticlassCases) -> BinaryCases:
-    """A problem of two classes: whether the likeliest class is the real one, with its probability."""
+    """Recast the cases as two classes: whether the likeliest class is the real one, with its probability."""
     return BinaryCases(
         positive=probabilities.argmax(axis=1) == cases.classes,
         models=(Scorer("", "probability", probabilities.max(axis=1)),),
@@ -145,17 +147,16 @@ def _likeliest(probabilities: Floats, cases: MulticlassCases) -> BinaryCases:
     )
 
 
-def _bins_2(confidence: Floats, count: int, masses: Floats | Ints | None) -> Grouping:
-    """Of about as many cases each. Equal probabilities stay together."""
-    shares = np.arange(1, count) / count
-    edges = np.quantile(confidence, shares, weights=masses, method="inverted_cdf")
+def _confidence_bins(confidence: Floats, count: int, sampling: Sampling) -> Grouping:
+    """Split the cases into bins of about equal mass, keeping equal probabilities together."""
+    edges = sampling.quantiles(confidence, np.arange(1, count) / count)
     return Grouping("", tuple(map(str, range(count))), np.searchsorted(edges, confidence))
 
 
-def _is_off_2(whole: Grade, bins: list[Grade]) -> bool:
-    """By more than chance, on the whole or in a bin; and by a large share of the rarer of hits and errors."""
+def _is_confidence_off(whole: Grade, bins: list[Grade]) -> bool:
+    """Tell whether confidence misses the hit rate beyond chance (overall or in a bin) and by much."""
     hits = whole.observed.value or 0
     mean_gap = sum(each.share * abs((each.observed.value or 0) - each.forecast) for each in bins)
     # Each of the two tests gets half of the level.
     least_p = min(whole.jeffreys_p, len(bins) * min(each.jeffreys_p for each in bins))
-    return least_p < SIGNIFICANT / 2 and mean_gap > MATTERS * min(hits, 1 - hits)
+    return least_p < SIGNIFICANT / 2 and mean_gap > LOG_MISCALIBRATION * min(hits, 1 - hits)

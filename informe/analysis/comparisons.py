@@ -1,4 +1,4 @@
-"""Each pair of models, on the same cases."""
+"""The paired comparison of each two models on the same cases."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ from informe.results.models import Comparison
 
 
 @dataclass(frozen=True)
-class _Answers:
+class _Disagreement:
     """The cases that just one of two models gets right."""
 
     only_a_right: Mass
@@ -26,8 +26,8 @@ class _Answers:
 
 
 @dataclass(frozen=True)
-class _Curves:
-    """How two ROC curves stand. All is None with more than two classes."""
+class _CurveComparison:
+    """The relation between two ROC curves and their areas. All is None with more than two classes."""
 
     relation: Literal["enclose", "cross", "coincide"] | None = None
     dominant: str | None = None
@@ -36,12 +36,14 @@ class _Curves:
 
 
 def comparisons(cases: Cases, right: Sequence[Flags]) -> tuple[Comparison, ...]:
-    """`right` says which rows each model gets right, as it is shown."""
+    """Compare each pair of models. `right` marks the rows that each model gets right as it is shown."""
     pairs = list(combinations(range(len(cases.models)), 2))
     if not pairs:
         return ()
-    answers = [_answers(cases, right[a], right[b]) for a, b in pairs]
-    curves = _curves(cases, pairs) if isinstance(cases, BinaryCases) else [_Curves()] * len(pairs)
+    answers = [_disagreement(cases, right[a], right[b]) for a, b in pairs]
+    curves = (
+        _compare_curves(cases, pairs) if isinstance(cases, BinaryCases) else [_CurveComparison()] * len(pairs)
+    )
     mcnemar_adjusted = holm([each.mcnemar_p for each in answers])
     delong_adjusted = holm([each.delong_p for each in curves])
     return tuple(
@@ -62,27 +64,29 @@ def comparisons(cases: Cases, right: Sequence[Flags]) -> tuple[Comparison, ...]:
     )
 
 
-def _answers(cases: Cases, a_is_right: Flags, b_is_right: Flags) -> _Answers:
+def _disagreement(cases: Cases, a_is_right: Flags, b_is_right: Flags) -> _Disagreement:
+    """Count the cases that only one of two models gets right, and apply McNemar's test to them."""
     differing = np.flatnonzero(a_is_right != b_is_right)
     if not len(differing):
-        return _Answers(0, 0, 1.0)
+        return _Disagreement(0, 0, 1.0)
     table = Crosstab.of(cases.sampling.take(differing), b_is_right[differing].astype(np.int64), (1, 2))
     # The few cases that differ may look equal and independent when the sample is not.
     effective = replace(table, is_simple=cases.sampling.is_simple).effective(np.array([[1.0, -1.0]]))
     (only_a, only_b), p = table.masses[0].tolist(), mcnemar(*effective.masses[0].tolist())
-    return _Answers(only_a, only_b, p)
+    return _Disagreement(only_a, only_b, p)
 
 
-def _curves(cases: BinaryCases, pairs: Sequence[tuple[int, int]]) -> list[_Curves]:
+def _compare_curves(cases: BinaryCases, pairs: Sequence[tuple[int, int]]) -> list[_CurveComparison]:
+    """Apply DeLong's test to each pair of models, and find whether one curve encloses the other."""
     tests = delong(cases.tallies, [model.scores for model in cases.models], cases.positive, cases.sampling)
-    found = []
+    compared = []
     for (a, b), (difference, p) in zip(pairs, tests, strict=True):
         side = roc.enclosure(cases.tallies[a], cases.tallies[b])
         if side is None:
-            found.append(_Curves("cross", None, difference, p))
+            compared.append(_CurveComparison("cross", None, difference, p))
         elif side == 0:
-            found.append(_Curves("coincide", None, difference, p))
+            compared.append(_CurveComparison("coincide", None, difference, p))
         else:
             dominant = cases.models[a if side > 0 else b]
-            found.append(_Curves("enclose", dominant.name, difference, p))
-    return found
+            compared.append(_CurveComparison("enclose", dominant.name, difference, p))
+    return compared

@@ -1,4 +1,4 @@
-"""The cuts of a model whose counts are kept, so that a reader can try them without the rows."""
+"""The curves of a model that the results keep, so that a reader can try thresholds without the rows."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -17,21 +17,23 @@ from informe.metrics.thresholds import Direction, digits_of, round_numbers, roun
 from informe.results.models import Curve, Decile, Points, Ranking, ThresholdRow
 
 CURVE_POINTS = 200
+TABLE_ROWS = 10
+TABLE_INDICATORS = ("sensitivity", "specificity", "ppv", "npv")
 
 
 def curve(candidate: Candidate, named: Iterable[Rule | None], problem: DecisionProblem) -> Curve:
-    """The hull, the cuts that the report names, and others evenly spaced along the ROC curve."""
+    """Return the counts at the hull, at the cuts that the report names, and at others evenly spaced."""
     tally = candidate.tally
     rules = {rule.cut: rule for rule in named if rule}
     cuts = np.unique([*spaced_cuts(tally, CURVE_POINTS), *tally.hull, *rules])
     thresholds = [
         problem.threshold(rules.get(cut, Rule(candidate, cut))) if cut else None for cut in cuts.tolist()
     ]
-    return _at(candidate, cuts, thresholds, problem)
+    return _curve_at(candidate, cuts, thresholds, problem)
 
 
 def round_cuts(candidate: Candidate, problem: DecisionProblem) -> Curve | None:
-    """At the thresholds that a person would think of. None for a model that only gives labels."""
+    """Return the counts at the thresholds that a person would try, or None for a model of labels."""
     if candidate.is_label:
         return None
     tally, direction = candidate.tally, problem.direction(candidate)
@@ -40,10 +42,10 @@ def round_cuts(candidate: Candidate, problem: DecisionProblem) -> Curve | None:
         # Any other would split a cell of the engine's grid.
         numbers = [number for number in numbers if digits_of(number) <= digits]
     cuts = tally.cuts_at(np.array(numbers))
-    return _at(candidate, cuts, [direction.turned(number) for number in numbers], problem)
+    return _curve_at(candidate, cuts, [direction.turned(number) for number in numbers], problem)
 
 
-def _at(
+def _curve_at(
     candidate: Candidate, cuts: Ints, thresholds: Sequence[float | None], problem: DecisionProblem
 ) -> Curve:
     tally = candidate.tally
@@ -57,7 +59,7 @@ def _at(
 
 
 def _column_sums(candidate: Candidate, cuts: Ints, problem: DecisionProblem) -> dict[str, tuple[float, ...]]:
-    """For each cell whose cost is a column, its sum over the cases in that cell at each of these cuts."""
+    """Sum each cost that is a column over the cases in its cell of the matrix, at each of these cuts."""
     cases = problem.cases
     scores = cases.models[candidate.model].scores * (-1 if candidate.inverted else 1)
     floors = np.where(cuts > 0, candidate.tally.scores[cuts - 1], np.inf)
@@ -67,8 +69,7 @@ def _column_sums(candidate: Candidate, cuts: Ints, problem: DecisionProblem) -> 
         costs = cases.cost_if_wrong if cell in ("fp", "fn") else cases.cost_if_right
         assert costs is not None
         paid = costs * (cases.positive == (cell in ("tp", "fn")))
-        masses = cases.sampling.masses
-        added = np.bincount(first_to_flag, paid if masses is None else paid * masses, len(cuts) + 1)
+        added = cases.sampling.sums(paid, first_to_flag, len(cuts) + 1)
         if cell in ("tp", "fp"):
             return np.cumsum(added, dtype=np.float64)[:-1]
         return np.cumsum(added[::-1], dtype=np.float64)[::-1][1:]
@@ -76,46 +77,39 @@ def _column_sums(candidate: Candidate, cuts: Ints, problem: DecisionProblem) -> 
     return {cell: tuple(sums(cell).tolist()) for cell in problem.costed_by_column}
 
 
-# MERGED: A score as a ranking: precision and recall, gain, and a range of thresholds.
-
-ROWS = 10
-TABLE_INDICATORS = ("sensitivity", "specificity", "ppv", "npv")
-
-
 def ranking_of(tally: Tally, weights: ranking.Weights, direction: Direction) -> Ranking:
+    """Describe a score as a ranking: precision and recall, gain, the ROC band and a table of thresholds."""
     cuts, tenths = spaced_cuts(tally, 120), np.arange(1, 11) / 10
     prevalence = weights[0] * tally.positives / (tally.positives + tally.negatives)
     recall = tally.tp[cuts] / tally.positives
     lower, upper = ranking.roc_band(tally, spaced_cuts(tally, 50))
     return Ranking(
         prevalence=prevalence,
-        precision_recall=points(recall[1:], ranking.precision(tally, cuts[1:], weights)),
-        gain=points(ranking.share_flagged(tally, cuts, weights), recall),
+        precision_recall=rounded_points(recall[1:], ranking.precision(tally, cuts[1:], weights)),
+        gain=rounded_points(ranking.share_flagged(tally, cuts, weights), recall),
         deciles=tuple(
-            Decile(
-                reviewed=share, found=found, precision=min(1, prevalence * found / share), lift=found / share
-            )
-            for share, found in zip(tenths, ranking.gain(tally, tenths, weights), strict=True)
+            Decile(reviewed=share, found=gain, precision=min(1, prevalence * gain / share), lift=gain / share)
+            for share, gain in zip(tenths, ranking.gain(tally, tenths, weights), strict=True)
         ),
-        thresholds=tuple(_rows(tally, direction)),
-        roc_band=(points(*lower.T), points(*upper.T)),
+        thresholds=tuple(_threshold_rows(tally, direction)),
+        roc_band=(rounded_points(*lower.T), rounded_points(*upper.T)),
     )
 
 
-def points(x: Floats, y: Floats) -> Points:
-    """For drawing, where four digits are plenty."""
+def rounded_points(x: Floats, y: Floats) -> Points:
+    """Pair the coordinates, rounded to the four digits that a drawing needs."""
     return tuple((float(f"{a:.4g}"), float(f"{b:.4g}")) for a, b in zip(x, y, strict=True))
 
 
 def _round_thresholds(tally: Tally) -> list[float]:
-    """The roundest number in each of ten equal stretches of the ROC curve."""
-    if tally.last_cut <= ROWS + 2:
+    """Return the roundest number in each of ten equal stretches of the ROC curve."""
+    if tally.last_cut <= TABLE_ROWS + 2:
         return [threshold_of(tally, cut) or 0.0 for cut in range(1, tally.last_cut + 1)]
-    ends = tally.scores[np.unique(spaced_cuts(tally, ROWS + 1).clip(max=tally.last_cut - 1))].tolist()
+    ends = tally.scores[np.unique(spaced_cuts(tally, TABLE_ROWS + 1).clip(max=tally.last_cut - 1))].tolist()
     return [roundest(low, high) for high, low in pairwise(ends)]
 
 
-def _rows(tally: Tally, direction: Direction) -> Iterator[ThresholdRow]:
+def _threshold_rows(tally: Tally, direction: Direction) -> Iterator[ThresholdRow]:
     thresholds = _round_thresholds(tally)
     table = tally.crosstab(np.array([0, *map(tally.cut_at, thresholds), tally.last_cut]))
     for k, threshold in enumerate(thresholds):

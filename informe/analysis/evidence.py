@@ -1,4 +1,4 @@
-"""The figures that a criterion can name: each with its cautious interval, and what it rests on."""
+"""The figures that a criterion can name, each with its cautious interval and the cases that it rests on."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from informe.analysis.calibration import LOSSES, cautious_loss
+from informe.analysis.calibration import LOSSES, class_loss
 from informe.analysis.problem import DecisionProblem
 from informe.analysis.shown import answers_as_shown, answers_at, classes_at
 from informe.arrays import Flags, Ints
@@ -18,26 +18,27 @@ from informe.decision.multiclass import cost_of_answers as cost_of_classes
 from informe.decision.rules import Candidate
 from informe.metrics import roc
 from informe.metrics.calibration import Forecasts
-from informe.metrics.comparisons import delong
+from informe.metrics.comparisons import delong, minimum, padded_auc_gap
 from informe.metrics.crosstab import FIRST_COLUMN, FIRST_ROW, Crosstab
-from informe.metrics.groups import cautious_auc_gap, least
-from informe.metrics.indicators import ANSWER_SHARES, INDICATORS, OfPrevalence
-from informe.metrics.intervals import Base, Estimate, cautious_cost, difference, widest
-from informe.metrics.multiclass import SUMMARIES, cautious_class_cost, quadratic_kappa
-from informe.metrics.ranking import cautious_average_precision, cautious_ks, cautious_partial_auc
-from informe.metrics.roc import cautious_auc
-from informe.metrics.sampling import Sampling, allowance
-from informe.metrics.tally import Tally, sampled_tally
+from informe.metrics.indicators import ANSWER_SHARES, INDICATORS, PrevalenceIndicator
+from informe.metrics.intervals import Base, Estimate, difference, widest, with_wald_margin
+from informe.metrics.multiclass import SUMMARIES, padded_mean, quadratic_kappa
+from informe.metrics.ranking import average_precision, ks, partial_auc
+from informe.metrics.sampling import Sampling
+from informe.metrics.tally import sampled_tally
 from informe.metrics.thresholds import Answers
 from informe.reading.assembly import Reading
 from informe.results.audit import Earlier
 from informe.results.models import ModelResult
 from informe.results.recommendation import RuleResult
 
+# The gain from a case that only the rival gets right, both or neither do, or only this model does.
+_GAINS = np.array([[-1.0, 0.0, 1.0]])
+
 
 @dataclass(frozen=True)
 class Evidence:
-    """By default, that of a figure which the model does not have."""
+    """A figure as a criterion sees it. The default stands for one that the model does not have."""
 
     estimate: Estimate = Estimate()
     base: Base = "smallest_class"
@@ -51,7 +52,7 @@ class Evidence:
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """A model at one rule."""
+    """A model at one rule, as criteria judge it."""
 
     model: ModelResult
     position: int
@@ -71,8 +72,8 @@ class Subject:
         return candidate.inverse() if self.is_inverted else candidate
 
     @cached_property
-    def said(self) -> Answers:
-        """With two classes."""
+    def predicted(self) -> Answers:
+        """The rule's answer for each row, with two classes."""
         cases = self.reading.cases
         assert isinstance(cases, BinaryCases)
         if self.rule is None or self.rule is self.model.shown:
@@ -80,36 +81,37 @@ class Subject:
         return answers_at(self.rule, self.position, cases)
 
     @cached_property
-    def classes_said(self) -> Ints:
-        """With more: a class, or REVIEW."""
+    def predicted_classes(self) -> Ints:
+        """The rule's answer for each row, with more than two classes: a class, or REVIEW."""
         cases = self.reading.cases
         assert isinstance(cases, MulticlassCases)
         return classes_at(self.rule, self.position, cases)
 
     @cached_property
     def answers(self) -> Crosstab:
-        """A reviewed case counts as answered rightly."""
+        """The table of real classes against answers. A reviewed case counts as answered rightly."""
         cases = self.reading.cases
         if isinstance(cases, MulticlassCases):
-            return cases.crosstab(counted_right(self.classes_said, cases))
-        return cases.crosstab(self.said.counted_right(cases.positive))
+            return cases.crosstab(counted_right(self.predicted_classes, cases))
+        return cases.crosstab(self.predicted.counted_right(cases.positive))
 
     @cached_property
     def is_right(self) -> Flags:
         cases = self.reading.cases
         if isinstance(cases, MulticlassCases):
-            return np.equal(counted_right(self.classes_said, cases), cases.classes)
-        return np.equal(self.said.counted_right(cases.positive), cases.positive)
+            return np.equal(counted_right(self.predicted_classes, cases), cases.classes)
+        return np.equal(self.predicted.counted_right(cases.positive), cases.positive)
 
     def sampling_at(self, prevalence: float | None) -> Sampling:
-        """With each class weighed up or down to that prevalence."""
+        """Return the sampling with each class weighted up or down to that prevalence."""
         cases = self.reading.cases
         if prevalence is None or isinstance(cases, MulticlassCases):
             return cases.sampling
         factors = np.where(cases.positive, *class_weights(cases.tallies[self.position], prevalence))
-        return replace(cases.sampling, weights=factors if cases.weights is None else factors * cases.weights)
+        return cases.sampling.reweighted(factors)
 
     def effective_cases(self, base: Base) -> float:
+        """Return the effective number of cases in the base that a figure rests on."""
         if base == "scored":
             assert self.model.drift is not None
             return min(
@@ -140,15 +142,16 @@ def _effective_cases(answers: Crosstab, base: Base) -> float:
 
 
 def is_measurable(key: str, subject: Subject) -> bool:
-    """Without outcomes, only the answers are: those of a given rule, with no review or prevalence."""
+    """Tell whether a figure can be measured: without outcomes, only a given rule's shares of answers can."""
     if not subject.reading.data.lacks_outcomes:
         return True
     if key not in ANSWER_SHARES or subject.model.scored.flagged is None:
         return False
-    return not subject.said.reviews and subject.reading.settings.prevalence is None
+    return not subject.predicted.reviews and subject.reading.settings.prevalence is None
 
 
 def evidence_of(key: str, subject: Subject) -> Evidence:
+    """Return the evidence on the figure with this key, over all the cases."""
     cases, drift = subject.reading.cases, subject.model.drift
     if key == "psi":
         return Evidence(drift.psi, "scored") if drift else Evidence()
@@ -162,7 +165,7 @@ def evidence_of(key: str, subject: Subject) -> Evidence:
 
 
 def class_evidence(key: str, subject: Subject, label: str) -> Evidence:
-    """Of that class against the rest."""
+    """Return the evidence on a figure of one class against the rest."""
     if not is_measurable(key, subject):
         return Evidence()
     cases, prevalence = subject.reading.cases, subject.reading.settings.prevalence
@@ -175,9 +178,9 @@ def class_evidence(key: str, subject: Subject, label: str) -> Evidence:
     else:
         k, prevalence = 1, None if prevalence is None else 1 - prevalence
     answers = subject.answers.against_the_rest(k)
-    found = _indicator(key, answers, prevalence)
-    given = subject.reading.settings.prevalence if found.prevalence else None
-    return replace(found, prevalence=given, size=_effective_cases(answers, found.base))
+    evidence = _indicator(key, answers, prevalence)
+    given = subject.reading.settings.prevalence if evidence.prevalence else None
+    return replace(evidence, prevalence=given, size=_effective_cases(answers, evidence.base))
 
 
 def _class_auc(cases: MulticlassCases, position: int, k: int) -> Evidence:
@@ -185,13 +188,7 @@ def _class_auc(cases: MulticlassCases, position: int, k: int) -> Evidence:
     if probabilities is None:
         return Evidence()
     tally = sampled_tally(probabilities[:, k], cases.classes == k, cases.sampling)
-    return Evidence(auc_of(tally), size=min(tally.sizes))
-
-
-def auc_of(tally: Tally) -> Estimate:
-    if not min(tally.sizes):
-        return Estimate()
-    return widest(cautious_auc(*roc.auc_and_variance(tally), tally.sizes), roc.auc(tally))
+    return Evidence(roc.auc(tally, "cautious"), size=min(tally.sizes))
 
 
 def _auc(subject: Subject) -> Estimate:
@@ -199,17 +196,22 @@ def _auc(subject: Subject) -> Estimate:
     if model.auc.value is None:
         return Estimate()
     sizes = subject.reading.cases.effective_sizes
-    return widest(cautious_auc(model.auc.value, model.auc_variance, sizes), model.auc)
+    return widest(
+        roc.auc_interval(model.auc.value, model.auc_variance, sizes, interval="cautious"), model.auc
+    )
 
 
 def _auc_change(subject: Subject) -> Evidence:
+    """Return the evidence on this report's AUC minus the earlier report's."""
     drift, earlier = subject.model.drift, subject.earlier
     if drift is None or earlier is None or drift.earlier.auc.value is None or subject.is_inverted:
         return Evidence()
     before = drift.earlier.auc
     base: Base = "smallest_class"
     if earlier.class_sizes:  # the first release did not keep them
-        before = cautious_auc(drift.earlier.auc.value, drift.earlier.auc_variance, earlier.class_sizes)
+        before = roc.auc_interval(
+            drift.earlier.auc.value, drift.earlier.auc_variance, earlier.class_sizes, interval="cautious"
+        )
         if min(earlier.class_sizes) < min(subject.reading.cases.effective_sizes):
             base = "earlier_smallest_class"
     return Evidence(widest(drift.auc_change, difference(_auc(subject), before)), base)
@@ -217,27 +219,28 @@ def _auc_change(subject: Subject) -> Evidence:
 
 def _of_more_classes(key: str, subject: Subject, cases: MulticlassCases) -> Evidence:
     if key in LOSSES:
-        return Evidence(cautious_loss(key, cases.models[subject.position], cases))
+        return Evidence(class_loss(key, cases.models[subject.position], cases, "cautious"))
     if key == "kappa_quadratic" and cases.is_ordered:
-        said = counted_right(subject.classes_said, cases)
-        kappa = quadratic_kappa(cases.classes, said, len(cases.labels), cases.sampling, cautious=True)
+        predicted = counted_right(subject.predicted_classes, cases)
+        kappa = quadratic_kappa(cases.classes, predicted, len(cases.labels), cases.sampling, "cautious")
         return Evidence(kappa, "outside_largest_class", depends_on_threshold=True)
     if key in SUMMARIES:
         summary = SUMMARIES[key]
-        return Evidence(summary(subject.answers, cautious=True), summary.base, depends_on_threshold=True)
+        return Evidence(summary(subject.answers, "cautious"), summary.base, depends_on_threshold=True)
     if key == "cost_per_case" and cases.cost_matrix:
         return Evidence(_class_cost(subject, cases), depends_on_threshold=True)
     return Evidence(_auc(subject)) if key == "auc" else Evidence()
 
 
 def _class_cost(subject: Subject, cases: MulticlassCases) -> Estimate:
-    said, fee = subject.classes_said, subject.reading.settings.cost_review
+    """Estimate the cost per case of several classes, allowing for costly errors that were not seen."""
+    predicted, fee = subject.predicted_classes, subject.reading.settings.cost_review
     prices = np.array(cases.cost_matrix)
     if fee is not None:
         prices = with_review_column(prices, fee)
     real, answers = prices.shape
-    table = Crosstab.of(cases.sampling, cases.classes * answers + said % answers, (real, answers))
-    return widest(cost_of_classes(cases, said, fee), cautious_class_cost(table, prices))
+    table = Crosstab.of(cases.sampling, cases.classes * answers + predicted % answers, (real, answers))
+    return widest(cost_of_classes(cases, predicted, fee), padded_mean(table, prices))
 
 
 def _of_two_classes(key: str, subject: Subject, cases: BinaryCases) -> Evidence:
@@ -247,82 +250,84 @@ def _of_two_classes(key: str, subject: Subject, cases: BinaryCases) -> Evidence:
     if key in INDICATORS or key in ANSWER_SHARES:
         return _indicator(key, subject.answers, prevalence)
     if key == "cost_per_case":
-        return _cost(subject.said, DecisionProblem.of(cases, subject.reading.settings))
+        return _cost(subject.predicted, DecisionProblem.of(cases, subject.reading.settings))
     if subject.model.calibration and not subject.is_inverted:
         forecasts = Forecasts(candidate.tally, class_weights(candidate.tally, prevalence))
-        if (found := _calibration(key, forecasts)) is not None:
-            return Evidence(found, prevalence=prevalence, is_statistic=key == "spiegelhalter_z")
+        if (estimate := _calibration(key, forecasts)) is not None:
+            return Evidence(estimate, prevalence=prevalence, is_statistic=key == "spiegelhalter_z")
     return _ranking(key, candidate, prevalence)
 
 
 def _indicator(key: str, answers: Crosstab, prevalence: float | None) -> Evidence:
     indicator = ANSWER_SHARES.get(key) or INDICATORS[key]
-    if prevalence and isinstance(indicator, OfPrevalence):
+    if prevalence and isinstance(indicator, PrevalenceIndicator):
         return Evidence(
-            indicator.cautious_at(indicator.effective(answers, prevalence), prevalence),
+            indicator.estimate_at(indicator.effective(answers, prevalence), prevalence, "cautious"),
             prevalence=prevalence,
             depends_on_threshold=True,
         )
     return Evidence(
-        indicator.cautious(indicator.effective(answers)), indicator.base, depends_on_threshold=True
+        indicator.estimate(indicator.effective(answers), "cautious"),
+        indicator.base,
+        depends_on_threshold=True,
     )
 
 
-def _cost(said: Answers, problem: DecisionProblem) -> Evidence:
+def _cost(predicted: Answers, problem: DecisionProblem) -> Evidence:
     cases, costs = problem.cases, problem.costs
     if costs is None:
         return Evidence()
     return Evidence(
-        cautious_cost(cost_of_answers(cases, costs, said)),
+        with_wald_margin(cost_of_answers(cases, costs, predicted)),
         prevalence=problem.prevalence,
         depends_on_threshold=True,
-        is_concentrated=is_concentrated(cases, costs, said),
+        is_concentrated=is_concentrated(cases, costs, predicted),
     )
 
 
 def _calibration(key: str, forecasts: Forecasts) -> Estimate | None:
+    """Estimate a figure of calibration, or return None if the key names none."""
     if key == "brier":
-        return forecasts.brier(cautious=True)
+        return forecasts.brier("cautious")
     if key == "log_loss":
-        return forecasts.log_loss(cautious=True)
+        return forecasts.log_loss("cautious")
     if key == "observed_expected":
-        return forecasts.cautious_observed_expected()
+        return forecasts.observed_expected("cautious")
     if key in ("intercept", "slope"):
-        intercept, slope = forecasts.cautious_intercept_and_slope()
+        intercept, slope = forecasts.intercept_and_slope("cautious")
         return intercept if key == "intercept" else slope
     return forecasts.spiegelhalter_z() if key == "spiegelhalter_z" else None
 
 
 def _ranking(key: str, candidate: Candidate, prevalence: float | None) -> Evidence:
+    """Return the evidence on a figure of the ranking, which needs no threshold."""
     tally = candidate.tally
     if key in ("auc", "gini"):
-        area = auc_of(tally)
+        area = roc.auc(tally, "cautious")
         return Evidence(area if key == "auc" else area.rescaled(2, -1))
     if key == "ks":
-        return Evidence(cautious_ks(tally))
+        return Evidence(ks(tally, "cautious"))
     if key == "partial_auc":
-        return Evidence(cautious_partial_auc(tally))
+        return Evidence(partial_auc(tally, "cautious"))
     if key == "average_precision":
-        found = cautious_average_precision(tally, class_weights(tally, prevalence), prevalence is not None)
-        return Evidence(found, prevalence=prevalence)
+        estimate = average_precision(
+            tally, class_weights(tally, prevalence), prevalence is not None, "cautious"
+        )
+        return Evidence(estimate, prevalence=prevalence)
     return Evidence()
 
 
-# MERGED: A model's figure less that of the best other model, on the same cases.
-
-_GAINS = np.array([[-1.0, 0.0, 1.0]])  # of a case that only the other gets right, both or none, only this one
-
-
 def improvement(key: str, subject: Subject, others: Sequence[Subject]) -> Evidence:
+    """Return the evidence on a model's AUC or accuracy minus the best other model's, on the same cases."""
     if subject.reading.data.lacks_outcomes or (key == "auc" and subject.is_inverted):
         return Evidence()
     gaps = [_auc_gap(subject, other) if key == "auc" else _accuracy_gap(subject, other) for other in others]
     rival = others[int(np.argmin([gap.value or 0 for gap in gaps]))].model.name
     if key == "auc":
-        return Evidence(least(gaps), rival=rival)
+        return Evidence(minimum(gaps), rival=rival)
     prevalence = subject.reading.settings.prevalence
     base: Base = "smallest_class" if prevalence else "all"
-    return Evidence(least(gaps), base, prevalence, depends_on_threshold=True, rival=rival)
+    return Evidence(minimum(gaps), base, prevalence, depends_on_threshold=True, rival=rival)
 
 
 def _auc_gap(subject: Subject, other: Subject) -> Estimate:
@@ -333,10 +338,10 @@ def _auc_gap(subject: Subject, other: Subject) -> Estimate:
         return Estimate()
     tallies, scores = [cases.tallies[k] for k in pair], [cases.models[k].scores for k in pair]
     ((gap, _),) = delong(tallies, scores, cases.positive, cases.sampling)
-    return cautious_auc_gap(gap, smallest if cases.sampling.is_simple else smallest / allowance(smallest))
+    return padded_auc_gap(gap, smallest / cases.sampling.allowance(smallest))
 
 
 def _accuracy_gap(subject: Subject, other: Subject) -> Estimate:
     sampling = subject.sampling_at(subject.reading.settings.prevalence)
     cells = 1 + subject.is_right.astype(np.int64) - other.is_right
-    return cautious_class_cost(Crosstab.of(sampling, cells, (1, 3)), _GAINS)
+    return padded_mean(Crosstab.of(sampling, cells, (1, 3)), _GAINS)

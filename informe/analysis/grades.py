@@ -9,7 +9,7 @@ from informe.analysis.groups import binary_slices
 from informe.cases import BinaryCases, Grouping
 from informe.decision.costs import class_weights
 from informe.metrics.bounds import SIGNIFICANT
-from informe.metrics.comparisons import gap_p, holm
+from informe.metrics.comparisons import difference_p, holm
 from informe.metrics.ranking import Weights
 from informe.metrics.thresholds import Answers
 from informe.results.grades import Grade, risk_falls
@@ -17,33 +17,33 @@ from informe.results.groups import Slice
 
 
 def grades_of(cases: BinaryCases, grouping: Grouping, is_ordered: bool) -> tuple[Grade, ...]:
-    """In the grouping's order if the user gave it, and else from the lowest mean forecast up."""
-    grades = graded(cases, grouping)
+    """Back-test each grade, in the user's order if there is one and else from the lowest forecast up."""
+    grades = back_test_grades(cases, grouping)
     if not is_ordered:
         grades.sort(key=lambda grade: grade.forecast)
     # No grade without positives can have had too many, whatever the prior says.
-    short = holm([grade.jeffreys_p_underestimate if grade.positives else 1.0 for grade in grades])
+    underestimated = holm([grade.jeffreys_p_underestimate if grade.positives else 1.0 for grade in grades])
     return tuple(
         grade.model_copy(
             update={"is_underestimated": p is not None and p < SIGNIFICANT, "inversion_p_holm": inversion}
         )
-        for grade, p, inversion in zip(grades, short, _inversions(grades), strict=True)
+        for grade, p, inversion in zip(grades, underestimated, _inversions(grades), strict=True)
     )
 
 
-def graded(cases: BinaryCases, grouping: Grouping) -> list[Grade]:
-    """The first model's forecasts against the outcomes, in each part that has cases."""
+def back_test_grades(cases: BinaryCases, grouping: Grouping) -> list[Grade]:
+    """Set the first model's forecasts against the outcomes, in each grade that has cases."""
     nobody = np.zeros(len(cases.positive), dtype=np.bool_)  # no threshold plays a part
-    stands_for = class_weights(cases.tallies[0], cases.prevalence)
+    weights = class_weights(cases.tallies[0], cases.prevalence)
     parts = binary_slices(cases, 0, Answers.outright(nobody), grouping, None)
-    total = sum(_size(part, stands_for) for part in parts)
-    return [_grade(part, _size(part, stands_for) / total) for part in parts]
+    total = sum(_population_mass(part, weights) for part in parts)
+    return [_grade(part, _population_mass(part, weights) / total) for part in parts]
 
 
-def _size(part: Slice, stands_for: Weights) -> float:
-    """In the population: a sample rich in positives has too many cases in the worst grades."""
+def _population_mass(part: Slice, weights: Weights) -> float:
+    """Return a grade's mass in the population, since a sample rich in positives swells the worst grades."""
     assert part.confusion is not None
-    return stands_for[0] * part.confusion.positives + stands_for[1] * part.confusion.negatives
+    return weights[0] * part.confusion.positives + weights[1] * part.confusion.negatives
 
 
 def _grade(part: Slice, share: float) -> Grade:
@@ -60,10 +60,12 @@ def _grade(part: Slice, share: float) -> Grade:
 
 
 def _inversions(grades: Sequence[Grade]) -> list[float | None]:
-    """A p-value for each grade whose rate goes against the scale. Every step counts as a test."""
+    """Return a p-value for each grade whose rate goes against the scale. Every step counts as a test."""
     sign = -1 if risk_falls(grades) else 1
     steps = [(before.observed, after.observed) for before, after in pairwise(grades)]
     against = [sign * ((after.value or 0) - (before.value or 0)) < 0 for before, after in steps]
-    tests = [gap_p(*step) if is_against else None for step, is_against in zip(steps, against, strict=True)]
+    tests = [
+        difference_p(*step) if is_against else None for step, is_against in zip(steps, against, strict=True)
+    ]
     adjusted = holm([1.0 if p is None else p for p in tests])
     return [None, *(p if is_against else None for p, is_against in zip(adjusted, against, strict=True))]

@@ -7,14 +7,15 @@ from functools import partial
 
 import numpy as np
 
-from informe.analysis.evidence import Evidence, Subject, auc_of, is_measurable
+from informe.analysis.evidence import Evidence, Subject, is_measurable
 from informe.arrays import Flags, Ints
 from informe.cases import BinaryCases, Grouping
 from informe.metrics.bounds import TOO_FEW_CASES
+from informe.metrics.comparisons import IntervalByTests, bonferroni, rejected_by_holm, unbounded_ratio
 from informe.metrics.crosstab import FIRST_COLUMN, FIRST_ROW, Crosstab, Share
-from informe.metrics.groups import Intervals, rejected_by_holm, stretched, unbounded_ratio
-from informe.metrics.indicators import f1_of_overlap
-from informe.metrics.intervals import Estimate, cautious_proportion
+from informe.metrics.indicators import f1_of_jaccard
+from informe.metrics.intervals import Estimate, proportion
+from informe.metrics.roc import auc
 from informe.metrics.tally import sampled_tally
 from informe.results.audit import GroupStanding, State
 from informe.settings.criteria import Criterion
@@ -41,118 +42,129 @@ _SHARES: dict[str, tuple[Flags, Flags]] = {
 
 
 @dataclass(frozen=True)
-class Member:
+class GroupFigure:
     """A group's figure, and the effective cases that it rests on."""
 
-    intervals: Intervals
+    intervals: IntervalByTests
     size: float
 
 
 @dataclass(frozen=True)
 class GroupEvidence:
+    """The outcome of a criterion on groups: the worst figure, the verdict and each group's standing."""
+
     evidence: Evidence  # the worst group's
     state: State
     standing: GroupStanding
 
 
-def group_evidence(asked: Criterion, subject: Subject, grouping: Grouping) -> GroupEvidence:
+def group_evidence(criterion: Criterion, subject: Subject, grouping: Grouping) -> GroupEvidence:
+    """Measure the criterion's figure, or its ratio to the reference, in each group, and judge them all."""
     standing = GroupStanding(column=grouping.column)
-    if not is_measurable(asked.figure, subject):
+    if not is_measurable(criterion.figure, subject):
         return GroupEvidence(Evidence(), "inconclusive", standing)
-    is_auc = asked.figure == "auc"
-    prevalence = None if is_auc or asked.figure in _OF_ONE_CLASS else subject.reading.settings.prevalence
-    found = _areas(subject, grouping) if is_auc else _shares(asked.figure, subject, grouping, prevalence)
-    members = {name: member for name, member in found.items() if member.size}
+    is_auc = criterion.figure == "auc"
+    prevalence = None if is_auc or criterion.figure in _OF_ONE_CLASS else subject.reading.settings.prevalence
+    measured = (
+        _aucs(subject, grouping) if is_auc else _shares(criterion.figure, subject, grouping, prevalence)
+    )
+    figures = {name: figure for name, figure in measured.items() if figure.size}
     facts: dict[str, object] = {
-        "left_out": tuple(name for name in found if name not in members),
-        "small": tuple(name for name, member in members.items() if member.size < TOO_FEW_CASES),
+        "left_out": tuple(name for name in measured if name not in figures),
+        "small": tuple(name for name, figure in figures.items() if figure.size < TOO_FEW_CASES),
     }
-    if asked.relation == "ratio":
+    if criterion.relation == "ratio":
         reference = grouping.names[grouping.reference(subject.reading.cases.sampling)]
         facts["reference"] = reference
-        base = members.pop(reference, None)
+        base = figures.pop(reference, None)
         facts["is_reference_zero"] = base is not None and not base.intervals(1).value
-        members = {name: ratio_member(member, base) for name, member in members.items()} if base else {}
-    judged = judged_together(asked, members, standing.model_copy(update=facts))
+        figures = {name: ratio_figure(figure, base) for name, figure in figures.items()} if base else {}
+    judged = judge_groups(criterion, figures, standing.model_copy(update=facts))
     evidence = replace(judged.evidence, prevalence=prevalence, depends_on_threshold=not is_auc)
     return replace(judged, evidence=evidence)
 
 
-def judged_together(
-    asked: Criterion, members: Mapping[str, Member], standing: GroupStanding
+def judge_groups(
+    criterion: Criterion, figures: Mapping[str, GroupFigure], standing: GroupStanding
 ) -> GroupEvidence:
-    """A pass needs every group, so it takes no correction. A failure needs only one, and takes Holm's."""
-    if not members:
+    """Judge groups together. A pass needs all, so is not corrected; a failure needs one, so takes Holm's."""
+    if not figures:
         return GroupEvidence(Evidence(), "inconclusive", standing)
-    alone = {name: member.intervals(1) for name, member in members.items()}
-    family = {name: member.intervals for name, member in members.items() if member.size >= TOO_FEW_CASES}
-    failing = rejected_by_holm(family, asked.is_ruled_out_by)
-    unsettled = [name for name in family if name not in failing and not asked.is_assured_by(alone[name])]
+    alone = {name: figure.intervals(1) for name, figure in figures.items()}
+    family = {name: figure.intervals for name, figure in figures.items() if figure.size >= TOO_FEW_CASES}
+    failing = rejected_by_holm(family, criterion.is_ruled_out_by)
+    unsettled = [name for name in family if name not in failing and not criterion.is_assured_by(alone[name])]
     state: State = "met"
     if failing:
         state = "not_met"
-    elif unsettled or len(family) < len(members):
+    elif unsettled or len(family) < len(figures):
         state = "inconclusive"
     values = {name: each.value for name, each in alone.items() if each.value is not None}
     finite = {name: value for name, value in values.items() if math.isfinite(value)}
-    worst = (min if asked.is_floor else max)(finite, key=finite.__getitem__, default=None)
+    worst = (min if criterion.is_floor else max)(finite, key=finite.__getitem__, default=None)
     facts = {
         "worst": worst,
         "failing": tuple(failing),
         "unsettled": tuple(unsettled),
-        "could_be_chance": any(asked.is_ruled_out_by(alone[name]) for name in unsettled),
+        "could_be_chance": any(criterion.is_ruled_out_by(alone[name]) for name in unsettled),
     }
     evidence = Evidence(Estimate() if worst is None else alone[worst], size=math.inf)  # few cases: by name
     return GroupEvidence(evidence, state, standing.model_copy(update=facts))
 
 
-def rate_member(share: Share, size: float) -> Member:
-    return Member(partial(cautious_proportion, share.events, share.trials), size)
+def rate_figure(share: Share, size: float) -> GroupFigure:
+    """Return a group's rate, with its cautious intervals."""
+    return GroupFigure(partial(proportion, share.events, share.trials, "cautious"), size)
 
 
-def ratio_member(member: Member, base: Member) -> Member:
+def ratio_figure(figure: GroupFigure, base: GroupFigure) -> GroupFigure:
+    """Return a group's figure over that of the reference group, `base`."""
+
     def intervals(tests: int) -> Estimate:
-        return unbounded_ratio(member.intervals(tests), base.intervals(tests))
+        return unbounded_ratio(figure.intervals(tests), base.intervals(tests))
 
-    return Member(intervals, min(member.size, base.size))
+    return GroupFigure(intervals, min(figure.size, base.size))
 
 
-def _present(grouping: Grouping) -> dict[str, int]:
+def _groups_with_cases(grouping: Grouping) -> dict[str, int]:
     return {grouping.names[k]: k for k in np.flatnonzero(np.bincount(grouping.codes)).tolist()}
 
 
-def _shares(key: str, subject: Subject, grouping: Grouping, prevalence: float | None) -> dict[str, Member]:
+def _shares(
+    key: str, subject: Subject, grouping: Grouping, prevalence: float | None
+) -> dict[str, GroupFigure]:
+    """Return each group's value of a figure that is a share of the cells of its 2×2 table."""
     cells = 4 * grouping.codes.astype(np.int64) + _cells(subject)
     table = Crosstab.of(subject.sampling_at(prevalence), cells, (len(grouping.names), 4))
     events, among = _SHARES[key]
-    members = {}
-    for name, k in _present(grouping).items():
+    figures = {}
+    for name, k in _groups_with_cases(grouping).items():
         is_own = np.arange(len(grouping.names))[:, None] == k
         own = table.merged(np.arange(4) < 2, np.arange(4) % 2 == 0, is_own)
-        member = rate_member(own.share(events, among), own.effective_size(among))
-        members[name] = _as_f1(member) if key == "f1" else member
-    return members
+        figure = rate_figure(own.share(events, among), own.effective_size(among))
+        figures[name] = _as_f1(figure) if key == "f1" else figure
+    return figures
 
 
 def _cells(subject: Subject) -> Ints:
-    """Each row's place in a flattened 2×2 table. With more classes, only hits and errors are told apart."""
+    """Return each row's cell in a flattened 2×2 table. With more classes, only hits and errors differ."""
     cases = subject.reading.cases
     if isinstance(cases, BinaryCases):
-        return 2 * ~cases.positive + ~subject.said.counted_right(cases.positive)
+        return 2 * ~cases.positive + ~subject.predicted.counted_right(cases.positive)
     return (~subject.is_right).astype(np.int64)
 
 
-def _as_f1(overlap: Member) -> Member:
-    return Member(lambda tests: f1_of_overlap(overlap.intervals(tests)), overlap.size)
+def _as_f1(jaccard: GroupFigure) -> GroupFigure:
+    return GroupFigure(lambda tests: f1_of_jaccard(jaccard.intervals(tests)), jaccard.size)
 
 
-def _areas(subject: Subject, grouping: Grouping) -> dict[str, Member]:
+def _aucs(subject: Subject, grouping: Grouping) -> dict[str, GroupFigure]:
     cases = subject.reading.cases
     assert isinstance(cases, BinaryCases)
     scores = cases.models[subject.position].scores * (-1 if subject.is_inverted else 1)
-    members = {}
-    for name, k in _present(grouping).items():
+    figures = {}
+    for name, k in _groups_with_cases(grouping).items():
         rows = np.flatnonzero(grouping.codes == k)
         tally = sampled_tally(scores[rows], cases.positive[rows], cases.sampling.take(rows))
-        members[name] = Member(partial(stretched, auc_of(tally)), min(tally.sizes))
-    return members
+        figures[name] = GroupFigure(partial(bonferroni, auc(tally, "cautious")), min(tally.sizes))
+    return figures

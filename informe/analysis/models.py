@@ -18,7 +18,7 @@ from informe.decision.rules import Candidate, Rule
 from informe.metrics import ranking, roc
 from informe.metrics.calibration import Forecasts
 from informe.metrics.confusion import Confusion
-from informe.metrics.histogram import Histogram, histogram, part_of, stretched
+from informe.metrics.histogram import Histogram, histogram, histogram_of_part, stretched_histogram
 from informe.metrics.indicators import at_prevalence, indicators
 from informe.metrics.ranking import average_precision
 from informe.metrics.tally import sampled_tally
@@ -35,41 +35,41 @@ def model_result(
     problem: DecisionProblem,
     possibly_optimal: bool,
 ) -> tuple[ModelResult, Flags]:
-    """The figures, and which rows the model gets right as it is shown.
+    """Compute a model's figures, and return them with the rows that it gets right as it is shown.
 
     `optima` are the candidates' best thresholds, and `bests` their best rules of the kind asked for.
     """
     model = problem.cases.models[candidate.model]
-    own = _own(optima, candidate)
+    own = _rules_by_inversion(optima, candidate)
     best = own.get(False)
-    rule, source = _shown_rule(candidate, problem, _own(bests, candidate).get(False))
+    rule, source = _shown_rule(candidate, problem, _rules_by_inversion(bests, candidate).get(False))
     tally, cases, shown = candidate.tally, problem.cases, problem.model_rule_result(rule)
-    said = rule.answers(cases) if model.answers is None else Answers.outright(model.answers)
-    flagged = said.counted_right(cases.positive)
+    predicted = rule.answers(cases) if model.answers is None else Answers.outright(model.answers)
+    flagged = predicted.counted_right(cases.positive)
     answers = rule.tally.answers(rule.cut) if rule.is_one_threshold else cases.crosstab(flagged)
     area, variance = roc.auc(tally), roc.auc_and_variance(tally)[1]
     weights = class_weights(tally, problem.prevalence)
     on_curve = rule if rule.candidate is candidate else None
-    even = None if candidate.is_label else histogram(tally, _edge(on_curve))
-    wider = even and stretched(tally, _edge(on_curve), even, model.lower_is_positive)
-    bars = wider.bars if wider else even
+    even = None if candidate.is_label else histogram(tally, _histogram_edge(on_curve))
+    stretched = even and stretched_histogram(tally, _histogram_edge(on_curve), even, model.lower_is_positive)
+    bars = stretched.bars if stretched else even
     prevalence = problem.prevalence
 
-    def part(rows: Flags) -> Histogram | None:
+    def histogram_of_rows(rows: Flags) -> Histogram | None:
         if bars is None or rule.is_one_threshold:
             return None
-        found = part_of(bars, model.scores[rows], cases.positive[rows], cases.sampling.take(rows))
-        return model.direction.turned_histogram(found)
+        counted = histogram_of_part(bars, model.scores[rows], cases.positive[rows], cases.sampling.take(rows))
+        return model.direction.oriented_histogram(counted)
 
     def slices(grouping: Grouping) -> list[Slice]:
-        return binary_slices(cases, candidate.model, said, grouping, problem.costs)
+        return binary_slices(cases, candidate.model, predicted, grouping, problem.costs)
 
     result = ModelResult(
         name=model.name,
         kind=model.kind,
         auc=area,
         auc_variance=variance,
-        cost=cost_of_answers(cases, problem.costs, said) if problem.costs else None,
+        cost=cost_of_answers(cases, problem.costs, predicted) if problem.costs else None,
         indicators=indicators(answers),
         cost_per_case=shown.cost_per_case,
         lower_is_positive=model.lower_is_positive,
@@ -84,10 +84,10 @@ def model_result(
         possibly_optimal=possibly_optimal,
         curve=curve(candidate, [on_curve if rule.is_one_threshold else None, best], problem),
         round_cuts=round_cuts(candidate, problem),
-        histogram=even and model.direction.turned_histogram(even),
-        stretched=wider and replace(wider, bars=model.direction.turned_histogram(wider.bars)),
-        flagged_scores=part(said.flagged),
-        reviewed_scores=part(said.reviewed) if rule.reviewed_scores else None,
+        histogram=even and model.direction.oriented_histogram(even),
+        stretched=stretched and replace(stretched, bars=model.direction.oriented_histogram(stretched.bars)),
+        flagged_scores=histogram_of_rows(predicted.flagged),
+        reviewed_scores=histogram_of_rows(predicted.reviewed) if rule.reviewed_scores else None,
         inverse=_inverse(candidate, shown, own.get(True), problem) if area.is_below(0.5) else None,
         gini=area.rescaled(2, -1),
         ks=ranking.ks(tally),
@@ -101,15 +101,15 @@ def model_result(
     return result, flagged == cases.positive
 
 
-def _own(rules: Sequence[Rule], model: Candidate) -> dict[bool, Rule]:
-    """By whether they invert it."""
+def _rules_by_inversion(rules: Sequence[Rule], model: Candidate) -> dict[bool, Rule]:
+    """Return the rules that use this model, keyed by whether they invert it."""
     return {rule.candidate.inverted: rule for rule in rules if rule.candidate.model == model.model}
 
 
 def _shown_rule(
     candidate: Candidate, problem: DecisionProblem, best: Rule | None
 ) -> tuple[Rule, ThresholdSource | None]:
-    """The rule at which a model is shown: the first of these that applies."""
+    """Choose the rule at which a model is shown, and say where it comes from. The first that applies wins."""
     model = problem.cases.models[candidate.model]
     if candidate.is_label:
         return Rule(candidate, candidate.label_cut), None
@@ -125,30 +125,32 @@ def _shown_rule(
 
 
 def _rule_of_labels(candidate: Candidate, answers: Flags, cases: BinaryCases) -> Rule:
-    """The threshold that gives the model's own labels, 0.5 for choice, or else those labels as a model."""
+    """Find a threshold that gives the model's own labels (0.5 if it does), or else use them as a model."""
     scores = cases.models[candidate.model].scores
     if np.array_equal(scores >= 0.5, answers):
         return Rule.at(candidate, 0.5)
     lowest = float(scores.min(where=answers, initial=np.inf))
     if np.array_equal(scores >= lowest, answers):
         return Rule(candidate, candidate.tally.cut_at(lowest))
-    said = sampled_tally(answers.astype(np.float64), cases.positive, cases.sampling)
-    labels = Candidate(candidate.model, said, is_label=True)
+    tally = sampled_tally(answers.astype(np.float64), cases.positive, cases.sampling)
+    labels = Candidate(candidate.model, tally, is_label=True)
     return Rule(labels, labels.label_cut)
 
 
 def _distance_to_diagonal(m: Confusion) -> float:
+    """Return the signed distance of a matrix's ROC point from the diagonal of chance."""
     return (m.tp / m.positives - m.fp / m.negatives) / math.sqrt(2)
 
 
-def _edge(rule: Rule | None) -> float | None:
-    """The score at which a bar of the histogram should start."""
+def _histogram_edge(rule: Rule | None) -> float | None:
+    """Return the score at which a bar of the histogram should start."""
     if rule is None:
         return None
     return rule.review_threshold if rule.threshold is None else rule.threshold
 
 
 def _inverse(model: Candidate, shown: RuleResult, best: Rule | None, problem: DecisionProblem) -> Inverse:
+    """Compute the figures of the model with its answers reversed, for one that does worse than chance."""
     assert shown.confusion is not None
     candidate, opposite = model.inverse(), shown.confusion.inverted()
     if shown.review:

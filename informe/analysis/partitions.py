@@ -12,7 +12,7 @@ from informe.cases import BinaryCases, Cases, Grouping, MulticlassCases
 from informe.decision.class_review import counted_right
 from informe.decision.costs import class_weights
 from informe.metrics.calibration import Forecasts
-from informe.metrics.comparisons import gap_p, holm
+from informe.metrics.comparisons import difference_p, holm
 from informe.metrics.crosstab import Crosstab
 from informe.metrics.intervals import Estimate
 from informe.metrics.multiclass import hand_till
@@ -25,15 +25,15 @@ from informe.results.recommendation import RuleResult
 
 
 def partitions_of(model: ModelResult, k: int, parts: Sequence[ReadPartition]) -> tuple[Partition, ...]:
-    """The kth model in each of them."""
+    """Measure the kth model in each partition, and test each against the judged one."""
     if not parts:
         return ()
     judged = next(part for part in parts if part.is_judged)
-    return _tested([_partition(model, k, part, judged) for part in parts])
+    return _with_p_values([_partition(model, k, part, judged) for part in parts])
 
 
 def _partition(model: ModelResult, k: int, read: ReadPartition, judged: ReadPartition) -> Partition:
-    """Where either lacks outcomes, only their scores can be set side by side."""
+    """Measure the model in one partition. If it or the judged one lacks outcomes, only the PSI is given."""
     cases = read.cases
     part = Partition(
         name=read.name,
@@ -50,7 +50,7 @@ def _partition(model: ModelResult, k: int, read: ReadPartition, judged: ReadPart
 
 def _of_two_classes(part: Partition, model: ModelResult, k: int, cases: BinaryCases) -> Partition:
     scorer, tally = cases.models[k], cases.tallies[k]
-    (whole,) = binary_slices(cases, k, answers_as_shown(model, k, cases), _all_of(cases), None)
+    (whole,) = binary_slices(cases, k, answers_as_shown(model, k, cases), _one_group(cases), None)
     part = part.model_copy(
         update={
             "positives": whole.positives,
@@ -70,27 +70,29 @@ def _of_two_classes(part: Partition, model: ModelResult, k: int, cases: BinaryCa
 def _of_more_classes(
     part: Partition, shown: RuleResult | None, k: int, cases: MulticlassCases, judged: Cases
 ) -> Partition:
-    model, said = cases.models[k], counted_right(classes_at(shown, k, cases), cases)
-    (whole,) = multiclass_slices(cases, said == cases.classes, _all_of(cases))
+    model, predicted = cases.models[k], counted_right(classes_at(shown, k, cases), cases)
+    (whole,) = multiclass_slices(cases, predicted == cases.classes, _one_group(cases))
     part = part.model_copy(update={"is_small": whole.is_small, "indicators": whole.indicators})
     # A mean over other pairs of classes would be another figure.
     if model.probabilities is not None and np.array_equal(
         np.unique(cases.classes), np.unique(judged.classes)
     ):
         area, variance = hand_till(cases.classes, model.probabilities, cases.sampling)
-        found_area = auc_interval(area, variance, cases.effective_sizes, cases.skews)
-        part = part.model_copy(update={"auc": found_area})
-    if found := class_calibration(model, cases):
-        part = part.model_copy(update={"observed_expected": found.observed_expected, "brier": found.brier})
+        auc = auc_interval(area, variance, cases.effective_sizes, cases.skews)
+        part = part.model_copy(update={"auc": auc})
+    if calibration := class_calibration(model, cases):
+        part = part.model_copy(
+            update={"observed_expected": calibration.observed_expected, "brier": calibration.brier}
+        )
     return part
 
 
-def _all_of(cases: Cases) -> Grouping:
+def _one_group(cases: Cases) -> Grouping:
     return Grouping("", ("",), np.zeros(cases.sampling.size, dtype=np.int64))
 
 
 def _psi(k: int, judged: Cases, other: Cases) -> Estimate:
-    """In the judged partition's bins, or by the class answered."""
+    """Estimate the PSI between two partitions, in the judged one's bins or by the class answered."""
     if isinstance(judged, BinaryCases):
         assert isinstance(other, BinaryCases)
         direction = judged.models[k].direction
@@ -100,27 +102,28 @@ def _psi(k: int, judged: Cases, other: Cases) -> Estimate:
     else:
         assert isinstance(other, MulticlassCases)
         labels = list(dict.fromkeys((*judged.labels, *other.labels)))
-        counts = np.array([_answers(k, cases, labels) for cases in (judged, other)])
+        counts = np.array([_answer_counts(k, cases, labels) for cases in (judged, other)])
     return stability(*counts).psi
 
 
-def _answers(k: int, cases: MulticlassCases, labels: list[str]) -> Floats:
+def _answer_counts(k: int, cases: MulticlassCases, labels: list[str]) -> Floats:
+    """Return the effective number of cases that the kth model assigns to each of these labels."""
     places = np.array([labels.index(label) for label in cases.labels])
     return effective_counts(Crosstab.of(cases.sampling, places[cases.models[k].predicted], (1, len(labels))))
 
 
-def _tested(parts: Sequence[Partition]) -> tuple[Partition, ...]:
-    """Every figure of every other partition against the judged one's, as one family of tests."""
+def _with_p_values(parts: Sequence[Partition]) -> tuple[Partition, ...]:
+    """Test every figure of every other partition against the judged one's, as one family of tests."""
     judged = next(part for part in parts if part.is_judged)
     tests = {
-        (part.name, key): gap_p(part.figure(key), judged.figure(key))
+        (part.name, key): difference_p(part.figure(key), judged.figure(key))
         for part in parts
         if not (part.is_judged or part.is_small or judged.is_small)
         for key in COMPARED
     }
     adjusted = dict(zip(tests, holm(list(tests.values())), strict=True))
-    found = []
+    tested = []
     for part in parts:
         own = {key: p for (name, key), p in adjusted.items() if name == part.name and p is not None}
-        found.append(part.model_copy(update={"p_holm": own}))
-    return tuple(found)
+        tested.append(part.model_copy(update={"p_holm": own}))
+    return tuple(tested)

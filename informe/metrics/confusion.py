@@ -1,4 +1,4 @@
-"""The 2×2 confusion matrix."""
+"""The 2×2 confusion matrix, and its natural frequencies: whole cases out of a round number."""
 
 from dataclasses import dataclass
 
@@ -6,10 +6,12 @@ import numpy as np
 
 from informe.arrays import Mass, Masses
 
+FEWEST_OF_A_CLASS = 10  # in natural frequencies, so that its split into hits and errors means something
+
 
 @dataclass(frozen=True)
 class Confusion:
-    """Counts, as Python integers so that their products cannot overflow, or sums of weights."""
+    """A 2×2 matrix of sums of weights or of counts (Python integers, so that products cannot overflow)."""
 
     tp: Mass
     fp: Mass
@@ -37,41 +39,36 @@ class Confusion:
         return self.positives + self.negatives
 
     def inverted(self) -> "Confusion":
-        """The matrix of the opposite answers."""
+        """Return the matrix of the opposite answers."""
         return Confusion(tp=self.fn, fp=self.tn, fn=self.tp, tn=self.fp)
 
     def as_matrix(self) -> Masses:
-        """Real classes in rows, the positive one first."""
+        """Return the cells as an array, with the real classes in rows and the positive one first."""
         return np.array([[self.tp, self.fn], [self.fp, self.tn]])
 
 
-# MERGED: A matrix as natural frequencies: whole cases out of a round number (Gigerenzer and Hoffrage, 1995).
-
-FEWEST = 10  # of the rarer class, so that its split into hits and errors means something
-
-
 def natural_frequencies(m: Confusion, prevalence: float | None = None, finer: int = 1) -> Confusion:
-    """The matrix of 1000 cases, or of 10 000 or more where a class is rare. Its cells add up.
+    """Scale a matrix to 1000 whole cases, or to 10 000 or more where a class is rare.
 
-    `finer` multiplies that number of cases.
+    See Gigerenzer and Hoffrage (1995). The cells add up, and `finer` multiplies their total.
     """
     share = m.positives / m.n if prevalence is None else prevalence
     base = 1000
-    while _whole(base * min(share, 1 - share)) < FEWEST:
+    while whole_cases(base * min(share, 1 - share)) < FEWEST_OF_A_CLASS:
         base *= 10
     base *= finer
-    positives = _whole(base * share)
+    positives = whole_cases(base * share)
     fn, fp = scaled(m.fn, m.positives, positives), scaled(m.fp, m.negatives, base - positives)
     return Confusion(positives - fn, fp, fn, base - positives - fp)
 
 
 def scaled(part: float, whole: float, to: int) -> int:
-    """Rounding never turns "a few" into "none", nor "nearly all" into "all"."""
+    """Express part / whole as a count out of `to`, never rounding a few to none nor nearly all to all."""
     if not (part and to):
         return 0
-    return min(max(_whole(part * to / whole), 1), to - int(part < whole))
+    return min(max(whole_cases(part * to / whole), 1), to - int(part < whole))
 
 
-def _whole(cases: float) -> int:
-    """Rounded twice, so that a half goes the same way whatever the scale of the weights."""
+def whole_cases(cases: float) -> int:
+    """Round to whole cases, in two steps so that a half goes the same way at any scale of the weights."""
     return round(round(cases, 6))

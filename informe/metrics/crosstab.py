@@ -22,7 +22,7 @@ LEAST_PRIOR = 0.25  # of a subject: so that a few subjects who happen to agree d
 
 @dataclass(frozen=True)
 class Share:
-    """Effective counts, which need not be whole."""
+    """A proportion as effective counts, which need not be whole."""
 
     events: Mass
     trials: Mass
@@ -34,6 +34,8 @@ class Share:
 
 @dataclass(frozen=True, eq=False)
 class Crosstab:
+    """A table of masses, with what its variances need to know of the `Sampling` that it came from."""
+
     masses: Masses  # real classes in rows
     products: Any = None  # as `Sampling.products` gives them; None for counts of independent cases
     is_simple: bool = True  # as `Sampling.is_simple`
@@ -41,7 +43,7 @@ class Crosstab:
 
     @classmethod
     def of(cls, sampling: Sampling, cells: Ints, shape: tuple[int, int]) -> "Crosstab":
-        """`cells` has each row's position in the flattened table."""
+        """Tabulate the rows, given the position of each in the flattened table."""
         size = shape[0] * shape[1]
         masses, products = sampling.totals(cells, size).reshape(shape), sampling.products(cells, size)
         if sampling.is_simple:
@@ -54,7 +56,7 @@ class Crosstab:
         return Confusion(tp, fp, fn, tn)
 
     def merged(self, first_row: Flags, first_column: Flags, among: Flags | bool = True) -> "Crosstab":
-        """A 2×2 table of the cells `among` these. Each mask is broadcast over this table."""
+        """Collapse the cells `among` these into a 2×2 table. Each mask is broadcast over this table."""
         rows, columns = (first_row, ~first_row), (first_column, ~first_column)
         masks = [np.broadcast_to(r & c & among, self.masses.shape).ravel() for r in rows for c in columns]
         masses = np.array([self.masses.ravel()[mask].sum() for mask in masks]).reshape(2, 2)
@@ -66,43 +68,44 @@ class Crosstab:
         return Crosstab(masses, members @ (self.products @ members.T), self.is_simple, skews)
 
     def against_the_rest(self, k: int) -> "Crosstab":
+        """Return the 2×2 table of class k against all the others."""
         is_own = np.arange(len(self.masses)) == k
         return self.merged(is_own[:, None], is_own)
 
     def effective_size(self, among: Flags) -> Mass:
-        """Kish's, over subjects, of the cases in these cells."""
+        """Return Kish's effective size, over subjects, of the cases in these cells."""
         cells = np.broadcast_to(among, self.masses.shape).ravel()
         mass: Mass = self.masses.ravel()[cells].sum().item()
         if self.products is None or not mass:
             return mass
         return round(mass**2 / float(cells @ (self.products @ cells.astype(np.float64))), 6)
 
-    def unit(self, pulls: Floats) -> Mass:
-        """What an effective case weighs, for a figure that more weight in each cell moves by `pulls`.
+    def unit(self, influence: Floats) -> Mass:
+        """Return the mass worth one independent case, for a figure on which cells have this influence.
 
-        It is the design's variance over that of independent cases. With few events that ratio is
-        unreliable, and with none it is 0 / 0. So each class adds one case in the cell that pulls most,
-        as heavy as its heaviest, and at Kish's unit, which takes a subject's rows to be all alike.
+        It is the design's variance over that of independent cases. With few events that ratio is unreliable,
+        and with none it is 0 / 0. So each class adds one case in its most influential cell, as heavy as its
+        heaviest, and at Kish's unit, which takes a subject's rows to be all alike.
         """
         if self.products is None:
             return 1
-        if not (reach := np.abs(pulls).max()) > 0:
+        if not (reach := np.abs(influence).max()) > 0:
             return float(self._class_units.max())
-        pulls = pulls / reach
-        design = max(float(pulls.ravel() @ (self.products @ pulls.ravel())), 0.0)
+        influence = influence / reach
+        design = max(float(influence.ravel() @ (self.products @ influence.ravel())), 0.0)
         if not self.is_simple:
-            design *= allowance(self.effective_size(np.abs(pulls) > ROUNDING))
-        independent = float(np.sum(self.masses * pulls**2))
-        seen = design / independent if independent else 0.0
-        prior = np.maximum(seen, LEAST_PRIOR * self._class_units) * (pulls**2).max(axis=1)
+            design *= allowance(self.effective_size(np.abs(influence) > ROUNDING))
+        independent = float(np.sum(self.masses * influence**2))
+        observed_unit = design / independent if independent else 0.0
+        prior = np.maximum(observed_unit, LEAST_PRIOR * self._class_units) * (influence**2).max(axis=1)
         return float((design + prior @ (self._class_units * self.skews)) / (independent + prior.sum()))
 
-    def effective(self, pulls: Floats) -> "Crosstab":
-        """The counts of independent cases that would give that figure the same variance."""
-        return self if self.products is None else Crosstab(self.masses / self.unit(pulls))
+    def effective(self, influence: Floats) -> "Crosstab":
+        """Return the counts of independent cases that give the same variance, for this influence."""
+        return self if self.products is None else Crosstab(self.masses / self.unit(influence))
 
     def share(self, events: Flags, among: Flags | bool = True) -> Share:
-        """Of the cells `among` these, those that are `events`. Each mask is broadcast over the table."""
+        """Return the share of `events` in the cells `among` these. Masks are broadcast over the table."""
         happened = np.sum(self.masses * (events & among)).item()
         trials = happened + np.sum(self.masses * (~events & among)).item()
         if self.products is None or not trials:
@@ -111,7 +114,7 @@ class Crosstab:
         return Share(happened / unit, trials / unit)
 
     def by_class(self) -> "Crosstab":
-        """A 2×2 table with each row in the effective counts of its own rate, which keeps both rates."""
+        """Rescale each row of a 2×2 table to the effective counts of its own rate."""
         if self.products is None:
             return self
         trials = [self.share(FIRST_COLUMN, row).trials for row in (FIRST_ROW, ~FIRST_ROW)]
@@ -122,7 +125,7 @@ class Crosstab:
 
     @cached_property
     def _class_units(self) -> Floats:
-        """Kish's, over subjects. A class with no cases takes the largest."""
+        """Kish's unit of each class, over subjects. A class with no cases takes the largest."""
         width, sums = self.masses.shape[1], self.masses.sum(axis=1)
         blocks = (slice(k * width, (k + 1) * width) for k in range(len(sums)))
         squares = np.array([self.products[block, block].sum() for block in blocks])
@@ -130,11 +133,18 @@ class Crosstab:
         return np.where(sums > 0, units, units.max() or 1.0)
 
 
+def as_crosstab(table: Crosstab | Confusion | Masses) -> Crosstab:
+    """Return the table as a crosstab, taking a bare matrix to count independent cases."""
+    if isinstance(table, Crosstab):
+        return table
+    return Crosstab(table.as_matrix() if isinstance(table, Confusion) else table)
+
+
 def answers_table(sampling: Sampling, positive: Flags, flagged: Flags) -> Crosstab:
+    """Tabulate the real classes against the answers, for two classes."""
     return Crosstab.of(sampling, 2 * ~positive + ~flagged, (2, 2))
 
 
 def share_of(sampling: Sampling, events: Flags) -> Share:
-    """The share of the cases in which something happened."""
-    table = Crosstab.of(sampling, events.astype(np.int64), (1, 2))
-    return table.share(~FIRST_COLUMN)
+    """Return the share of the cases in which an event happened."""
+    return Crosstab.of(sampling, events.astype(np.int64), (1, 2)).share(~FIRST_COLUMN)

@@ -1,4 +1,4 @@
-"""The distribution of a model's scores in each true class."""
+"""The histogram of a model's scores in each real class, on a scale that gives room to piled-up scores."""
 
 import math
 from dataclasses import dataclass, replace
@@ -10,42 +10,6 @@ from informe.arrays import Flags, Floats, Mass
 from informe.metrics.sampling import Sampling
 from informe.metrics.tally import Tally
 
-# MERGED: Where a score goes on an axis: in proportion to it, or with more room where scores pile up.
-
-
-@dataclass(frozen=True)
-class Scale:
-    """Linear without a `knee`. With one, k, it is logarithmic: asinh(x / k).
-
-    With a `top` too, it is logistic: log((x + k) / (top − x + k)), for scores from 0 to `top`.
-    Both are nearly linear within k of an end, so a score of exactly 0 has a place.
-    """
-
-    knee: float | None = None
-    top: float | None = None
-
-    @property
-    def is_linear(self) -> bool:
-        return self.knee is None
-
-    def place(self, scores: ArrayLike) -> Floats:
-        x = np.asarray(scores, dtype=np.float64)
-        if self.knee is None:
-            return x
-        if self.top is None:
-            return np.asarray(np.arcsinh(x / self.knee))
-        x = x.clip(0, self.top)
-        return np.asarray(np.log((x + self.knee) / (self.top - x + self.knee)))
-
-    def score(self, places: ArrayLike) -> Floats:
-        t = np.asarray(places, dtype=np.float64)
-        if self.knee is None:
-            return t
-        if self.top is None:
-            return np.asarray(self.knee * np.sinh(t))
-        return np.asarray((self.top + 2 * self.knee) / (1 + np.exp(-t)) - self.knee)
-
-
 MOST_BINS = 40
 MOST_DISCRETE = 20
 _END = 0.1  # of an axis: a class with most of its cases in so little is piled up
@@ -56,8 +20,43 @@ _LEAST_KNEE = 1e-300  # so that its inverse is finite
 
 
 @dataclass(frozen=True)
+class Scale:
+    """The scale of an axis of scores: linear, logarithmic or logistic.
+
+    With a `knee` k it is asinh(x / k). With a `top` too it is log((x + k) / (top − x + k)), for scores from 0
+    to `top`. Both are nearly linear within k of an end, so a score of exactly 0 has a place.
+    """
+
+    knee: float | None = None
+    top: float | None = None
+
+    @property
+    def is_linear(self) -> bool:
+        return self.knee is None
+
+    def place(self, scores: ArrayLike) -> Floats:
+        """Return the position of each score on the axis."""
+        x = np.asarray(scores, dtype=np.float64)
+        if self.knee is None:
+            return x
+        if self.top is None:
+            return np.asarray(np.arcsinh(x / self.knee))
+        x = x.clip(0, self.top)
+        return np.asarray(np.log((x + self.knee) / (self.top - x + self.knee)))
+
+    def score(self, places: ArrayLike) -> Floats:
+        """Return the score at each position on the axis."""
+        t = np.asarray(places, dtype=np.float64)
+        if self.knee is None:
+            return t
+        if self.top is None:
+            return np.asarray(self.knee * np.sinh(t))
+        return np.asarray((self.top + 2 * self.knee) / (1 + np.exp(-t)) - self.knee)
+
+
+@dataclass(frozen=True)
 class Histogram:
-    """Bar i spans edges[i] to edges[i + 1]. Scores past the ends are counted in the end bars."""
+    """The mass of each class between each two edges. Scores past the ends count in the end bars."""
 
     edges: tuple[float, ...]
     positives: tuple[Mass, ...]
@@ -66,27 +65,29 @@ class Histogram:
     discrete: bool  # each bar is centred on one value
 
     def mirrored(self) -> "Histogram":
-        """The histogram of the negated scores."""
+        """Return the histogram of the negated scores."""
         edges = tuple(0.0 - edge for edge in reversed(self.edges))
         return Histogram(edges, self.positives[::-1], self.negatives[::-1], self.clipped, self.discrete)
 
 
 @dataclass(frozen=True)
 class Stretched:
-    """Bars that are equally wide on a scale that is not linear."""
+    """A histogram whose bars are equally wide on a scale that is not linear."""
 
     scale: Scale
     bars: Histogram
 
 
 def histogram(tally: Tally, threshold: float | None) -> Histogram:
-    """Bars of equal width with an edge at the threshold, so that no bar mixes hits and errors."""
+    """Count the scores in equal bars with an edge at the threshold, so that none mixes hits and errors."""
     grid = _grid_of_values(tally.scores[::-1])
-    return _counted(tally, _even_edges(tally, threshold) if grid is None else grid, grid is not None)
+    return _count_in_bars(tally, _even_edges(tally, threshold) if grid is None else grid, grid is not None)
 
 
-def stretched(tally: Tally, threshold: float | None, even: Histogram, negated: bool) -> Stretched | None:
-    """Other bars, if a class piles up at an end of the `even` ones and a scale can spread it.
+def stretched_histogram(
+    tally: Tally, threshold: float | None, even: Histogram, negated: bool
+) -> Stretched | None:
+    """Return a histogram on another scale, if a class piles up at an end of `even` and one spreads it.
 
     The scale is for the model's own scores; the bars are of the tally's, which may be those `negated`.
     """
@@ -102,21 +103,21 @@ def stretched(tally: Tally, threshold: float | None, even: Histogram, negated: b
         edges[-1] = max(edges[-1], tally.scores[0]) if places[-1] >= placed.scores[0] else edges[-1]
         if threshold is not None and (scale.top is None or 0 <= sign * threshold <= scale.top):
             edges[places == origin] = threshold
-        bars = _counted(tally, edges, discrete=False)
+        bars = _count_in_bars(tally, edges, discrete=False)
         if _bars_filled(bars) >= _LEAST_GAIN * _bars_filled(even):
             return Stretched(scale, bars)
     return None
 
 
-def part_of(whole: Histogram, scores: Floats, positive: Flags, sampling: Sampling) -> Histogram:
-    """Some of its cases, in the same bars."""
+def histogram_of_part(whole: Histogram, scores: Floats, positive: Flags, sampling: Sampling) -> Histogram:
+    """Count some of a histogram's cases in the same bars."""
     size = len(whole.positives)
     bars = np.searchsorted(whole.edges[1:-1], scores, side="right")
     negatives, positives = sampling.totals(bars + size * positive, 2 * size).reshape(2, size).tolist()
     return replace(whole, positives=tuple(positives), negatives=tuple(negatives))
 
 
-def _counted(tally: Tally, edges: Floats, discrete: bool) -> Histogram:
+def _count_in_bars(tally: Tally, edges: Floats, discrete: bool) -> Histogram:
     cuts = np.array([tally.last_cut, *(tally.cut_at(edge) for edge in edges[1:-1]), 0])
     return Histogram(
         edges=tuple(edges.tolist()),
@@ -128,23 +129,24 @@ def _counted(tally: Tally, edges: Floats, discrete: bool) -> Histogram:
 
 
 def _shares(bars: Histogram) -> Floats:
-    """A row for each class."""
+    """Return each bar's share of its class, with a row for each class."""
     cases = np.array([bars.positives, bars.negatives], dtype=np.float64)
     return np.asarray(cases / cases.sum(axis=1, keepdims=True))
 
 
 def _is_piled(bars: Histogram) -> bool:
+    """Tell whether most of a class lies in the tenth of the bars at either end."""
     shares, few = _shares(bars), math.ceil(_END * len(bars.positives))
     return bool(max(shares[:, :few].sum(axis=1).max(), shares[:, -few:].sum(axis=1).max()) > 0.6)
 
 
 def _bars_filled(bars: Histogram) -> float:
-    """The effective number of bars, 1 / Σ share², of the class that has fewest."""
+    """Return the effective number of bars, 1 / Σ share², of the class that has fewest."""
     return float(1 / (_shares(bars) ** 2).sum(axis=1).max())
 
 
 def _scales(tally: Tally, scores: Floats) -> list[Scale]:
-    """Those that suit these scores, the likeliest first: probabilities, any amount, and percentages."""
+    """Return the scales that suit these scores, likeliest first: probabilities, amounts, percentages."""
     tops: list[float | None] = [None]
     if scores.min() >= 0 and scores.max() <= 100:
         tops = [1.0] if scores.max() <= 1 else [None, 100.0]
@@ -152,7 +154,7 @@ def _scales(tally: Tally, scores: Floats) -> list[Scale]:
 
 
 def _knee(tally: Tally, scores: Floats, top: float | None) -> float:
-    """All but a tenth of the cases lie beyond it. Rounded scores would draw a comb with a finer one."""
+    """Choose a knee that nine cases in ten lie beyond, but no finer than the scores' rounding allows."""
     to_an_end = np.abs(scores) if top is None else np.minimum(scores, top - scores)
     reached = np.cumsum(np.diff(tally.tp + tally.fp) * (to_an_end > 0))
     # Evenly spaced cases stand for all, which spares sorting them again.
@@ -163,7 +165,7 @@ def _knee(tally: Tally, scores: Floats, top: float | None) -> float:
 
 
 def _grid_of_values(values: Floats) -> Floats | None:
-    """Edges halfway between the values, if they are few and evenly spaced, like grades."""
+    """Return edges halfway between the values if they are few and evenly spaced, like grades."""
     if not 1 < len(values) <= MOST_DISCRETE:
         return None
     gaps = np.diff(values)
@@ -173,7 +175,8 @@ def _grid_of_values(values: Floats) -> Floats | None:
 
 
 def _even_edges(tally: Tally, threshold: float | None) -> Floats:
-    low, high = _bulk(tally)
+    """Return evenly spaced edges over the bulk of the scores, one of them at the threshold if it is near."""
+    low, high = _range_without_outliers(tally)
     if threshold is not None and low - (high - low) <= threshold <= high + (high - low):
         low, high, origin = min(low, threshold), max(high, threshold), threshold
     else:
@@ -192,8 +195,8 @@ def _even_edges(tally: Tally, threshold: float | None) -> Floats:
     return edges
 
 
-def _bulk(tally: Tally) -> tuple[float, float]:
-    """The range of the scores, less any outliers that would squeeze the rest into a few bars."""
+def _range_without_outliers(tally: Tally) -> tuple[float, float]:
+    """Return the range of the scores, less any outliers that would squeeze the rest into a few bars."""
     low, high = float(tally.scores[-1]), float(tally.scores[0])
     inner = [
         float(tally.scores[np.searchsorted(flagged[1:], (share - tally.rounding) * flagged[-1])])

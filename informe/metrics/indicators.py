@@ -1,4 +1,8 @@
-"""The indicators of a 2×2 matrix, each declared once with its intervals and what it rests on."""
+"""The indicators of a 2×2 matrix, each declared once with its intervals and the cases that it rests on.
+
+Each kind of indicator has `effective`, which turns a table into the counts at which its interval follows the
+design, and `estimate`, which takes those counts.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import astuple, dataclass
@@ -8,24 +12,24 @@ import numpy as np
 from informe.arrays import Floats, Mass, Masses
 from informe.metrics import multiclass
 from informe.metrics.confusion import Confusion
-from informe.metrics.crosstab import Crosstab
+from informe.metrics.crosstab import Crosstab, as_crosstab
 from informe.metrics.intervals import (
     Base,
     Estimate,
-    cautious_proportion,
+    IntervalKind,
     difference,
     log_wald,
     proportion,
     widest,
 )
 
-# MERGED: Figures of a 2×2 matrix as functions of its two error rates, at a prevalence that is given.
+_ANGLES = np.linspace(0, 2 * np.pi, 720, endpoint=False)  # at which an ellipse is searched
 
-_ANGLES = np.linspace(0, 2 * np.pi, 720, endpoint=False)
+Formula = Callable[["CellShares"], Floats]
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class CellShares:
     """The share of all cases in each cell, for several matrices at once."""
 
     tp: Floats
@@ -34,20 +38,85 @@ class Cells:
     tn: Floats
 
 
-Formula = Callable[[Cells], Floats]
+@dataclass(frozen=True)
+class ClassRate:
+    """An indicator that is a share of one real class, such as the sensitivity."""
+
+    counts: Callable[[Confusion], tuple[Mass, Mass]]
+    base: Base
+
+    def effective(self, table: Crosstab) -> Confusion:
+        return table.by_class().confusion
+
+    def estimate(self, m: Confusion, interval: IntervalKind = "ordinary") -> Estimate:
+        return proportion(*self.counts(m), interval)
+
+
+@dataclass(frozen=True)
+class RatesIndicator:
+    """An indicator that follows from the two error rates, whatever the prevalence."""
+
+    published: Callable[[Confusion], Estimate]  # with its ordinary interval
+    formula: Formula
+    base: Base = "smallest_class"
+
+    def effective(self, table: Crosstab) -> Confusion:
+        return _effective_counts(self.formula, table.by_class())
+
+    def estimate(self, m: Confusion, interval: IntervalKind = "ordinary") -> Estimate:
+        if interval == "ordinary":
+            return self.published(m)
+        return widest(self.published(m), _on_the_ellipse(self.formula, m, 0.5, interval))
+
+
+@dataclass(frozen=True)
+class PrevalenceIndicator:
+    """An indicator that depends on the prevalence. At one that is given, it rests on both classes."""
+
+    in_sample: Callable[[Confusion, IntervalKind], Estimate]
+    formula: Formula
+    base: Base
+    published: Callable[[Confusion, float], Estimate] | None = None  # its own interval at a prevalence
+
+    def effective(self, table: Crosstab, prevalence: float | None = None) -> Confusion:
+        return _effective_counts(self.formula, table if prevalence is None else table.by_class(), prevalence)
+
+    def estimate(self, m: Confusion, interval: IntervalKind = "ordinary") -> Estimate:
+        return self.in_sample(m, interval)
+
+    def estimate_at(self, m: Confusion, prevalence: float, interval: IntervalKind = "ordinary") -> Estimate:
+        """Estimate the indicator for a population with this prevalence and the matrix's error rates."""
+        if interval == "cautious":
+            return widest(
+                self.estimate_at(m, prevalence), _on_the_ellipse(self.formula, m, prevalence, interval)
+            )
+        if self.published:
+            return self.published(m, prevalence)
+        return _on_the_ellipse(self.formula, m, prevalence, interval)
+
+
+def _effective_counts(formula: Formula, table: Crosstab, prevalence: float | None = None) -> Confusion:
+    """Return the counts at which a figure's interval follows the design."""
+    return table.effective(_influence(formula, table.masses, prevalence)).confusion
+
+
+def _on_the_ellipse(formula: Formula, m: Confusion, prevalence: float, interval: IntervalKind) -> Estimate:
+    """Estimate a figure by `from_rates`, with this kind of interval for the matrix's two rates."""
+    sensitivity, fpr = proportion(m.tp, m.positives, interval), proportion(m.fp, m.negatives, interval)
+    return from_rates(formula, sensitivity, fpr, prevalence)
 
 
 def from_rates(formula: Formula, sensitivity: Estimate, fpr: Estimate, prevalence: float) -> Estimate:
-    """The figure, and its extremes on the ellipse whose half axes reach the ends of the rates' intervals.
+    """Estimate a function of the two rates by its extremes on the ellipse that their intervals span.
 
     For a sum of the rates this is Newcombe's (1998) square-and-add interval, and for their ratio,
     Donner and Zou's (2012).
     """
     if sensitivity.value is None or fpr.value is None:
         return Estimate()
-    found, alarms = _around(sensitivity, np.cos(_ANGLES)), _around(fpr, np.sin(_ANGLES))
+    hits, alarms = _around(sensitivity, np.cos(_ANGLES)), _around(fpr, np.sin(_ANGLES))
     others = 1 - prevalence
-    cells = Cells(prevalence * found, others * alarms, prevalence * (1 - found), others * (1 - alarms))
+    cells = CellShares(prevalence * hits, others * alarms, prevalence * (1 - hits), others * (1 - alarms))
     with np.errstate(divide="ignore", invalid="ignore"):
         figures = formula(cells)
     if not np.isfinite(figures).all():
@@ -55,8 +124,15 @@ def from_rates(formula: Formula, sensitivity: Estimate, fpr: Estimate, prevalenc
     return Estimate(float(figures[0]), float(figures.min()), float(figures.max()))
 
 
-def pulls(formula: Formula, matrix: Masses, prevalence: float | None = None) -> Floats:
-    """How a figure moves with more weight in each cell of a 2×2 matrix, by the complex step.
+def _around(rate: Estimate, steps: Floats) -> Floats:
+    """Return a rate's value, and then the points at these fractions of the way to its interval's ends."""
+    value, low, high = np.array(astuple(rate))
+    reach = np.where(steps < 0, value - low, high - value)
+    return np.append(value, value + steps * reach).clip(0, 1)
+
+
+def _influence(formula: Formula, matrix: Masses, prevalence: float | None = None) -> Floats:
+    """Return a figure's derivative for more weight in each cell of a 2×2 matrix, by the complex step.
 
     An empty cell is taken as nearly empty, so that a ratio still has a slope.
     """
@@ -67,109 +143,28 @@ def pulls(formula: Formula, matrix: Masses, prevalence: float | None = None) -> 
     else:
         nudged *= np.array([[prevalence], [1 - prevalence]]) / nudged.sum(axis=2, keepdims=True)
     tp, fn, fp, tn = nudged.reshape(4, 4).T
-    return np.imag(formula(Cells(tp, fp, fn, tn))).reshape(2, 2) * 1e40
+    return np.imag(formula(CellShares(tp, fp, fn, tn))).reshape(2, 2) * 1e40
 
 
-def _around(rate: Estimate, steps: Floats) -> Floats:
-    """Its value, and then each of these fractions of the way to an end of its interval."""
-    value, low, high = np.array(astuple(rate))
-    reach = np.where(steps < 0, value - low, high - value)
-    return np.append(value, value + steps * reach).clip(0, 1)
+def f1(m: Confusion, interval: IntervalKind = "ordinary") -> Estimate:
+    """Estimate F1 = 2J / (1 + J), where J = TP / (TP + FP + FN) is a proportion with its own interval."""
+    return f1_of_jaccard(proportion(m.tp, m.tp + m.fp + m.fn, interval))
 
 
-Interval = Callable[[float, float], Estimate]  # of so many events in so many trials
-
-
-@dataclass(frozen=True)
-class OfRates:
-    """An indicator that follows from the two error rates, whatever the prevalence."""
-
-    estimate: Callable[[Confusion], Estimate]
-    formula: Formula
-    base: Base = "smallest_class"
-
-    def effective(self, table: Crosstab) -> Confusion:
-        return _effective(self.formula, table.by_class())
-
-    def cautious(self, m: Confusion) -> Estimate:
-        return widest(self.estimate(m), _from_rates(self.formula, m, 0.5, cautious_proportion))
-
-
-@dataclass(frozen=True)
-class Rate:
-    """A share of one real class."""
-
-    counts: Callable[[Confusion], tuple[Mass, Mass]]
-    base: Base
-
-    def effective(self, table: Crosstab) -> Confusion:
-        return table.by_class().confusion
-
-    def estimate(self, m: Confusion) -> Estimate:
-        return proportion(*self.counts(m))
-
-    def cautious(self, m: Confusion) -> Estimate:
-        return cautious_proportion(*self.counts(m))
-
-
-@dataclass(frozen=True)
-class OfPrevalence:
-    """An indicator that depends on the prevalence. At one that is given, it rests on both classes."""
-
-    in_sample: Callable[[Confusion, bool], Estimate]  # told whether to be cautious
-    formula: Formula
-    base: Base
-    published: Callable[[Confusion, float], Estimate] | None = None  # its own interval at a prevalence
-
-    def effective(self, table: Crosstab, prevalence: float | None = None) -> Confusion:
-        return _effective(self.formula, table if prevalence is None else table.by_class(), prevalence)
-
-    def estimate(self, m: Confusion) -> Estimate:
-        return self.in_sample(m, False)
-
-    def cautious(self, m: Confusion) -> Estimate:
-        return self.in_sample(m, True)
-
-    def estimate_at(self, m: Confusion, prevalence: float) -> Estimate:
-        if self.published:
-            return self.published(m, prevalence)
-        return _from_rates(self.formula, m, prevalence, proportion)
-
-    def cautious_at(self, m: Confusion, prevalence: float) -> Estimate:
-        found = _from_rates(self.formula, m, prevalence, cautious_proportion)
-        return widest(self.estimate_at(m, prevalence), found)
-
-
-def _effective(formula: Formula, table: Crosstab, prevalence: float | None = None) -> Confusion:
-    """The counts at which a figure's interval follows the design."""
-    return table.effective(pulls(formula, table.masses, prevalence)).confusion
-
-
-def _from_rates(formula: Formula, m: Confusion, prevalence: float, interval: Interval) -> Estimate:
-    return from_rates(formula, interval(m.tp, m.positives), interval(m.fp, m.negatives), prevalence)
-
-
-def _share(events: Mass, trials: Mass, cautious: bool) -> Estimate:
-    return cautious_proportion(events, trials) if cautious else proportion(events, trials)
-
-
-def f1(m: Confusion, cautious: bool = False) -> Estimate:
-    """F1 = 2J / (1 + J), where J = TP / (TP + FP + FN) is a proportion and has a Wilson interval."""
-    return f1_of_overlap(_share(m.tp, m.tp + m.fp + m.fn, cautious))
-
-
-def f1_of_overlap(overlap: Estimate) -> Estimate:
+def f1_of_jaccard(jaccard: Estimate) -> Estimate:
+    """Convert an estimate of the Jaccard index J into one of F1 = 2J / (1 + J)."""
     return Estimate(
-        *(None if j is None else 2 * j / (1 + j) for j in (overlap.value, overlap.low, overlap.high))
+        *(None if j is None else 2 * j / (1 + j) for j in (jaccard.value, jaccard.low, jaccard.high))
     )
 
 
 def youden(m: Confusion) -> Estimate:
+    """Estimate Youden's index: the sensitivity minus the false positive rate."""
     return difference(proportion(m.tp, m.positives), proportion(m.fp, m.negatives))
 
 
 def likelihood_ratio(a: Mass, of_a: Mass, b: Mass, of_b: Mass) -> Estimate:
-    """(a / of_a) / (b / of_b), with the log interval of Simel, Samsa and Matchar (1991)."""
+    """Estimate (a / of_a) / (b / of_b), with the log interval of Simel, Samsa and Matchar (1991)."""
     if not (b and of_a):
         return Estimate()
     if a == 0:  # log 0 has no variance; half a case in each cell gives the upper bound
@@ -181,7 +176,7 @@ def likelihood_ratio(a: Mass, of_a: Mass, b: Mass, of_b: Mass) -> Estimate:
 
 
 def odds_ratio(m: Confusion) -> Estimate:
-    """(TP · TN) / (FP · FN), with Woolf's (1955) interval."""
+    """Estimate (TP · TN) / (FP · FN), with Woolf's (1955) interval."""
     if not (m.fp and m.fn):
         return Estimate()
     if not (m.tp and m.tn):
@@ -199,7 +194,7 @@ def _npv_at(m: Confusion, prevalence: float) -> Estimate:
 
 
 def _posterior(odds: float, a: Mass, of_a: Mass, b: Mass, of_b: Mass) -> Estimate:
-    """Bayes' rule, with the logit interval of Mercaldo, Lau and Zhou (2007)."""
+    """Estimate a predictive value by Bayes' rule, with the interval of Mercaldo, Lau and Zhou (2007)."""
     if a and not b:  # the ratio is infinite, but its reciprocal is not
         return _posterior(1 / odds, b, of_b, a, of_a).rescaled(-1, 1)
     ratio = likelihood_ratio(a, of_a, b, of_b)
@@ -208,101 +203,101 @@ def _posterior(odds: float, a: Mass, of_a: Mass, b: Mass, of_b: Mass) -> Estimat
     )
 
 
-def _youden(c: Cells) -> Floats:
+def _youden(c: CellShares) -> Floats:
     return c.tp / (c.tp + c.fn) - c.fp / (c.fp + c.tn)
 
 
-def _mcc(c: Cells) -> Floats:
+def _mcc(c: CellShares) -> Floats:
     margins = (c.tp + c.fn) * (c.fp + c.tn) * (c.tp + c.fp) * (c.fn + c.tn)
     return np.asarray((c.tp * c.tn - c.fp * c.fn) / np.sqrt(margins))
 
 
-def _kappa(c: Cells) -> Floats:
+def _kappa(c: CellShares) -> Floats:
     disagreement_by_chance = (c.tp + c.fp) * (c.fp + c.tn) + (c.tp + c.fn) * (c.fn + c.tn)
     return 2 * (c.tp * c.tn - c.fp * c.fn) / disagreement_by_chance
 
 
-INDICATORS: dict[str, Rate | OfRates | OfPrevalence] = {
-    "accuracy": OfPrevalence(
-        lambda m, cautious: _share(m.tp + m.tn, m.n, cautious), lambda c: c.tp + c.tn, "all"
+INDICATORS: dict[str, ClassRate | RatesIndicator | PrevalenceIndicator] = {
+    "accuracy": PrevalenceIndicator(
+        lambda m, interval: proportion(m.tp + m.tn, m.n, interval), lambda c: c.tp + c.tn, "all"
     ),
-    "sensitivity": Rate(lambda m: (m.tp, m.positives), "positives"),
-    "specificity": Rate(lambda m: (m.tn, m.negatives), "negatives"),
-    "fpr": Rate(lambda m: (m.fp, m.negatives), "negatives"),
-    "fnr": Rate(lambda m: (m.fn, m.positives), "positives"),
-    "ppv": OfPrevalence(
-        lambda m, cautious: _share(m.tp, m.flagged, cautious),
+    "sensitivity": ClassRate(lambda m: (m.tp, m.positives), "positives"),
+    "specificity": ClassRate(lambda m: (m.tn, m.negatives), "negatives"),
+    "fpr": ClassRate(lambda m: (m.fp, m.negatives), "negatives"),
+    "fnr": ClassRate(lambda m: (m.fn, m.positives), "positives"),
+    "ppv": PrevalenceIndicator(
+        lambda m, interval: proportion(m.tp, m.flagged, interval),
         lambda c: c.tp / (c.tp + c.fp),
         "flagged",
         _ppv_at,
     ),
-    "npv": OfPrevalence(
-        lambda m, cautious: _share(m.tn, m.cleared, cautious),
+    "npv": PrevalenceIndicator(
+        lambda m, interval: proportion(m.tn, m.cleared, interval),
         lambda c: c.tn / (c.tn + c.fn),
         "cleared",
         _npv_at,
     ),
-    "fdr": OfPrevalence(
-        lambda m, cautious: _share(m.fp, m.flagged, cautious),
+    "fdr": PrevalenceIndicator(
+        lambda m, interval: proportion(m.fp, m.flagged, interval),
         lambda c: c.fp / (c.tp + c.fp),
         "flagged",
         lambda m, prevalence: _ppv_at(m, prevalence).rescaled(-1, 1),
     ),
-    "false_omission_rate": OfPrevalence(
-        lambda m, cautious: _share(m.fn, m.cleared, cautious),
+    "false_omission_rate": PrevalenceIndicator(
+        lambda m, interval: proportion(m.fn, m.cleared, interval),
         lambda c: c.fn / (c.tn + c.fn),
         "cleared",
         lambda m, prevalence: _npv_at(m, prevalence).rescaled(-1, 1),
     ),
-    "f1": OfPrevalence(f1, lambda c: 2 * c.tp / (2 * c.tp + c.fp + c.fn), "positive_or_flagged"),
-    "balanced_accuracy": OfRates(lambda m: youden(m).rescaled(0.5, 0.5), lambda c: (1 + _youden(c)) / 2),
-    "youden": OfRates(youden, _youden),
-    "mcc": OfPrevalence(lambda m, cautious: multiclass.mcc(m.as_matrix(), cautious), _mcc, "smallest_class"),
-    "kappa": OfPrevalence(
-        lambda m, cautious: multiclass.kappa(m.as_matrix(), cautious), _kappa, "smallest_class"
+    "f1": PrevalenceIndicator(f1, lambda c: 2 * c.tp / (2 * c.tp + c.fp + c.fn), "positive_or_flagged"),
+    "balanced_accuracy": RatesIndicator(
+        lambda m: youden(m).rescaled(0.5, 0.5), lambda c: (1 + _youden(c)) / 2
     ),
-    "lr_positive": OfRates(
+    "youden": RatesIndicator(youden, _youden),
+    "mcc": PrevalenceIndicator(
+        lambda m, interval: multiclass.mcc(m.as_matrix(), interval), _mcc, "smallest_class"
+    ),
+    "kappa": PrevalenceIndicator(
+        lambda m, interval: multiclass.kappa(m.as_matrix(), interval), _kappa, "smallest_class"
+    ),
+    "lr_positive": RatesIndicator(
         lambda m: likelihood_ratio(m.tp, m.positives, m.fp, m.negatives),
         lambda c: (c.tp / (c.tp + c.fn)) / (c.fp / (c.fp + c.tn)),
     ),
-    "lr_negative": OfRates(
+    "lr_negative": RatesIndicator(
         lambda m: likelihood_ratio(m.fn, m.positives, m.tn, m.negatives),
         lambda c: (c.fn / (c.tp + c.fn)) / (c.tn / (c.fp + c.tn)),
     ),
-    "dor": OfRates(odds_ratio, lambda c: c.tp * c.tn / (c.fp * c.fn)),
+    "dor": RatesIndicator(odds_ratio, lambda c: c.tp * c.tn / (c.fp * c.fn)),
 }
 
 # The shares of the answers. They say nothing of a model's quality, but a criterion can name them.
 ANSWER_SHARES = {
-    "flagged": OfPrevalence(
-        lambda m, cautious: _share(m.flagged, m.n, cautious), lambda c: c.tp + c.fp, "all"
+    "flagged": PrevalenceIndicator(
+        lambda m, interval: proportion(m.flagged, m.n, interval), lambda c: c.tp + c.fp, "all"
     ),
-    "cleared": OfPrevalence(
-        lambda m, cautious: _share(m.cleared, m.n, cautious), lambda c: c.tn + c.fn, "all"
+    "cleared": PrevalenceIndicator(
+        lambda m, interval: proportion(m.cleared, m.n, interval), lambda c: c.tn + c.fn, "all"
     ),
 }
 
 
 def indicators(answers: Crosstab | Confusion, keys: Iterable[str] = INDICATORS) -> dict[str, Estimate]:
-    """A bare matrix is taken to count independent cases."""
-    table = _as_table(answers)
+    """Estimate these indicators of a 2×2 table. A bare matrix is taken to count independent cases."""
+    table = as_crosstab(answers)
     return {key: INDICATORS[key].estimate(INDICATORS[key].effective(table)) for key in keys}
 
 
 def at_prevalence(answers: Crosstab | Confusion, prevalence: float) -> dict[str, Estimate]:
-    """The indicators that depend on the prevalence, at this one."""
-    table = _as_table(answers)
+    """Estimate the indicators that depend on the prevalence, at this one."""
+    table = as_crosstab(answers)
     return {
         key: each.estimate_at(each.effective(table, prevalence), prevalence)
         for key, each in INDICATORS.items()
-        if isinstance(each, OfPrevalence)
+        if isinstance(each, PrevalenceIndicator)
     }
 
 
-def rates_apart(table: Crosstab) -> Confusion:
-    """The effective counts for the difference between the rates of a 2×2 table's rows."""
-    return _effective(_youden, table.by_class())
-
-
-def _as_table(answers: Crosstab | Confusion) -> Crosstab:
-    return answers if isinstance(answers, Crosstab) else Crosstab(answers.as_matrix())
+def rate_difference_counts(table: Crosstab) -> Confusion:
+    """Return the effective counts for the difference between the rates of a 2×2 table's rows."""
+    return _effective_counts(_youden, table.by_class())

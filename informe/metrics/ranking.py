@@ -3,44 +3,91 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from informe.arrays import Flags, Floats, Ints, Mass, Masses
 from informe.metrics.bounds import PARTIAL_AUC_FPR
 from informe.metrics.crosstab import FIRST_ROW
-from informe.metrics.intervals import TAIL, Estimate, log_wald, logit_wald, wald, widest, wilson_bounds
+from informe.metrics.intervals import (
+    TAIL,
+    Estimate,
+    IntervalKind,
+    log_wald,
+    logit_wald,
+    wald,
+    widest,
+    wilson_bounds,
+)
 from informe.metrics.means import moments
 from informe.metrics.tally import Tally
 
-Weights = tuple[float, float]
+BAND_STEP = 5  # cuts of the ROC band between two at which the unit is computed
 
-BAND_STEP = 5
-
-
-def ks(tally: Tally) -> Estimate:
-    """The Kolmogorov-Smirnov distance between the two classes' scores."""
-    tally = tally.outline
-    return Estimate(float(np.abs(tally.tp / tally.positives - tally.fp / tally.negatives).max()))
+Weights = tuple[float, float]  # of a positive and of a negative
 
 
-def partial_auc(tally: Tally) -> Estimate:
-    """The raw area under the curve up to the false positive rate PARTIAL_AUC_FPR."""
-    tally, end = tally.outline, PARTIAL_AUC_FPR * tally.negatives
+def ks(tally: Tally, interval: IntervalKind = "ordinary") -> Estimate:
+    """Return the Kolmogorov-Smirnov distance between the two classes' scores.
+
+    Its only interval is the cautious one: Kolmogorov's band, which holds at every cut, the best included.
+    """
+    tally = tally.simplified
+    value = float(np.abs(tally.tp / tally.positives - tally.fp / tally.negatives).max())
+    if interval == "ordinary":
+        return Estimate(value)
+    margin = math.sqrt(math.log(2 / TAIL) / 2 * sum(1 / size for size in tally.sizes))
+    return Estimate(value, max(0.0, value - margin), min(1.0, value + margin))
+
+
+def partial_auc(tally: Tally, interval: IntervalKind = "ordinary") -> Estimate:
+    """Return the raw area under the ROC curve up to PARTIAL_AUC_FPR. It has only a cautious interval."""
+    tally, end = tally.simplified, PARTIAL_AUC_FPR * tally.negatives
     past = int(np.searchsorted(tally.fp, end, side="right"))
     height = np.interp(end, tally.fp[past - 1 : past + 1], tally.tp[past - 1 : past + 1])
     area = np.trapezoid(np.append(tally.tp[:past], height), np.append(tally.fp[:past], end))
-    return Estimate(float(area / tally.positives / tally.negatives))
+    estimate = Estimate(float(area / tally.positives / tally.negatives))
+    if interval == "ordinary":
+        return estimate
+    return widest(estimate, _with_extreme_cases(_mean_sensitivity, tally).rescaled(PARTIAL_AUC_FPR))
 
 
 def precision(tally: Tally, cuts: Ints, weights: Weights) -> Floats:
-    """At cuts that flag somebody."""
-    found = weights[0] * tally.tp[cuts]
-    return np.asarray(found / (found + weights[1] * tally.fp[cuts]))
+    """Return the positive predictive value at each of these cuts, which must flag somebody."""
+    hits = weights[0] * tally.tp[cuts]
+    return np.asarray(hits / (hits + weights[1] * tally.fp[cuts]))
+
+
+def average_precision(
+    tally: Tally, weights: Weights, is_prevalence_given: bool, interval: IntervalKind = "ordinary"
+) -> Estimate:
+    """Estimate the average precision, with Boyd's interval widened where the negatives' variance matters.
+
+    Boyd's leaves that variance out, though it dominates where each negative stands for many. So a design
+    adds the delta method's interval, and the cautious kind adds that one with extreme cases.
+    """
+    if tally.is_simple and interval == "ordinary":
+        return boyd_average_precision(tally, weights, tally.units[0])
+    tally = tally.merged(tally.beside_positives())
+    linearise = partial(
+        _linearised_average_precision, weights=weights, is_prevalence_given=is_prevalence_given
+    )
+    if interval == "cautious":
+        ordinary = average_precision(tally, weights, is_prevalence_given)
+        return widest(ordinary, _with_extreme_cases(linearise, tally))
+    linearised = linearise(_Levels.of(tally))
+    unit = linearised.unit(tally)
+    boyd = boyd_average_precision(tally, weights, unit)
+    return (
+        boyd
+        if boyd.low is None
+        else widest(boyd, _share_interval(linearised.value, linearised.variance * unit))
+    )
 
 
 def boyd_average_precision(tally: Tally, weights: Weights, unit: Mass = 1) -> Estimate:
-    """The step sum, with the logit interval of Boyd, Eng and Page (2013) for positives of `unit` each."""
+    """Return the average precision with Boyd, Eng and Page's (2013) interval. A positive weighs `unit`."""
     cuts = np.flatnonzero(tally.tp[1:] != tally.tp[:-1]) + 1
     steps = tally.tp[cuts] - tally.tp[cuts - 1]
     area = float(np.sum(steps * precision(tally, cuts, weights)) / tally.positives)
@@ -51,16 +98,19 @@ def boyd_average_precision(tally: Tally, weights: Weights, unit: Mass = 1) -> Es
 
 
 def share_flagged(tally: Tally, cuts: Ints, weights: Weights) -> Floats:
+    """Return the share of all the cases that each of these cuts flags."""
     return (weights[0] * tally.tp[cuts] + weights[1] * tally.fp[cuts]) / (tally.positives + tally.negatives)
 
 
 def gain(tally: Tally, reviewed: Floats, weights: Weights) -> Floats:
-    """The share of the positives among these shares of the cases; tied ones are taken at random."""
-    return np.interp(reviewed, share_flagged(tally, tally.bends, weights), tally.outline.tp) / tally.positives
+    """Return the share of the positives found in each top share of the cases, taking ties at random."""
+    return (
+        np.interp(reviewed, share_flagged(tally, tally.bends, weights), tally.simplified.tp) / tally.positives
+    )
 
 
 def roc_band(tally: Tally, cuts: Ints) -> tuple[Floats, Floats]:
-    """The lower and upper edges, as rows of (FPR, TPR): the corners of each cut's Wilson intervals."""
+    """Return the ROC band's lower and upper edges: rows of (FPR, TPR) at the Wilson intervals' corners."""
     # A unit changes slowly along the curve, so it is found at a few cuts and interpolated.
     anchors = np.union1d(cuts[::BAND_STEP], cuts[-1:])
     table, stretches = tally.crosstab(anchors), np.arange(len(anchors) - 1)
@@ -76,9 +126,6 @@ def roc_band(tally: Tally, cuts: Ints) -> tuple[Floats, Floats]:
     return np.column_stack((fpr[:, 1], tpr[:, 0])), np.column_stack((fpr[:, 0], tpr[:, 1]))
 
 
-# MERGED: Cautious intervals for KS, the partial AUC and the average precision, and the last one's under a design.
-
-
 @dataclass(frozen=True, eq=False)
 class _Levels:
     """The cases of each class at each score, from the highest down."""
@@ -90,8 +137,8 @@ class _Levels:
     def of(cls, tally: Tally) -> "_Levels":
         return cls(np.diff(tally.tp).astype(np.float64), np.diff(tally.fp).astype(np.float64))
 
-    def between(self, top: tuple[float, float], bottom: tuple[float, float]) -> "_Levels":
-        """With these positives and negatives above all the others, and these below."""
+    def with_cases_added(self, top: tuple[float, float], bottom: tuple[float, float]) -> "_Levels":
+        """Add so many positives and negatives above all the scores, and so many below them."""
         return _Levels(
             np.concatenate(([top[0]], self.positives, [bottom[0]])),
             np.concatenate(([top[1]], self.negatives, [bottom[1]])),
@@ -100,7 +147,7 @@ class _Levels:
 
 @dataclass(frozen=True, eq=False)
 class _Linearised:
-    """A figure, and how far more weight of each class at each score would move it."""
+    """A figure, with its variance and the influence of a case of each class at each score."""
 
     value: float
     variance: float  # if the masses were counts
@@ -113,57 +160,27 @@ class _Linearised:
         )
 
 
-def average_precision(tally: Tally, weights: Weights, is_prevalence_given: bool) -> Estimate:
-    """Under a design a negative may stand for many, so Boyd's interval is widened to the delta method's."""
-    if tally.is_simple:
-        return boyd_average_precision(tally, weights, tally.units[0])
-    tally = tally.merged(tally.beside_positives())
-    found = _average_precision(_Levels.of(tally), weights, is_prevalence_given)
-    unit = found.unit(tally)
-    boyd = boyd_average_precision(tally, weights, unit)
-    return boyd if boyd.low is None else widest(boyd, _share(found.value, found.variance * unit))
-
-
-def cautious_ks(tally: Tally) -> Estimate:
-    """Kolmogorov's band holds at every cut at once, and so at the one picked for being the best."""
-    value = ks(tally).value or 0.0
-    margin = math.sqrt(math.log(2 / TAIL) / 2 * sum(1 / size for size in tally.sizes))
-    return Estimate(value, max(0.0, value - margin), min(1.0, value + margin))
-
-
-def cautious_partial_auc(tally: Tally) -> Estimate:
-    mean_sensitivity = _with_extreme_cases(_mean_sensitivity, tally.outline)
-    return widest(partial_auc(tally), mean_sensitivity.rescaled(PARTIAL_AUC_FPR))
-
-
-def cautious_average_precision(tally: Tally, weights: Weights, is_prevalence_given: bool) -> Estimate:
-    """Boyd's interval leaves out the negatives' variance, which rules where each stands for many."""
-    found = _with_extreme_cases(
-        lambda levels: _average_precision(levels, weights, is_prevalence_given),
-        tally.merged(tally.beside_positives()),
-    )
-    return widest(average_precision(tally, weights, is_prevalence_given), found)
-
-
 def _with_extreme_cases(figure: Callable[[_Levels], _Linearised], tally: Tally) -> Estimate:
-    """Each end as if each class had one more effective case, ranked as badly or as well as can be."""
+    """Bound a figure as if each class had one more effective case, ranked worst or ranked best."""
     levels, (positive, negative) = _Levels.of(tally), tally.units
 
     def estimate(padded: _Levels) -> Estimate:
-        found, ends = figure(padded), [0, -1]
-        unit = found.unit(tally, slice(1, -1))
+        linearised, ends = figure(padded), [0, -1]
+        unit = linearised.unit(tally, slice(1, -1))
         added = np.append(padded.positives[ends], padded.negatives[ends])
-        pulls = np.append(found.by_positive[ends], found.by_negative[ends])
+        influence = np.append(linearised.by_positive[ends], linearised.by_negative[ends])
         # An added case is its own unit.
-        return _share(found.value, found.variance * unit + float(added * (added - unit) @ pulls**2))
+        return _share_interval(
+            linearised.value, linearised.variance * unit + float(added * (added - unit) @ influence**2)
+        )
 
-    worst = estimate(levels.between(top=(0, negative), bottom=(positive, 0)))
-    best = estimate(levels.between(top=(positive, 0), bottom=(0, negative)))
+    worst = estimate(levels.with_cases_added(top=(0, negative), bottom=(positive, 0)))
+    best = estimate(levels.with_cases_added(top=(positive, 0), bottom=(0, negative)))
     return Estimate(None, worst.low, 1.0 if best.high is None else best.high)
 
 
 def _mean_sensitivity(levels: _Levels) -> _Linearised:
-    """Up to PARTIAL_AUC_FPR, with the variance of its placements (Dodd and Pepe, 2003)."""
+    """Linearise the mean sensitivity up to PARTIAL_AUC_FPR by its placements (Dodd and Pepe, 2003)."""
     m, n, end = levels.positives.sum(), levels.negatives.sum(), PARTIAL_AUC_FPR
     fpr, tpr = np.append(0, levels.negatives.cumsum()) / n, np.append(0, levels.positives.cumsum()) / m
     # The part of each side of the curve that comes before the end.
@@ -179,18 +196,20 @@ def _mean_sensitivity(levels: _Levels) -> _Linearised:
     )
 
 
-def _average_precision(levels: _Levels, weights: Weights, is_prevalence_given: bool) -> _Linearised:
-    """With the variance of the delta method, from the derivative for one more case at each score."""
+def _linearised_average_precision(
+    levels: _Levels, weights: Weights, is_prevalence_given: bool
+) -> _Linearised:
+    """Linearise the average precision, by its derivative for one more case at each score."""
     added = weights[0] * levels.positives
-    found, alarms = added.cumsum(), weights[1] * levels.negatives.cumsum()
-    steps, flagged = added / found[-1], found + alarms
-    area = float(steps @ (found / flagged))
+    hits, alarms = added.cumsum(), weights[1] * levels.negatives.cumsum()
+    steps, flagged = added / hits[-1], hits + alarms
+    area = float(steps @ (hits / flagged))
 
     def from_here_down(terms: Floats) -> Floats:
         return np.asarray((steps * terms / flagged**2)[::-1].cumsum()[::-1])
 
-    by_positive = weights[0] * ((found / flagged - area) / found[-1] + from_here_down(alarms))
-    by_negative = -weights[1] * from_here_down(found)
+    by_positive = weights[0] * ((hits / flagged - area) / hits[-1] + from_here_down(alarms))
+    by_negative = -weights[1] * from_here_down(hits)
     sides = (moments(by_positive, levels.positives), moments(by_negative, levels.negatives))
     if is_prevalence_given:
         variance = sum(side.squares for side in sides)
@@ -198,8 +217,8 @@ def _average_precision(levels: _Levels, weights: Weights, is_prevalence_given: b
     return _Linearised(area, sum(side.squares_about(0) for side in sides), by_positive, by_negative)
 
 
-def _share(value: float, variance: float) -> Estimate:
-    """On the logit scale, or on its own where it is too near 0 or 1 for the logit to mean anything."""
+def _share_interval(value: float, variance: float) -> Estimate:
+    """Return Wald's interval of a share on the logit scale, or on its own scale if too near 0 or 1."""
     if math.sqrt(variance) < 2 * value * (1 - value):
         return logit_wald(value, variance)
     return wald(min(value, 1.0), variance, floor=0.0, cap=1.0)

@@ -1,21 +1,26 @@
-"""How the rows were sampled: what each one stands for, and which ones are not independent."""
+"""How the rows were sampled: what each one stands for, and which ones are not independent.
+
+A row's *mass* is its count times its weight. A sample has a *design* if it has weights or subjects. Formulas
+take their sums, means and variances from `Sampling`, and so hold with or without one.
+"""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from informe.arrays import Flags, Floats, Ints, Mass, Masses
+from informe.arrays import Flags, Floats, Ints, Mass, Masses, blocks
 
 ROUNDING = 1e-9  # sums of weights that differ by less than this share are taken as equal
+_BLOCK_ROWS = 2**17
 
 
 @dataclass(frozen=True, eq=False)
 class Sampling:
-    """Where an array is None, each row is one case, weighs 1 and is a subject of its own."""
+    """The counts, weights and subjects of some rows. By default each row is one independent case."""
 
     size: int  # rows
     counts: Ints | None = None  # of identical cases
@@ -24,7 +29,7 @@ class Sampling:
 
     @cached_property
     def masses(self) -> Masses | None:
-        """What each row adds to a matrix."""
+        """The mass that each row adds to a matrix, or None if every row adds 1."""
         if self.weights is None or self.counts is None:
             return self.counts if self.weights is None else self.weights
         return self.counts * self.weights
@@ -35,12 +40,23 @@ class Sampling:
 
     @cached_property
     def is_simple(self) -> bool:
-        """Independent and equal cases, even if they were given weights or subjects."""
+        """Whether the cases are independent and equally heavy, even if given weights or subjects."""
         if self.weights is not None and self.weights.min() != self.weights.max():
             return False
-        return self._units == self.cases()
+        return self._draws == self.cases()
+
+    @property
+    def rounding(self) -> float:
+        """The relative difference under which two sums of masses count as equal."""
+        return 0.0 if self.is_simple else ROUNDING
+
+    @property
+    def lightest(self) -> float:
+        """The weight of the lightest case."""
+        return 1.0 if self.weights is None else float(self.weights.min())
 
     def take(self, rows: Ints | Flags | slice) -> "Sampling":
+        """Return the sampling of these rows."""
         return Sampling(
             len(np.empty(self.size, dtype=np.bool_)[rows]),
             None if self.counts is None else self.counts[rows],
@@ -48,24 +64,75 @@ class Sampling:
             None if self.subjects is None else self.subjects[rows],
         )
 
+    def reweighted(self, factors: Floats) -> "Sampling":
+        """Return this sampling with each row's weight multiplied by its factor."""
+        return replace(self, weights=factors if self.weights is None else factors * self.weights)
+
+    def independent_blocks(self) -> Iterator[slice]:
+        """Yield slices of rows that share no subject, so that their sums of squares can be added up."""
+        return blocks(self.size, _BLOCK_ROWS if self.subjects is None else self.size)
+
     def cases(self, rows: Flags | None = None) -> int:
-        """How many there are, whatever they weigh."""
+        """Count the cases, in all the rows or in these, whatever they weigh."""
         if self.counts is None:
             return self.size if rows is None else int(np.count_nonzero(rows))
         return int(self.counts.sum() if rows is None else self.counts[rows].sum())
 
     def totals(self, cells: Ints, size: int) -> Masses:
-        """The mass in each cell, given each row's."""
+        """Return the mass in each of `size` cells, given each row's cell."""
         sums = np.bincount(cells, self.masses, size)
         return sums.astype(np.int64) if self.weights is None else sums
 
+    def weighted(self, terms: Floats) -> Floats:
+        """Multiply a term of each row by the row's mass."""
+        return terms if self.masses is None else terms * self.masses
+
+    def total(self, terms: Floats) -> float:
+        """Return the weighted sum of a term of each case."""
+        return float(np.sum(self.weighted(terms)))
+
+    def mean(self, terms: Floats) -> float:
+        """Return the weighted mean of a term of each case."""
+        return self.total(terms) / self._mass
+
+    def sums(self, terms: Floats, cells: Ints, size: int = 0) -> Floats:
+        """Return the weighted sum of a term in each cell, given each row's cell."""
+        return np.asarray(np.bincount(cells, self.weighted(terms), size), dtype=np.float64)
+
+    def quantiles(self, values: Floats, shares: Floats) -> Floats:
+        """Return the weighted quantiles of a value of each case."""
+        return np.quantile(values, shares, weights=self.masses, method="inverted_cdf")
+
+    def by_subject(self, terms: Floats) -> Floats:
+        """Return each subject's weighted total of a term; with no subjects, one case's for each row."""
+        if self.subjects is None:
+            return terms if self.weights is None else terms * self.weights
+        return self.sums(terms, self.subjects)[np.bincount(self.subjects) > 0]
+
+    @property
+    def repeats(self) -> Ints | None:
+        """The number of independent cases behind each total of `by_subject`, or None if it is one."""
+        return self.counts if self.subjects is None else None
+
+    def sum_of_squares(self, terms: Floats) -> float:
+        """Return the sum, over independent draws, of the square of each one's weighted total."""
+        totals = self.weighted(terms)
+        if self.subjects is not None:
+            return float(np.sum(np.bincount(self.subjects, totals) ** 2))
+        return float(np.sum(totals**2 if self.counts is None else totals**2 / self.counts))
+
+    def cross_products(self, terms: Sequence[Floats]) -> Floats:
+        """Return, for each two terms, the sum over subjects of the product of their weighted totals."""
+        totals = np.array([self.by_subject(each) for each in terms])
+        return np.asarray((totals if self.repeats is None else totals * self.repeats) @ totals.T)
+
     def products(self, cells: Ints, size: int) -> Any:
-        """For each two cells, the sum over subjects of their masses' product. None with no design."""
+        """Return the cells' masses multiplied two by two and summed over subjects; None if no design."""
         if not self.has_design:
             return None
         from scipy import sparse  # slow to import
 
-        masses = np.ones(self.size) if self.masses is None else self.masses.astype(np.float64, copy=False)
+        masses = self.weighted(np.ones(self.size))
         if self.subjects is None:
             squares = masses * self.weights if self.weights is not None else masses
             return sparse.diags_array(np.bincount(cells, squares, size)).tocsr()
@@ -76,24 +143,30 @@ class Sampling:
         by_subject = sparse.csr_array((masses, (self.subjects, cells)), shape=(subjects, size))
         return (by_subject.T @ by_subject).tocsr()
 
-    def unit(self, pulls: Floats | None = None) -> Mass:
-        """What an effective case weighs: the design's variance over the one that takes masses for counts.
+    def unit(self, influence: Floats | None = None) -> Mass:
+        """Return the mass worth one independent case, for a figure on which rows have this influence.
 
-        It is that of a figure which more weight on each row moves by `pulls`. Without them, or if
-        they show no variance, it is Kish's. Pulls add up to zero, so a very few subjects show too
-        little of their variance, and a single one shows none: Kish's unit over their number is the least.
+        It is the design's variance over the one that takes masses for counts. With no influence, or one that
+        shows no variance, it is Kish's. Influences add up to zero, so a very few subjects show too little of
+        their variance: the unit is therefore at least Kish's over the effective size.
         """
         if not self.has_design:
             return 1
         kish = self._mass / self._effective_size
         # Not a dot product: one so long wakes BLAS's threads, which then spin on every other core.
-        if pulls is None or not (independent := self.total(pulls**2)):
+        if influence is None or not (independent := self.total(influence**2)):
             return kish
-        margin = 1 if self.is_simple else allowance(self._effective_size)
-        return max(margin * self._squares(pulls) / independent, kish / self._effective_size)
+        design = self.allowance(self._effective_size) * self.sum_of_squares(influence)
+        return max(design / independent, kish / self._effective_size)
+
+    def effective_size(self, rows: Flags | None = None) -> float:
+        """Return how many independent, equal cases the rows are worth (Kish, 1965, over subjects)."""
+        ones = np.ones(self.size) if rows is None else rows.astype(np.float64)
+        squares = self.sum_of_squares(ones)
+        return self.total(ones) ** 2 / squares if squares else 0.0
 
     def effective_sizes(self, classes: Ints, size: int) -> tuple[Mass, ...]:
-        """Of each class. Rounded, so that no bound is crossed by the scale of the weights."""
+        """Return each class's effective size, rounded so that the weights' scale crosses no bound."""
         if not self.has_design:
             return tuple(self.totals(classes, size).tolist())
         masses, squares = self.totals(classes, size), self.products(classes, size).diagonal()
@@ -101,7 +174,7 @@ class Sampling:
         return tuple(sizes.round(6).tolist())
 
     def skews(self, classes: Ints, size: int) -> Floats:
-        """In each class, the heaviest case over the one that Kish's size takes as typical: 1 or more.
+        """Return each class's heaviest weight over the one that Kish's size takes as typical.
 
         A case that the sample happened to miss may be of the heaviest (Fay and Feuer, 1997).
         """
@@ -109,11 +182,11 @@ class Sampling:
             return np.ones(size)
         heaviest = np.zeros(size)
         np.maximum.at(heaviest, classes, self.weights)
-        squares = np.bincount(classes, self._weighted(self.weights), size)
+        squares = self.sums(self.weights, classes, size)
         return np.divide(heaviest * self.totals(classes, size), squares, out=np.ones(size), where=squares > 0)
 
     def variance_of_means(self, terms: Floats, classes: Ints) -> float | None:
-        """Of the sum of each class's mean term. None unless each class has more than one subject.
+        """Return the variance of the sum of the classes' mean terms; None if a class has one subject.
 
         With placements for terms it is DeLong's variance of the AUC, and with subjects Obuchowski's (1997).
         """
@@ -121,69 +194,37 @@ class Sampling:
         sizes = np.array(self.effective_sizes(classes, len(masses)))
         if sizes.min() <= 1:
             return None
-        means = np.bincount(classes, self._weighted(terms)) / masses
-        return self._squares((terms - means[classes]) * (np.sqrt(sizes / (sizes - 1)) / masses)[classes])
-
-    def effective_size(self, rows: Flags | None = None) -> float:
-        """Kish's (1965), over subjects: how many independent, equal cases these rows are worth at least."""
-        ones = np.ones(self.size) if rows is None else rows.astype(np.float64)
-        squares = self._squares(ones)
-        return float(np.sum(self._weighted(ones))) ** 2 / squares if squares else 0.0
+        means = self.sums(terms, classes) / masses
+        return self.sum_of_squares(
+            (terms - means[classes]) * (np.sqrt(sizes / (sizes - 1)) / masses)[classes]
+        )
 
     def variance(self, terms: Floats) -> float | None:
-        """Of the weighted mean of a term of each case, by linearisation. None with a single subject."""
-        mass = float(np.sum(self._weighted(np.ones(self.size))))
-        mean = float(np.sum(self._weighted(terms))) / mass
-        if (units := self._units) < 2:
+        """Return the linearised variance of a term's weighted mean, or None with a single subject."""
+        if (draws := self._draws) < 2:
             return None
-        return self._squares(terms - mean) / mass**2 * units / (units - 1)
-
-    @property
-    def rounding(self) -> float:
-        """Sums of masses that differ by less than this share are equal."""
-        return 0.0 if self.is_simple else ROUNDING
-
-    @property
-    def lightest(self) -> float:
-        """The least that a case weighs."""
-        return 1.0 if self.weights is None else float(self.weights.min())
+        return self.sum_of_squares(terms - self.mean(terms)) / self._mass**2 * draws / (draws - 1)
 
     def heaviest(self, rows: Flags) -> float:
-        """The most that a case of these rows weighs."""
+        """Return the weight of the heaviest case in these rows."""
         return 1.0 if self.weights is None else float(self.weights[rows].max())
 
     def mean_weight(self, rows: Flags) -> float:
+        """Return the mean weight of the cases in these rows."""
         return 1.0 if self.weights is None else self.total(rows.astype(np.float64)) / self.cases(rows)
 
-    def total(self, terms: Floats) -> float:
-        """The weighted sum of a term of each case."""
-        return float(np.sum(self._weighted(terms)))
-
-    def by_subject(self, terms: Floats) -> Floats:
-        """Each subject's weighted total; or with no subjects, that of one of each row's cases."""
-        if self.subjects is None:
-            return terms if self.weights is None else terms * self.weights
-        totals = np.bincount(self.subjects, self._weighted(terms))
-        return np.asarray(totals[np.bincount(self.subjects) > 0], dtype=np.float64)
-
-    @property
-    def repeats(self) -> Ints | None:
-        """How many independent cases each of those totals stands for, unless it is one."""
-        return self.counts if self.subjects is None else None
-
-    def cross_products(self, terms: Sequence[Floats]) -> Floats:
-        """For each two terms, the sum over subjects of the product of their weighted totals."""
-        totals = np.array([self.by_subject(each) for each in terms])
-        return np.asarray((totals if self.repeats is None else totals * self.repeats) @ totals.T)
+    def allowance(self, effective_size: float) -> float:
+        """Return the factor by which a variance is widened, which is 1 for a simple sample."""
+        return 1 if self.is_simple else allowance(effective_size)
 
     def pooled(self, cells: Ints, size: int) -> tuple[Ints, "Sampling"]:
-        """The cells that have cases, and these cases as one row for each, to take means over few rows."""
+        """Pool each cell's rows into one, and return the occupied cells with their sampling."""
         counts = np.bincount(cells, self.counts, size).astype(np.int64)
         used = np.flatnonzero(counts)
         if not self.has_design:
             return used, Sampling(len(used), counts[used])
         weights = self.totals(cells, size)[used] / counts[used]
-        return used, _Pooled(len(used), counts[used], weights, source=self, cells=cells, used=used)
+        return used, _PooledSampling(len(used), counts[used], weights, source=self, cells=cells, used=used)
 
     @cached_property
     def _mass(self) -> float:
@@ -194,26 +235,16 @@ class Sampling:
         return self.effective_size()
 
     @cached_property
-    def _units(self) -> int:
-        """Those that were drawn independently."""
+    def _draws(self) -> int:
+        """The number of independent draws: the subjects, or else the cases."""
         if self.subjects is not None:
             return int(np.count_nonzero(np.bincount(self.subjects)))
-        return self.size if self.counts is None else int(self.counts.sum())
-
-    def _weighted(self, terms: Floats) -> Floats:
-        return terms if self.masses is None else terms * self.masses
-
-    def _squares(self, terms: Floats) -> float:
-        """The sum, over those units, of the square of each one's weighted total."""
-        totals = self._weighted(terms)
-        if self.subjects is not None:
-            return float(np.sum(np.bincount(self.subjects, totals) ** 2))
-        return float(np.sum(totals**2 if self.counts is None else totals**2 / self.counts))
+        return self.cases()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class _Pooled(Sampling):
-    """Each row is a cell of another sampling, whose sums of squares it keeps. It has no subjects to list."""
+class _PooledSampling(Sampling):
+    """A sampling whose rows are the cells of another. It keeps that one's sums of squares."""
 
     source: Sampling
     cells: Ints
@@ -237,12 +268,12 @@ class _Pooled(Sampling):
         by_cell[:, self.used] = terms
         return np.asarray(by_cell @ (self._products @ by_cell.T))
 
-    def _squares(self, terms: Floats) -> float:
+    def sum_of_squares(self, terms: Floats) -> float:
         return float(self.cross_products([terms])[0, 0])
 
     @cached_property
-    def _units(self) -> int:
-        return self.source._units
+    def _draws(self) -> int:
+        return self.source._draws
 
     @cached_property
     def _products(self) -> Any:
@@ -250,7 +281,7 @@ class _Pooled(Sampling):
 
 
 def allowance(effective_size: float) -> float:
-    """What a design's variance is multiplied by for being itself an estimate, as Student's t would do.
+    """Return the factor that widens a design's variance for being an estimate, as Student's t would.
 
     It was set by simulation, with few subjects and weights that depend on the errors.
     """
@@ -258,7 +289,7 @@ def allowance(effective_size: float) -> float:
 
 
 def summable(weights: Floats, counts: Ints | None) -> Floats:
-    """Rounded at the last bit of their total, so that every sum of them is exact, in any order."""
+    """Round weights at the last bit of their total, so that every sum of them is exact in any order."""
     total = float(np.sum(weights if counts is None else weights * counts))
     step = 2 * math.ulp(total * (1 + ROUNDING))
     return np.maximum(np.rint(weights / step), 1) * step

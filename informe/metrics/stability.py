@@ -1,4 +1,4 @@
-"""Whether scores are spread as they were: the population stability index."""
+"""The population stability index (PSI), which tells whether scores are distributed as they were."""
 
 import math
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ BINS = 10
 
 @dataclass(frozen=True)
 class Spread:
-    """Cases by bin, lowest first: between `edges`, or at each of `values` and then at any other."""
+    """The cases in each bin, lowest first: between `edges`, or at each of `values` and then at any other."""
 
     counts: tuple[Mass, ...]
     edges: tuple[float, ...] = ()  # a score at an edge is in the bin above it
@@ -26,49 +26,52 @@ class Spread:
 
 @dataclass(frozen=True)
 class Stability:
+    """A PSI, with the values that chance alone would give it."""
+
     psi: Estimate
     typical: float  # the mean that chance alone gives at these sizes
     by_chance: float  # what chance alone passes one time in twenty
 
 
 def spread(tally: Tally) -> Spread:
-    """By deciles, or by value if there are no more values than that."""
+    """Bin a tally's cases by deciles, or by value if there are ten values or fewer."""
     if tally.last_cut <= BINS:
-        return respread(tally, Spread((), values=tuple(tally.scores[::-1].tolist())))
+        return _in_bins_of(tally, Spread((), values=tuple(tally.scores[::-1].tolist())))
     flagged = tally.tp + tally.fp
     tenths = np.arange(1, BINS) / BINS + tally.rounding
     cuts = np.searchsorted(flagged / flagged[-1], tenths, side="right") - 1
     inner = np.unique(cuts.clip(1, tally.last_cut - 1))[::-1].tolist()
-    return respread(tally, Spread((), edges=tuple(threshold_of(tally, cut) or 0.0 for cut in inner)))
+    return _in_bins_of(tally, Spread((), edges=tuple(threshold_of(tally, cut) or 0.0 for cut in inner)))
 
 
-def respread(tally: Tally, bins: Spread) -> Spread:
-    """These cases, in another spread's bins."""
+def _in_bins_of(tally: Tally, bins: Spread) -> Spread:
+    """Count a tally's cases in the bins of another distribution."""
 
     def at_least(score: float) -> Mass:
         return tally.confusion(tally.cut_at(score)).flagged
 
     if bins.values:
-        found = [at_least(value) - at_least(np.nextafter(value, np.inf)) for value in bins.values]
-        return Spread((*found, at_least(-np.inf) - sum(found)), values=bins.values)
+        counts = [at_least(value) - at_least(np.nextafter(value, np.inf)) for value in bins.values]
+        return Spread((*counts, at_least(-np.inf) - sum(counts)), values=bins.values)
     above = [at_least(edge) for edge in (-np.inf, *bins.edges, np.inf)]
     return Spread(tuple((-np.diff(above)).tolist()), edges=bins.edges)
 
 
 def binned(tally: Tally, bins: Spread) -> Crosstab:
+    """Tabulate a tally's positives and negatives in these bins, from the highest scores down."""
     bars = [*bins.edges, *bins.values, *np.nextafter(bins.values, np.inf)]
     return tally.crosstab(np.unique([0, *map(tally.cut_at, bars), tally.last_cut]))
 
 
 def effective_spread(tally: Tally, bins: Spread) -> Floats:
-    """The effective counts of these cases in those bins."""
-    return np.array(respread(tally, bins).counts, dtype=np.float64) / (
+    """Return the effective counts of a tally's cases in these bins."""
+    return np.array(_in_bins_of(tally, bins).counts, dtype=np.float64) / (
         unit_of_shares(binned(tally, bins)) or 1.0
     )
 
 
 def unit_of_shares(table: Crosstab) -> float | None:
-    """What an effective case weighs in a χ² of the columns' shares. None for independent, counted cases.
+    """Return the mass worth one independent case in a χ² of the columns' shares; None with no design.
 
     It gives the critical value of Rao and Scott's (1984) second-order correction.
     """
@@ -80,29 +83,29 @@ def unit_of_shares(table: Crosstab) -> float | None:
     kish = float(masses.sum() / table.effective_size(masses > 0))
     occupied = np.flatnonzero(masses)
     residuals = np.eye(len(masses))[occupied] - (masses / masses.sum())[occupied, None]
-    pulls = np.tile(residuals / np.sqrt(masses[occupied, None]), len(table.masses))
-    effects = pulls @ (table.products @ pulls.T)
+    influence = np.tile(residuals / np.sqrt(masses[occupied, None]), len(table.masses))
+    effects = influence @ (table.products @ influence.T)
     total, freedom = float(np.trace(effects)), len(occupied) - 1
     if not freedom or total < 1e-9 * kish:
         return kish
-    as_if = total**2 / float(np.sum(effects**2))  # Satterthwaite's degrees of freedom
-    return float(total / as_if * chdtri(as_if, SIGNIFICANT) / chdtri(freedom, SIGNIFICANT))
+    satterthwaite = total**2 / float(np.sum(effects**2))  # degrees of freedom
+    return float(total / satterthwaite * chdtri(satterthwaite, SIGNIFICANT) / chdtri(freedom, SIGNIFICANT))
 
 
 def effective_counts(table: Crosstab) -> Floats:
-    """Of each column, for the PSI."""
+    """Return the effective count of each column, for the PSI."""
     return np.asarray(table.masses.sum(axis=0) / (unit_of_shares(table) or 1))
 
 
 def p_of_psi(psi: float, typical: float, bins: int) -> float:
-    """How often chance alone passes it. `typical` and the occupied `bins` give the χ² of `stability`."""
+    """Return the p-value of a PSI, given the `typical` value of `stability` and the occupied bins."""
     from scipy.special import chdtrc  # slow to import
 
     return float(chdtrc(bins - 1, psi / typical * (bins - 1))) if typical and bins > 1 else 1.0
 
 
 def stability(reference: Masses, now: Masses) -> Stability:
-    """PSI = Σ (a − b) · ln(a / b), over the bins' shares a and b, from their effective counts.
+    """Estimate PSI = Σ (a − b) · ln(a / b) over the bins' shares a and b, from their effective counts.
 
     With n and m cases, PSI / (1/n + 1/m) is near a χ² with one degree of freedom fewer than the
     bins, whose non-centrality is the true PSI on the same scale. The

@@ -18,56 +18,20 @@ from informe.metrics.confusion import Confusion
 from informe.metrics.crosstab import Crosstab
 from informe.metrics.sampling import ROUNDING, Sampling
 
-# MERGED: The upper convex hull of points in ROC space (Provost and Fawcett, 2001). Counts give it exactly.
-
-
-def upper_hull(fp: Masses, tp: Masses) -> Ints:
-    """Positions of the hull's corners, among distinct points sorted by (fp, tp).
-
-    Points on a side of the hull are not corners. The first and last points always are.
-    """
-    kept = _without_dents(fp, tp)
-    x, y = fp[kept].tolist(), tp[kept].tolist()
-    margin = 1 if fp.dtype.kind == "i" else 1 + ROUNDING
-    chain: list[int] = []
-    for c in range(len(kept)):  # Andrew's monotone chain
-        while len(chain) > 1:
-            a, b = chain[-2:]
-            if (y[b] - y[a]) * (x[c] - x[b]) > (y[c] - y[b]) * (x[b] - x[a]) * margin:
-                break
-            chain.pop()
-        chain.append(c)
-    return kept[chain]
-
-
-def _without_dents(fp: Masses, tp: Masses) -> Ints:
-    """Drop in bulk the points at or under the line between their neighbours, while that pays."""
-    kept = np.arange(len(fp))
-    if fp.dtype.kind == "i" and int(fp[-1]) * int(tp[-1]) >= 2**63:
-        return kept  # the products below would overflow
-    while len(kept) > 64:
-        dx, dy = np.diff(fp), np.diff(tp)
-        bulges = np.flatnonzero(np.concatenate(([True], dy[:-1] * dx[1:] > dy[1:] * dx[:-1], [True])))
-        if len(bulges) > 0.9 * len(kept):
-            break
-        kept, fp, tp = kept[bulges], fp[bulges], tp[bulges]
-    return kept
-
-
 Number = TypeVar("Number", np.int64, np.float64)
-Pull = Callable[[Floats], Floats]  # of scores
+OfScores = Callable[[Floats], Floats]  # gives a value for each of some scores
 
 
 @dataclass(frozen=True, eq=False)
 class Stakes:
-    """Where costs differ by case: the sum, over the cases flagged at each cut, of what an error adds."""
+    """The extra cost of an error, summed over the cases flagged at each cut, where costs differ by case."""
 
     tp: Floats
     fp: Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class TalliedRows:
     """The rows behind a tally, from the highest score down. Under a design, variances need them."""
 
     scores: Floats
@@ -86,31 +50,34 @@ class Sample:
 
     @cached_property
     def skews(self) -> Floats:
-        """Of the positives and of the negatives."""
+        """The skews of the positives' and the negatives' weights, as `Sampling.skews` defines them."""
         return self.sampling.skews((~self.positive).astype(np.int64), 2)
 
     @cached_property
     def _negated(self) -> Floats:
         return -self.scores
 
-    def inverted(self) -> "Sample":
-        return Sample(-self.scores[::-1], self.positive[::-1], self.sampling.take(slice(None, None, -1)))
+    def inverted(self) -> "TalliedRows":
+        """Return the same rows with their scores negated."""
+        return TalliedRows(-self.scores[::-1], self.positive[::-1], self.sampling.take(slice(None, None, -1)))
 
     def levels(self, floors: Floats) -> Ints:
-        """For each row, the position of the first of these descending scores that it reaches."""
+        """Return, for each row, the position of the first of these descending scores that it reaches."""
         ends = np.searchsorted(self._negated, -floors, side="right")
         return np.arange(len(floors) + 1).repeat(np.diff(ends, prepend=0, append=len(self.scores)))
 
 
 @dataclass(frozen=True, eq=False)
 class Tally:
+    """One model's distinct scores, with the running mass of positives and negatives at each cut."""
+
     scores: Floats  # distinct and descending; higher means more positive
     tp: Masses  # positives flagged at each cut; one longer than `scores`
     fp: Masses  # negatives flagged at each cut
     stakes: Stakes | None = None
-    units: tuple[Mass, Mass] = (1, 1)  # what an effective positive weighs, and a negative (Kish's)
+    units: tuple[Mass, Mass] = (1, 1)  # the mass of an effective positive and negative (Kish's)
     rounding: float = 0.0  # shares of the cases that differ by less than this are equal
-    sample: Sample | None = None  # None for independent, counted cases
+    sample: TalliedRows | None = None  # None for independent, counted cases
 
     @property
     def positives(self) -> Mass:
@@ -122,12 +89,17 @@ class Tally:
 
     @property
     def sizes(self) -> tuple[float, float]:
-        """The effective positives and negatives."""
+        """The effective numbers of positives and of negatives."""
         return round(self.positives / self.units[0], 6), round(self.negatives / self.units[1], 6)
 
     @property
     def is_simple(self) -> bool:
         return self.sample is None or self.sample.sampling.is_simple
+
+    @property
+    def skews(self) -> Floats | None:
+        """The skews of the two classes' weights, or None for a simple sample."""
+        return None if self.sample is None or self.is_simple else self.sample.skews
 
     @property
     def last_cut(self) -> int:
@@ -140,33 +112,33 @@ class Tally:
         return _with_both_ends((positives[1:] | positives[:-1]) & (negatives[1:] | negatives[:-1]))
 
     @cached_property
-    def outline(self) -> "Tally":
-        """The same curve with fewer cuts, and so the same areas, placements and hull."""
+    def simplified(self) -> "Tally":
+        """The tally with only the cuts at its bends, which has the same areas, placements and hull."""
         return self.merged(self.bends)
 
     @cached_property
     def hull(self) -> Ints:
         """The cuts at the corners of the curve's convex hull."""
-        return self.bends[upper_hull(self.outline.fp, self.outline.tp)]
+        return self.bends[upper_hull(self.simplified.fp, self.simplified.tp)]
 
     def beside_positives(self) -> Ints:
-        """All cuts but those within a run of negatives, where no rule is ever the best."""
+        """Return all cuts but those within a run of negatives, where no rule is ever the best."""
         positives = self.tp[1:] != self.tp[:-1]
         return _with_both_ends(positives[1:] | positives[:-1])
 
     def merged(self, cuts: Ints) -> "Tally":
-        """With only these cuts, which start at 0. The cases between two take their lowest score."""
+        """Keep only these cuts, which start at 0. The cases between two take their lowest score."""
         stakes = self.stakes and Stakes(self.stakes.tp[cuts], self.stakes.fp[cuts])
         return replace(
             self, scores=self.scores[cuts[1:] - 1], tp=self.tp[cuts], fp=self.fp[cuts], stakes=stakes
         )
 
     def occupied(self) -> "Tally":
-        """Without the scores that no case has."""
+        """Drop the scores that no case has."""
         return self.merged(np.flatnonzero(np.diff(self.tp + self.fp, prepend=-1) != 0))
 
     def crosstab(self, cuts: Ints) -> Crosstab:
-        """The positives and the negatives between these cuts, which go from the first to the last."""
+        """Tabulate the positives and negatives between these cuts, which include the first and last."""
         masses = np.diff([self.tp[cuts], self.fp[cuts]])
         if (sample := self.sample) is None:
             return Crosstab(masses)
@@ -175,33 +147,52 @@ class Tally:
         return Crosstab(masses, sample.sampling.products(cells, masses.size), self.is_simple, sample.skews)
 
     def answers(self, cut: int) -> Crosstab:
-        """The matrix at a cut, with what its intervals need."""
+        """Return the 2×2 table at a cut, with what its intervals need."""
         return self.crosstab(np.array([0, cut, self.last_cut]))
 
-    def unit(self, if_positive: Pull, if_negative: Pull) -> Mass:
-        """What an effective case weighs, for a figure that a case of each score moves by so much."""
+    def unit(self, if_positive: OfScores, if_negative: OfScores) -> Mass:
+        """Return the mass worth one independent case, given a case's influence by class and score."""
         if (sample := self.sample) is None:
             return max(self.units)
         positives, negatives, sampling = sample.by_class
         return sampling.unit(np.append(if_positive(positives), if_negative(negatives)))
 
-    def at_scores(self, values: Floats) -> Pull:
-        """The function that gives these values, one for each of the tally's scores."""
+    def variance_of_means(self, if_positive: Floats, if_negative: Floats, mean: float) -> float | None:
+        """Return the variance of the sum of two class means that both equal `mean`.
+
+        The terms are given for each of the tally's scores. It is None unless each class has two cases.
+        """
+        if sample := self.sample:
+            levels = sample.levels(self.scores)
+            terms = np.where(sample.positive, if_positive[levels], if_negative[levels])
+            return sample.sampling.variance_of_means(terms, sample.positive.astype(np.int64))
+        if min(self.sizes) <= 1:
+            return None
+        classes = zip((self.tp, self.fp), (if_positive, if_negative), self.units, self.sizes, strict=True)
+        return sum(
+            float(np.sum(np.diff(running) * (terms - mean) ** 2) / unit / (size - 1) / size)
+            for running, terms, unit, size in classes
+        )
+
+    def at_scores(self, values: Floats) -> OfScores:
+        """Return the function that maps each of the tally's scores to its entry in `values`."""
         return lambda scores: values[np.searchsorted(-self.scores, -scores)]
 
     def cuts_at(self, thresholds: Floats) -> Ints:
+        """Return the cut that each of these thresholds makes."""
         return self.last_cut - np.searchsorted(self.scores[::-1], thresholds)
 
     def cut_at(self, threshold: float) -> int:
-        """The cut that flags every score >= threshold."""
+        """Return the cut that flags every score >= threshold."""
         return self.last_cut - int(np.searchsorted(self.scores[::-1], threshold))
 
     def confusion(self, cut: int) -> Confusion:
+        """Return the confusion matrix at a cut."""
         tp, fp = self.tp[cut].item(), self.fp[cut].item()
         return Confusion(tp, fp, self.positives - tp, self.negatives - fp)
 
     def without(self, part: "Tally") -> "Tally":
-        """Less some of its cases. Cuts that then flag the same ones remain."""
+        """Subtract the tally of some of these cases. Every cut is kept, even if it then adds no case."""
         cuts = np.append(0, part.cuts_at(self.scores))
         stakes = None
         if self.stakes and part.stakes:
@@ -211,7 +202,7 @@ class Tally:
         )
 
     def inverted(self) -> "Tally":
-        """The tally of the negated scores."""
+        """Return the tally of the negated scores."""
         stakes = self.stakes and Stakes(_from_the_end(self.stakes.tp), _from_the_end(self.stakes.fp))
         tp, fp = _from_the_end(self.tp), _from_the_end(self.fp)
         sample = self.sample and self.sample.inverted()
@@ -219,19 +210,19 @@ class Tally:
 
 
 def sampled_tally(scores: Floats, positive: Flags, sampling: Sampling, stakes: Floats | None = None) -> Tally:
-    """A tally of masses, whose intervals follow the way in which the rows were sampled."""
+    """Tally the rows' masses, keeping what intervals need in order to follow the sampling."""
     if not sampling.has_design:
         return tally(scores, positive, sampling.counts, stakes)
     if not (scores[1:] <= scores[:-1]).all():
         order = np.argsort(-scores)
         scores, positive, sampling = scores[order], positive[order], sampling.take(order)
         stakes = None if stakes is None else stakes[order]
-    found = tally(scores, positive, sampling.masses, stakes)
+    counted = tally(scores, positive, sampling.masses, stakes)
     squares = sampling.products((~positive).astype(np.int64), 2).diagonal().tolist()
-    masses = (found.positives, found.negatives)
+    masses = (counted.positives, counted.negatives)
     units = [square / mass if mass else sampling.unit() for square, mass in zip(squares, masses, strict=True)]
-    sample = Sample(scores, positive, sampling)
-    return replace(found, units=(units[0], units[1]), rounding=sampling.rounding, sample=sample)
+    sample = TalliedRows(scores, positive, sampling)
+    return replace(counted, units=(units[0], units[1]), rounding=sampling.rounding, sample=sample)
 
 
 def tally(
@@ -240,15 +231,12 @@ def tally(
     """Tally rows that each stand for one case, or for `counts` of them (all above zero)."""
     order: slice | Ints = slice(None)
     if not (scores[1:] <= scores[:-1]).all():
-        if counts is None and stakes is None:
-            scores, positive = _ranked(scores, positive)
-        else:
-            order = np.argsort(scores)[::-1]
-    distinct, cuts = _levels(scores[order])
+        order = np.argsort(scores)[::-1]
+    distinct, cuts = _distinct_scores(scores[order])
 
     def at_cuts(values: NDArray[Number]) -> NDArray[Number]:
         weighted: Masses = values if counts is None else values * counts
-        running = _running(weighted[order])
+        running = _running_sums(weighted[order])
         return running if len(cuts) == len(running) else running[cuts]
 
     tp = at_cuts(positive.astype(np.int64))
@@ -257,28 +245,42 @@ def tally(
     return Tally(distinct, tp, fp, summed)
 
 
-def _ranked(scores: Floats, positive: Flags) -> tuple[Floats, Flags]:
-    """Both, from the highest score down. Sorting values is several times faster than sorting rows."""
-    if scores.min() >= 0:
-        sizes, classes = _by_size(scores, positive)
-        return sizes[::-1], classes[::-1]
-    sides = (np.flatnonzero(scores >= 0), np.flatnonzero(scores < 0))
-    (above, its_classes), (below, their_classes) = (_by_size(scores[rows], positive[rows]) for rows in sides)
-    return np.concatenate((above[::-1], -below)), np.concatenate((its_classes[::-1], their_classes))
+def upper_hull(fp: Masses, tp: Masses) -> Ints:
+    """Return the positions of the upper convex hull's corners, among distinct points sorted by (fp, tp).
+
+    See Provost and Fawcett (2001). It is exact for counts. Points on a side of the hull are not corners, and
+    the first and last points always are.
+    """
+    kept = _hull_candidates(fp, tp)
+    x, y = fp[kept].tolist(), tp[kept].tolist()
+    margin = 1 if fp.dtype.kind == "i" else 1 + ROUNDING
+    chain: list[int] = []
+    for c in range(len(kept)):  # Andrew's monotone chain
+        while len(chain) > 1:
+            a, b = chain[-2:]
+            if (y[b] - y[a]) * (x[c] - x[b]) > (y[c] - y[b]) * (x[b] - x[a]) * margin:
+                break
+            chain.pop()
+        chain.append(c)
+    return kept[chain]
 
 
-def _by_size(scores: Floats, positive: Flags) -> tuple[Floats, Flags]:
-    """A float's bits sort as its size does. Shifting the sign out leaves a bit to carry the class."""
-    keys = scores.astype(np.float64, copy=False).view(np.uint64) << 1
-    keys |= positive
-    keys.sort()
-    classes = (keys.astype(np.uint8) & 1).view(np.bool_)
-    keys >>= 1
-    return keys.view(np.float64), classes
+def _hull_candidates(fp: Masses, tp: Masses) -> Ints:
+    """Return the points left after dropping, in bulk, those not above the line between their neighbours."""
+    kept = np.arange(len(fp))
+    if fp.dtype.kind == "i" and int(fp[-1]) * int(tp[-1]) >= 2**63:
+        return kept  # the products below would overflow
+    while len(kept) > 64:
+        dx, dy = np.diff(fp), np.diff(tp)
+        convex = np.flatnonzero(np.concatenate(([True], dy[:-1] * dx[1:] > dy[1:] * dx[:-1], [True])))
+        if len(convex) > 0.9 * len(kept):
+            break
+        kept, fp, tp = kept[convex], fp[convex], tp[convex]
+    return kept
 
 
-def _levels(ranked: Floats) -> tuple[Floats, Ints]:
-    """The distinct scores, and how many rows each cut flags."""
+def _distinct_scores(ranked: Floats) -> tuple[Floats, Ints]:
+    """Return the distinct values of sorted scores, and how many rows each cut flags."""
     differs = ranked[1:] != ranked[:-1]
     # Adding zero turns -0.0 into 0.0, which would otherwise depend on the order of the rows.
     if differs.all():
@@ -288,15 +290,17 @@ def _levels(ranked: Floats) -> tuple[Floats, Ints]:
 
 
 def _with_both_ends(is_inner_cut: Flags) -> Ints:
+    """Return the first cut, the inner cuts that are marked, and the last cut."""
     return np.flatnonzero(np.concatenate(([True], is_inner_cut, [True])))
 
 
 def _from_the_end(running: NDArray[Number]) -> NDArray[Number]:
+    """Turn running sums into those that accumulate from the other end."""
     return np.asarray(running[-1] - running[::-1])
 
 
-def _running(values: NDArray[Number]) -> NDArray[Number]:
-    """Cumulative sums that start at zero."""
+def _running_sums(values: NDArray[Number]) -> NDArray[Number]:
+    """Return cumulative sums that start at zero."""
     sums = np.zeros(len(values) + 1, dtype=values.dtype)
     np.cumsum(values, out=sums[1:])
     return sums

@@ -1,4 +1,8 @@
-"""The threshold that stands for a cut: the number with the fewest digits that makes it. And round ones."""
+"""Thresholds: the roundest number for a cut, the direction of a scale, and the answers that a rule gives.
+
+The statistics always take higher scores as more positive. The scores of a model that works the other way are
+negated on the way in, and its thresholds and charts are turned back on the way out.
+"""
 
 import math
 from dataclasses import dataclass
@@ -17,7 +21,7 @@ _ARITHMETIC = Context(prec=60)  # the caller's own decimal context must not chan
 
 
 def threshold_of(tally: Tally, cut: int) -> float | None:
-    """None for the cut that flags nobody."""
+    """Return the number with the fewest digits that makes this cut, or None if the cut flags nobody."""
     if cut == 0:
         return None
     lowest_flagged = float(tally.scores[cut - 1])
@@ -27,7 +31,7 @@ def threshold_of(tally: Tally, cut: int) -> float | None:
 
 
 def roundest(above: float, up_to: float) -> float:
-    """The number with the fewest digits in (above, up_to]; among several, the most central."""
+    """Return the number with the fewest digits in (above, up_to]; among several, the most central."""
     if above < 0 <= up_to:
         return 0.0
     with localcontext(_ARITHMETIC):
@@ -44,14 +48,14 @@ def roundest(above: float, up_to: float) -> float:
 
 
 def round_floor(score: float) -> float:
-    """Zero, or else the nearest number of one digit, at or under the score."""
+    """Return zero, or for a negative score the nearest number of one digit at or under it."""
     if score >= 0:
         return 0.0
     return float(Context(prec=1, rounding=ROUND_FLOOR).create_decimal(repr(score)))
 
 
 def round_numbers(low: float, high: float) -> list[float]:
-    """Those that a person would try as thresholds for scores in this range, in order, and one past each end.
+    """List the thresholds that a person would try in this range, in order, with one past each end.
 
     They are the multiples of a power of ten, and finer ones towards 0 and ±1, where scores pile up.
     """
@@ -67,14 +71,8 @@ def round_numbers(low: float, high: float) -> list[float]:
 
 
 def digits_of(number: float) -> int:
-    """The significant ones: 150 has two."""
+    """Count a number's significant digits: 150 has two."""
     return len(Decimal(repr(number)).normalize(_ARITHMETIC).as_tuple().digits)
-
-
-# MERGED: Which end of a model's scale is the positive one.
-# MERGED:
-# MERGED: The statistics always take higher scores as more positive. The scores of a model that works the
-# MERGED: other way are negated on the way in, and its thresholds and charts are turned back on the way out.
 
 
 class _Negatable(Protocol):
@@ -86,37 +84,38 @@ _Values = TypeVar("_Values", bound=_Negatable)
 
 @dataclass(frozen=True)
 class Direction:
-    """Turning twice undoes it, so each method serves both ways."""
+    """Which end of a model's scale is positive. Each method converts both to and from that scale."""
 
     lower_is_positive: bool
 
     def turned(self, values: _Values) -> _Values:
-        """A number, an array or an engine's column. Subtracted from zero, so that none becomes −0.0."""
+        """Negate a number, array or engine's column if lower is positive, without producing −0.0."""
         return 0.0 - values if self.lower_is_positive else values
 
     def turned_tally(self, tally: Tally) -> Tally:
+        """Invert a tally if lower is positive."""
         return tally.inverted() if self.lower_is_positive else tally
 
-    def turned_histogram(self, bars: Histogram) -> Histogram:
+    def oriented_histogram(self, bars: Histogram) -> Histogram:
+        """Mirror a histogram if lower is positive."""
         return bars.mirrored() if self.lower_is_positive else bars
-
-
-# MERGED: A rule for two classes as the numbers that state it, and the answers that it gives.
 
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """For each row: flagged outright, sent to a person, or neither."""
+    """What a rule of two classes does with each row: flag it, send it to a person, or neither."""
 
     flagged: Flags
     reviewed: Flags
 
     @classmethod
     def outright(cls, flagged: Flags) -> Self:
+        """Return the answers of a rule that sends nobody to review."""
         return cls(flagged, np.zeros(len(flagged), dtype=np.bool_))
 
     @property
     def reviews(self) -> bool:
+        """Whether any row is sent to a person."""
         return bool(self.reviewed.any())
 
     @property
@@ -124,24 +123,27 @@ class Answers:
         return bool(self.flagged.all() or self.reviewed.all() or not (self.flagged.any() or self.reviews))
 
     def counted_right(self, positive: Flags) -> Flags:
-        """The rows that end up flagged, since the person answers rightly."""
+        """Return the rows that end up flagged, assuming that the reviewer always answers rightly."""
         return self.flagged | (self.reviewed & positive)
 
     def erred(self, positive: Flags) -> Flags:
+        """Return the rows that end up answered wrongly."""
         return self.counted_right(positive) ^ positive
 
     def take(self, rows: Ints | Flags) -> "Answers":
+        """Return the answers of these rows."""
         return Answers(self.flagged[rows], self.reviewed[rows])
 
     def put(self, rows: Ints, answers: "Answers") -> None:
+        """Overwrite the answers of these rows, in place."""
         self.flagged[rows], self.reviewed[rows] = answers.flagged, answers.reviewed
 
 
 @dataclass(frozen=True)
 class Cutoffs:
-    """A score at or over its threshold is flagged: infinity flags nobody, and minus infinity everybody."""
+    """The numbers that state a rule of two classes. A score at or over its threshold is flagged."""
 
-    thresholds: tuple[float, ...]  # one, or one for each line of a table by case
+    thresholds: tuple[float, ...]  # one, or one for each line of a table by case; infinity flags nobody
     starts: tuple[float, ...] = ()  # the least amount of each line but the first, ascending
     review_from: float = math.inf  # a score that reaches this and is not flagged goes to a person
     inverted: bool = False  # the scores are negated before they are compared
@@ -151,7 +153,7 @@ class Cutoffs:
         return not self.starts and self.review_from == math.inf
 
     def answers(self, scores: Floats, amounts: Floats | None = None) -> Answers:
-        """Only a table needs each row's amount."""
+        """Apply the rule to these scores. Only a table by case needs each row's amount."""
         if self.inverted:
             scores = -scores
         if self.starts:

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from strategies import rows
 
-from informe.metrics.histogram import histogram, stretched
+from informe.metrics.histogram import histogram, stretched_histogram
 from informe.metrics.tally import tally
 from informe.metrics.thresholds import threshold_of
 
@@ -50,7 +50,12 @@ def _stretched(shape, negated=False):
     positive = np.arange(4000) % 4 == 0
     scores = _scores(shape, positive) * (-1 if negated else 1)
     counted, threshold = tally(scores, positive), float(np.sort(scores)[3000])
-    return stretched(counted, threshold, histogram(counted, threshold), negated), scores, positive, threshold
+    return (
+        stretched_histogram(counted, threshold, histogram(counted, threshold), negated),
+        scores,
+        positive,
+        threshold,
+    )
 
 
 @pytest.mark.parametrize("negated", [False, True])

@@ -10,8 +10,15 @@ from strategies import rows
 
 from informe.metrics import ranking, roc
 from informe.metrics.confusion import Confusion
-from informe.metrics.indicators import INDICATORS, OfPrevalence, at_prevalence, from_rates, indicators, youden
-from informe.metrics.intervals import Z, cautious_proportion, proportion
+from informe.metrics.indicators import (
+    INDICATORS,
+    PrevalenceIndicator,
+    at_prevalence,
+    from_rates,
+    indicators,
+    youden,
+)
+from informe.metrics.intervals import Z, proportion
 from informe.metrics.roc import score_interval
 from informe.metrics.tally import tally
 
@@ -19,7 +26,7 @@ from informe.metrics.tally import tally
 @pytest.mark.parametrize("trials", [5, 30, 200])
 def test_neither_end_of_a_proportion_is_wrong_more_than_one_time_in_twenty(trials):
     events, truths = np.arange(trials + 1), np.linspace(0, 1, 2001)[:, None]
-    found = [cautious_proportion(k, trials) for k in events]
+    found = [proportion(k, trials, "cautious") for k in events]
     chances = binom.pmf(events, trials, truths)
     assert (chances * ([each.low for each in found] > truths)).sum(axis=1).max() <= 0.05
     assert (chances * ([each.high for each in found] < truths)).sum(axis=1).max() <= 0.05
@@ -62,9 +69,9 @@ def test_at_a_prevalence_each_indicator_is_that_of_a_sample_which_has_it():
 def test_a_cautious_interval_holds_the_usual_one(cells):
     m = Confusion(*cells)
     for key, each in INDICATORS.items():
-        pairs = [(each.estimate(m), each.cautious(m))]
-        if isinstance(each, OfPrevalence):
-            pairs.append((each.estimate_at(m, 0.1), each.cautious_at(m, 0.1)))
+        pairs = [(each.estimate(m), each.estimate(m, "cautious"))]
+        if isinstance(each, PrevalenceIndicator):
+            pairs.append((each.estimate_at(m, 0.1), each.estimate_at(m, 0.1, "cautious")))
         for usual, cautious in pairs:
             assert cautious.value == usual.value, key
             if usual.low is not None:
@@ -75,11 +82,11 @@ def test_a_cautious_interval_holds_the_usual_one(cells):
 def test_the_intervals_of_a_ranking_hold_its_figures(data):
     counted = data.tally()
     for figure, found in (
-        (ranking.ks(counted), ranking.cautious_ks(counted)),
-        (ranking.partial_auc(counted), ranking.cautious_partial_auc(counted)),
+        (ranking.ks(counted), ranking.ks(counted, "cautious")),
+        (ranking.partial_auc(counted), ranking.partial_auc(counted, "cautious")),
         (
             ranking.boyd_average_precision(counted, (1, 1)),
-            ranking.cautious_average_precision(counted, (1, 1), False),
+            ranking.average_precision(counted, (1, 1), False, "cautious"),
         ),
     ):
         assert found.value == figure.value
