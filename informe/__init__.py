@@ -24,7 +24,7 @@ _MODULE_OF = {
 
 
 def __getattr__(name: str) -> object:
-    # Imported on first use, so that `informe --help` does not wait for numpy.
+    """Import a public name on first use, so that `informe --help` does not wait for numpy."""
     if name in _MODULE_OF:
         return getattr(import_module(_MODULE_OF[name]), name)
     raise AttributeError(f"module 'informe' has no attribute {name!r}")

@@ -13,7 +13,7 @@ import numpy as np
 from informe.application.decisions import REVIEW, decided, rule_to_apply
 from informe.errors import InputError
 from informe.files.disk import write_all
-from informe.messages import listed
+from informe.messages import Message
 from informe.progress import announce, warn
 from informe.reading.formats.frames import index_of
 from informe.reading.new_rows import NewRows
@@ -54,11 +54,11 @@ class Report:
 
     @property
     def figures(self) -> tuple["Picture", ...]:
-        """Those that the page shows. Each has a `name`, a `number`, a `caption`, `svg()` and `png(dpi)`."""
+        """The figures on the page. Each has a `name`, a `number`, a `caption`, `svg()` and `png(dpi)`."""
         return self._page.figures
 
     def decide(self, data: Any, sheet: str | None = None, decimal: str | None = None) -> "pandas.Series[Any]":
-        """What the recommendation or, without one, the first model as shown decides for each row.
+        """Decide each row by the recommended rule or, without one, by the first model as it is shown.
 
         Each entry is "positive", "negative", "review" or a class, and is missing where the row lacks a score.
         The data are as for `evaluate`, and need only the columns that the rule reads.
@@ -66,24 +66,21 @@ class Report:
         import pandas
 
         if self._is_edited:
-            raise InputError(
-                "Estos resultados se han modificado después de generar el informe, y su regla no se "
-                "aplica. Cargue el informe original."
-            )
+            raise InputError("edited_results_cannot_decide")
         given, rule = validated({"sheet": sheet, "decimal": decimal}), rule_to_apply(self.results)
         decisions = decided(rule, NewRows.read(data, self.results, given.sheet, given.decimal))
         words = np.array([*decisions.labels, REVIEW, None], dtype=object)
         return pandas.Series(words[decisions.codes], index=index_of(data), name="decision")
 
     def tables(self) -> dict[str, "pandas.DataFrame"]:
-        """The workbook's tables, with English keys, columns and codes. One with no rows is left out."""
+        """Return the workbook's tables, with English keys, columns and codes. Empty ones are left out."""
         from informe.report.notebook import tables
 
         with self._blaming_edits():
             return tables(self.results)
 
     def metrics(self) -> dict[str, float]:
-        """The main figures, all finite, under keys that MLflow accepts: `models.forest.auc`."""
+        """Return the main figures, all finite, under keys that MLflow accepts: `models.forest.auc`."""
         from informe.report.notebook import metrics
 
         with self._blaming_edits():
@@ -94,11 +91,11 @@ class Report:
         return self._stored.to_json() if self._stored else to_json(self.results)
 
     def to_html(self) -> str:
-        """One self-contained page."""
+        """Return the report as one self-contained page."""
         return self._page.html
 
     def to_pdf(self) -> bytes:
-        """PDF/A-3, with the results attached unless it is only the summary."""
+        """Return the report as PDF/A-3, with the results attached unless it is only the summary."""
         from informe.report.pdf import to_pdf
 
         printed = to_pdf(self._page.html, self.results, self._summary_only, self.to_json())
@@ -126,15 +123,16 @@ class Report:
             except PangoMissingError as error:
                 no_pdf = error
         if folder:
-            announce("Dibujando las figuras")
+            announce(Message("step_drawing_figures"))
             folder.write(self.figures, self.results.report_id, along_with=contents)
         else:
             write_all(contents)
         if no_pdf:
             written = [*contents, folder.path] if folder else [*contents]
-            raise InputError(f"{no_pdf} Sí se ha escrito {listed(written)}." if written else str(no_pdf))
+            raise InputError(no_pdf.code, **no_pdf.facts | {"written": list(map(str, written))})
 
     def _content(self, suffix: str) -> bytes:
+        """Return the bytes of the report in the format of this suffix."""
         if suffix == ".pdf":
             return self.to_pdf()
         if suffix == ".docx":
@@ -150,7 +148,8 @@ class Report:
 
     @cached_property
     def _page(self) -> "Page":
-        announce("Dibujando el informe")
+        """The rendered page with its figures, which are drawn only once."""
+        announce(Message("step_drawing_report"))
         from informe.report.html import render
 
         with self._blaming_edits():
@@ -158,19 +157,16 @@ class Report:
 
     @contextmanager
     def _blaming_edits(self) -> Iterator[None]:
-        """Edited results may be valid key by key, and contradict each other in any way."""
+        """Turn a crash into a refusal if the results were edited, since their keys may then disagree."""
         try:
             yield
         except Exception as error:
             if not self._is_edited or isinstance(error, InputError):
                 raise
-            raise InputError(
-                "Estos resultados se han modificado después de generar el informe, y ya no son coherentes. "
-                "Cargue el informe original."
-            ) from error
+            raise InputError("edited_results_inconsistent") from error
 
     def _repr_html_(self) -> str:
-        """For notebooks. The frame keeps the page's styles and the notebook's apart."""
+        """Show the page in a notebook, inside a frame that keeps their styles apart."""
         style = "width:100%;height:48rem;border:1px solid #ccc;background:#fff"
         # Without a base, a link to a section would load the notebook inside the frame.
         page = escape(self._page.html.replace("<head>", '<head><base href="about:srcdoc">', 1))

@@ -1,4 +1,4 @@
-"""The one way through: data, cases, findings, results, report."""
+"""The one way through: from data to cases, findings, results and a report."""
 
 import os
 from pathlib import Path
@@ -12,6 +12,7 @@ from informe.analysis.findings import findings_of
 from informe.analysis.notices import doubts, notices
 from informe.analysis.rounded_scores import refuse_harmful_rounding, reported_thresholds
 from informe.deliverable import Report
+from informe.messages import Message
 from informe.options import Keywords
 from informe.progress import announce
 from informe.reading.assembly import Reading, read_dataset
@@ -43,14 +44,14 @@ def evaluate(data: Any, **options: Unpack[Keywords]) -> Report:
     templates = checked_folder(settings.templates)
     earlier = read_earlier(Path(settings.previous_report)) if settings.previous_report else None
     logo = read_logo(Path(settings.logo)) if settings.logo else None
-    results = analyse(data, settings, earlier, logo)
+    _, results = analyse(data, settings, earlier, logo)
     return Report(results, [*paths_in(data), *settings.paths().values()], templates, settings.summary_only)
 
 
 def load(
     path: str | os.PathLike[str], templates: str | os.PathLike[str] | None = None, summary_only: bool = False
 ) -> Report:
-    """The report of stored results, from a JSON or a PDF. The data are not needed.
+    """Open the report stored in a JSON or a PDF. The data are not needed.
 
     Edited results get the id of what they now say, so they cannot pass for the original.
     """
@@ -59,27 +60,26 @@ def load(
     return Report(stored.results(), (), folder, summary_only, stored)
 
 
-def analyse(data: Any, settings: Settings, earlier: Earlier | None, logo: str | None) -> Results:
-    announce("Leyendo los datos")
+def analyse(
+    data: Any, settings: Settings, earlier: Earlier | None, logo: str | None
+) -> tuple[Reading, Results]:
+    """Read the data and compute their results. Return both what was read and the results."""
+    announce(Message("step_reading_cases"))
     try:
         reading = read_dataset(_dataset(data, settings, earlier), settings, earlier)
-        return _results(reading, earlier, logo)
+        return reading, _results(reading, earlier, logo)
     except MemoryError:
         raise too_large("Se ha agotado la memoria.") from None
 
 
 def _dataset(data: Any, settings: Settings, earlier: Earlier | None) -> Dataset:
-    if is_for_an_engine(data, settings):
-        return _counted_dataset(data, settings, earlier)
-    return open_dataset(data, settings, earlier)
+    """Open the data in memory, or have an engine count their rows.
 
-
-def _counted_dataset(data: Any, settings: Settings, earlier: Earlier | None) -> Dataset:
-    """Rows too varied to count as they are take two passes, with a draft of the findings between them.
-
-    The first counts each model alone, which settles its thresholds. The second counts how the
-    models agree at those thresholds.
+    Rows too varied to count as they are take two passes, with a draft of the findings between them. The first
+    counts each model alone, which settles its thresholds. The second counts how the models agree at those.
     """
+    if not is_for_an_engine(data, settings):
+        return open_dataset(data, settings, earlier)
     with opened_source(data, settings) as source:
         # Imported here, since it needs the extra that has just been checked.
         from informe.reading.engines.counts import count_rows
@@ -91,6 +91,7 @@ def _counted_dataset(data: Any, settings: Settings, earlier: Earlier | None) -> 
 
 
 def _draft_thresholds(draft: Dataset, settings: Settings, earlier: Earlier | None) -> dict[str, list[float]]:
+    """Return the thresholds that the report will show, by model. Refuse a rounding that would spoil them."""
     reading = read_dataset(draft, settings, earlier)
     findings = findings_of(reading, doubtful=False)
     refuse_harmful_rounding(findings, reading.data)
@@ -98,7 +99,8 @@ def _draft_thresholds(draft: Dataset, settings: Settings, earlier: Earlier | Non
 
 
 def _results(reading: Reading, earlier: Earlier | None, logo: str | None) -> Results:
-    announce("Calculando")
+    """Compute the findings, compare them with the earlier report, judge the criteria and add the id."""
+    announce(Message("step_computing"))
     pyarrow.default_memory_pool().release_unused()  # the table is gone, but its memory is not yet
     settings, in_doubt = reading.settings, doubts(reading.data, reading.settings, earlier)
     check_criteria(reading)
@@ -108,7 +110,7 @@ def _results(reading: Reading, earlier: Earlier | None, logo: str | None) -> Res
     judged = judge.as_shown(models)
     results = Results(
         **(dict(findings) | {"models": models}),
-        provenance=provenance(own_templates=settings.templates is not None),
+        provenance=provenance(settings),
         settings=settings.as_stored(),
         data=reading.data,
         notices=notices(reading, findings, earlier),

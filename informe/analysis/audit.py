@@ -1,4 +1,7 @@
-"""How each model stands against the previous report, and against the first of the chain."""
+"""Compares each model with the previous report, and with the first of the chain.
+
+All that is needed of those reports is in the previous one's results: their data are never read.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +15,6 @@ from informe.cases import BinaryCases, Cases
 from informe.decision.class_review import REVIEW
 from informe.decision.policy import most_nearly_as_cheap
 from informe.errors import InputError
-from informe.messages import quoted
 from informe.metrics.bounds import TOO_FEW_CASES
 from informe.metrics.comparisons import z_test
 from informe.metrics.crosstab import FIRST_COLUMN, Crosstab, share_of
@@ -33,22 +35,18 @@ from informe.results.audit import (
     changed_settings,
     watched_in,
 )
-from informe.results.baselines import SHARES, handed_on, rates
+from informe.results.baselines import SHARES, baselines_to_keep, rates
 from informe.results.data import Data
 from informe.results.models import PICKED, ModelResult
 from informe.results.storage import read_stored
 
-# MERGED: What an audit takes from the previous report. Its data are not needed.
-
 
 def read_earlier(path: Path) -> Earlier:
+    """Read from the previous report all that an audit compares with. An edited report is refused."""
     stored = read_stored(path)
     results = stored.results()
     if not stored.is_intact:
-        raise InputError(
-            f"Los resultados de {quoted(path.name)} se han modificado después de generarlo, y no sirven de "
-            "referencia. Indique el original en --informe-anterior."
-        )
+        raise InputError("previous_report_edited", file=path.name)
     data = results.data
     sizes = data.effective_sizes or data.sizes_that_count
     if data.lacks_outcomes and results.previous:
@@ -61,20 +59,24 @@ def read_earlier(path: Path) -> Earlier:
         class_sizes=sizes,
         positive=data.positive,
         watched=watched_in(results.settings),
-        models=tuple(_model(model, results) for model in results.models),
+        models=tuple(_earlier_model(model, results) for model in results.models),
     )
 
 
 def picked_on(model: ModelResult, data: Data) -> str | None:
-    """The fingerprint of the cases that chose the model's rule, here or further up the chain."""
+    """Return the fingerprint of the cases that chose the model's rule, here or earlier in the chain."""
     if model.threshold_source in PICKED:
         return data.fingerprint
     earlier = model.drift.earlier if model.drift else None
     return earlier.picked_on if earlier and earlier.threshold == model.threshold else None
 
 
-def _model(model: ModelResult, results: Results) -> EarlierModel:
-    found = EarlierModel(
+def _earlier_model(model: ModelResult, results: Results) -> EarlierModel:
+    """Keep of a model what the next audit compares with.
+
+    If this report has no outcomes, the figures that need them are carried over from the one before.
+    """
+    kept = EarlierModel(
         name=model.name,
         kind=model.kind,
         levels=results.data.levels.get(model.name, ()),
@@ -87,19 +89,20 @@ def _model(model: ModelResult, results: Results) -> EarlierModel:
         auc_variance=model.auc_variance,
         rates=rates(model, results.data),
         origin=_origin(model, results),
-        baselines=handed_on(model, results),
+        baselines=baselines_to_keep(model, results),
         scored=model.scored if model.drift else None,
     )
     if model.drift is None or not results.data.lacks_outcomes:
-        return found
+        return kept
     last = model.drift.earlier
-    still_hold = {each.figure for baseline in found.baselines for each in baseline.figures} - set(SHARES)
+    still_hold = {each.figure for baseline in kept.baselines for each in baseline.figures} - set(SHARES)
     carried = {key: rate for key, rate in last.rates.items() if key in still_hold}
-    update = {"auc": last.auc, "auc_variance": last.auc_variance, "rates": found.rates | carried}
-    return found.model_copy(update=update)
+    update = {"auc": last.auc, "auc_variance": last.auc_variance, "rates": kept.rates | carried}
+    return kept.model_copy(update=update)
 
 
 def _origin(model: ModelResult, results: Results) -> Origin:
+    """Return the model as it was in the first report of the chain that had it."""
     if model.drift is None:
         return Origin(
             date=results.provenance.date,
@@ -129,7 +132,7 @@ class _ThresholdCheck:
 
 
 def with_drift(model: ModelResult, k: int, reading: Reading, earlier: Earlier | None) -> ModelResult:
-    """The kth model, with what the next audit will need and, if it had an earlier self, what has changed."""
+    """Add to the kth model what the next audit will need and, if it was audited before, what has changed."""
     model = model.model_copy(update={"scored": _scored(model, k, reading)})
     if earlier is None or (before := earlier.model(model.name)) is None:
         return model
@@ -148,7 +151,7 @@ def with_drift(model: ModelResult, k: int, reading: Reading, earlier: Earlier | 
         auc_p=since_previous.p,
         auc_change_since_origin=since_origin.change,
         auc_p_since_origin=since_origin.p,
-        changes=_changes(model, reading, before, earlier),
+        changes=_rate_changes(model, reading, before, earlier),
         earlier=before,
         earlier_threshold_cost=check.cost_per_case,
         is_near_cheapest=check.is_near_cheapest,
@@ -157,18 +160,19 @@ def with_drift(model: ModelResult, k: int, reading: Reading, earlier: Earlier | 
 
 
 def _scored(model: ModelResult, k: int, reading: Reading) -> Scored:
+    """Summarise the kth model's answers on every scored case, whether or not its outcome is known."""
     cases = reading.scored
     sampling = cases.sampling
     size = round(sampling.effective_size(), 6) if sampling.has_design else None
     if not isinstance(cases, BinaryCases):
-        said = Crosstab.of(sampling, cases.models[k].predicted, (1, len(cases.labels)))
-        answers = dict(zip(cases.labels, said.masses[0].tolist(), strict=True))
+        predicted = Crosstab.of(sampling, cases.models[k].predicted, (1, len(cases.labels)))
+        answers = dict(zip(cases.labels, predicted.masses[0].tolist(), strict=True))
         return Scored(
             n=sampling.cases(),
             effective_size=size,
             answers=answers,
-            unit=unit_of_shares(said),
-            reviewed=_reviewed(model, k, reading),
+            unit=unit_of_shares(predicted),
+            reviewed=_share_reviewed(model, k, reading),
         )
     own_scale = cases.models[k].direction.turned_tally(cases.tallies[k])
     bins, prevalence = spread(own_scale), None
@@ -179,13 +183,14 @@ def _scored(model: ModelResult, k: int, reading: Reading) -> Scored:
         effective_size=size,
         spread=bins,
         unit=unit_of_shares(binned(own_scale, bins)),
-        flagged=_flagged(model, k, cases),
-        reviewed=_reviewed(model, k, reading),
+        flagged=_share_flagged(model, k, cases),
+        reviewed=_share_reviewed(model, k, reading),
         prevalence=prevalence,
     )
 
 
-def _flagged(model: ModelResult, k: int, cases: BinaryCases) -> Estimate | None:
+def _share_flagged(model: ModelResult, k: int, cases: BinaryCases) -> Estimate | None:
+    """Estimate the share of cases that the model flags outright, or return None if it has no rule yet."""
     tally, scorer = cases.tallies[k], cases.models[k]
     if scorer.answers is not None or scorer.inherited or model.compound_rule:
         return share_of(cases.sampling, answers_as_shown(model, k, cases).flagged).estimate
@@ -196,12 +201,13 @@ def _flagged(model: ModelResult, k: int, cases: BinaryCases) -> Estimate | None:
     return tally.answers(cut).share(FIRST_COLUMN).estimate
 
 
-def _reviewed(model: ModelResult, k: int, reading: Reading) -> Estimate | None:
+def _share_reviewed(model: ModelResult, k: int, reading: Reading) -> Estimate | None:
+    """Estimate the share of cases sent to review, or return None where review is not an option."""
     cases = reading.scored
     if isinstance(cases, BinaryCases):
         inherited = cases.models[k].inherited
         is_an_option = reading.settings.cost_review is not None or (inherited and not inherited.starts)
-        if not is_an_option or _flagged(model, k, cases) is None:
+        if not is_an_option or _share_flagged(model, k, cases) is None:
             return None
         return share_of(cases.sampling, answers_as_shown(model, k, cases).reviewed).estimate
     if model.threshold_source is None:
@@ -210,7 +216,10 @@ def _reviewed(model: ModelResult, k: int, reading: Reading) -> Estimate | None:
 
 
 def _counts_by_bin(model: ModelResult, k: int, cases: Cases, first: Scored) -> Floats:
-    """Effective: a row for the first report and one for this. The bins are the first's, or the classes."""
+    """Count the effective cases in each bin, with a row for an earlier report and one for this.
+
+    The bins are the earlier report's ranges of scores or, with more than two classes, the answers.
+    """
     if isinstance(cases, BinaryCases) and first.spread:
         own_scale = cases.models[k].direction.turned_tally(cases.tallies[k])
         at_first = np.array(first.spread.counts) / (first.unit or 1)
@@ -221,6 +230,7 @@ def _counts_by_bin(model: ModelResult, k: int, cases: Cases, first: Scored) -> F
 
 
 def _psi_since(then: Scored | None, model: ModelResult, k: int, cases: Cases) -> Psi | None:
+    """Compute the PSI against an earlier report and its p-value, unless that had too few cases."""
     if then is None or then.effective_cases < TOO_FEW_CASES:
         return None
     counts = _counts_by_bin(model, k, cases, then)
@@ -230,11 +240,12 @@ def _psi_since(then: Scored | None, model: ModelResult, k: int, cases: Cases) ->
 
 
 def _answers_by_key(scored: Scored) -> dict[str, float]:
+    """Return the effective cases of each answer, by a key that ignores the label's spelling."""
     return {key_of(label): mass / (scored.unit or 1) for label, mass in scored.answers.items()}
 
 
 def _auc_change(now: ModelResult, then: EarlierModel | Origin) -> _AucChange:
-    """The samples are independent, so their variances add."""
+    """Estimate and test the change in AUC. The samples are independent, so their variances add."""
     if now.auc.value is None or then.auc.value is None:
         return _AucChange(Estimate(), None)
     change, variance = now.auc.value - then.auc.value, None
@@ -246,9 +257,10 @@ def _auc_change(now: ModelResult, then: EarlierModel | Origin) -> _AucChange:
     return _AucChange(interval, z_test(change, variance))
 
 
-def _changes(
+def _rate_changes(
     model: ModelResult, reading: Reading, before: EarlierModel, earlier: Earlier
 ) -> dict[str, Change]:
+    """Estimate the change in each rate that both reports have."""
     # Costs at other prices would differ with no change in the model.
     same_prices = set(changed_settings(earlier.watched, reading.settings)).isdisjoint(PRICES)
     return {
@@ -259,6 +271,7 @@ def _changes(
 
 
 def _threshold_check(model: ModelResult, k: int, reading: Reading, before: EarlierModel) -> _ThresholdCheck:
+    """Price the earlier threshold on today's cases, and tell whether it is still nearly the cheapest."""
     cases = reading.cases
     if not (model.optimum and isinstance(cases, BinaryCases)) or before.threshold is None:
         return _ThresholdCheck()

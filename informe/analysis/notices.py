@@ -1,13 +1,16 @@
 """What the reader must be told about the data and the models. The words are in notices.j2."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 
+from informe.messages import speaking_to
 from informe.metrics.bounds import FEW_CASES, TOO_FEW_CASES, TOO_MANY_DROPPED
 from informe.reading.assembly import Reading
 from informe.results import Doubt, Findings, Notice
 from informe.results.audit import Earlier, Milestone
 from informe.results.data import Data, Rounded
 from informe.results.models import ModelResult, Trivial
+from informe.results.provenance import has_own_sentences
 from informe.settings.validation import Settings
 from informe.wording.names import Names
 from informe.wording.templating import plain_macro
@@ -16,7 +19,7 @@ _Fact = ModelResult | Trivial | Rounded | Milestone | bool | tuple[str, ...]
 
 
 def doubts(data: Data, settings: Settings, earlier: Earlier | None) -> tuple[Doubt, ...]:
-    """The reasons why no conclusion from these data may be called clear."""
+    """List the reasons why no conclusion from these data may be called clear."""
     applies: dict[Doubt, bool] = {
         "few_cases": data.smallest_class < TOO_FEW_CASES,
         "training_data": settings.sample == "training",
@@ -28,18 +31,20 @@ def doubts(data: Data, settings: Settings, earlier: Earlier | None) -> tuple[Dou
 
 
 def notices(reading: Reading, findings: Findings, earlier: Earlier | None) -> tuple[Notice, ...]:
-    about_models = [
-        notice for model in findings.models for notice in _about_model(reading, model, findings.trivial)
-    ]
-    return (
-        *about_models,
-        *_about_data(reading, earlier),
-        *_about_subjects(reading),
-        *_about_costs(reading, findings),
-    )
+    """List the notices about each model, the data and the costs, worded for the caller's interface."""
+    # The user's own sentences go into the id, which must not depend on the interface.
+    with speaking_to("terminal") if has_own_sentences(reading.settings) else nullcontext():
+        raised = [
+            each for model in findings.models for each in _about_model(reading, model, findings.trivial)
+        ]
+        raised += _about_data(reading, earlier)
+        if findings.recommendation and findings.recommendation.costs_are_concentrated:
+            raised.append(_notice(reading, "costs_concentrated"))
+    return tuple(raised)
 
 
 def _about_model(reading: Reading, model: ModelResult, trivial: Trivial | None) -> Iterator[Notice]:
+    """Yield the notices about one model: results that are suspect, and odd columns."""
     accuracy = model.indicators["accuracy"].value or 0.0
     if model.inverse:
         yield _notice(reading, "below_chance", model, about=model.name)
@@ -57,6 +62,7 @@ def _about_model(reading: Reading, model: ModelResult, trivial: Trivial | None) 
 
 
 def _about_data(reading: Reading, earlier: Earlier | None) -> Iterator[Notice]:
+    """Yield the notices about the sample and how it was read."""
     data, settings = reading.data, reading.settings
     if earlier and (repeated := earlier.with_cases(data.fingerprint)):
         yield _notice(reading, "same_data", repeated)
@@ -78,20 +84,12 @@ def _about_data(reading: Reading, earlier: Earlier | None) -> Iterator[Notice]:
         yield _notice(reading, "few_cases")
     if data.unused_columns and not (settings.models or settings.probabilities):
         yield _notice(reading, "columns_ignored")
-
-
-def _about_subjects(reading: Reading) -> Iterator[Notice]:
-    if reading.data.shared_subjects:
+    if data.shared_subjects:
         yield _notice(reading, "shared_subjects")
 
 
-def _about_costs(reading: Reading, findings: Findings) -> Iterator[Notice]:
-    if findings.recommendation and findings.recommendation.costs_are_concentrated:
-        yield _notice(reading, "costs_concentrated")
-
-
 def _notice(reading: Reading, code: str, *facts: _Fact, about: str | None = None) -> Notice:
-    """The macro named `code` words it, from the data and these facts. `about` names a model."""
+    """Word a notice with the macro named `code`, given the data and these facts. `about` names a model."""
     names = Names.of((model.name for model in reading.cases.models), reading.settings.names)
     text = plain_macro(reading.settings, "text/notices.j2", code, reading.data, *facts, names=names)
     return Notice(code=code, model=about, text=text)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from informe.errors import InputError
 from informe.files.pdf import APPLICATION, ATTACHMENT
-from informe.messages import listed
+from informe.messages import Message
 from informe.progress import announce
 from informe.report.signature_fields import SignatureField, signature_fields
 from informe.results import Results
@@ -29,13 +29,19 @@ class PangoMissingError(InputError):
 
 @dataclass(frozen=True)
 class Printed:
+    """A finished PDF, and what its fonts allow it to claim."""
+
     content: bytes
-    warning: str | None  # why it cannot be PDF/A
+    warning: Message | None  # why it cannot be PDF/A
     is_portable: bool  # all set in our own typeface, so any machine lays it out the same
 
 
 def to_pdf(page: str, results: Results, summary_only: bool = False, attachment: str | None = None) -> Printed:
-    """A summary has nothing attached, and only says which report it is of."""
+    """Print a report's page, with its signature fields and its results attached.
+
+    `attachment` is the JSON of the results, if they were stored before. A summary has nothing attached, and
+    only says which report it is of.
+    """
     _require_pango()
     from informe.report.printer import Mark, Source
 
@@ -44,19 +50,21 @@ def to_pdf(page: str, results: Results, summary_only: bool = False, attachment: 
     if summary_only:
         source = Mark(APPLICATION, summary_mark(results), date)
     else:
-        source = Source(ATTACHMENT, "Resultados del informe", (attachment or to_json(results)).encode(), date)
+        description = str(Message("pdf_attachment_description"))
+        source = Source(ATTACHMENT, description, (attachment or to_json(results)).encode(), date)
     return print_page(page, source, signature_fields(results.settings.signers))
 
 
 def print_page(
     page: str, source: "Source | Mark | None" = None, fields: Sequence[SignatureField] = ()
 ) -> Printed:
+    """Print any page as PDF/A or, if its fonts do not allow that, as a plain PDF with a warning."""
     # Late imports: saving only JSON imports this module too.
     _require_pango()
     from informe.report.printer import printout
     from informe.report.typeface import FAMILY
 
-    announce("Componiendo el PDF")
+    announce(Message("step_printing_pdf"))
     printed = printout(page, source, fields, archival=True)
     warning = _font_warning(printed)
     if warning:  # the file must not claim a standard that it fails
@@ -69,27 +77,13 @@ def _require_pango() -> None:
     try:
         import informe.report.printer  # noqa: F401
     except OSError:
-        raise PangoMissingError(
-            "Para escribir el PDF hace falta la biblioteca Pango. Instálela con "
-            f"«{_INSTALL_PANGO.get(sys.platform, _ON_DEBIAN)}», o pida solo el HTML con -o informe.html."
-        ) from None
+        command = _INSTALL_PANGO.get(sys.platform, _ON_DEBIAN)
+        raise PangoMissingError("pango_missing", command=command, written=[]) from None
 
 
-def _font_warning(printed: "Printout") -> str | None:
+def _font_warning(printed: "Printout") -> Message | None:
+    """Say why the fonts keep this PDF from being PDF/A, if they do."""
     if printed.missing_letters:
-        letters = listed(map(_visible, printed.missing_letters))
-        return (
-            f"Aviso: ninguna fuente de este equipo permite escribir {letters}. El PDF muestra recuadros en "
-            "su lugar y no cumple la norma de archivo PDF/A. Cambie esos caracteres, o instale una fuente "
-            "que los incluya, como Noto, y genérelo de nuevo."
-        )
-    if printed.has_picture_font:
-        return (
-            "Aviso: el PDF lleva emojis en color y por eso no cumple la norma de archivo PDF/A. "
-            "Si debe cumplirla, quítelos y genérelo de nuevo."
-        )
-    return None
-
-
-def _visible(letter: str) -> str:
-    return letter if letter.isprintable() else f"U+{ord(letter):04X}"
+        letters = [each if each.isprintable() else f"U+{ord(each):04X}" for each in printed.missing_letters]
+        return Message("pdf_lacks_letters", letters=letters)
+    return Message("pdf_has_colour_emoji") if printed.has_picture_font else None

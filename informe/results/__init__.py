@@ -17,15 +17,20 @@ SCHEMA_VERSION: Final = 2
 
 
 class Notice(Frozen):
+    """Something that the reader must be told about the data, or about one model."""
+
     code: str
     model: str | None
     text: str
 
 
 class Provenance(Frozen):
+    """When the report was made, and with which programs and templates."""
+
     date: datetime.date
     versions: dict[str, str]
     own_templates: bool = False
+    stock_notices: bool = False  # there are own templates, but none of them words the notices
     wording_checksum: str | None  # of the sentences that the id leaves out; None if it leaves out none
 
 
@@ -70,19 +75,24 @@ class Acceptance(Frozen):
 
 
 class Results(Acceptance, Findings, Heading):
+    """The whole of a report's facts, from which every page is printed."""
+
     logo: str | None = Field(None, pattern=r"^data:image/(png|jpeg|svg\+xml);base64,[A-Za-z0-9+/=]+$")
 
     @field_validator("settings")
     @classmethod
-    def _stands_alone(cls, settings: Settings) -> Settings:
-        """Stored results are untrusted, and must give no reason to open a file."""
+    def _names_no_file(cls, settings: Settings) -> Settings:
+        """Reject settings that name a file to open, since stored results are untrusted."""
         if isinstance(settings.cost_matrix, str) or settings.templates is not None:
             raise ValueError("a file's name in place of its contents")
         return settings
 
     @field_validator("criteria")
     @classmethod
-    def _judge_every_rule(cls, judged: tuple[Judgement, ...], info: ValidationInfo) -> tuple[Judgement, ...]:
+    def _judges_every_criterion(
+        cls, judged: tuple[Judgement, ...], info: ValidationInfo
+    ) -> tuple[Judgement, ...]:
+        """Reject results in which a criterion of the settings has no judgement."""
         asked = info.data["settings"].criteria if "settings" in info.data else ()
         if not set(asked) <= {each.rule for each in judged}:
             raise ValueError("a criterion with no judgement")
@@ -90,6 +100,7 @@ class Results(Acceptance, Findings, Heading):
 
     @model_validator(mode="after")
     def _cites_its_history(self) -> Self:
+        """Reject results whose drift refers to a report that the history lacks."""
         for earlier in (model.drift.earlier for model in self.models if model.drift):
             cited = [earlier.origin.report, *(each.report for each in earlier.baselines)]
             if not all(0 <= report < len(self.history) for report in cited):
@@ -98,10 +109,11 @@ class Results(Acceptance, Findings, Heading):
 
     @property
     def is_infeasible(self) -> bool:
+        """Whether no rule meets the limits given."""
         return self.limits is not None and self.limits.state == "infeasible"
 
     def milestone(self) -> Milestone:
-        """This report, as a history lists it."""
+        """Summarise this report as an entry of a later one's history."""
         first = self.models[0]
         return Milestone(
             date=self.provenance.date,
@@ -118,7 +130,9 @@ class Results(Acceptance, Findings, Heading):
         )
 
     def model(self, name: str) -> ModelResult:
+        """Return the model with this name."""
         return next(model for model in self.models if model.name == name)
 
     def noticed(self, code: str) -> list[Notice]:
+        """Return the notices with this code."""
         return [notice for notice in self.notices if notice.code == code]

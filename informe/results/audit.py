@@ -39,11 +39,13 @@ class GroupStanding(Frozen):
 
     @property
     def is_told_by_worst(self) -> bool:
-        """Naming the worst group says it all."""
+        """Whether the worst group is the only one that fails, and none was left out."""
         return self.failing == (self.worst,) and not self.left_out
 
 
 class Judgement(Frozen):
+    """Whether one model meets one criterion, and on what grounds."""
+
     rule: str
     model: str
     figure: str
@@ -62,12 +64,12 @@ class Judgement(Frozen):
 
     @property
     def is_overall(self) -> bool:
-        """It is about the model's own figure, on all the cases."""
+        """Whether it is about the model's own figure, on all the cases."""
         return self.relation is None and self.of_class is None and self.groups is None
 
 
 class Scored(Frozen):
-    """Every case with a score, whether or not its outcome is known."""
+    """A summary of every case with a score, whether or not its outcome is known."""
 
     n: int = 0
     spread: Spread | None = None  # in bins of its own; with two classes
@@ -82,6 +84,7 @@ class Scored(Frozen):
 
     @property
     def effective_cases(self) -> float:
+        """The number of cases or, with weights or subjects, the independent cases that they are worth."""
         return self.effective_size or self.n
 
 
@@ -106,11 +109,12 @@ class Followed(Frozen):
 
     @property
     def key(self) -> tuple[str | None, ...]:
+        """What identifies the figure from one report to the next."""
         return self.figure, self.column, self.group
 
     @property
     def tested(self) -> Estimate:
-        """A group's gap, since a change that all the groups share is no failure of one."""
+        """The estimate to test. For a group it is its gap, since a change that all share is not its own."""
         return self.gap or self.estimate
 
 
@@ -122,6 +126,8 @@ class Baseline(Frozen):
 
 
 class EarlierModel(Frozen):
+    """What an audit keeps of a model in the previous report."""
+
     name: str
     kind: Kind
     levels: tuple[str, ...] = ()  # of a model of ordered labels, from low to high
@@ -168,25 +174,32 @@ class Earlier(Frozen):
     models: tuple[EarlierModel, ...]
 
     def with_cases(self, fingerprint: str) -> Milestone | None:
-        """The latest report of the chain that judged these very cases."""
+        """Return the latest report of the chain that judged these very cases, if any did."""
         return next((past for past in reversed(self.history) if past.fingerprint == fingerprint), None)
 
     def model(self, name: str) -> EarlierModel | None:
+        """Return the model with this name, if the previous report had it."""
         return next((model for model in self.models if model.name == name), None)
 
 
 class Change(Frozen):
+    """A figure in the previous report and in this one, and their difference."""
+
     before: Estimate
     now: Estimate
     change: Estimate
 
 
 class Psi(Frozen):
+    """A population stability index, and its p-value."""
+
     value: float
     p: float
 
 
 class Drift(Frozen):
+    """How a model has changed since the previous report, and since the first of the chain."""
+
     psi: Estimate = Estimate()  # against the origin
     psi_typical: float | None = None
     psi_by_chance: float | None = None
@@ -203,16 +216,17 @@ class Drift(Frozen):
 
 
 def watched_in(settings: Settings) -> Settings:
-    """Only what the next audit will compare."""
+    """Return only the settings that the next audit will compare with its own."""
     return Settings().model_copy(update={key: getattr(settings, key) for key in (*WATCHED, "meanings")})
 
 
 def changed_settings(before: Settings, now: Settings) -> tuple[str, ...]:
-    """By what they mean: a free hit is one not priced, and `AUC ≥ 75 %` is `auc>=0,75`."""
+    """List the watched settings whose meaning differs between two reports."""
     return tuple(key for key in WATCHED if _meaning(before, key) != _meaning(now, key))
 
 
 def _meaning(settings: Settings, key: str) -> object:
+    """Return a setting in a form to compare: a cost of 0 is no cost, and `AUC ≥ 75 %` is `auc>=0,75`."""
     if key == "criteria":
         return set(settings.meanings.values()) or set(settings.criteria)
     if key in ("cost_tp", "cost_tn"):

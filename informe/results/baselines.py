@@ -13,15 +13,15 @@ _OF_EACH_CLASS = ("auc", "fnr", "fpr", "cost_per_case")
 
 
 def rates(model: ModelResult, data: Data) -> dict[str, Estimate]:
-    """The figures that an audit tabulates, besides the AUC."""
+    """Return the figures that an audit tabulates besides the AUC: error rates, shares and cost."""
     reviewed = {"review_share": model.scored.reviewed} if model.scored.reviewed else {}
     if not data.is_binary:
-        found = {**reviewed, "error_rate": model.indicators["accuracy"].rescaled(-1, 1)}
+        figures = {**reviewed, "error_rate": model.indicators["accuracy"].rescaled(-1, 1)}
         if model.cost_per_case is not None:
-            found["cost_per_case"] = model.cost or Estimate(model.cost_per_case)
-        return found
+            figures["cost_per_case"] = model.cost or Estimate(model.cost_per_case)
+        return figures
     counted = Estimate() if data.lacks_outcomes else proportion(data.positives or 0, data.n)
-    found = {
+    figures = {
         "flagged": model.scored.flagged or Estimate(),
         **reviewed,
         "prevalence": model.scored.prevalence or counted,
@@ -29,12 +29,12 @@ def rates(model: ModelResult, data: Data) -> dict[str, Estimate]:
         "fpr": model.indicators["fpr"],
     }
     if model.cost:
-        found["cost_per_case"] = model.cost
-    return found
+        figures["cost_per_case"] = model.cost
+    return figures
 
 
 def followed(model: ModelResult, results: Results) -> tuple[Followed, ...]:
-    """Those of this report that have an interval, and enough cases behind them to trust it."""
+    """Return the figures that audits test: those with an interval, and enough cases to trust it."""
     data = results.data
     if model.scored.effective_cases < TOO_FEW_CASES:
         return ()
@@ -46,17 +46,20 @@ def followed(model: ModelResult, results: Results) -> tuple[Followed, ...]:
         left_out += ("prevalence", *SHARES)
     if data.smallest_class < TOO_FEW_CASES:
         left_out += _OF_EACH_CLASS
-    found = [Followed(figure=key, estimate=each) for key, each in figures.items() if key not in left_out]
-    found += [
+    candidates = [Followed(figure=key, estimate=each) for key, each in figures.items() if key not in left_out]
+    candidates += [
         Followed(figure=rate, estimate=part.indicators[rate], column=part.column, group=part.name, gap=gap)
         for part in model.groups
         for rate, gap in part.gaps.items()
     ]
-    return tuple(each for each in found if each.tested.low is not None)
+    return tuple(each for each in candidates if each.tested.low is not None)
 
 
 def comparable(model: ModelResult, results: Results) -> tuple[Baseline, ...]:
-    """Oldest first, without the figures that a change of rule or of settings would move by itself."""
+    """Return the earlier figures that this report can be compared with, oldest first.
+
+    Those that a change of rule, prices or prevalence would move by itself are left out.
+    """
     if model.drift is None:
         return ()
     left_out: list[str] = []
@@ -73,7 +76,7 @@ def comparable(model: ModelResult, results: Results) -> tuple[Baseline, ...]:
 
 
 def keeps_rule(model: ModelResult) -> bool:
-    """It decides as it did in the previous report."""
+    """Tell whether the model decides as it did in the previous report."""
     assert model.drift is not None
     earlier = model.drift.earlier
     if model.threshold_source == "previous" or model.kind == earlier.kind == "label":
@@ -82,8 +85,8 @@ def keeps_rule(model: ModelResult) -> bool:
     return not (earlier.rule or model.compound_rule) and earlier.threshold == threshold
 
 
-def handed_on(model: ModelResult, results: Results) -> tuple[Baseline, ...]:
-    """For the next audit: this report, and the first and the last that had each figure."""
+def baselines_to_keep(model: ModelResult, results: Results) -> tuple[Baseline, ...]:
+    """Return the baselines for the next audit: this report, and the first and last to have each figure."""
     own = Baseline(report=len(results.history), figures=followed(model, results))
     chain = (*comparable(model, results), own)
     reports: dict[tuple[str | None, ...], list[int]] = {}
@@ -98,6 +101,6 @@ def handed_on(model: ModelResult, results: Results) -> tuple[Baseline, ...]:
 
 
 def first_report(model: ModelResult, results: Results) -> int:
-    """The place in the history of the first report that had the model."""
+    """Return the place in the history of the first report that had the model."""
     assert model.drift is not None
     return model.drift.earlier.origin.report

@@ -7,37 +7,38 @@ from pydantic import StringConstraints
 
 from informe.results.base import Frozen
 
-# MERGED: The period of a report's data: `2026-01`, `2026-T1` or `2026`, or the first and the last with a slash.
+DateOrder = Literal["day_first", "month_first"]
+MatrixRows = Literal["truth", "prediction"]
 
+# The period of a report's data: `2026-01`, `2026-T1` or `2026`, or the first and the last with a slash.
 _NAME = r"[0-9]{1,4}(-(0[1-9]|1[0-2]|T[1-4]))?"
 Period = Annotated[str, StringConstraints(pattern=rf"^{_NAME}(/{_NAME})?$")]
 
 
 def period_of(names: Sequence[str]) -> Period | None:
-    """From the names of its parts, in order."""
+    """Return the period that spans these months, quarters or years, which are given in order."""
     if not names:
         return None
     return names[0] if len(names) == 1 else f"{names[0]}/{names[-1]}"
 
 
 def months_in(period: Period) -> range:
-    """Counted from January of the year 0."""
+    """Return the months of a period, counted from January of the year 0."""
     names = period.split("/")
     return range(_months(names[0]).start, _months(names[-1]).stop)
 
 
 def _months(name: str) -> range:
+    """Return the months of one month, quarter or year."""
     year, _, part = name.partition("-")
     length = 3 if part.startswith("T") else 1 if part else 12
     start = 12 * int(year) + length * (int(part.lstrip("T") or 1) - 1)
     return range(start, start + length)
 
 
-DateOrder = Literal["day_first", "month_first"]
-MatrixRows = Literal["truth", "prediction"]
-
-
 class DataFile(Frozen):
+    """A file that was read, and where its table was."""
+
     name: str
     sha256: str
     sheet: str | None = None
@@ -80,6 +81,8 @@ class Shape(Frozen):
 
 
 class Data(Frozen):
+    """The cases that were judged, and an account of every row that was not."""
+
     n: int
     positives: int | None
     positive: str | None
@@ -116,23 +119,31 @@ class Data(Frozen):
     unused_columns: tuple[str, ...]
 
     @property
+    def file_hashes(self) -> list[str]:
+        """The sorted SHA-256 of the files that were read, with that of the outcomes."""
+        files = [*self.files, self.join.file] if self.join else self.files
+        return sorted(file.sha256 for file in files)
+
+    @property
     def is_binary(self) -> bool:
+        """Whether one class is judged as positive, against all the others."""
         return self.positive is not None
 
     @property
     def is_of_two_classes(self) -> bool:
-        """And not of one class against several."""
+        """Whether the data have two classes at most, as against one class judged against several."""
         return len(self.classes) <= 2
 
     @property
     def sizes_that_count(self) -> tuple[int, ...]:
-        """Whole effective cases: of the positives and the negatives, or else of each class."""
+        """The effective cases, rounded down: of the positives and the negatives, or else of each class."""
         if self.effective_sizes:
             return tuple(map(int, self.effective_sizes))
         return self.class_sizes if self.positives is None else (self.positives, self.n - self.positives)
 
     @property
     def smallest_class(self) -> int:
+        """The effective cases of the smallest class, or 0 without outcomes."""
         return 0 if self.lacks_outcomes else min(self.sizes_that_count)
 
     @property
@@ -142,16 +153,18 @@ class Data(Frozen):
 
     @property
     def prevalence(self) -> float:
+        """The share of positives among the cases, weighted if they have weights."""
         if self.positive is not None and any(self.weighted_sizes):
             return self.weighted_sizes[self.classes.index(self.positive)] / self.mass
         return (self.positives or 0) / self.n
 
     @property
     def share_of_rows_dropped(self) -> float:
+        """The share of the rows left by the filter that were dropped."""
         return self.dropped / self.rows
 
     @property
     def share_dropped(self) -> float:
-        """Of the rows, of the cases that they stand for or of their weight, whichever is most."""
+        """The share dropped of the rows, of their cases or of their weight, whichever is most."""
         of_cases = self.dropped_cases / (self.n + self.dropped_cases)
         return max(self.share_of_rows_dropped, of_cases, self.share_of_weight_dropped or 0)

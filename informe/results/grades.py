@@ -1,4 +1,4 @@
-"""The parts of a validation sample: partitions set side by side, and rating grades."""
+"""The back-test of each rating grade."""
 
 from collections.abc import Sequence
 
@@ -20,5 +20,5 @@ class Grade(BackTest):
 
 
 def risk_falls(grades: Sequence[Grade]) -> bool:
-    """Whether the scale was given from its riskiest grade down, as the forecasts tell."""
+    """Tell whether the grades go from the riskiest down, judging by their forecasts."""
     return grades[0].forecast > grades[-1].forecast

@@ -1,4 +1,4 @@
-"""What a validator asks of a model beyond its matrix."""
+"""A model's figures in each group and each period."""
 
 from informe.metrics.confusion import Confusion
 from informe.metrics.intervals import Estimate
@@ -6,6 +6,8 @@ from informe.results.base import Frozen
 
 
 class BackTest(Frozen):
+    """A test of the positives that the probabilities forecast against those that occurred."""
+
     # The slice's `n` times its mean forecast: with a stated prevalence, allowing for how they were drawn.
     expected_positives: float
     jeffreys_p: float

@@ -52,8 +52,10 @@ def _split_wording(document: Document) -> _FactsAndWording:
     """Separate the product's own sentences from everything else in a document."""
     facts = dict(document)
     wording: Document = {}
-    if not document.get("provenance", {}).get("own_templates"):  # or the sentences may be the user's
-        for name, sentence in _SENTENCES.items():
+    provenance = document.get("provenance", {})
+    for name, sentence in _SENTENCES.items():
+        is_stock = name == "notices" and provenance.get("stock_notices")
+        if is_stock or not provenance.get("own_templates"):  # or the sentences may be the user's
             items = document.get(name, [])
             wording[name] = [item.get(sentence) for item in items]
             facts[name] = [item | {sentence: None} for item in items]

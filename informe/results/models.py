@@ -15,9 +15,9 @@ from informe.results.groups import Slice
 from informe.results.partitions import Partition
 from informe.results.recommendation import RuleResult
 
-# MERGED: What a validator asks of a model beyond its matrix.
-
 Points = tuple[tuple[float, float], ...]
+ThresholdSource = Literal["user", "previous", "labels", "cost", "limit", "half", "youden"]
+PICKED = ("cost", "limit", "youden")  # on the very cases that then judge the threshold
 
 
 class Decile(Frozen):
@@ -30,12 +30,16 @@ class Decile(Frozen):
 
 
 class ThresholdRow(Frozen):
+    """A row of the table of thresholds: the matrix and the indicators at one of them."""
+
     threshold: float
     confusion: Confusion
     indicators: dict[str, Estimate]
 
 
 class Ranking(Frozen):
+    """How well the scores put the positives first: precision, gain, deciles and the ROC band."""
+
     prevalence: float  # the population of all but the threshold table
     precision_recall: Points  # (sensitivity, precision)
     gain: Points  # (share reviewed, share found)
@@ -45,11 +49,15 @@ class Ranking(Frozen):
 
 
 class CalibrationBin(Frozen):
+    """The mean probability of a bin of cases, against their observed rate."""
+
     predicted: float
     observed: Estimate
 
 
 class Calibration(Frozen):
+    """Whether the probabilities of the positive class come true."""
+
     brier: Estimate
     log_loss: Estimate
     observed_expected: Estimate
@@ -71,10 +79,6 @@ class Calibration(Frozen):
         return "timid" if self.slope.is_above(1) else None
 
 
-ThresholdSource = Literal["user", "previous", "labels", "cost", "limit", "half", "youden"]
-PICKED = ("cost", "limit", "youden")  # on the very cases that then judge the threshold
-
-
 class Curve(Frozen):
     """Counts, or sums of weights, at some cuts, from the one that flags fewest. No threshold flags nobody."""
 
@@ -87,6 +91,8 @@ class Curve(Frozen):
 
 
 class Optimum(Frozen):
+    """The threshold that costs least on these data. None flags nobody."""
+
     threshold: float | None
     confusion: Confusion
     cost_per_case: float
@@ -127,12 +133,16 @@ class ClassCalibration(Frozen):
 
 
 class Mistake(Frozen):
+    """A cell off the diagonal of a matrix of more than two classes."""
+
     real: str
     predicted: str
     cases: Mass
 
 
 class ModelResult(Frozen):
+    """Every figure of one model."""
+
     name: str
     kind: Kind
     auc: Estimate = Estimate()
@@ -188,6 +198,7 @@ class ModelResult(Frozen):
 
     @property
     def scale(self) -> Scale:
+        """The scale of the histogram's axis."""
         return self.stretched.scale if self.stretched else Scale()
 
     @property
@@ -205,19 +216,19 @@ class ModelResult(Frozen):
 
     @property
     def is_informative(self) -> bool:
-        """As it is, or the other way round."""
+        """Whether it beats chance, as it is or read the other way round."""
         return self.beats_chance or self.inverse is not None
 
     @property
     def beats_chance(self) -> bool:
-        """Its answers are reliably related to the truth, in the right direction."""
+        """Whether its answers are reliably related to the truth, in the right direction."""
         if self.matrix is None or self.compound_rule:  # a reviewer's answers are no merit of the model
             return self.auc.is_above(0.5)
         return self.indicators["kappa"].is_above(0) or self.indicators["kappa"].value == 1
 
 
 class Trivial(Frozen):
-    """Always answering the commonest class."""
+    """The rule that always answers the commonest class."""
 
     action: Literal["flag_none", "flag_all", "always_class"]
     predicted_class: str | None = None
@@ -225,6 +236,8 @@ class Trivial(Frozen):
 
 
 class Comparison(Frozen):
+    """Two models on the same cases: McNemar's test of their answers, and DeLong's of their AUCs."""
+
     a: str
     b: str
     only_a_right: Mass

@@ -1,4 +1,4 @@
-"""The parts of a validation sample: partitions set side by side, and rating grades."""
+"""A model's figures in each partition of the data, such as development and validation."""
 
 from informe.metrics.confusion import Confusion
 from informe.metrics.intervals import Estimate
@@ -24,6 +24,6 @@ class Partition(Frozen):
     p_holm: dict[str, float] = {}  # of each figure's difference from the judged one's, if it was tested
 
     def figure(self, key: str) -> Estimate:
-        """Undefined, if it has none of that name."""
-        found: Estimate | None = self.indicators.get(key) or getattr(self, key, None)
-        return found or Estimate()
+        """Return the figure with this key, or an undefined estimate if there is none."""
+        estimate: Estimate | None = self.indicators.get(key) or getattr(self, key, None)
+        return estimate or Estimate()

@@ -35,10 +35,11 @@ class Review(Frozen):
 
     @property
     def negatives(self) -> Mass:
+        """The reviewed cases that are not positive."""
         return self.n - (self.positives or 0)
 
     def counted_right(self, others: Confusion) -> Confusion:
-        """The matrix of all the cases, given that of those that were not reviewed."""
+        """Add the reviewed cases, as right answers, to the matrix of the others."""
         return replace(others, tp=others.tp + (self.positives or 0), tn=others.tn + self.negatives)
 
 
@@ -63,25 +64,27 @@ class RuleResult(Frozen):
 
     @property
     def reviews(self) -> bool:
+        """Whether it sends any of these cases to review."""
         return self.review is not None and self.review.n > 0
 
     def decides_as(self, other: "RuleResult") -> bool:
-        """They are the same rule, whatever each is said to be for."""
+        """Tell whether two rules decide alike, whatever each is recommended for."""
         return self._terms() == other._terms()
 
     def _terms(self) -> object:
+        """Return the fields that determine the rule's decisions."""
         band = self.review.threshold if self.review else None
         return self.model, self.inverted, self.threshold, self.steps, band, self.reviews
 
     @property
     def is_one_threshold(self) -> bool:
-        """At most: it has neither a table nor a band for review."""
+        """Whether it is one threshold at most, with neither a table nor a band for review."""
         return not self.steps and not (self.review and (self.review.n or self.review.threshold is not None))
 
     def cutoffs(self, is_label: bool = False, lower_is_positive: bool = False) -> Cutoffs:
-        """The rule for two classes, ready to decide scores as the model gives them.
+        """Turn a rule for two classes into the cut-offs that decide scores as the model gives them.
 
-        With `lower_is_positive`, it is for scores that were already negated for that reason.
+        With `lower_is_positive`, they are for scores that were already negated for that reason.
         A label model scores 1 where it says positive, and 0 elsewhere.
         """
         if self.model is None:
@@ -104,7 +107,7 @@ class RuleResult(Frozen):
 
 
 class Range(Frozen):
-    """A `high` of None is infinity."""
+    """A range of numbers. A `high` of None is infinity."""
 
     low: float
     high: float | None
@@ -119,6 +122,8 @@ class Challenger(Frozen):
 
 
 class BillLine(Frozen):
+    """What the cases in one cell of the matrix cost in all."""
+
     cell: str  # or "review", for the person's fee alone
     cases: Mass  # with weights, their sum
     total: float
@@ -126,6 +131,8 @@ class BillLine(Frozen):
 
 
 class Recommendation(RuleResult):
+    """The rule to use, what it should cost on new cases, and how sure its saving is."""
+
     expected_cost_per_case: Estimate
     baseline: RuleResult | None
     saving_per_case: Estimate
@@ -149,6 +156,8 @@ class Recommendation(RuleResult):
 
 
 class LimitResult(Frozen):
+    """One limit, such as a capacity, and how the rule stands against it."""
+
     name: Limit
     bound: float
     seen: float
@@ -157,12 +166,14 @@ class LimitResult(Frozen):
 
     @property
     def is_at_risk(self) -> bool:
-        """New cases may well break it."""
+        """Whether the interval on new cases allows that the limit is broken."""
         expected = self.on_new_cases
         return not (expected.is_below if self.name in CEILINGS else expected.is_above)(self.bound)
 
 
 class LimitsResult(Frozen):
+    """Whether any rule meets all the limits, and the one that does best."""
+
     state: Literal["met", "infeasible"]
     rule: RuleResult  # the best that meets the limits, or else the nearest
     items: tuple[LimitResult, ...]

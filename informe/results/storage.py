@@ -1,4 +1,4 @@
-"""Results to JSON, and back from a JSON or from the PDF that carries it."""
+"""Writes results as JSON, and reads them back from a JSON or from the PDF that carries it."""
 
 import json
 import os

@@ -5,17 +5,17 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from samples import DATA, IRIS_COSTS, generated, sample
+from samples import DATA, IRIS_COSTS, ROOT, generated, sample
 
 import informe
 from informe.cli import main
 from informe.results.identity import report_id, wording_checksum
 from informe.settings.validation import Settings
-from informe.signoff.recomputation import CORRECTIONS
 from informe.signoff.verification import Verification
 from informe.wording.templating import plain_macro
 
 CSV = DATA / "cancer_de_mama.csv"
+NOTICES = ROOT / "templates/text/notices.j2"
 
 
 @pytest.fixture(scope="module")
@@ -127,7 +127,7 @@ def test_a_criterion_cannot_be_given_another_meaning(tmp_path):
 def test_settings_from_which_nothing_follows_fail_with_their_cause(made, tmp_path):
     path = edited(made, tmp_path / "e.json", lambda r: r["settings"].update(cost_fn=None))
     (failure,) = informe.verify(path, CSV).failed
-    assert "Falta --coste-fn" in failure
+    assert "Falta «cost_fn»" in failure
 
 
 @pytest.mark.parametrize(
@@ -161,45 +161,85 @@ def test_nothing_in_a_report_makes_us_open_a_file(made, key, is_refused, tmp_pat
         assert found.holds
 
 
-def miscalculated(stored):
-    stored["models"][1]["indicators"]["fnr"]["low"] = 0.5
-    stored["notices"] = [each for each in stored["notices"] if each["code"] != "training_data"]
+def test_another_release_passes_if_its_documented_figures_agree(made, tmp_path, capsys, later_release):
+    path = edited(made, tmp_path / "e.json", lambda r: r["models"][0]["curve"]["tp"].pop())
+    status, said = verified(capsys, path, CSV)
+    assert (status, "Todas las cifras documentadas salen iguales" in said) == (0, True)
 
 
-CORRECTED = ("models[].indicators.*.low", "notices[training_data]")
+DOCUMENTED_CHANGES = {
+    "models[bosque].auc.low: 0,5 en el informe; 0,9": lambda r: r["models"][1]["auc"].update(low=0.5),
+    "recommendation: nada en el informe": lambda r: r.update(recommendation=None),
+    "notices[training_data]": lambda r: r["notices"].remove(notice(r, "training_data")),
+}
 
 
-def test_a_difference_that_a_later_release_corrects_is_named_as_such(
-    made, tmp_path, capsys, monkeypatch, later_release
+@pytest.mark.parametrize("line", DOCUMENTED_CHANGES)
+def test_a_figure_that_differs_is_left_for_its_release_to_confirm(
+    made, line, tmp_path, capsys, later_release
 ):
-    monkeypatch.setitem(CORRECTIONS, "99.0.0", CORRECTED)
-    status, said = verified(capsys, edited(made, tmp_path / "e.json", miscalculated), CSV)
+    release = informe.load(made).results.provenance.versions["informe"]
+    status, said = verified(capsys, edited(made, tmp_path / "e.json", DOCUMENTED_CHANGES[line]), CSV)
     assert status == 4
-    for words in ("corrigió el cálculo de 2", "models[bosque].indicators.fnr.low: 0,5", "Las demás cifras"):
-        assert words in said
+    assert line in said
+    assert f"solo la {release} puede confirmar" in said
+    assert "salen iguales" not in said
 
 
-def test_any_other_difference_still_fails(made, tmp_path, monkeypatch, later_release):
-    def also_the_value(stored):
-        miscalculated(stored)
-        stored["models"][1]["indicators"]["fnr"]["value"] = 0.5
-
-    monkeypatch.setitem(CORRECTIONS, "99.0.0", CORRECTED)
-    (failure,) = informe.verify(edited(made, tmp_path / "e.json", also_the_value), CSV).failed
-    assert "cambia 1 resultado" in failure
-    assert "fnr.value" in failure
+def test_an_edit_under_the_old_id_fails_in_any_release(made, tmp_path, later_release):
+    path = edited(made, tmp_path / "e.json", lambda r: r["models"][1]["auc"].update(low=0.5), forge=False)
+    (failure,) = informe.verify(path, CSV).failed
+    assert "se han modificado" in failure
 
 
-def test_a_correction_excuses_no_report_made_with_it(made, tmp_path, monkeypatch, later_release):
-    monkeypatch.setitem(CORRECTIONS, informe.load(made).results.provenance.versions["informe"], CORRECTED)
-    found = informe.verify(edited(made, tmp_path / "e.json", miscalculated), CSV)
-    assert (len(found.failed), found.unchecked) == (1, ())
-
-
-def test_with_other_cases_nothing_is_called_a_correction(made, monkeypatch, later_release):
-    monkeypatch.setitem(CORRECTIONS, "99.0.0", ("models",))
+def test_other_cases_fail_in_any_release(made, later_release):
     found = informe.verify(made, pd.read_csv(CSV).iloc[1:])
     assert (len(found.failed), found.unchecked) == (2, ())
+
+
+def test_the_data_of_another_release_match_by_hash_or_by_fingerprint(made, tmp_path, later_release):
+    assert informe.verify(made, pd.read_csv(CSV)).holds
+    path = edited(made, tmp_path / "e.json", lambda r: r["data"].update(fingerprint="0" * 64))
+    assert informe.verify(path, CSV).holds
+    assert informe.verify(path, pd.read_csv(CSV)).failed
+
+
+def test_in_this_release_the_same_files_must_give_the_same_cases(made, tmp_path):
+    path = edited(made, tmp_path / "e.json", lambda r: r["data"].update(fingerprint="0" * 64))
+    assert "no se obtienen los mismos casos" in informe.verify(path, CSV).failed[0]
+
+
+def test_files_that_only_their_release_can_read_are_left_to_it(made, tmp_path, later_release):
+    path = edited(made, tmp_path / "e.json", lambda r: r["settings"].update(truth="otra"))
+    found = informe.verify(path, CSV)
+    (unchecked,) = found.unchecked
+    assert not found.failed
+    assert "solo esa puede confirmarlas" in unchecked
+    (tmp_path / "d.csv").write_text(CSV.read_text() + "\n")
+    assert informe.verify(path, tmp_path / "d.csv").failed
+
+
+@pytest.mark.parametrize("own_template", [None, "style.css", "text/notices.j2"])
+def test_a_notice_speaks_to_its_caller_under_one_id_and_verifies_anywhere(own_template, tmp_path, capsys):
+    data, folder = tmp_path / "d.csv", tmp_path / "plantillas"
+    pd.DataFrame(generated()).assign(m=lambda rows: 1 - rows["m"]).to_csv(data, index=False)
+    options, flags = {}, []
+    if own_template:
+        (folder / "text").mkdir(parents=True)
+        (folder / own_template).write_bytes(b"" if "css" in own_template else NOTICES.read_bytes())
+        options, flags = {"templates": folder}, ["--plantillas", str(folder)]
+    paths = tmp_path / "python.json", tmp_path / "terminal.json"
+    informe.evaluate(data, models="m", **options).save(paths[0])
+    assert main(["generar", str(data), "--modelo", "m", *flags, "-o", str(paths[1])]) == 0
+
+    in_python, on_terminal = (json.loads(path.read_bytes()) for path in paths)
+    assert in_python["report_id"] == on_terminal["report_id"]
+    assert "añada --menor-es-positivo m." in notice(on_terminal, "below_chance")["text"]
+    has_keywords = "añada lower_is_positive=['m']." in notice(in_python, "below_chance")["text"]
+    assert has_keywords == (own_template != "text/notices.j2")
+    for path in paths:
+        assert informe.verify(path, data).holds
+        assert verified(capsys, path, data)[0] == 0
 
 
 def test_keys_that_an_older_report_never_had_are_no_difference(made, tmp_path, later_release):
