@@ -69,7 +69,7 @@ def analyse(
         reading = read_dataset(_dataset(data, settings, earlier), settings, earlier)
         return reading, _results(reading, earlier, logo)
     except MemoryError:
-        raise too_large("Se ha agotado la memoria.") from None
+        raise too_large(Message("memory_ran_out")) from None
 
 
 def _dataset(data: Any, settings: Settings, earlier: Earlier | None) -> Dataset:

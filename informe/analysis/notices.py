@@ -38,6 +38,8 @@ def notices(reading: Reading, findings: Findings, earlier: Earlier | None) -> tu
             each for model in findings.models for each in _about_model(reading, model, findings.trivial)
         ]
         raised += _about_data(reading, earlier)
+        if reading.data.shared_subjects:
+            raised.append(_notice(reading, "shared_subjects"))
         if findings.recommendation and findings.recommendation.costs_are_concentrated:
             raised.append(_notice(reading, "costs_concentrated"))
     return tuple(raised)
@@ -84,8 +86,6 @@ def _about_data(reading: Reading, earlier: Earlier | None) -> Iterator[Notice]:
         yield _notice(reading, "few_cases")
     if data.unused_columns and not (settings.models or settings.probabilities):
         yield _notice(reading, "columns_ignored")
-    if data.shared_subjects:
-        yield _notice(reading, "shared_subjects")
 
 
 def _notice(reading: Reading, code: str, *facts: _Fact, about: str | None = None) -> Notice:

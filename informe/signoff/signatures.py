@@ -1,4 +1,4 @@
-"""Checks that a PDF's signatures cover what it now says. Nothing is fetched: no certificate is vouched for."""
+"""Checks that a PDF's signatures cover what it now says. Nothing is fetched, so no issuer is checked."""
 
 import io
 import warnings

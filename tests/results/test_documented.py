@@ -16,7 +16,11 @@ def test_every_key_that_is_checked_is_in_the_manual():
 
 def test_every_part_of_the_manual_is_checked_unless_it_holds_no_figure():
     parts = set(re.findall(r"^\w+", MANUAL, re.MULTILINE))
-    assert parts - LISTED == {"schema_version", "report_id", "provenance"}
+    assert parts - {*KEYS[""].split(), *KEYS["models.shown"].split()} == {
+        "schema_version",
+        "report_id",
+        "provenance",
+    }
 
 
 def test_undocumented_keys_are_dropped_at_any_depth():

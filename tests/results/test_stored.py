@@ -11,6 +11,19 @@ from informe.settings.settings_file import read_config
 from informe.signoff.recomputation import differences
 
 SCHEMAS = sorted((ROOT / "tests" / "stored").iterdir())
+# Version 0.2 made the intervals of criteria and costs more cautious, and allowed for the prevalence given.
+CHANGED_AFTER_SCHEMA_1 = [
+    "criteria[].estimate.low",
+    "criteria[].estimate.high",
+    "models[].cost.high",
+    "recommendation.expected_cost_per_case.high",
+    "recommendation.nearly_as_cheap.high",
+    *(
+        f"models[].{slices}[].{key}"
+        for slices in ("groups", "periods")
+        for key in ("cost_per_case.low", "cost_per_case.high", "back_test")
+    ),
+]
 pytestmark = pytest.mark.parametrize("folder", SCHEMAS, ids=lambda folder: folder.name)
 
 
@@ -30,7 +43,14 @@ def test_results_print_again_with_the_stored_document_attached(folder, tmp_path)
 
 
 def test_results_verify_against_their_data(folder):
-    assert informe.verify(folder / "informe.json", folder / "casos.csv").failed == ()
+    found = informe.verify(folder / "informe.json", folder / "casos.csv")
+    assert found.failed == ()
+    if folder.name == "schema-1":
+        (unchecked,) = found.unchecked
+        assert "solo la 0.1.0 puede confirmar" in unchecked
+        assert "criteria[0].estimate.low: 0,8372540443 en el informe" in unchecked
+    else:
+        assert found.holds
 
 
 @pytest.mark.slow
@@ -44,8 +64,7 @@ def test_the_settings_file_gives_the_stored_results(folder):
     again = json.loads(informe.evaluate(config.data, **config.keywords).to_json())
     skipped = ["schema_version", "report_id", "provenance", "notices[].text", "criteria[].reason"]
     if stored["schema_version"] == 1:
-        # `previous` has what the migration fills. Version 0.2 made the other intervals more cautious.
-        skipped += ["previous.watched.meanings", "criteria[].estimate"]
+        skipped += CHANGED_AFTER_SCHEMA_1
     assert differences(stored, again, skipped, both_ways=False) == []
 
 
