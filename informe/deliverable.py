@@ -129,7 +129,9 @@ class Report:
             write_all(contents)
         if no_pdf:
             written = [*contents, folder.path] if folder else [*contents]
-            raise InputError(no_pdf.code, **no_pdf.facts | {"written": list(map(str, written))})
+            raise InputError(
+                "pango_missing", command=no_pdf.facts["command"], written=list(map(str, written))
+            )
 
     def _content(self, suffix: str) -> bytes:
         """Return the bytes of the report in the format of this suffix."""
