@@ -1,4 +1,4 @@
-"""`informe aplicar`: the rows with their decisions, in Spanish, and an account of what was done."""
+"""`informe aplicar`: the rows with their decisions, in Spanish, and a summary of what was done."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from informe.application.export import SUFFIXES, Export
 from informe.arrays import Ints
 from informe.errors import InputError
 from informe.files.disk import write_all
-from informe.messages import quoted
+from informe.messages import Message
 from informe.progress import announce
 from informe.reading.new_rows import NewRows
 from informe.reading.table import Cells
@@ -36,46 +36,50 @@ from informe.wording.terms import terms
 
 
 @dataclass(frozen=True)
-class Account:
+class ApplicationSummary:
+    """The facts that the terminal tells after a rule has been applied."""
+
     rule: RuleResult
     follows_own_labels: bool
     files: tuple[DataFile, ...]
     rows: int
-    answers: Mapping[str, int]  # how many rows got each
+    answers: Mapping[str, int]  # how many rows got each decision
     undecided: int
-    added: tuple[str, ...]
+    added: tuple[str, ...]  # the new columns
     without_truth: int
-    lacking_costs: Sequence[str]
+    lacking_costs: Sequence[str]  # the cost columns that the rows do not have
     renamed: Mapping[str, str]
-    formulas: int
+    formulas: int  # cells of a CSV that were escaped, so as not to pass for formulas
     written: Sequence[str]
 
 
 def write_decisions(report: Path, data: Sequence[str], targets: Sequence[Path], given: Settings) -> str:
-    """Returns what to tell the user. `given` says how the data were saved."""
+    """Apply a report's rule to the data, write the decided rows, and return the terminal's summary.
+
+    `given` says how the data were saved: their sheet and their decimal mark.
+    """
     check_outputs(targets, [report, *map(Path, data)], SUFFIXES)
     stored = read_stored(report)
     results = stored.results()
     if not stored.is_intact:
-        raise InputError(
-            f"Los resultados de {quoted(report.name)} se han modificado después de generarlo, y su regla no "
-            "se aplica. Indique el informe original."
-        )
+        raise InputError("edited_report_not_applied", name=report.name)
     rule = rule_to_apply(results)
-    announce("Leyendo los datos")
+    announce(Message("step_reading_new_rows"))
     rows = NewRows.read(data, results, given.sheet, given.decimal)
     decisions = decided(rule, rows)
     outcomes = outcomes_of(decisions, rows)
     answers = _answers_in_spanish(decisions, results.data.is_binary)
-    export = Export.of(rows.tables, {"decision": _worded(answers, decisions.codes)} | _columns_of(outcomes))
-    times = np.bincount(decisions.codes + 1, minlength=len(answers) + 1).tolist()
-    account = Account(
+    export = Export.of(
+        rows.tables, {"decision": _text_column(answers, decisions.codes)} | _columns_of(outcomes)
+    )
+    counts = np.bincount(decisions.codes + 1, minlength=len(answers) + 1).tolist()
+    summary = ApplicationSummary(
         rule=rule,
         follows_own_labels=follows_own_labels(rule, results),
         files=rows.dataset.files,
         rows=rows.dataset.size,
-        answers={answer: n for answer, n in zip(answers, times[1:], strict=True) if n},
-        undecided=times[0],
+        answers={answer: n for answer, n in zip(answers, counts[1:], strict=True) if n},
+        undecided=counts[0],
         added=export.added,
         without_truth=int(outcomes.lacks_truth.sum()) if outcomes else 0,
         lacking_costs=lacking_cost_columns(rows) if outcomes else (),
@@ -84,26 +88,31 @@ def write_decisions(report: Path, data: Sequence[str], targets: Sequence[Path], 
         written=list(map(str, targets)),
     )
     text = plain_macro(
-        results.settings, "text/applied.j2", "account", results, account, names=names_in(results)
+        results.settings, "text/applied.j2", "summary", results, summary, names=names_in(results)
     )
-    announce("Escribiendo")
+    announce(Message("step_writing"))
     write_all({path: export.content(path.suffix.lower()) for path in targets})
     return text
 
 
 def _answers_in_spanish(decisions: Decisions, is_binary: bool) -> list[str]:
+    """Return the word for each code of a decision. The last is the one for a review."""
     words = terms()["decisions"]
     return [*(words[label] if is_binary else label for label in decisions.labels), words[REVIEW]]
 
 
 def _columns_of(outcomes: Outcomes | None) -> dict[str, Cells]:
+    """Return the columns with each row's outcome and cost, if the rows have a truth."""
     if outcomes is None:
         return {}
-    columns = {"resultado": _worded([terms()["outcomes"][name] for name in outcomes.names], outcomes.codes)}
+    columns = {
+        "resultado": _text_column([terms()["outcomes"][name] for name in outcomes.names], outcomes.codes)
+    }
     if outcomes.costs is not None:
         columns["coste"] = pa.array(outcomes.costs, from_pandas=True)
     return columns
 
 
-def _worded(words: Sequence[str], codes: Ints) -> Cells:
+def _text_column(words: Sequence[str], codes: Ints) -> Cells:
+    """Return a column with the word of each code, and a blank where the code is negative."""
     return pa.array(words).take(pa.array(codes, mask=codes < 0))

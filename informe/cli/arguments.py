@@ -1,50 +1,39 @@
-"""The command line's grammar and help, in Spanish."""
+"""The grammar of the command line, and the layout of its help."""
 
 import argparse
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
 from informe.errors import InputError
-from informe.messages import listed, quoted, suggestion
-from informe.options import GROUPS, OPTIONS, Option
+from informe.messages import Message
+from informe.options import GROUPS, OPTIONS, Option, help_texts
 from informe.settings.notation import several
 
 _HELP_FLAGS = ("-h", "--help", "--ayuda")
-_STATUSES = """\
-códigos de salida:
-  0  hecho
-  2  los datos o la orden tienen un error
-  3  no se cumple un criterio, o falla la verificación
-  4  un criterio no es concluyente, o algo no se ha podido verificar
-"""
-
-
-@dataclass(frozen=True)
-class Flag:
-    """An option of one command, which is no setting of the report."""
-
-    name: str
-    metavar: str
-    help: str
+_TEXTS: dict[str, str] = help_texts()["general"]
 
 
 @dataclass(frozen=True)
 class Command:
+    """A subcommand of `informe`. Its help is under its name in `templates/help.toml`."""
+
     name: str
-    run: Callable[[argparse.Namespace], int]  # gives the exit status
-    purpose: str
-    operands: str = ""  # as the usage line shows them
-    examples: tuple[str, ...] = ("",)  # what follows the name; the general help shows the first
-    flags: tuple[Flag, ...] = ()
-    output_help: str | None = None  # without it, the command takes no -o
-    takes_settings: bool = False  # the options of the report
+    run: Callable[[argparse.Namespace], int]  # returns the exit status
+    flags: Mapping[str, str] = field(default_factory=dict)  # its own, by keyword: the flag and its metavar
+    takes_outputs: bool = True  # with -o
+    takes_settings: bool = False  # the options of a report
     gives_verdict: bool = False  # in its exit status
+
+    @property
+    def help(self) -> dict[str, Any]:
+        """Its purpose, its operands, its examples and the help of its own flags."""
+        return dict(help_texts()["commands"][self.name])
 
 
 def parse(argv: Sequence[str], commands: Sequence[Command]) -> tuple[Command, argparse.Namespace]:
-    """The command and its arguments. Help and the version end the program here."""
+    """Return the command and its arguments. Asked for the help or the version, print it and exit."""
     if not argv or argv[0] in _HELP_FLAGS:
         print(_general_help(commands))
         raise SystemExit(0)
@@ -53,12 +42,15 @@ def parse(argv: Sequence[str], commands: Sequence[Command]) -> tuple[Command, ar
 
         print(f"informe {version('informe')}")
         raise SystemExit(0)
-    command = _named(argv[0], commands)
+    by_name = {command.name: command for command in commands}
+    if argv[0] not in by_name:
+        raise InputError("unknown_command", name=argv[0], known=list(by_name))
+    command = by_name[argv[0]]
     return command, _Parser(command).arguments(argv[1:])
 
 
 def keywords(arguments: argparse.Namespace) -> dict[str, Any]:
-    """The options given, as `evaluate` takes them."""
+    """Return the options given as keywords of `evaluate`, refusing two values where only one fits."""
     given = {}
     for keyword, option in OPTIONS.items():
         values = getattr(arguments, keyword, None)
@@ -69,14 +61,14 @@ def keywords(arguments: argparse.Namespace) -> dict[str, Any]:
         elif len(set(values)) == 1:
             given[keyword] = values[0]
         else:
-            raise InputError(f"{option.flag} solo admite un valor, y se han dado {listed(values)}.")
+            raise InputError("flag_given_twice", keyword=keyword, values=values)
     if "models" in given and "probabilities" in given:
         given["models"] = _models_in_order(arguments.lineup, given["models"])
     return given
 
 
-def over_config(flags: Mapping[str, Any], config: Mapping[str, Any]) -> dict[str, Any]:
-    """A flag beats the file's key, and a model named by a flag goes before those of the file."""
+def merged_with_config(flags: Mapping[str, Any], config: Mapping[str, Any]) -> dict[str, Any]:
+    """Lay the flags over the settings file's keywords. A model named by a flag goes before the file's."""
     options = {**config, **flags}
     if "probabilities" in flags and "models" not in flags and "models" in config:
         options["models"] = [*flags["probabilities"], *several(config["models"])]
@@ -84,55 +76,42 @@ def over_config(flags: Mapping[str, Any], config: Mapping[str, Any]) -> dict[str
 
 
 def _models_in_order(lineup: Sequence[str], models: Sequence[str]) -> list[str]:
-    """`models` go first, so they take in the patterns that were named before any of them."""
+    """Return the models and patterns in the order typed, up to the last one given with --modelo.
+
+    `evaluate` puts `models` before `probabilities`, so a pattern typed earlier has to be among the `models`.
+    """
     in_order = list(dict.fromkeys(lineup))
     while in_order[-1] not in models:
         in_order.pop()
     return in_order
 
 
-def _named(name: str, commands: Sequence[Command]) -> Command:
-    by_name = {command.name: command for command in commands}
-    if name not in by_name:
-        raise InputError(
-            f"No existe la orden {quoted(name)}.{suggestion(name, by_name)} "
-            f"Las órdenes son {listed(by_name)}."
-        )
-    return by_name[name]
-
-
 def _general_help(commands: Sequence[Command]) -> str:
-    purposes = [f"  {command.name:<11}{command.purpose}" for command in commands]
-    examples = [_example(command, command.examples[0]) for command in commands]
+    """Return the text of `informe --help`."""
+    purposes = [f"  {command.name:<11}{command.help['purpose']}" for command in commands]
     paragraphs = [
-        "uso: informe ORDEN [opciones]",
-        "Convierte las predicciones de uno o varios clasificadores en un informe.",
-        "\n".join(["órdenes:", *purposes]),
-        "\n".join(["ejemplos:", *examples]),
-        "Cada orden explica sus opciones con «informe ORDEN --help».",
+        f"{_TEXTS['usage']}informe {_TEXTS['command']} {_TEXTS['options']}",
+        _TEXTS["purpose"],
+        "\n".join([_TEXTS["commands"], *purposes]),
+        "\n".join([_TEXTS["examples"], *(_examples(command)[0] for command in commands)]),
+        _TEXTS["more"],
     ]
     return "\n\n".join(paragraphs)
 
 
-def _epilog(command: Command) -> str:
-    examples = [_example(command, words) for words in command.examples]
-    paragraphs = ["\n".join(["ejemplos:", *examples])]
-    if command.gives_verdict:
-        paragraphs.append(_STATUSES)
-    return "\n\n".join(paragraphs)
+def _examples(command: Command) -> list[str]:
+    return [f"  informe {command.name} {words}".rstrip() for words in command.help["examples"]]
 
 
-def _example(command: Command, words: str) -> str:
-    return f"  informe {command.name} {words}".rstrip()
+class _SpanishHelp(argparse.RawDescriptionHelpFormatter):
+    """The usual layout of the help, with the usage line's prefix in Spanish."""
 
-
-class _Help(argparse.RawDescriptionHelpFormatter):
     def add_usage(self, usage: str | None, actions: Iterable[Any], groups: Any, prefix: Any = None) -> None:
-        super().add_usage(usage, actions, groups, "uso: " if prefix is None else prefix)
+        super().add_usage(usage, actions, groups, _TEXTS["usage"] if prefix is None else prefix)
 
 
-class _NameModel(argparse.Action):
-    """Gathers a flag's values, and also those of both flags that name a model, in the order typed."""
+class _AppendModel(argparse.Action):
+    """An action that appends a value to its flag's list and to `lineup`, which keeps the order typed."""
 
     def __call__(self, parser: Any, namespace: argparse.Namespace, value: Any, flag: Any = None) -> None:
         for key in (self.dest, "lineup"):
@@ -140,83 +119,90 @@ class _NameModel(argparse.Action):
 
 
 class _Parser(argparse.ArgumentParser):
-    """One command's parser. argparse complains in English, so each complaint is made anew from its flag."""
+    """One command's parser. It replaces the English complaints of argparse with refusals of its own."""
 
     def __init__(self, command: Command) -> None:
-        operands = f"{command.operands} [opciones]".lstrip()
+        purpose, operands = command.help["purpose"], command.help["operands"]
+        examples = "\n".join([_TEXTS["examples"], *_examples(command)])
         super().__init__(
             prog=f"informe {command.name}",
-            usage=f"%(prog)s {operands}",
-            description=f"{command.purpose[0].upper()}{command.purpose[1:]}.",
-            epilog=_epilog(command),
-            formatter_class=_Help,
+            usage=" ".join(filter(None, ["%(prog)s", operands, _TEXTS["options"]])),
+            description=f"{purpose[0].upper()}{purpose[1:]}.",
+            epilog=f"{examples}\n\n{_TEXTS['statuses']}" if command.gives_verdict else examples,
+            formatter_class=_SpanishHelp,
             add_help=False,
             allow_abbrev=False,
             exit_on_error=False,
         )
         self._takes_value: dict[str, bool] = {}  # for each flag
-        if command.operands:
+        if operands:
             self.add_argument("data", nargs="*", help=argparse.SUPPRESS)
         if command.takes_settings:
-            for title, options in GROUPS.items():
-                self._add_settings(title, options)
+            for group, options in GROUPS.items():
+                self._add_settings(help_texts()["groups"][group], options)
         self._add_own_flags(command)
 
     def arguments(self, words: Sequence[str]) -> argparse.Namespace:
+        """Parse the words after the command's name, in which flags and operands may alternate."""
         try:
             arguments, unknown = self.parse_known_intermixed_args(_with_negatives_attached(words))
         except argparse.ArgumentError as error:
-            self._refuse(self._fault_of(error.argument_name))
+            self._refuse(error.argument_name or "")
         if unknown:
-            flag = unknown[0].partition("=")[0]
             known = [name for name in self._takes_value if name.startswith("--")]
-            raise InputError(f"«{self.prog}» no admite {quoted(flag)}.{suggestion(flag, known)}")
+            raise InputError(
+                "unknown_flag", command=self.prog, flag=unknown[0].partition("=")[0], known=known
+            )
         return arguments
 
     def error(self, message: str) -> NoReturn:
-        self._refuse(self._fault_of(None))
+        """Refuse the command line, where argparse would print its complaint and exit."""
+        self._refuse("")
 
-    def _fault_of(self, argument_name: str | None) -> str:
-        """Values are checked later, so a flag can only lack its value or have one too many."""
-        flag = (argument_name or "").rpartition("/")[2]  # as in -o/--salida
+    def _refuse(self, argument_name: str) -> NoReturn:
+        """Refuse a misused flag. Values are checked later, so it can only lack one or have one too many."""
+        flag = argument_name.rpartition("/")[2]  # as in -o/--salida
         if flag not in self._takes_value:
-            return "No se entiende la orden."
-        if self._takes_value[flag]:
-            return f"A {flag} le falta su valor."
-        return f"{flag} no lleva ningún valor."
-
-    def _refuse(self, fault: str) -> NoReturn:
-        raise InputError(f"{fault} Consulte «{self.prog} --help».") from None
+            cause = Message("usage_not_understood")
+        else:
+            cause = Message(
+                "flag_lacks_value" if self._takes_value[flag] else "flag_takes_no_value", flag=flag
+            )
+        raise InputError("bad_usage", cause=cause, command=self.prog) from None
 
     def _add_settings(self, title: str, options: Iterable[Option]) -> None:
-        """Each gathers all its values, so that `keywords` can refuse two that disagree."""
+        """Add a group of options. Each gathers all its values, so `keywords` can refuse two that differ."""
         add = self.add_argument_group(title).add_argument
         for option in options:
-            text = option.help.replace("%", "%%")
-            if option.repeated:
-                text += "; se puede repetir"
+            text = option.help.replace("%", "%%") + (_TEXTS["repeatable"] if option.repeated else "")
             takes: dict[str, Any] = {"action": "append", "metavar": option.metavar}
             if option.keyword in ("models", "probabilities"):
-                takes["action"] = _NameModel
+                takes["action"] = _AppendModel
             if not option.metavar:
                 takes = {"action": "append_const", "const": True}
-            self._note(add(option.flag, dest=option.keyword, help=text, **takes))
+            self._register(add(option.flag, dest=option.keyword, help=text, **takes))
 
     def _add_own_flags(self, command: Command) -> None:
-        add = self.add_argument_group("Ficheros" if command.takes_settings else "Opciones").add_argument
-        for flag in command.flags:
-            self._note(add(flag.name, metavar=flag.metavar, help=flag.help))
-        if text := command.output_help:
-            self._note(add("-o", "--salida", dest="outputs", metavar="FICHERO", action="append", help=text))
-        self._note(add(*_HELP_FLAGS, action="help", help="muestra esta ayuda"))
+        """Add the flags that are not options of a report: the command's own, -o and the help."""
+        title = _TEXTS["own_flags_after_options" if command.takes_settings else "own_flags"]
+        add, helps = self.add_argument_group(title).add_argument, command.help["flags"]
+        for keyword, usage in command.flags.items():
+            flag, metavar = usage.split()
+            self._register(add(flag, dest=keyword, metavar=metavar, help=helps[keyword]))
+        if command.takes_outputs:
+            text = helps["outputs"]
+            self._register(
+                add("-o", "--salida", dest="outputs", metavar="FICHERO", action="append", help=text)
+            )
+        self._register(add(*_HELP_FLAGS, action="help", help=_TEXTS["help"]))
 
-    def _note(self, action: argparse.Action) -> None:
+    def _register(self, action: argparse.Action) -> None:
         for flag in action.option_strings:
             self._takes_value[flag] = action.nargs != 0
 
 
 def _with_negatives_attached(words: Sequence[str]) -> list[str]:
-    """argparse takes -2,5 for a flag; `--umbral=-2,5` is safe."""
+    """Join each negative number to its flag, as in `--umbral=-2,5`, or argparse takes it for a flag."""
     joined: list[str] = []
     for word in words:
         follows_a_flag = joined and re.fullmatch(r"--[\w-]+", joined[-1])

@@ -1,4 +1,4 @@
-"""Arguments in, exit status out. Each command imports what it needs, so that help is instant."""
+"""The commands, from arguments to exit status. Each imports what it needs, so that the help is quick."""
 
 import sys
 import traceback
@@ -7,30 +7,29 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
-from informe.cli.arguments import Command, Flag, keywords, over_config, parse
+from informe.cli.arguments import Command, keywords, merged_with_config, parse
 from informe.cli.terminal import (
     complain,
+    flushing_output,
     say,
-    send,
+    set_up_process,
     showing_progress,
-    take_over,
     tolerate_any_encoding,
-    writing,
+    write_bytes,
 )
 from informe.errors import InputError
-from informe.messages import listed, speaking_to
-from informe.shell import command_line
+from informe.messages import Message, speaking_to
 
-OWN_FAULT = 1
+INTERNAL_ERROR = 1
 BAD_INPUT = 2
 FAILED = 3
 INCONCLUSIVE = 4
 INTERRUPTED = 130
-NOBODY_LISTENS = 141
+BROKEN_PIPE = 141
 STATUS_OF_VERDICT = {"not_met": FAILED, "inconclusive": INCONCLUSIVE}
 STANDARD_OUTPUT = "-"
 DEFAULT_OUTPUTS = ("informe.html", "informe.pdf")
-PAGES = (".html", ".pdf", ".docx")
+PAGE_SUFFIXES = (".html", ".pdf", ".docx")
 DEMO_DATA = "cancer_de_mama.csv"
 DEMO_OPTIONS = (
     "--real diagnostico --positivo maligno --modelo logistica --modelo bosque --modelo arbol "
@@ -39,44 +38,49 @@ DEMO_OPTIONS = (
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """With no arguments it is the program, and owns the process."""
+    """Run a command line and return its exit status. Without `argv`, act as the whole program."""
     tolerate_any_encoding()
     if argv is not None:
-        return _status_of(argv)
-    take_over()
+        return _run(argv)
+    set_up_process()
     try:
-        return _status_of(sys.argv[1:])
+        return _run(sys.argv[1:])
     except Exception:
-        complain(f"{traceback.format_exc()}Error interno de informe. Comuníquelo, con el texto anterior.")
-        return OWN_FAULT
+        complain(Message("internal_error", trace=traceback.format_exc()))
+        return INTERNAL_ERROR
 
 
 @speaking_to("terminal")
-def _status_of(argv: Sequence[str]) -> int:
+def _run(argv: Sequence[str]) -> int:
+    """Parse and run a command, and turn a refusal or an interruption into a message and a status."""
     try:
-        with writing():  # the help
+        with flushing_output():  # the help
             command, arguments = parse(argv, COMMANDS)
         return command.run(arguments)
     except InputError as error:
-        complain(f"Error: {error}")
+        complain(Message("error_line", error=error))
         return BAD_INPUT
     except KeyboardInterrupt:
-        complain("Interrumpido.")
+        complain(Message("run_interrupted"))
         return INTERRUPTED
     except BrokenPipeError:  # as in `informe generar … | head`
-        return NOBODY_LISTENS
+        return BROKEN_PIPE
 
 
 def generate(arguments: Namespace) -> int:
+    """Run `informe generar`, drawing the figures on a second core if there are pages to write."""
     from informe.report.figures.plotter import on_a_second_core
 
-    # Decided before the slow imports, which the second core is there to share.
-    has_pages = not arguments.outputs or any(name.lower().endswith(PAGES) for name in arguments.outputs)
+    # This is decided before the slow imports, so that the second core can do its own meanwhile.
+    has_pages = not arguments.outputs or any(
+        name.lower().endswith(PAGE_SUFFIXES) for name in arguments.outputs
+    )
     with on_a_second_core() if has_pages else nullcontext():
         return _generate(arguments)
 
 
 def _generate(arguments: Namespace) -> int:
+    """Evaluate the data, write the report's files and print its summary."""
     from informe.cli.summary import summary
     from informe.pipeline import evaluate
     from informe.report.outputs import FigureFolder, check_outputs, dated
@@ -85,12 +89,12 @@ def _generate(arguments: Namespace) -> int:
 
     config = read_config(Path(arguments.config)) if arguments.config else Config()
     data = arguments.data or config.data
-    options = over_config(keywords(arguments), config.keywords)
+    options = merged_with_config(keywords(arguments), config.keywords)
     outputs = arguments.outputs or config.outputs or DEFAULT_OUTPUTS
     names = [output for output in outputs if output != STANDARD_OUTPUT]
-    figures = config.figures if arguments.figuras is None else arguments.figuras
+    figures = config.figures if arguments.figures is None else arguments.figures
     if figures in ("", STANDARD_OUTPUT):
-        raise InputError("Indique en --figuras el nombre de una carpeta.")
+        raise InputError("figures_folder_not_named")
     targets, inputs = [dated(name, today()) for name in names], [Path(name) for name in data]
     check_outputs(targets, inputs)
     if figures:
@@ -103,21 +107,20 @@ def _generate(arguments: Namespace) -> int:
         text = summary(report.results, paths, options.get("templates"), folder, drawn)
         report.save(*paths, figures=folder)
     if STANDARD_OUTPUT in outputs:
-        send(report.to_json().encode())
+        write_bytes(report.to_json().encode())
     _say_aside(text, outputs)
     return STATUS_OF_VERDICT.get(report.results.verdict or "", 0)
 
 
 def apply(arguments: Namespace) -> int:
+    """Run `informe aplicar`, which writes new rows with the decisions of a report's rule."""
     from informe.cli.application import write_decisions
     from informe.settings.validation import validated
 
     if len(arguments.data) < 2 or not arguments.outputs:
-        raise InputError(
-            "Indique un informe, unos datos y dónde escribir: informe aplicar INFORME DATOS… -o FICHERO"
-        )
+        raise InputError("apply_needs_operands")
     report, *data = arguments.data
-    given = validated({"sheet": arguments.hoja, "decimal": arguments.decimal})
+    given = validated({"sheet": arguments.sheet, "decimal": arguments.decimal})
     with showing_progress():
         text = write_decisions(Path(report), data, [Path(name) for name in arguments.outputs], given)
     say(text)
@@ -125,66 +128,66 @@ def apply(arguments: Namespace) -> int:
 
 
 def portfolio(arguments: Namespace) -> int:
-    from informe.portfolio.documents import account, write_portfolio
+    """Run `informe cartera`, which puts many reports on one page and exits with the worst verdict."""
+    from informe.portfolio.documents import terminal_summary, write_portfolio
     from informe.report.outputs import dated
     from informe.results.provenance import today
 
     if not arguments.data or not arguments.outputs:
-        raise InputError("Indique los informes y dónde escribir: informe cartera INFORME… -o FICHERO")
+        raise InputError("portfolio_needs_operands")
     targets = [dated(name, today()) for name in arguments.outputs]
     with showing_progress():
         overview = write_portfolio([Path(name) for name in arguments.data], targets)
-    say(account(overview, targets))
+    say(terminal_summary(overview, targets))
     return STATUS_OF_VERDICT.get(overview.verdict or "", 0)
 
 
 def verify(arguments: Namespace) -> int:
+    """Run `informe verificar`, which checks a report and recomputes it from its data."""
     from informe.settings.validation import Settings
     from informe.signoff import verification
     from informe.wording.templating import plain_macro
 
     if not arguments.data:
-        raise InputError("Falta el informe: informe verificar INFORME DATOS…")
+        raise InputError("verify_needs_a_report")
     report, *data = arguments.data
     with showing_progress():
-        found = verification.verify(report, data or None, arguments.fichero_real)
-    conclusion = plain_macro(Settings(), "text/verification.j2", "conclusion", found)
-    if found.holds:
+        outcome = verification.verify(report, data or None, arguments.truth_file)
+    conclusion = plain_macro(Settings(), "text/verification.j2", "conclusion", outcome)
+    if outcome.holds:
         say(conclusion)
     else:
         complain(conclusion)
-    if found.failed:
+    if outcome.failed:
         return FAILED
-    return INCONCLUSIVE if found.unchecked else 0
+    return INCONCLUSIVE if outcome.unchecked else 0
 
 
 def sign(arguments: Namespace) -> int:
+    """Run `informe firmar`, which writes a digitally signed copy of a PDF."""
     from informe.signoff.signing import write_signed
 
-    if len(arguments.data) != 1 or not arguments.certificado:
-        raise InputError(
-            "Indique un informe y un certificado: informe firmar INFORME.pdf --certificado FICHERO"
-        )
+    if len(arguments.data) != 1 or not arguments.certificate:
+        raise InputError("sign_needs_operands")
     target = Path(arguments.outputs[-1]) if arguments.outputs else None
-    written = write_signed(Path(arguments.data[0]), Path(arguments.certificado), arguments.firmante, target)
-    say(f"Se ha escrito {written}.")
+    written = write_signed(Path(arguments.data[0]), Path(arguments.certificate), arguments.signer, target)
+    say(Message("file_written", path=str(written)))
     return 0
 
 
 def start(arguments: Namespace) -> int:
+    """Run `informe iniciar`, which writes a settings file for the data."""
     from informe.cli.starter import write_starter
 
     target = Path(arguments.outputs[-1] if arguments.outputs else "informe.toml")
     with showing_progress():
         guessed = write_starter(arguments.data, keywords(arguments), target)
-    say(f"Se ha escrito {target}.")
-    if guessed:
-        say(f"Revise {listed(guessed)}: los datos no lo dejan claro y se ha puesto una suposición.")
-    say(f"Para generar el informe:\n  informe generar --config {command_line(target.as_posix())}")
+    say(Message("starter_written", path=str(target), guessed=guessed, config=target.as_posix()))
     return 0
 
 
 def demo(arguments: Namespace) -> int:
+    """Run `informe demo`, which reports on a bundled sample and prints the equivalent command."""
     from importlib.resources import files
 
     outputs = arguments.outputs or []
@@ -193,108 +196,36 @@ def demo(arguments: Namespace) -> int:
         line += ["-o", output]
     command, its_arguments = parse(line, COMMANDS)
     status = command.run(its_arguments)
-    _say_aside(
-        f"\nEsta orden hace lo mismo; úsela de guía para sus datos:\n  informe {command_line(*line)}", outputs
-    )
+    _say_aside(Message("demo_command", words=line), outputs)
     return status
 
 
-def _say_aside(text: str, outputs: Sequence[str]) -> None:
-    """When standard output carries the JSON, it carries nothing else."""
+def _say_aside(text: str | Message, outputs: Sequence[str]) -> None:
+    """Print a text on standard output, or on standard error if standard output carries the JSON."""
     if STANDARD_OUTPUT in outputs:
         complain(text)
     else:
         say(text)
 
 
-_REPORT_OUTPUTS = (
-    "fichero .html, .pdf, .docx, .json o .xlsx, o «-» para imprimir el JSON; se puede repetir. "
-    "{fecha} en el nombre es la fecha del informe. Si no se indica: informe.html e informe.pdf"
-)
 COMMANDS = (
     Command(
         "generar",
         generate,
-        purpose="escribe el informe de un fichero de predicciones",
-        operands="DATOS…",
-        examples=(
-            "predicciones.csv --real fraude --modelo bosque --coste-fp 5 --coste-fn 120",
-            "matriz.csv --modelo prediccion --recuento casos -o informe.xlsx",
-            "pagos.xlsx --contexto fraude --grupo region --solo-resumen -o resumen.pdf",
-            'mayo.csv --modelo bosque --criterio "auc>=0,75" --informe-anterior abril.pdf',
-        ),
-        flags=(
-            Flag("--config", "FICHERO", "fichero de ajustes, como el de «informe iniciar»"),
-            Flag(
-                "--figuras",
-                "CARPETA",
-                "escribe además cada figura del informe, con su leyenda, en SVG y en PNG de 300 ppp; "
-                "sustituye a las que hubiera de un informe anterior. Admite {fecha}",
-            ),
-        ),
-        output_help=_REPORT_OUTPUTS,
+        flags={"config": "--config FICHERO", "figures": "--figuras CARPETA"},
         takes_settings=True,
         gives_verdict=True,
     ),
-    Command(
-        "iniciar",
-        start,
-        purpose="escribe un informe.toml con los ajustes para un fichero de predicciones",
-        operands="DATOS…",
-        examples=("predicciones.csv",),
-        output_help="fichero que se escribe, en vez de informe.toml",
-        takes_settings=True,
-    ),
-    Command(
-        "aplicar",
-        apply,
-        purpose="escribe unas filas nuevas con lo que decide para cada una la regla de un informe",
-        operands="INFORME DATOS… -o FICHERO",
-        examples=("informe.pdf nuevos.csv -o decisiones.xlsx",),
-        flags=(
-            Flag("--hoja", "NOMBRE", "hoja del libro, si no es la que leyó el informe"),
-            Flag("--decimal", "SIGNO", "signo decimal de los datos, si no es el del informe: coma o punto"),
-        ),
-        output_help="fichero .csv, .xlsx o .parquet; se puede repetir",
-    ),
-    Command(
-        "cartera",
-        portfolio,
-        purpose="reúne muchos informes en una página: el último de cada serie, de peor a mejor",
-        operands="INFORME… -o FICHERO",
-        examples=("informes/*.json -o cartera.html",),
-        output_help="fichero .html, .pdf o .xlsx; se puede repetir. {fecha} en el nombre es la fecha de hoy",
-        gives_verdict=True,
-    ),
+    Command("iniciar", start, takes_settings=True),
+    Command("aplicar", apply, flags={"sheet": "--hoja NOMBRE", "decimal": "--decimal SIGNO"}),
+    Command("cartera", portfolio, gives_verdict=True),
     Command(
         "verificar",
         verify,
-        purpose="calcula de nuevo un informe a partir de sus datos y dice si coincide",
-        operands="INFORME DATOS…",
-        examples=("informe.pdf predicciones.csv",),
-        flags=(
-            Flag("--fichero-real", "FICHERO", "el fichero con la clase observada, si el informe usó uno"),
-        ),
+        flags={"truth_file": "--fichero-real FICHERO"},
+        takes_outputs=False,
         gives_verdict=True,
     ),
-    Command(
-        "firmar",
-        sign,
-        purpose="escribe una copia del PDF con una firma digital",
-        operands="INFORME.pdf",
-        examples=("informe.pdf --certificado firma.p12",),
-        flags=(
-            Flag(
-                "--certificado",
-                "FICHERO",
-                "certificado PKCS#12 (.p12 o .pfx); su contraseña se pregunta, o se lee de la variable "
-                "INFORME_CLAVE",
-            ),
-            Flag(
-                "--firmante", "CARGO", "campo en el que se firma; si no se indica, el primero que esté libre"
-            ),
-        ),
-        output_help="fichero que se escribe; si no se indica, el mismo nombre con «-firmado»",
-    ),
-    Command("demo", demo, purpose="escribe el informe de un ejemplo incluido", output_help=_REPORT_OUTPUTS),
+    Command("firmar", sign, flags={"certificate": "--certificado FICHERO", "signer": "--firmante CARGO"}),
+    Command("demo", demo),
 )

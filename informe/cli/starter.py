@@ -11,8 +11,7 @@ from tomlkit.items import Item
 
 from informe.errors import InputError
 from informe.files.disk import check_writable, write_all
-from informe.messages import quoted
-from informe.options import GROUPS, OPTIONS
+from informe.options import GROUPS, OPTIONS, help_texts
 from informe.reading.assembly import likeliest_reading
 from informe.reading.dataset import Dataset
 from informe.reading.engines.connection import opened_source
@@ -24,27 +23,25 @@ _FIRST_ROWS = 500_000  # of data that only an engine can read whole
 
 
 def write_starter(data: Sequence[str], given: Mapping[str, Any], target: Path) -> list[str]:
-    """Returns the keys that hold a guess, which `generar` would have asked about."""
+    """Write a settings file for the data, and return the keys whose values had to be guessed."""
     check_writable(target)
     if os.path.lexists(target):
-        raise InputError(
-            f"Ya existe {quoted(target)} y no se sobrescribe. Bórrelo o elija otro nombre con -o."
-        )
+        raise InputError("starter_exists", path=str(target))
     reading, guesses = likeliest_reading(_dataset(data, validated(given)), given)
-    found: dict[str, Any] = {"truth": reading.data.truth_column, "positive": reading.data.positive}
+    detected: dict[str, Any] = {"truth": reading.data.truth_column, "positive": reading.data.positive}
     if "probabilities" not in {*given, *guesses}:
-        found["models"] = [model.name for model in reading.cases.models]
-    keywords: dict[str, Any] = {key: value for key, value in found.items() if value}
+        detected["models"] = [model.name for model in reading.cases.models]
+    keywords: dict[str, Any] = {key: value for key, value in detected.items() if value}
     keywords |= {**guesses, **given}
     for keyword in keywords:
         if OPTIONS[keyword].names_a_path(keywords[keyword]):
-            keywords[keyword] = _from(target, keywords[keyword])
+            keywords[keyword] = _relative_to(target, keywords[keyword])
     template = environment(reading.settings, html=False).get_template("text/settings.j2")
     text = template.render(
-        groups=GROUPS,
+        groups={help_texts()["groups"][group]: options for group, options in GROUPS.items()},
         values={keyword: _toml(value) for keyword, value in keywords.items()},
         guessed=guesses,
-        data=_toml([_from(target, name) for name in data]),
+        data=_toml([_relative_to(target, name) for name in data]),
         understood=reading.data,
     )
     write_all({target: text.encode()})
@@ -52,6 +49,7 @@ def write_starter(data: Sequence[str], given: Mapping[str, Any], target: Path) -
 
 
 def _dataset(data: Sequence[str], settings: Settings) -> Dataset:
+    """Read the data, or only their first rows if they need an engine."""
     if settings.engine is None:
         return open_dataset(data, settings)
     with opened_source(data, settings) as source:
@@ -60,8 +58,8 @@ def _dataset(data: Sequence[str], settings: Settings) -> Dataset:
         return dataset_of([glance_at(source, _FIRST_ROWS)], settings)
 
 
-def _from(target: Path, name: str) -> str:
-    """The name as the settings file must give it: relative to that file."""
+def _relative_to(target: Path, name: str) -> str:
+    """Return a path as the settings file must give it, relative to that file's folder."""
     if name == "-":
         return name
     path = Path(name).resolve()

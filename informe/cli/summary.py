@@ -15,10 +15,10 @@ def summary(
     folder: Path | None = None,
     figures: int = 0,
 ) -> str:
-    """`folder` is that of the figures, if they were asked for."""
+    """Word a report's conclusions and the files written, with the `folder` of the figures if there is one."""
     settings = results.settings.model_copy(update={"templates": templates})
-    found, files = outline(results), [str(path) for path in written]
-    text = plain_macro(settings, "text/terminal.j2", "summary", results, found, files, names=found.names)
+    plan, files = outline(results), [str(path) for path in written]
+    text = plain_macro(settings, "text/terminal.j2", "summary", results, plan, files, names=plan.names)
     if folder is None:
         return text
     return f"{text}\n{plain_macro(settings, 'text/figures.j2', 'written', str(folder), figures)}"

@@ -1,4 +1,8 @@
-"""What the command sets up for its whole process, and a library must not."""
+"""The process and its terminal: signals, standard output and error, and the progress line.
+
+These are set up by the command alone, never by the library. The streams may be closed, on a full disk or in
+an old encoding.
+"""
 
 import atexit
 import codecs
@@ -18,43 +22,47 @@ from typing import TextIO
 
 from informe.errors import InputError
 from informe.files.disk import cause_of
+from informe.messages import Message
 from informe.progress import LOG
 
-# MERGED: Standard output and error, which may be closed, on a full disk or in an old encoding.
-
 _PLAIN = str.maketrans({"−": "-", "–": "-", "≥": ">=", "≤": "<=", "′": "'", "«": '"', "»": '"', "€": "EUR"})
+PATIENCE = 2.0  # seconds before the progress line appears
+_TICK = 0.25  # seconds
 
 
 def tolerate_any_encoding() -> None:
-    codecs.register_error("plainer", _plainer)
+    """Make standard output and error transliterate the characters that their encoding lacks."""
+    codecs.register_error("transliterate", _transliterated)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="plainer")
+            stream.reconfigure(errors="transliterate")
 
 
-def _plainer(error: UnicodeError) -> tuple[str, int]:
-    """Windows-1252 has no minus sign, and «?10,65» would hide a loss."""
+def _transliterated(error: UnicodeError) -> tuple[str, int]:
+    """Replace unencodable characters with ASCII. Windows-1252 has no minus, and «?10,65» hides a loss."""
     assert isinstance(error, UnicodeEncodeError)
     letters = unicodedata.normalize("NFKD", error.object[error.start : error.end].translate(_PLAIN))
     bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
     return bare.encode("ascii", "replace").decode(), error.end
 
 
-def say(text: str) -> None:
-    with writing():
+def say(text: str | Message) -> None:
+    """Print a text on standard output."""
+    with flushing_output():
         print(text)
 
 
-def send(content: bytes) -> None:
+def write_bytes(content: bytes) -> None:
+    """Write bytes to standard output as they are."""
     if sys.stdout is None:
         raise BrokenPipeError
-    with writing():
+    with flushing_output():
         sys.stdout.buffer.write(content)
 
 
 @contextmanager
-def writing() -> Iterator[None]:
-    """Whatever is written to standard output inside it has left by the end."""
+def flushing_output() -> Iterator[None]:
+    """Flush standard output at the end of the block, and refuse to go on if it cannot be written."""
     try:
         try:
             yield
@@ -62,39 +70,33 @@ def writing() -> Iterator[None]:
             if sys.stdout:
                 sys.stdout.flush()
     except OSError as error:
-        _abandon(sys.stdout)
+        _discard_output(sys.stdout)
         if isinstance(error, BrokenPipeError):
             raise
-        raise InputError(f"No se puede escribir en la salida estándar: {cause_of(error)}.") from None
+        raise InputError("standard_output_unwritable", cause=cause_of(error)) from None
 
 
-def complain(text: str) -> None:
-    """If that fails too, the exit status is all that is left."""
+def complain(text: str | Message) -> None:
+    """Print a text on standard error. If that fails, only the exit status is left to tell."""
     try:
         if sys.stderr:
             print(text, file=sys.stderr, flush=True)
     except OSError:
-        _abandon(sys.stderr)
+        _discard_output(sys.stderr)
 
 
-def _abandon(stream: TextIO) -> None:
-    """Or Python would try again as it leaves, and change the exit status."""
+def _discard_output(stream: TextIO) -> None:
+    """Point a broken stream at the null device, so that the flush at exit cannot change the exit status."""
     with suppress(OSError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-# MERGED: One line on a terminal that says what long work is doing, and is gone when it ends.
-
-PATIENCE = 2.0  # seconds of silence
-_TICK = 0.25  # seconds
-
-
 class _Listener(logging.Handler):
-    """Keeps the latest step, and holds back the warnings, which the line would garble."""
+    """A log handler that keeps the latest step, and holds back warnings, which the line would garble."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.step = "Preparando"
+        self.step = str(Message("step_preparing"))
         self.warnings: list[str] = []
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -106,6 +108,7 @@ class _Listener(logging.Handler):
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
+    """Show the current step on a terminal while the block runs, and print its warnings afterwards."""
     if not (sys.stderr and sys.stderr.isatty()):
         yield
         return
@@ -113,7 +116,7 @@ def showing_progress() -> Iterator[None]:
     LOG.setLevel(logging.INFO)
     LOG.addHandler(listener)
     try:
-        with _line(listener):
+        with _progress_line(listener):
             yield
     finally:
         LOG.removeHandler(listener)
@@ -123,7 +126,8 @@ def showing_progress() -> Iterator[None]:
 
 
 @contextmanager
-def _line(listener: _Listener) -> Iterator[None]:
+def _progress_line(listener: _Listener) -> Iterator[None]:
+    """Draw the listener's step and the seconds elapsed on one line, and erase it at the end."""
     from tqdm import tqdm
 
     size = shutil.get_terminal_size()  # tqdm alone draws nothing on a terminal that reports no size
@@ -153,8 +157,8 @@ def _line(listener: _Listener) -> Iterator[None]:
         line.close()
 
 
-def take_over() -> None:
-    # A scheduler's stop signal, or a closed terminal, then removes unfinished files as Ctrl-C does.
+def set_up_process() -> None:
+    """Make stop signals act as Ctrl-C does, so that a stopped run removes its unfinished files."""
     for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
         stop = getattr(signal, name, None)
         if stop and signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup

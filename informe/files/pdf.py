@@ -1,4 +1,9 @@
-"""Opening a PDF that anyone may have made."""
+"""Opening a PDF that anyone may have made, and the seal: the digests that a PDF carries of its own pages.
+
+The digests are of what a page draws, not of the file's bytes, which a signing program may write anew.
+Archived PDFs depend on every detail of how they are taken: a change needs a new version of the seal, with
+this one kept beside it.
+"""
 
 import hashlib
 import io
@@ -11,7 +16,6 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 from informe.errors import InputError
-from informe.messages import quoted
 
 if TYPE_CHECKING:
     from pypdf import PdfReader
@@ -19,6 +23,12 @@ if TYPE_CHECKING:
 ATTACHMENT = "resultados.json"
 APPLICATION = "informe"  # our entry among a PDF's private data (ISO 32000, 14.5)
 STORAGE_KEYS = frozenset({"/Length", "/Filter", "/DecodeParms"})  # how a stream is kept, not what it holds
+VERSION = 1  # of the seal
+SEAL = f"{APPLICATION}-seal"  # the seal's entry among the PDF's private data
+
+_NAME = re.compile(rb"/[^\s/<>\[\](){}%]+")
+_FONT_FILES = {"/FontFile2", "/FontFile3"}
+_IMPLICIT = {"/DefaultGray", "/DefaultRGB", "/DefaultCMYK"}  # they apply without being named
 
 # These libraries would otherwise print English tracebacks beside our own message.
 for _library in ("pypdf", "pyhanko", "pyhanko_certvalidator"):
@@ -27,49 +37,35 @@ for _library in ("pypdf", "pyhanko", "pyhanko_certvalidator"):
 
 @contextmanager
 def opened_pdf(content: bytes, name: str) -> Iterator["PdfReader"]:
+    """Open a PDF, and refuse it as damaged if anything inside the block fails."""
     from pypdf import PdfReader
 
     try:
         yield PdfReader(io.BytesIO(content))
     except Exception as error:  # a damaged file can fail anywhere in the parser
-        raise InputError(
-            f"No se puede abrir {quoted(name)}: el PDF está dañado o tiene contraseña."
-        ) from error
+        raise InputError("pdf_unreadable", name=name) from error
 
 
 def entry(dictionary: Any, key: str, default: Any = None) -> Any:
-    """Unlike `get`, it follows a reference to another object."""
+    """Return a value of a PDF dictionary. Unlike `get`, follow a reference to another object."""
     value = dictionary.get(key)
     return default if value is None else value.get_object()
 
 
 def private_note(reader: "PdfReader", application: str) -> str:
-    """Empty if there is none."""
+    """Return the text that an application keeps in the PDF's private data, or an empty one."""
     notes = entry(reader.root_object, "/PieceInfo", {})
     return str(entry(entry(notes, f"/{application}", {}), "/Private", ""))
 
 
 def is_signed(content: bytes) -> bool:
-    """A signature names the bytes that it covers, so it cannot hide in a compressed stream."""
+    """Tell whether a PDF has a signature. One names the bytes that it covers, so it is never compressed."""
     return b"/ByteRange" in content
-
-
-# MERGED: The digests that a PDF carries of its own pages, so that any later release can check them.
-# MERGED:
-# MERGED: They are of what a page draws, not of the file's bytes, which a signing program may write anew. Archived PDFs
-# MERGED: depend on every detail of how they are taken: a change needs a new `VERSION`, with this one kept beside it.
-
-VERSION = 1
-SEAL = f"{APPLICATION}-seal"  # its entry among the PDF's private data
-
-_NAME = re.compile(rb"/[^\s/<>\[\](){}%]+")
-_FONT_FILES = {"/FontFile2", "/FontFile3"}
-_IMPLICIT = {"/DefaultGray", "/DefaultRGB", "/DefaultCMYK"}  # they apply without being named
 
 
 @dataclass(frozen=True)
 class Digests:
-    """Each is a SHA-256."""
+    """The SHA-256 digests of a PDF's pages, its fonts and its attached results."""
 
     pages: tuple[str, ...]
     fonts: str  # apart, since all pages share them
@@ -78,34 +74,40 @@ class Digests:
 
 @dataclass(frozen=True)
 class Seal:
+    """The digests that a PDF had when it was printed, and what printed it."""
+
     digests: Digests
     typesetter: str  # the versions of the libraries that set the text
 
     def to_text(self) -> str:
+        """Return the seal as the JSON that the PDF stores."""
         return json.dumps({"version": VERSION, **asdict(self)})
 
 
 def blank_seal(pages: int, typesetter: str) -> Seal:
-    """As long as the real one, which can take its place in a finished file."""
+    """Return a placeholder as long as the real seal, which can then replace it in the finished file."""
     blank = "0" * 64
     return Seal(Digests((blank,) * pages, blank, blank), typesetter)
 
 
 def seal_in(pdf: bytes, name: str) -> Seal | None:
-    """None if it has none that this release can read."""
+    """Return the seal that a PDF carries, or None if it has none that this release can read."""
     with opened_pdf(pdf, name) as reader:
         text = private_note(reader, SEAL)
     try:
         stored = json.loads(text)
         if stored["version"] != VERSION:
             return None
-        found = stored["digests"]
-        return Seal(Digests(tuple(found["pages"]), found["fonts"], found["results"]), stored["typesetter"])
+        digests = stored["digests"]
+        return Seal(
+            Digests(tuple(digests["pages"]), digests["fonts"], digests["results"]), stored["typesetter"]
+        )
     except (ValueError, TypeError, KeyError, RecursionError):
         return None
 
 
 def digests_of(pdf: bytes, name: str) -> Digests:
+    """Compute the digests of a PDF as it is now."""
     with opened_pdf(pdf, name) as reader:
         hasher = _Hasher()
         pages = tuple(hasher.page(page) for page in reader.pages)
@@ -118,7 +120,7 @@ def _sha(description: object) -> str:
 
 
 def _font_program(content: bytes) -> str:
-    """But for the time at which it was saved, and the checksum that depends on it (OpenType, `head`)."""
+    """Hash an embedded font, leaving out its time of saving and its checksum (OpenType, table `head`)."""
     from fontTools.ttLib.sfnt import SFNTReader
 
     if not content.startswith((b"OTTO", b"\0\1\0\0")):
@@ -131,13 +133,14 @@ def _font_program(content: bytes) -> str:
 
 
 class _Hasher:
-    """Describes objects whatever their numbers, order of keys and compression."""
+    """A hasher of PDF objects that ignores their numbers, the order of their keys and their compression."""
 
     def __init__(self) -> None:
         self.fonts: set[tuple[str, str]] = set()
         self._known: dict[int, str] = {}
 
     def page(self, page: Any) -> str:
+        """Hash what a page draws and its geometry, and add the fonts that it uses to `fonts`."""
         contents = page.get_contents()
         content = b"" if contents is None else contents.get_data()
         paper = entry(page, "/MediaBox")
@@ -145,7 +148,7 @@ class _Hasher:
         return _sha([self._drawing(content, page), self._value(view), self._value(entry(page, "/Group"))])
 
     def _drawing(self, content: bytes, owner: Any) -> object:
-        """With the resources that it names: the others belong to other pages, or to a signature."""
+        """Describe a content stream and the resources that it names. The others are not this page's."""
         names = {name.decode("latin-1") for name in set(_NAME.findall(content))} | _IMPLICIT
         resources, used = entry(owner, "/Resources", {}), {}
         for kind in set(resources) - {"/ProcSet"}:
@@ -158,6 +161,7 @@ class _Hasher:
         return [hashlib.sha256(content).hexdigest(), used]
 
     def _value(self, value: Any) -> str:
+        """Hash an object, following references. Each referenced object is hashed only once."""
         if not hasattr(value, "idnum"):
             return _sha(self._description(value))
         if value.idnum not in self._known:
@@ -171,6 +175,7 @@ class _Hasher:
         return self._value(dictionary.get(key))
 
     def _description(self, value: Any) -> object:
+        """Describe a direct object as plain data that JSON can hold."""
         if isinstance(value, dict):
             keys = sorted(set(value) - STORAGE_KEYS - {"/Resources"})
             entries = {key: self._entry(value, key) for key in keys}

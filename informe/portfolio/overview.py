@@ -1,4 +1,7 @@
-"""What the portfolio says. The page, the workbook and the terminal all read it, so they cannot disagree."""
+"""Stored reports joined into chains by their histories, and what the portfolio says of each chain.
+
+The page, the workbook and the terminal all read one `Overview`, so they cannot disagree.
+"""
 
 import calendar
 import datetime
@@ -11,6 +14,7 @@ from pathlib import Path
 
 from informe.errors import InputError
 from informe.files.disk import read_bytes
+from informe.messages import Message
 from informe.progress import announce
 from informe.report.outline.audit import audit
 from informe.report.outline.lineup import names_in
@@ -20,14 +24,17 @@ from informe.results.data import Period, months_in
 from informe.results.storage import StoredSummary, read_report, read_stored
 from informe.wording.templating import plain_macro
 
-# MERGED: Stored reports, joined into chains by their histories.
+WORDING = "text/portfolio.j2"
+# A report without criteria has passed nothing, so it goes before those that have.
+WORST_FIRST: tuple[State | None, ...] = ("not_met", "inconclusive", None, "met")
+_LONGEST_NAME = 60
 
 _ID_IN_THE_HEADER = re.compile(rb"informe ([0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4})</span>")
 
 
 @dataclass(frozen=True)
 class Chain:
-    """A report that no other continues. Each branch of a fork is a chain, so that none hides another."""
+    """A series of audits, known by the report that no other continues. Each branch of a fork is one."""
 
     latest: Results
     file: Path  # the most readable one that holds that report
@@ -36,32 +43,35 @@ class Chain:
 
 @dataclass(frozen=True)
 class Rejected:
-    """A file that is no evidence. Not even its history is believed, or it could hide a sound report."""
+    """A file that does not open or was edited. Its history is ignored, or it could hide a sound report."""
 
     file: Path
-    error: str | None  # why it does not open; None if it does, and was edited
+    error: Message | None  # why it does not open; None if it does, and was edited
 
 
 def read_chains(paths: Sequence[Path]) -> tuple[list[Chain], list[Rejected]]:
-    """The order of the paths changes nothing. Only the results of each chain's latest stay in memory."""
+    """Group the files into chains, in whatever order they come, and set apart those that are rejected.
+
+    Only the results of each chain's latest report stay in memory.
+    """
     latest: dict[str, Results] = {}
     copies: dict[str, list[Path]] = defaultdict(list)
     continued: set[str] = set()
     rejected = []
-    for k, path in enumerate(sorted(set(paths)), 1):
-        announce(f"Leyendo el informe {k} de {len(paths)}")
-        found = _opened(path)
-        if isinstance(found, Rejected):
-            rejected.append(found)
+    for number, path in enumerate(sorted(set(paths)), 1):
+        announce(Message("step_reading_report", number=number, total=len(paths)))
+        report = _opened(path)
+        if isinstance(report, Rejected):
+            rejected.append(report)
             continue
-        copies[found.report_id].append(path)
-        for earlier in found.history:
+        copies[report.report_id].append(path)
+        for earlier in report.history:
             continued.add(earlier.report_id)
             latest.pop(earlier.report_id, None)
-        if found.report_id not in continued:
+        if report.report_id not in continued:
             # The id leaves out the date, and running a report again makes it no younger.
-            twin = latest.get(found.report_id, found)
-            latest[found.report_id] = min(twin, found, key=lambda each: each.provenance.date)
+            twin = latest.get(report.report_id, report)
+            latest[report.report_id] = min(twin, report, key=lambda each: each.provenance.date)
     branches = Counter(earlier.report_id for results in latest.values() for earlier in results.history)
     chains = [
         Chain(
@@ -76,16 +86,20 @@ def read_chains(paths: Sequence[Path]) -> tuple[list[Chain], list[Rejected]]:
 
 
 def _opened(path: Path) -> Results | Rejected:
+    """Load a report's results, or reject the file if it does not open or was edited."""
     try:
         stored = read_stored(path)
         results = stored.results()
     except InputError as error:
-        return Rejected(path, str(error))
+        return Rejected(path, error.cause)
     return results if stored.is_intact else Rejected(path, None)
 
 
 def _most_readable(copies: Sequence[Path], report_id: str) -> Path:
-    """A file of the same name may be left from another month, so it must show the same id."""
+    """Choose the file to link to: the HTML beside a copy, or else the PDF, or else the first copy.
+
+    A file of the same name may be left from another month, so it must show the same id.
+    """
     for page in (copy.with_suffix(".html") for copy in copies):
         if _id_of_page(page) == report_id:
             return page
@@ -96,48 +110,47 @@ def _most_readable(copies: Sequence[Path], report_id: str) -> Path:
 
 
 def _summarised_in(path: Path) -> str | None:
-    """The id of the report that a page or a summary shows. Neither carries results, nor is another report."""
+    """Return the id of the report that an HTML page or a summary shows, or None for any other file."""
     if path.suffix.lower() == ".html":
         return _id_of_page(path)
     try:
-        found = read_report(path)
+        stored = read_report(path)
     except InputError:
         return None
-    return found.mark.report_id if isinstance(found, StoredSummary) else None
+    return stored.mark.report_id if isinstance(stored, StoredSummary) else None
 
 
 def _id_of_page(path: Path) -> str | None:
+    """Return the report's id in the header of an HTML page, if it can be read."""
     try:
-        found = _ID_IN_THE_HEADER.search(read_bytes(path))
+        match = _ID_IN_THE_HEADER.search(read_bytes(path))
     except InputError:
         return None
-    return found[1].decode() if found else None
+    return match[1].decode() if match else None
 
 
 def _id_of_pdf(path: Path) -> str | None:
+    """Return the id of the summary or the unedited report in a PDF, if it can be read."""
     try:
-        found = read_report(path)
+        stored = read_report(path)
     except InputError:
         return None
-    if isinstance(found, StoredSummary):
-        return found.mark.report_id
-    return found.document["report_id"] if found.is_intact else None
-
-
-WORDING = "text/portfolio.j2"
-# A report without criteria has passed nothing, so it goes before those that have.
-WORST_FIRST: tuple[State | None, ...] = ("not_met", "inconclusive", None, "met")
-_LONGEST_NAME = 60
+    if isinstance(stored, StoredSummary):
+        return stored.mark.report_id
+    return stored.document["report_id"] if stored.is_intact else None
 
 
 @dataclass(frozen=True)
 class Trend:
+    """How a chain's verdict and AUC have gone over its reports."""
+
     reports: int  # those that were not given too
     streak: int  # how many in a row, up to the latest, have its verdict
     aucs: tuple[float, ...]  # of the model now under validation, in the reports that measured it
 
     @classmethod
     def of(cls, history: Sequence[Milestone]) -> "Trend":
+        """Summarise a history, which runs from the oldest report to the latest."""
         latest = history[-1]
         alike = takewhile(lambda each: each.verdict == latest.verdict, reversed(history))
         aucs = (each.auc.value for each in history if each.model == latest.model)
@@ -145,8 +158,8 @@ class Trend:
 
 
 @dataclass(frozen=True)
-class Entry:
-    """A chain, by its latest report."""
+class ChainRow:
+    """The portfolio's row for a chain, taken from its latest report."""
 
     file: Path
     report_id: str
@@ -164,64 +177,70 @@ class Entry:
 
 @dataclass(frozen=True)
 class Overview:
+    """Everything that the portfolio says on one date."""
+
     date: datetime.date
-    entries: tuple[Entry, ...]  # the worst first
+    entries: tuple[ChainRow, ...]  # the worst first
     rejected: tuple[Rejected, ...]
 
     @property
     def counts(self) -> dict[State | None, int]:
-        """Of each verdict that there is, the worst first."""
-        found = Counter(entry.verdict for entry in self.entries)
-        found["inconclusive"] += len(self.rejected)
-        return {verdict: found[verdict] for verdict in WORST_FIRST if found[verdict]}
+        """How many rows have each verdict, the worst first. A rejected file counts as inconclusive."""
+        counts = Counter(entry.verdict for entry in self.entries)
+        counts["inconclusive"] += len(self.rejected)
+        return {verdict: counts[verdict] for verdict in WORST_FIRST if counts[verdict]}
 
     @property
     def verdict(self) -> State | None:
+        """The worst verdict of any row."""
         return next(iter(self.counts))
 
     @property
-    def rows(self) -> list[Entry | Rejected]:
+    def rows(self) -> list[ChainRow | Rejected]:
+        """All the rows in order, with the rejected files after the chains that fail."""
         failed = self.counts.get("not_met", 0)
         return [*self.entries[:failed], *self.rejected, *self.entries[failed:]]
 
 
 def overview(chains: Sequence[Chain], rejected: Sequence[Rejected], date: datetime.date) -> Overview:
-    entries = [_entry(chain, date) for chain in sorted(chains, key=_audience)]
+    """Build the portfolio's rows, and sort them from the worst to the best."""
+    entries = [_row(chain, date) for chain in sorted(chains, key=_audience)]
     return Overview(date, tuple(sorted(entries, key=_urgency)), tuple(rejected))
 
 
 def _audience(chain: Chain) -> str:
-    """Templates are compiled for each audience, and only the last few are kept."""
+    """Return a key that groups chains worded alike, since only a few template engines stay cached."""
     settings = chain.latest.settings
     return repr((settings.locale, settings.currency, settings.context))
 
 
-def _urgency(entry: Entry) -> tuple[int, bool, int, Path]:
+def _urgency(entry: ChainRow) -> tuple[int, bool, int, Path]:
+    """Return the key that sorts rows by verdict, then bad news first, then the oldest first."""
     return WORST_FIRST.index(entry.verdict), not entry.is_bad_news, -entry.age, entry.file
 
 
-def _entry(chain: Chain, today: datetime.date) -> Entry:
+def _row(chain: Chain, today: datetime.date) -> ChainRow:
     results = chain.latest
-    found, names = audit(results), names_in(results)
+    changes, names = audit(results), names_in(results)
     milestone = results.milestone()
-    return Entry(
+    return ChainRow(
         file=chain.file,
         report_id=results.report_id,
         title=results.settings.title,
         model=names.model(results.models[0].name, _LONGEST_NAME),
         verdict=results.verdict,
-        change=plain_macro(results.settings, WORDING, "main_change", results, found, names=names),
-        is_bad_news=found is not None and found.is_alarm,
+        change=plain_macro(results.settings, WORDING, "main_change", results, changes, names=names),
+        is_bad_news=changes is not None and changes.is_alarm,
         trend=Trend.of((*results.history, milestone)),
         is_forked=chain.is_forked,
         date=results.provenance.date,
         period=milestone.period,
-        age=max(0, (today - _as_of(milestone)).days),
+        age=max(0, (today - _data_date(milestone)).days),
     )
 
 
-def _as_of(report: Milestone) -> datetime.date:
-    """The last day of its period, unless it was made before that period was over."""
+def _data_date(report: Milestone) -> datetime.date:
+    """Return the last day of a report's period, or the date of its run if that is earlier or it has none."""
     if report.period is None:
         return report.date
     year, month = divmod(months_in(report.period)[-1], 12)

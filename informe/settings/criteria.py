@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
-from informe.messages import quoted, suggestion
+from informe.errors import InputError
+from informe.messages import Message
 from informe.metrics.intervals import Estimate
 from informe.settings import notation
 from informe.wording.terms import term, terms
 
 Sign = Literal["≥", "≤", ">", "<"]
-Relation = Literal["ratio", "improvement"]  # over the reference group's figure; less the best other model's
+# A ratio divides by the reference group's figure. An improvement subtracts the best other model's.
+Relation = Literal["ratio", "improvement"]
 
 ANSWERED = ("flagged", "cleared")  # shares of the answers, which need no outcomes
 _RATES = ("accuracy", "sensitivity", "specificity", "fpr", "fnr", "ppv", "npv", "fdr", "false_omission_rate")
@@ -24,6 +26,8 @@ _TESTS = {"≥": operator.ge, "≤": operator.le, ">": operator.gt, "<": operato
 
 @dataclass(frozen=True)
 class Criterion:
+    """An acceptance criterion: a figure, a sign, and the bar that the figure is compared with."""
+
     figure: str  # its JSON key
     sign: Sign
     bar: float
@@ -32,93 +36,95 @@ class Criterion:
 
     @property
     def is_floor(self) -> bool:
+        """Whether the figure must be above the bar, and not below it."""
         return self.sign in ("≥", ">")
 
     def holds_for(self, value: float) -> bool:
-        """To twelve digits: 80 of 100 reaches 80 %, whatever the floats say."""
+        """Tell whether a value meets the criterion, to twelve digits, so that 80 of 100 reaches 80 %."""
         return bool(_TESTS[self.sign](float(f"{value:.12g}"), float(f"{self.bar:.12g}")))
 
-    def is_assured_by(self, found: Estimate) -> bool:
-        return self._outcomes(found) == {True}
+    def is_assured_by(self, estimate: Estimate) -> bool:
+        """Tell whether the estimate and both ends of its interval meet the criterion."""
+        return self._checks(estimate) == {True}
 
-    def is_ruled_out_by(self, found: Estimate) -> bool:
-        return self._outcomes(found) == {False}
+    def is_ruled_out_by(self, estimate: Estimate) -> bool:
+        """Tell whether the estimate and both ends of its interval fail the criterion."""
+        return self._checks(estimate) == {False}
 
-    def _outcomes(self, found: Estimate) -> set[bool]:
-        return {self.holds_for(each) for each in (found.value, found.low, found.high) if each is not None}
+    def _checks(self, estimate: Estimate) -> set[bool]:
+        return {
+            self.holds_for(each) for each in (estimate.value, estimate.low, estimate.high) if each is not None
+        }
 
 
 def criterion(rule: str) -> Criterion:
+    """Parse a criterion, refusing one that is malformed or cannot be judged."""
     # What is in brackets may hold signs, as the class «>50K» does.
     pattern = rf"([^<>=≥≤\[\]]+)(?:\[(.+)\] *)?({'|'.join(_SIGNS)})([^<>=≥≤]+)"
     parts = re.fullmatch(pattern, rule.strip("'\" "))
     if parts is None:
-        raise ValueError(
-            f"{quoted(rule)} no es un criterio. Escriba una medida, un signo (>=, <=, > o <) y un valor, "
-            'todo entre comillas: "auc>=0,75", o "fpr[zona]<=0,2" para un grupo o una clase.'
-        )
+        raise InputError("malformed_criterion", rule=rule)
     relation, figure = _measure(parts[1].strip())
     scope = parts[2].strip() if parts[2] else None
-    asked = Criterion(figure, _SIGNS[parts[3]], notation.number(parts[4]), scope, relation)
-    if fault := _fault_in(asked):
-        raise ValueError(f"en {quoted(rule)}, {fault}")
-    return asked
+    parsed = Criterion(figure, _SIGNS[parts[3]], notation.number(parts[4]), scope, relation)
+    if fault := _fault_in(parsed):
+        raise InputError("invalid_criterion", rule=rule, cause=fault)
+    return parsed
 
 
 def _measure(name: str) -> tuple[Relation | None, str]:
-    bare, relation = _bare(name), None
+    """Split a name such as `razon_de_fpr` into its relation, if it has one, and its figure's JSON key."""
+    folded, relation = _normalised(name), None
     for prefix, meaning in _PREFIXES.items():
-        if bare.startswith(prefix) and _bare(name) not in _names():  # «razón de falsas alarmas» is a rate
-            bare, relation = bare.removeprefix(prefix), meaning
+        if (
+            folded.startswith(prefix) and _normalised(name) not in _names()
+        ):  # «razón de falsas alarmas» is a rate
+            folded, relation = folded.removeprefix(prefix), meaning
     for key in ANSWERED:
-        spanish = _bare(term(key)["name"])
-        if bare in (key, spanish, spanish.replace("ñ", "n")):
+        spanish = _normalised(term(key)["name"])
+        if folded in (key, spanish, spanish.replace("ñ", "n")):
             return relation, key
-    return relation, figure_named(bare if relation else name)
+    return relation, figure_named(folded if relation else name)
 
 
-def _fault_in(asked: Criterion) -> str | None:
-    is_rate, words = asked.figure in (*_RATES, *ANSWERED), term(asked.figure)
-    if asked.relation == "ratio":
+def _fault_in(parsed: Criterion) -> Message | None:
+    """Return the reason why a well-formed criterion cannot be judged, if there is one."""
+    is_rate, words = parsed.figure in (*_RATES, *ANSWERED), term(parsed.figure)
+    if parsed.relation == "ratio":
         if not is_rate:
-            return "la razón solo se calcula para tasas, como fpr, sensibilidad, VPP o señalados."
-        if asked.scope is None:
-            return 'falta, entre corchetes, la columna de --grupo: "razon_de_fpr[zona]<=1,25".'
-        return None if asked.bar > 0 else "el valor debe ser mayor que 0: dos tasas iguales tienen razón 1."
-    if asked.relation == "improvement" and (asked.figure not in ("auc", "accuracy") or asked.scope):
-        return "solo valen «mejora_de_auc» y «mejora_de_exactitud», sin corchetes."
-    if asked.scope is not None and not (is_rate or asked.figure in ("auc", "f1")):
-        return (
-            "esa medida no se juzga por grupos ni por clases. Quite los corchetes, o use auc, F1 o una "
-            "tasa, como fpr, sensibilidad, VPP o señalados."
-        )
-    if abs(asked.bar) > 1 and (words.get("up_to_one") or words["written"] == "percent"):
-        return "esa medida nunca pasa de 1. Si es un porcentaje, escríbalo con su signo: 80%."
+            return Message("ratio_needs_a_rate")
+        if parsed.scope is None:
+            return Message("ratio_needs_a_group")
+        return None if parsed.bar > 0 else Message("ratio_not_positive")
+    if parsed.relation == "improvement" and (parsed.figure not in ("auc", "accuracy") or parsed.scope):
+        return Message("improvement_not_available")
+    if parsed.scope is not None and not (is_rate or parsed.figure in ("auc", "f1")):
+        return Message("figure_takes_no_scope")
+    if abs(parsed.bar) > 1 and (words.get("up_to_one") or words["written"] == "percent"):
+        return Message("figure_never_above_one")
     return None
 
 
 def figure_named(name: str) -> str:
-    """Its JSON key, from that or from any of its Spanish names."""
-    bare = _bare(re.sub(r"^(indicators|calibration|drift)\.", "", name))
-    if bare == "precision":
-        raise ValueError(f"{quoted(name)} puede ser dos cosas. Escriba «exactitud» o «VPP».")
-    if bare not in _names():
-        raise ValueError(
-            f"no hay ninguna medida llamada {quoted(name)}.{suggestion(bare, _names())} Valen las del "
-            "informe, como auc, gini, sensibilidad, especificidad, coste, pendiente o psi."
-        )
-    return _names()[bare]
+    """Return the JSON key of a figure, given that key or any of its Spanish names."""
+    folded = _normalised(re.sub(r"^(indicators|calibration|drift)\.", "", name))
+    if folded == "precision":
+        raise InputError("ambiguous_figure_name", name=name)
+    if folded not in _names():
+        raise InputError("unknown_figure", name=name, typed=folded, known=list(_names()))
+    return _names()[folded]
 
 
 @cache
 def _names() -> dict[str, str]:
+    """Map every normalised name and synonym of a figure to its JSON key."""
     keys = {}
     for key in (*terms()["indicators"], *terms()["measures"]):
         words = term(key)
         for name in (key, words["name"], *words.get("synonyms", ())):
-            keys[_bare(name)] = key
+            keys[_normalised(name)] = key
     return keys
 
 
-def _bare(name: str) -> str:
+def _normalised(name: str) -> str:
     return " ".join(notation.folded(name).replace("−", "-").replace("_", " ").split())

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from informe.errors import InputError
-from informe.files.text import BACKSLASHES, read_toml
-from informe.messages import quoted, suggestion
+from informe.files.text import read_toml
 from informe.options import OPTIONS
 from informe.settings.notation import key_as_typed, several
 
@@ -17,6 +16,8 @@ _KEYS = (*_OPTION_OF, "datos", "salida", "figuras")
 
 @dataclass(frozen=True)
 class Config:
+    """What a settings file holds: keywords for `evaluate`, the data to read and the files to write."""
+
     keywords: dict[str, Any] = field(default_factory=dict)
     data: list[str] = field(default_factory=list)
     outputs: list[str] = field(default_factory=list)
@@ -24,11 +25,11 @@ class Config:
 
 
 def read_config(path: Path) -> Config:
-    """Paths in the file are relative to it."""
+    """Read a settings file. The paths in it are relative to its own folder."""
 
     def beside(name: object) -> str:
         if re.search(r"[\x00-\x1f]", str(name)):  # "datos\nuevos.csv" is valid TOML
-            raise InputError(f"En {quoted(path.name)}, la ruta {quoted(name)} no es válida. {BACKSLASHES}")
+            raise InputError("config_path_invalid", file=path.name, value=name)
         return "-" if name == "-" else str(path.parent / str(name))
 
     values = _values(path)
@@ -36,9 +37,7 @@ def read_config(path: Path) -> Config:
     outputs = [beside(name) for name in several(values.pop("salida", []))]
     figures = values.pop("figuras", None)
     if figures is not None and not (isinstance(figures, str) and figures):
-        raise InputError(
-            f"En {quoted(path.name)}, «figuras» debe ser el nombre de una carpeta, entre comillas."
-        )
+        raise InputError("config_figures_not_a_folder", file=path.name)
     keywords = {}
     for key, value in values.items():
         option = _OPTION_OF[key]
@@ -47,14 +46,13 @@ def read_config(path: Path) -> Config:
 
 
 def _values(path: Path) -> dict[str, Any]:
+    """Read the file's values by normalised key, refusing an unknown or repeated one."""
     values: dict[str, Any] = {}
     for typed, value in read_toml(path).items():
         key = key_as_typed(typed)
         if key not in _KEYS:
-            raise InputError(
-                f"En {quoted(path.name)}, no existe la clave {quoted(typed)}.{suggestion(key, _KEYS)}"
-            )
+            raise InputError("config_key_unknown", file=path.name, typed=typed, key=key, known=_KEYS)
         if key in values:
-            raise InputError(f"En {quoted(path.name)}, la clave {quoted(key)} está repetida. Deje solo una.")
+            raise InputError("config_key_repeated", file=path.name, key=key)
         values[key] = value
     return values

@@ -1,4 +1,4 @@
-"""One validated Settings, from flags, a settings file or keywords."""
+"""The settings of a report, and the validation of what users give as flags, in a file or as keywords."""
 
 import math
 from collections.abc import Mapping
@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from informe.decision.policy import Limit
 from informe.errors import InputError
-from informe.messages import quoted, suggestion
-from informe.options import OPTIONS, Trait, cost_flag, keywords_with
+from informe.messages import Message
+from informe.options import OPTIONS, Trait, keywords_with
 from informe.settings import values as kind
 from informe.settings.contexts import Context, read_context
 from informe.settings.criteria import Criterion, criterion
@@ -20,10 +20,10 @@ _MOST_CLASSES_LISTED = 8  # a larger cost matrix does not fit on a page
 
 
 class Settings(BaseModel):
-    """The fields are the keywords of `options.py`, which says what each one means.
+    """The value of every option. The fields are the keywords that `options.py` declares.
 
-    What people type goes through `validated`. Built in any other way, as from stored results, the values are
-    taken as already read.
+    What people type goes through `validated`. Settings built in any other way, as from stored results, take
+    their values as already read.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
@@ -98,18 +98,20 @@ class Settings(BaseModel):
     signers: kind.Signers = ()
     templates: kind.Text | None = None
 
-    # No option: what each criterion meant when it was typed, since the glossary may change.
+    # Not an option: it keeps what each criterion meant when it was typed, since the glossary may change.
     meanings: dict[str, Criterion] = {}
 
     def cell_costs(self) -> dict[str, float | str]:
-        """Each cell's cost, or the column that holds it."""
+        """Map each cell of the confusion matrix to its cost, or to the column that holds it."""
         return {cell: getattr(self, f"cost_{cell}") or 0.0 for cell in ("tp", "fn", "fp", "tn")}
 
     @property
     def has_cost_columns(self) -> bool:
+        """Whether some cost is a column of the data, and so varies by case."""
         return any(isinstance(cost, str) for cost in self.cell_costs().values())
 
     def limits(self) -> dict[Limit, float]:
+        """Return the limits that a recommended rule must respect, by keyword."""
         return cast(dict[Limit, float], self._given_with(Trait.LIMIT))
 
     def keywords(self, trait: Trait) -> list[str]:
@@ -137,8 +139,8 @@ class Settings(BaseModel):
         return self.flags(Trait.TWO_CLASSES)
 
     def columns(self, trait: Trait = Trait.COLUMN) -> list[str]:
-        """The columns named for something other than a model, by the options that have this trait."""
-        return [name for names in self.columns_by_flag(trait).values() for name in names]
+        """List the columns named by the options that have this trait."""
+        return [name for names in self.columns_by_keyword(trait).values() for name in names]
 
     def columns_by_flag(self, trait: Trait = Trait.COLUMN) -> dict[str, list[str]]:
         found = {}
@@ -149,41 +151,42 @@ class Settings(BaseModel):
         return found
 
     def given(self) -> dict[str, Any]:
-        """Those that bear on the figures and are not at their default, by their key in informe.toml."""
+        """Return the options given that bear on the figures, by their key in informe.toml."""
         listed = set(OPTIONS) - set(keywords_with(Trait.PRESENTATION))
-        found = self.model_dump(include=listed, exclude_defaults=True)
-        if len(found.get("cost_matrix", ())) > _MOST_CLASSES_LISTED:
-            del found["cost_matrix"]
+        values = self.model_dump(include=listed, exclude_defaults=True)
+        if len(values.get("cost_matrix", ())) > _MOST_CLASSES_LISTED:
+            del values["cost_matrix"]
         if self.where:
-            found["where"] = self.where  # with its comparisons whole
-        return {OPTIONS[keyword].key: value for keyword, value in found.items()}
+            values["where"] = self.where  # with its comparisons whole
+        return {OPTIONS[keyword].key: value for keyword, value in values.items()}
 
     def paths(self) -> dict[str, Path]:
-        """The files that these settings name, by keyword."""
+        """Return the files and folders that the settings name, by keyword."""
         given = self._given_with(Trait.PATH)
         return {key: Path(value) for key, value in given.items() if OPTIONS[key].names_a_path(value)}
 
     def without(self, trait: Trait) -> Self:
-        """With the options that have this trait back at their defaults."""
+        """Return a copy in which the options that have this trait are back at their defaults."""
         fields = type(self).model_fields
         return self.model_copy(update={key: fields[key].default for key in keywords_with(trait)})
 
     def as_stored(self) -> Self:
-        """Without folders, since results travel, and without what only chooses how they are printed."""
+        """Return a copy that is safe to send: paths lose their folders, and printing options are reset."""
         names = {keyword: path.name for keyword, path in self.paths().items()}
         return self.model_copy(update=names).without(Trait.NOT_STORED)
 
     def _given_with(self, trait: Trait) -> dict[str, Any]:
+        """Return the values of the options that have this trait and are not at their default."""
         fields = type(self).model_fields
         values = {keyword: getattr(self, keyword) for keyword in keywords_with(trait)}
         return {keyword: value for keyword, value in values.items() if value != fields[keyword].default}
 
 
 def validated(keywords: Mapping[str, Any]) -> Settings:
-    """Settings from users' values, where None means that the option was not given."""
+    """Read and check the values that a user gave. None means that the option was not given."""
     for keyword in keywords:
         if keyword not in OPTIONS:
-            raise InputError(f"No existe la opción {quoted(keyword)}.{suggestion(keyword, OPTIONS)}")
+            raise InputError("unknown_option", name=keyword, known=list(OPTIONS))
     given = {key: value for key, value in keywords.items() if value is not None}
     if "context" in given:
         given["context"] = read_context(given["context"])
@@ -191,24 +194,21 @@ def validated(keywords: Mapping[str, Any]) -> Settings:
         settings = Settings.model_validate(given, context=kind.TYPED)
     except ValidationError as invalid:
         fault = invalid.errors()[0]
-        cause = fault.get("ctx", {}).get("error", f"{quoted(fault['input'])} no es un valor válido.")
-        raise _refusal(str(fault["loc"][0]), cause) from None
-    try:
+        error = fault.get("ctx", {}).get("error")  # what the value's reader raised
+        if not isinstance(error, InputError):
+            error = InputError("invalid_value", value=fault["input"])
+        with kind.blaming_option(str(fault["loc"][0])):
+            raise error from None
+    with kind.blaming_option("criteria"):
         meanings = {rule: criterion(rule) for rule in settings.criteria}
-    except ValueError as error:
-        raise _refusal("criteria", error) from None
     check_together(settings)
     return settings.model_copy(update={"meanings": meanings})
 
 
-def _refusal(keyword: str, cause: object) -> InputError:
-    return InputError(f"En {OPTIONS[keyword].flag}, {cause}")
-
-
 def check_together(settings: Settings) -> None:
-    """Refuses values that are each valid, but from which nothing can be computed."""
+    """Refuse values that are each valid, but that contradict one another or lack a companion."""
     if settings.truth_file is not None and settings.id is None:
-        raise InputError("Falta --id: la columna por la que se unen los datos con --fichero-real.")
+        raise InputError("truth_file_needs_id")
     cells = (settings.cost_fp, settings.cost_fn, settings.cost_tp, settings.cost_tn)
     if any(cost is not None for cost in cells):
         _check_costs(settings)
@@ -219,52 +219,34 @@ def check_together(settings: Settings) -> None:
 
 
 def _check_omissions(settings: Settings) -> None:
+    """Refuse to omit a section that the signers or the conclusions need."""
     if "signatures" in settings.omit and (settings.signers or settings.conclusions):
-        given = "--firmante" if settings.signers else "--conclusiones"
-        raise InputError(
-            f"No se puede combinar {given} con --omitir para el apartado de las conclusiones y las firmas. "
-            "Quite una de las dos opciones."
-        )
+        raise InputError("signatures_omitted", keyword="signers" if settings.signers else "conclusions")
     if "criteria" in settings.omit and settings.criteria and settings.signers:
-        raise InputError(
-            "Con --firmante, --omitir no puede quitar «Criterios de aceptación»: se firmaría un dictamen sin "
-            "ver en qué se basa."
-        )
+        raise InputError("signed_criteria_omitted")
 
 
 def _check_review(settings: Settings) -> None:
     if settings.cost_review is None:
         if settings.review_capacity is not None:
-            raise InputError(
-                "Falta --coste-revision: sin saber cuánto cuesta revisar un caso, --capacidad-revision no "
-                "limita nada."
-            )
+            raise InputError("review_capacity_needs_fee")
     elif settings.cost_fp is None and settings.cost_matrix is None:
-        raise InputError(
-            "Para saber si compensa pagar --coste-revision hace falta el coste de los errores. Indique "
-            "--coste-fp y --coste-fn, o --matriz-costes si hay más de dos clases."
-        )
+        raise InputError("review_needs_error_costs")
 
 
 def _check_rule_by_case(settings: Settings) -> None:
     if settings.cost_review is not None:
-        raise InputError(
-            "No se puede combinar --regla por-caso con --coste-revision. Genere un informe con cada una y "
-            "compare sus costes."
-        )
+        raise InputError("rule_by_case_with_review")
     if not settings.has_cost_columns:
-        raise InputError(
-            "Con --regla por-caso, el umbral depende de los costes de cada caso, así que alguno debe ser una "
-            "columna de los datos. Indíquela en --coste-fn o en --coste-fp, o quite --regla."
-        )
+        raise InputError("rule_by_case_needs_cost_column")
 
 
 def _check_costs(settings: Settings) -> None:
+    """Refuse two-class costs that are incomplete, that reward an error, or under which no error matters."""
     if settings.cost_matrix is not None:
-        raise InputError("Los costes están dos veces. Use --matriz-costes, o --coste-fp y --coste-fn.")
+        raise InputError("costs_given_twice")
     if settings.cost_fp is None or settings.cost_fn is None:
-        missing = cost_flag("fp" if settings.cost_fp is None else "fn")
-        raise InputError(f"Falta {missing}: para decidir hace falta el coste de los dos errores.")
+        raise InputError("error_cost_missing", keyword="cost_fp" if settings.cost_fp is None else "cost_fn")
     costs = settings.cell_costs()
     stakes = []
     for wrong, right in (("fp", "tn"), ("fn", "tp")):
@@ -273,10 +255,6 @@ def _check_costs(settings: Settings) -> None:
             stakes.append(0.0 if error == hit else math.inf)
             continue
         if error < hit:
-            raise InputError(
-                f"Con estos costes, equivocarse ({cost_flag(wrong)}) sale más barato que acertar "
-                f"({cost_flag(right)}), y lo mejor sería fallar a propósito. Un perjuicio es un coste "
-                "positivo; una ganancia, uno negativo."
-            )
+            raise InputError("error_cheaper_than_hit", wrong=f"cost_{wrong}", right=f"cost_{right}")
         stakes.append(error - hit)
-    kind.refuse_petty_costs(max(stakes), "--coste-fp y --coste-fn")
+    kind.refuse_petty_costs(max(stakes), Message("options_named", keywords=["cost_fp", "cost_fn"]))

@@ -1,12 +1,13 @@
-"""The kinds of value that settings take.
+"""The types of the settings' values, each with a reader for what people type.
 
-Each has a reader for what people type, which may grow stricter from one release to the next. Stored settings
-skip it, and meet only the type and its bounds: what keeps an untrusted value from harming a page or a sum.
+A reader may grow stricter from one release to the next. Stored settings skip it, and are only checked against
+the type and its bounds, which keep an untrusted value from harming a page or a sum.
 """
 
 import csv
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Annotated, Any, Literal
 
 from babel import localedata
@@ -27,7 +28,7 @@ from informe.maxima import (
     MOST_LEVELS,
     MOST_SIGNERS,
 )
-from informe.messages import listed, quoted
+from informe.messages import Message
 from informe.settings import notation
 from informe.settings.notation import Comparison, Condition, comparison_in, sections_to_omit
 
@@ -37,7 +38,18 @@ DeclaredKind = Literal[Kind, "logit"]  # logits are probabilities by the time th
 TYPED = "typed"  # the validation context of values that come from a person
 
 
+@contextmanager
+def blaming_option(keyword: str) -> Iterator[None]:
+    """Nest a refusal raised inside the block in one that names the option whose value was being read."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError("invalid_option", error.choices, keyword=keyword, cause=error.cause) from None
+
+
 def _typed(read: Callable[[Any], object]) -> BeforeValidator:
+    """Return a validator that applies `read` to typed values, and passes stored ones through."""
+
     def read_if_typed(value: Any, info: ValidationInfo) -> object:
         return read(value) if info.context == TYPED else value
 
@@ -46,26 +58,26 @@ def _typed(read: Callable[[Any], object]) -> BeforeValidator:
 
 def _text(value: Any) -> str:
     if isinstance(value, list | tuple | dict):
-        raise ValueError("solo se admite un valor, no una lista.")
+        raise InputError("list_for_one_value")
     return str(value)
 
 
-def _pairs(value: Any, form: str) -> list[tuple[str, Any]]:
-    """From a mapping, or from texts of the form COL=VALUE."""
+def _pairs(value: Any, form: str | Message) -> list[tuple[str, Any]]:
+    """Read (column, value) pairs from a mapping or from COL=VALUE texts. A refusal shows `form`."""
     if isinstance(value, Mapping):
         return [(str(column), item) for column, items in value.items() for item in notation.several(items)]
     split = str.rpartition if form == "COL=TIPO" else str.partition  # a label may hold an =, and a kind not
     pairs = []
     for text in _names(value):
         if "=" not in text:
-            raise ValueError(f"{quoted(text)} debe tener la forma {form}.")
+            raise InputError("malformed_pair", text=text, form=form)
         column, _, item = split(text, "=")
         pairs.append((column.strip(), item))
     return pairs
 
 
-def _for_a_model(item: Any) -> tuple[str, Any]:
-    """From COL=VALUE, or from a bare value, which serves every model."""
+def _model_and_value(item: Any) -> tuple[str, Any]:
+    """Split COL=VALUE into a model and its value. A bare value is for every model."""
     if not isinstance(item, str):
         return EVERY_MODEL, item
     column, _, value = item.rpartition("=")
@@ -77,32 +89,33 @@ def _names(value: Any) -> tuple[str, ...]:
 
 
 def _one_of(spanish: Mapping[str, str]) -> Callable[[Any], str]:
-    """Takes the Spanish word, or the English one that the results store."""
+    """Return a reader that takes one of these Spanish words, or its English code, and gives the code."""
     known = {key: key for key in spanish.values()}
     known |= {notation.folded(name): key for name, key in spanish.items()}
 
     def translate(value: Any) -> str:
         word = notation.folded(str(value)).replace("ano", "año")
         if word not in known:
-            raise ValueError(f"{quoted(value)} no es válido. Use {listed(spanish, 'o')}.")
+            raise InputError("not_among_the_words", value=value, words=list(spanish))
         return known[word]
 
     return translate
 
 
 def _thresholds(value: Any) -> dict[str, float | str]:
+    """Read each model's threshold, refusing two different ones for the same model."""
     if isinstance(value, Mapping):
         return {str(column): _number_or_label(cut) for column, cut in value.items()}
-    found: dict[str, float | str] = {}
-    for column, typed in map(_for_a_model, notation.several(value)):
+    thresholds: dict[str, float | str] = {}
+    for column, typed in map(_model_and_value, notation.several(value)):
         cut = _number_or_label(typed)
-        if found.setdefault(column, cut) != cut:
-            raise ValueError("hay dos umbrales para el mismo modelo. Dé uno por modelo, como COL=T.")
-    return found
+        if thresholds.setdefault(column, cut) != cut:
+            raise InputError("two_thresholds_for_a_model")
+    return thresholds
 
 
 def _number_or_label(value: Any) -> float | str:
-    """Only the data tell whether the model has ordered labels."""
+    """Read a threshold as a number, or keep it as a label. Only the data tell whether a label is valid."""
     if isinstance(value, str) and value.strip() and not notation.readings(value):
         return value.strip()
     return notation.number(value)
@@ -110,27 +123,28 @@ def _number_or_label(value: Any) -> float | str:
 
 def _units(value: Any) -> dict[str, str]:
     if not isinstance(value, Mapping):
-        value = dict(map(_for_a_model, _names(value)))
+        value = dict(map(_model_and_value, _names(value)))
     return {str(column): _at_most(_line(unit), LONGEST_UNIT) for column, unit in value.items()}
 
 
 def _model_names(value: Any) -> dict[str, str]:
+    """Read the name that the report gives each model."""
     pairs = value.items() if isinstance(value, Mapping) else map(_model_and_name, _names(value))
-    found: dict[str, str] = {}
+    names: dict[str, str] = {}
     for model, typed in pairs:
         name = "" if typed is None else _line(typed)
         if not notation.folded(name):
-            raise ValueError(f"el nombre de {quoted(model)} está vacío.")
-        if found.setdefault(str(model), name) != name:
-            raise ValueError(f"hay dos nombres para {quoted(model)}. Deje solo uno.")
-    return found
+            raise InputError("empty_model_name", model=model)
+        if names.setdefault(str(model), name) != name:
+            raise InputError("two_names_for_a_model", model=model)
+    return names
 
 
 def _model_and_name(text: str) -> tuple[str, str]:
     """Split at the first = outside brackets, since both sides may hold one: `P(y=1)=Vecinos, k=5`."""
-    masked = re.sub(r"\([^()]*\)|\[[^\[\]]*\]", lambda found: " " * len(found[0]), text)
+    masked = re.sub(r"\([^()]*\)|\[[^\[\]]*\]", lambda match: " " * len(match[0]), text)
     if (at := masked.find("=")) < 0:
-        raise ValueError(f"{quoted(text)} debe tener la forma COL=TEXTO.")
+        raise InputError("malformed_pair", text=text, form="COL=TEXTO")
     return text[:at].strip(), text[at + 1 :]
 
 
@@ -142,7 +156,7 @@ def _kinds(value: Any) -> dict[str, str]:
 
 
 def _labels(value: Any) -> tuple[str, ...]:
-    """As text, it is a line of CSV: a label that holds a comma goes in double quotes."""
+    """Read a list of labels. A text is a line of CSV, so a label with a comma goes in double quotes."""
     if isinstance(value, str):
         value = next(csv.reader([_at_most(" ".join(value.split()), LONGEST_PROSE)], skipinitialspace=True))
     return tuple(name.strip() for name in _names(value))
@@ -151,113 +165,107 @@ def _labels(value: Any) -> tuple[str, ...]:
 def _class_order(value: Any) -> tuple[str, ...]:
     classes = _labels(value)
     if len(classes) < 2 or not all(classes):
-        raise ValueError("hacen falta dos clases o más, separadas por comas: gato,pato,perro.")
+        raise InputError("class_order_too_short")
     return classes
 
 
 def _orders(value: Any) -> dict[str, tuple[str, ...]]:
-    found: dict[str, tuple[str, ...]] = {}
+    """Read each column's labels, from lowest to highest."""
+    orders: dict[str, tuple[str, ...]] = {}
     for column, typed in value.items() if isinstance(value, Mapping) else _pairs(value, "COL=A,B,C"):
         levels = _labels(typed)
         if not (2 <= len(levels) <= MOST_LEVELS and all(levels)):
-            raise ValueError(
-                f"{quoted(column)} necesita entre 2 y {MOST_LEVELS} etiquetas, de menor a mayor y separadas "
-                "por comas: bajo,medio,alto."
-            )
-        if found.setdefault(str(column), levels) != levels:
-            raise ValueError(f"hay dos órdenes para {quoted(column)}. Deje solo uno.")
-    return found
+            raise InputError("order_of_bad_length", column=column, most=MOST_LEVELS)
+        if orders.setdefault(str(column), levels) != levels:
+            raise InputError("two_orders_for_a_column", column=column)
+    return orders
 
 
 def _partition(value: Any) -> dict[str, str]:
+    """Read the one column and value that select the rows to judge."""
     pairs = _pairs(value, "COL=VALOR")
     if len(pairs) > 1:
-        raise ValueError("solo se admite una columna con un valor: el de las filas que se juzgan.")
+        raise InputError("several_partition_values")
     return {column: str(item) for column, item in pairs}
 
 
 def _filters(value: Any) -> dict[str, list[Condition]]:
-    """Only texts compare: the values of a mapping are labels, whatever they look like."""
-    found: dict[str, list[Condition]] = {}
+    """Read each column's conditions. Only texts may compare: the values of a mapping are always labels."""
+    conditions: dict[str, list[Condition]] = {}
     if isinstance(value, Mapping):
         for column, item in _pairs(value, "COL=VALOR"):
-            found.setdefault(column, []).append(item if isinstance(item, Comparison) else str(item))
-        return found
+            conditions.setdefault(column, []).append(item if isinstance(item, Comparison) else str(item))
+        return conditions
     for text in _names(value):
-        column, condition = comparison_in(text) or _pairs(text, "COL=VALOR o COL>=LÍMITE")[0]
-        found.setdefault(column, []).append(condition)
-    return found
+        column, condition = comparison_in(text) or _pairs(text, Message("form_of_a_filter"))[0]
+        conditions.setdefault(column, []).append(condition)
+    return conditions
 
 
 def _bands(value: Any) -> dict[str, list[float]]:
-    found: dict[str, set[float]] = {}
+    """Read each column's cut points, and sort them."""
+    cuts_of: dict[str, set[float]] = {}
     for column, cut in _pairs(value, "COL=CORTE"):
         if isinstance(cut, str) and not notation.readings(cut):
-            raise ValueError(f"{quoted(cut)} no es un número. Repita la opción con cada corte: edad=40.")
-        found.setdefault(column, set()).add(notation.number(cut))
-    if any(len(cuts) >= MOST_GROUPS for cuts in found.values()):
-        raise ValueError(f"se admiten hasta {MOST_GROUPS} tramos por columna.")
-    return {column: sorted(cuts) for column, cuts in found.items()}
+            raise InputError("cut_not_a_number", value=cut)
+        cuts_of.setdefault(column, set()).add(notation.number(cut))
+    if any(len(cuts) >= MOST_GROUPS for cuts in cuts_of.values()):
+        raise InputError("too_many_bands", most=MOST_GROUPS)
+    return {column: sorted(cuts) for column, cuts in cuts_of.items()}
 
 
 def _references(value: Any) -> dict[str, str]:
-    found: dict[str, str] = {}
+    """Read each column's reference group."""
+    references: dict[str, str] = {}
     for column, group in _pairs(value, "COL=VALOR"):
-        if found.setdefault(column, str(group)) != str(group):
-            raise ValueError(f"hay dos grupos de referencia para {quoted(column)}. Deje solo uno.")
-    return found
+        if references.setdefault(column, str(group)) != str(group):
+            raise InputError("two_reference_groups", column=column)
+    return references
 
 
 def _cost(value: Any) -> float | str:
-    """A number, or else the name of a column."""
+    """Read a cost, which is a number or else the name of a column."""
     if isinstance(value, str) and not notation.readings(value):
         return value
-    return cost_in_range(value)
+    return _cost_in_range(value)
 
 
-def cost_in_range(value: Any) -> float:
+def _cost_in_range(value: Any) -> float:
+    """Read a number, refusing one too large or too small to compute costs with."""
     cost = notation.number(value)
     if abs(cost) > LARGEST_COST:
-        raise ValueError(f"{quoted(value)} es demasiado grande. Exprese los costes en una unidad mayor.")
+        raise InputError("cost_too_large", value=value)
     if 0 < abs(cost) < LEAST_COST:
-        raise ValueError(f"{quoted(value)} es demasiado pequeño. Ponga 0, o use una unidad menor.")
+        raise InputError("cost_too_small", value=value)
     return cost
 
 
-def refuse_petty_costs(dearest_error: float, flags: str) -> None:
-    """Given what that error adds to the cost of the right answer."""
-    if dearest_error == 0:
-        raise InputError(f"Con estos costes da igual acertar que equivocarse. Revise {flags}.")
-    if dearest_error < LEAST_STAKE:
-        raise InputError(
-            f"Con estos costes, ningún error añade ni una millonésima. Exprese {flags} en una unidad menor."
-        )
-
-
 def _fee(value: Any) -> float:
+    """Read the cost of a review, which is one number, zero or more."""
     fee = _cost(value)
     if isinstance(fee, str):
-        raise ValueError(f"{quoted(value)} no es un número. Indique un solo coste para todos los casos.")
+        raise InputError("fee_not_a_number", value=value)
     if fee < 0:
-        raise ValueError(f"{quoted(value)} es negativo. Indique lo que cuesta revisar un caso: 0 o más.")
+        raise InputError("negative_fee", value=value)
     return fee
 
 
 def _rule(value: Any) -> str | None:
-    """The default is stored as nothing, so that naming it leaves a report's id alone."""
+    """Read the kind of rule. The default becomes None, so that naming it does not change a report's id."""
     kind = _one_of({"umbral": "threshold", "por-caso": "per_case"})(value)
     return None if kind == "threshold" else kind
 
 
 def _cost_matrix(value: Any) -> Any:
+    """Read a cost matrix from a data frame or nested mappings, or keep the name of its file."""
     if hasattr(value, "to_dict"):  # a data frame, with the real classes as its index
         value = value.to_dict("index")
     if not isinstance(value, Mapping):
         return _text(value)
     if not all(isinstance(row, Mapping) for row in value.values()):
-        raise ValueError("cada clase real debe llevar el coste de cada clase predicha.")
+        raise InputError("cost_matrix_not_nested")
     return {
-        str(real): {str(said): cost_in_range(cost) for said, cost in row.items()}
+        str(real): {str(predicted): _cost_in_range(cost) for predicted, cost in row.items()}
         for real, row in value.items()
     }
 
@@ -265,31 +273,30 @@ def _cost_matrix(value: Any) -> Any:
 def _share(value: Any) -> float:
     share = notation.number(value)
     if not 0 <= share <= 1:
-        raise ValueError(
-            f"{quoted(value)} no es una proporción. Escriba un valor de 0 a 1, o un porcentaje como 5%."
-        )
+        raise InputError("not_a_share", value=value)
     return share
 
 
 def _prevalence(value: Any) -> float:
     share = _share(value)
     if not LEAST_PREVALENCE <= share <= 1 - LEAST_PREVALENCE:
-        raise ValueError(f"con {quoted(value)} solo quedaría una clase. Si quería decir un 1 %, escriba 1%.")
+        raise InputError("prevalence_leaves_one_class", value=value)
     return share
 
 
 def _volume(value: Any) -> int:
     cases = notation.number(value)
     if not (1 <= cases <= LARGEST_COST and cases.is_integer()):
-        raise ValueError(f"{quoted(value)} no es un número de casos. Escriba un entero, como 250000.")
+        raise InputError("not_a_volume", value=value)
     return int(cases)
 
 
 def _region(value: Any) -> str:
+    """Read a Spanish-speaking locale, such as `es_MX`, `es-mx` or `MX`."""
     written = str(value).strip().replace("-", "_").upper()
     country = written.removeprefix("ES_").partition(".")[0]  # es_MX.UTF-8 is es_MX
     if not _is_region(f"es_{country}"):
-        raise ValueError(f"{quoted(value)} no es una región de habla española, como es_ES, es_MX o es_AR.")
+        raise InputError("unknown_region", value=value)
     return f"es_{country}"
 
 
@@ -297,7 +304,8 @@ def _is_region(name: str) -> bool:
     return bool(re.fullmatch(r"es_\w{2,3}", name)) and localedata.exists(name)
 
 
-def _known_to_the_formatter(name: str) -> str:
+def _checked_region(name: str) -> str:
+    """Return a locale's name if numbers can be formatted for it. Stored settings meet this check too."""
     if not _is_region(name):
         raise ValueError("no such locale")
     return name
@@ -306,51 +314,65 @@ def _known_to_the_formatter(name: str) -> str:
 def _currency(value: Any) -> str:
     code = str(value).strip().upper().replace("€", "EUR")
     if not is_currency(code):
-        raise ValueError(f"{quoted(value)} no es un código de moneda ISO 4217, como EUR, USD o MXN.")
+        raise InputError("unknown_currency", value=value)
     return code
 
 
 def _colour(value: Any) -> str:
+    """Read a hexadecimal colour as `#rrggbb`."""
     digits = str(value).strip().lower().removeprefix("#")
     if not re.fullmatch(r"[0-9a-f]{6}|[0-9a-f]{3}", digits):
-        raise ValueError(f"{quoted(value)} no es un color. Escríbalo en hexadecimal, como #12395b.")
+        raise InputError("not_a_colour", value=value)
     if len(digits) == 3:
         digits = "".join(2 * digit for digit in digits)
     return f"#{digits}"
 
 
 def _at_most(text: str, most: int) -> str:
+    """Return the text, refusing it if it is longer than `most` characters."""
     if len(text) > most:
-        raise ValueError(f"el texto tiene {len(text)} caracteres, y el máximo es {most}. Acórtelo.")
+        raise InputError("text_too_long", length=len(text), most=most)
     return text
 
 
 def _line(value: Any) -> str:
+    """Read a short text, and put it on one line."""
     return _at_most(" ".join(_text(value).split()), LONGEST_LINE)
 
 
 def _prose(value: Any) -> str:
-    """A list is a text of several paragraphs."""
+    """Read a long text. The items of a list become its paragraphs."""
     return _at_most("\n\n".join(_names(value)).strip(), LONGEST_PROSE)
 
 
 def _sections(value: Any) -> tuple[str, ...]:
-    """Their ids, sorted, so that the order of the flags does not change the report's id."""
+    """Read headings as ids of sections, sorted so that their order does not change the report's id."""
     return tuple(sorted({key for name in notation.several(value) for key in sections_to_omit(_text(name))}))
 
 
 def _signers(value: Any) -> tuple[str, ...]:
     roles = tuple(map(_line, notation.several(value)))
     if len(roles) > MOST_SIGNERS or not all(roles):
-        raise ValueError(f"se admiten hasta {MOST_SIGNERS} cargos, y ninguno puede estar vacío.")
+        raise InputError("bad_signers", most=MOST_SIGNERS)
     return roles
 
 
 def _criteria(value: Any) -> tuple[str, ...]:
     rules = tuple(dict.fromkeys(map(_line, notation.several(value))))
     if len(rules) > MOST_CRITERIA:
-        raise ValueError(f"se admiten hasta {MOST_CRITERIA} criterios.")
+        raise InputError("too_many_criteria", most=MOST_CRITERIA)
     return rules
+
+
+def refuse_petty_costs(largest_stake: float, source: Message) -> None:
+    """Refuse costs under which no error matters. `source` names the options that gave them.
+
+    An error's stake is what it costs over the right answer.
+    """
+    if largest_stake == 0:
+        raise InputError("costs_without_stakes", source=source)
+    if largest_stake < LEAST_STAKE:
+        raise InputError("stakes_too_small", source=source)
 
 
 Text = Annotated[str, _typed(_text)]
@@ -383,7 +405,7 @@ Volume = Annotated[int, Field(ge=1, le=int(LARGEST_COST)), _typed(_volume)]
 
 Colour = Annotated[str, Field(pattern=r"^#[0-9a-f]{6}$"), _typed(_colour)]  # it goes into a style sheet
 Currency = Annotated[str, Field(pattern=r"^[A-Z]{3}$"), _typed(_currency)]
-Region = Annotated[str, AfterValidator(_known_to_the_formatter), _typed(_region)]
+Region = Annotated[str, AfterValidator(_checked_region), _typed(_region)]
 
 DecimalMark = Annotated[Literal[",", "."], _typed(_one_of({"coma": ",", "punto": "."}))]
 Engine = Annotated[Literal["duckdb", "spark"], _typed(_one_of({"duckdb": "duckdb", "spark": "spark"}))]

@@ -18,46 +18,52 @@ _THREE_DIGITS = Context(prec=3, rounding=ROUND_HALF_UP)
 
 @dataclass(frozen=True)
 class Formatter:
-    """Thousands are set off by a space, from five digits up: a point or a comma would read two ways."""
+    """The ways of writing numbers and dates for one region and currency.
+
+    Thousands are set off by a space, from five digits up, because a point or a comma would read two ways.
+    """
 
     locale: str = "es_ES"
     currency: str | None = None
 
     @cached_property
     def mark(self) -> str:
+        """The region's decimal mark."""
         return get_decimal_symbol(self.locale)
 
     def count(self, value: float) -> str:
-        """Of cases, or a sum of weights, which keeps three digits however small it is."""
+        """Write a number of cases, or a sum of weights, which keeps three digits however small it is."""
         is_whole = abs(value) >= 100 or value == round(value)
-        return self._written(_rounded(value, 0)) if is_whole else self.significant(value)
+        return self._digits(_rounded(value, 0)) if is_whole else self.significant(value)
 
     def decimal(self, value: float | None, places: int = 3) -> str:
-        """An index such as the AUC. Places are added rather than let 0.9996 pass for 1."""
+        """Write an index such as the AUC, adding places rather than let 0.9996 pass for 1."""
         if value is None:
             return UNDEFINED
         while abs(_rounded(value, places)) == 1 and 1 - abs(value) > 1e-12:
             places += 1
-        return self._written(_rounded(value, places))
+        return self._digits(_rounded(value, places))
 
     def percent(self, share: float | None, places: int = 1) -> str:
-        """Places are added rather than let a few pass for none, or nearly all for all."""
+        """Write a share as a percentage, adding places rather than round it to 0 % or 100 %."""
         if share is None:
             return UNDEFINED
         if share in (0, 1):
             places = 0
         while _rounded(share, places + 2) in (0, 1) and min(abs(share), abs(1 - share)) > 1e-15:
             places += 1
-        return f"{self._written(_rounded(share, places + 2).scaleb(2, _EXACT))}{SPACE}%"
+        return f"{self._digits(_rounded(share, places + 2).scaleb(2, _EXACT))}{SPACE}%"
 
     def per_hundred(self, ratio: float, places: int = 0) -> str:
-        return self._written(_rounded(100 * ratio, places))
+        """Write a ratio times 100, with no percent sign."""
+        return self._digits(_rounded(100 * ratio, places))
 
     def points(self, gap: float) -> str:
-        """A difference of shares, in percentage points."""
+        """Write a difference of shares in percentage points, with its sign."""
         return ("+" if round(gap, 3) > 0 else "") + self.decimal(round(100 * gap, 1), 1)
 
     def p_value(self, p: float | None) -> str:
+        """Write a p-value to three places, or as «< 0,001» or «> 0,999»."""
         if p is not None and p < 0.001:
             return f"<{SPACE}{self.decimal(0.001)}"
         if p is not None and 0.999 < p < 1:
@@ -65,46 +71,47 @@ class Formatter:
         return self.decimal(p)
 
     def significant(self, value: float | None, digits: int = 3) -> str:
-        """With at least this many digits, and no zeros at the end."""
+        """Write a number to this many significant digits, but keep its whole part and drop final zeros."""
         if value is None:
             return UNDEFINED
-        return self._written(_rounded(value, _places(value, digits)).normalize(_EXACT))
+        return self._digits(_rounded(value, _places(value, digits)).normalize(_EXACT))
 
     def at_most(self, bound: float) -> str:
-        """Two digits, never rounded down."""
+        """Write an upper bound to two significant digits, rounding up."""
         return self.significant(float(_TWO_DIGITS_UP.create_decimal(f"{bound:.16g}")), 2)
 
     def exact(self, value: float) -> str:
-        """A number that the user gave, with all its digits."""
-        return self._written(_unambiguous(Decimal(f"{value:.15g}")))
+        """Write a number that the user gave, with all its digits."""
+        return self._digits(_unambiguous(Decimal(f"{value:.15g}")))
 
     def threshold(self, value: float) -> str:
-        """Every digit, in a form that can be typed back."""
+        """Write a threshold with every digit, in a form that can be typed back."""
         number = _unambiguous(Decimal(repr(value)))
         text = f"{number:f}" if -9 < number.adjusted() < 16 else f"{number:e}"
         return text.replace(".", self.mark).replace("-", "−")
 
     def amount(self, value: float | None) -> str:
-        """A computed cost: cents where they matter, and three digits however small it is."""
+        """Write a computed cost with no currency: cents where they matter, and at least three digits."""
         if value is None:
             return UNDEFINED
         places = 0 if abs(value) >= 1000 or abs(value - round(value)) < 1e-12 else max(2, _places(value, 3))
-        return self._written(_rounded(value, places))
+        return self._digits(_rounded(value, places))
 
     def cost(self, value: float | None) -> str:
+        """Write a computed cost with its currency."""
         return UNDEFINED if value is None else self.priced(self.amount(value))
 
     def total(self, value: float) -> str:
-        """An estimated sum of costs, where cents would be false precision."""
+        """Write an estimated sum of costs to three digits, since cents would be false precision."""
         return self.priced(self.significant(float(_THREE_DIGITS.create_decimal(f"{value:.16g}"))))
 
     def money(self, rounded: Decimal) -> str:
-        """A cost that the outline has rounded."""
+        """Write a cost that is already rounded. With a currency, tenths are shown as cents."""
         is_in_tenths = self.currency is not None and rounded.as_tuple().exponent == -1
-        return self.priced(self._written(rounded.quantize(Decimal("0.01")) if is_in_tenths else rounded))
+        return self.priced(self._digits(rounded.quantize(Decimal("0.01")) if is_in_tenths else rounded))
 
     def beside(self, value: float | None, bar: float, style: str) -> str:
-        """With as many digits as it takes to show which side of the bar it is on."""
+        """Write a figure with as many digits as it takes to show which side of the bar it is on."""
         write = {"percent": self.percent, "decimal": self.decimal}.get(style, self.significant)
         digits = 1 if style == "percent" else 3
         while value is not None and digits < 12 and f"{value:.12g}" != f"{bar:.12g}":
@@ -118,15 +125,15 @@ class Formatter:
         return self.priced(text) if style == "cost" and value is not None else text
 
     def exact_sum(self, value: float) -> str:
-        """A sum of the user's own costs, to the cent or finer."""
+        """Write a sum of the user's own costs, to the cent or finer."""
         return self.priced(self.exact(float(f"{value:.{max(6, len(str(round(value))) + 2)}g}")))
 
     def share(self, value: float) -> str:
-        """A share that the user gave, with all its digits."""
+        """Write a share that the user gave as a percentage, with all its digits."""
         return f"{self.exact(100 * value)}{SPACE}%"
 
     def priced(self, number: str) -> str:
-        """The written number with the currency's symbol, if there is one, where the region puts it."""
+        """Add the currency's symbol, if there is one, to a written number, where the region puts it."""
         if self.currency is None:
             return number
         symbol = get_currency_symbol(self.currency, self.locale)
@@ -136,28 +143,32 @@ class Formatter:
         return f"{sign}{symbol}{SPACE if symbol[-1].isalpha() else ''}{digits}"
 
     def date(self, day: datetime.date) -> str:
+        """Write a date with its month in full."""
         return format_date(day, "long", self.locale)
 
     def short_date(self, day: datetime.date) -> str:
+        """Write a date with its month abbreviated."""
         return format_date(day, "medium", self.locale)
 
-    def _written(self, number: Decimal) -> str:
+    def _digits(self, number: Decimal) -> str:
+        """Write a rounded number with the decimal mark, spaced thousands and a true minus sign."""
         size = number.copy_abs()
         text = f"{size:,f}".replace(",", SPACE) if size >= 10_000 else f"{size:f}"
         return ("−" if number < 0 else "") + text.replace(".", self.mark)
 
 
 def _rounded(value: float, places: int) -> Decimal:
-    """Half up, as on paper. Sixteen digits first, so that float noise does not decide a half."""
+    """Round half up, as on paper. Sixteen digits are taken first, so float noise cannot decide a half."""
     return Decimal(f"{value:.16g}").quantize(Decimal(1).scaleb(-places), context=_EXACT)
 
 
 def _places(value: float, digits: int) -> int:
+    """Return how many decimal places show this many significant digits."""
     return max(0, digits - 1 - Decimal(f"{value:.{digits}g}").adjusted()) if value else 0
 
 
 def _unambiguous(number: Decimal) -> Decimal:
-    """1.234 gains a zero, so that nobody reads it as a thousand and more."""
+    """Drop final zeros, but turn 1.234 into 1.2340, so that nobody reads it as a thousand and more."""
     number = number.normalize(_EXACT)
     if number.as_tuple().exponent == -3 and 1 <= number.copy_abs() < 1000:
         return number.quantize(Decimal("0.0001"), context=_EXACT)

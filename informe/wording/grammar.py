@@ -1,4 +1,4 @@
-"""What the templates need to make words agree, and to name things."""
+"""The reader's own words for cases and errors, and the template filters that make words agree."""
 
 import re
 import tomllib
@@ -15,23 +15,22 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 from informe.messages import joined
 from informe.wording.names import Names
 
-# MERGED: The reader's own words for cases and errors, which agree in gender and number.
-
 Words = Annotated[str, StringConstraints(min_length=1)]
 Sentence = Annotated[str, StringConstraints(min_length=1)]
 
 # With the matrix's indicators, these are the figures that a context may bring forward.
 MEASURES_OF_ORDER = ("auc", "gini", "ks", "partial_auc", "average_precision")
+_SURNAMES = ("Gini",)
 
 
-class _Entry(BaseModel):
-    """The aliases are Spanish because users write them."""
+class _SpanishKeyed(BaseModel):
+    """A frozen model whose fields have Spanish aliases, because users write them in a context's file."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", validate_by_name=True, defer_build=True)
 
 
-class Noun(_Entry):
-    """A noun, with any adjectives."""
+class Noun(_SpanishKeyed):
+    """A noun with any adjectives, and the forms that must agree with it in gender and number."""
 
     one: Words = Field(alias="singular")
     many: Words = Field(alias="plural")
@@ -39,9 +38,11 @@ class Noun(_Entry):
     is_person: bool = Field(False, alias="persona")
 
     def of(self, count: float) -> str:
+        """Return the singular or the plural, as the count asks."""
         return self.one if count == 1 else self.many
 
     def agreeing(self, masculine: str, feminine: str) -> str:
+        """Return the word that agrees with the noun's gender."""
         return masculine if self.gender == "m" else feminine
 
     @property
@@ -51,32 +52,38 @@ class Noun(_Entry):
 
     @property
     def a(self) -> str:
+        """The singular with its indefinite article: «una operación»."""
         return f"{self.agreeing('un', 'una')} {self.one}"
 
     @property
     def no(self) -> str:
+        """The singular, negated: «ninguna operación»."""
         return f"{self.agreeing('ningún', 'ninguna')} {self.one}"
 
     @property
     def the(self) -> str:
+        """The plural with its definite article: «las operaciones»."""
         return f"l{self.o}s {self.many}"
 
     @property
     def all(self) -> str:
+        """The plural as a whole: «todas las operaciones»."""
         return f"tod{self.o}s {self.the}"
 
     @property
     def to(self) -> str:
-        """What goes before it as a verb's object: «señale a los pacientes»."""
+        """The personal «a» that goes before it as a verb's object: «señale a los pacientes»."""
         return "a " if self.is_person else ""
 
     @property
     def share(self) -> str:
-        """The same before a percentage: «señale al 5 % de los pacientes»."""
+        """The article before a percentage of it as a verb's object: «señale al 5 % de los pacientes»."""
         return "al" if self.is_person else "el"
 
 
-class Vocabulary(_Entry):
+class Vocabulary(_SpanishKeyed):
+    """The words with which a field speaks of its cases, its errors and what a rule does."""
+
     case: Noun = Field(alias="caso")
     positive: Noun = Field(alias="positivo")
     tp: Noun = Field(alias="verdadero_positivo")
@@ -100,68 +107,74 @@ class Vocabulary(_Entry):
 
 @cache
 def general() -> Vocabulary:
-    """The words of a report with no context."""
+    """Load the vocabulary of a report with no context."""
     text = (files("informe.templates.contexts") / "general.toml").read_text(encoding="utf-8")
     return Vocabulary.model_validate(tomllib.loads(text), by_name=False)
 
 
-_SURNAMES = ("Gini",)
-
-
 class Named(Protocol):
+    """Anything that has a name, such as a model's results."""
+
     @property
     def name(self) -> str: ...
 
 
 def is_one(things: Sized | float) -> bool:
+    """Tell whether a count is one, or a collection has one item."""
     return (len(things) if isinstance(things, Sized) else things) == 1
 
 
 def plural(things: Sized | float, one: str, several: str) -> str:
+    """Choose the singular or the plural form for a count or a collection."""
     return one if is_one(things) else several
 
 
 def sentence(text: str) -> str:
-    """With a capital, and the rest as it is."""
+    """Capitalise the first letter, and leave the rest as it is."""
     return text[:1].upper() + text[1:]
 
 
 def in_a_sentence(name: str) -> str:
-    """Without its capital, unless it is an acronym or a surname alone."""
+    """Put a name's first letter in lower case, unless the name is an acronym or a surname."""
     return name if name[:2].isupper() or name in _SURNAMES else name[:1].lower() + name[1:]
 
 
 def each(things: Iterable[Any], macro: Callable[[Any], str]) -> list[str]:
-    """A macro's words for each thing, as plain text."""
+    """Apply a macro to each item, and return the results as plain text."""
     return [_plain(macro(thing)) for thing in things]
 
 
 def lines(text: str) -> list[str]:
-    """A ¶ ends a line; other white space is folded."""
+    """Split a text into lines at each ¶, and fold all other white space."""
     return [re.sub(r"[ \n]+", " ", line).strip(" ") for line in _plain(text).split("¶")]
 
 
 def paragraphs(text: str) -> list[str]:
+    """Split a text at its blank lines."""
     return re.split(r"\n\s*\n", text)
 
 
 @pass_context
 def short(context: Context, label: str, most: int) -> str:
+    """Shorten a label to `most` characters, keeping it distinct from the report's other labels."""
     return _names(context).label(label, most)
 
 
 @pass_context
 def named(context: Context, label: str, most: int = 40) -> str:
+    """Shorten a label and put it between quotation marks."""
     return f"«{short(context, label, most)}»"
 
 
 @pass_context
 def model_name(context: Context, subject: Named | str, most: int = 40) -> str:
+    """Return what the report calls a model, shortened to `most` characters."""
     return _names(context).model(subject if isinstance(subject, str) else subject.name, most)
 
 
 @pass_context
 def model(context: Context, subject: Named | str, most: int = 40) -> str:
+    """Return what the report calls a model, between quotation marks."""
     return f"«{model_name(context, subject, most)}»"
 
 
@@ -169,18 +182,20 @@ def model(context: Context, subject: Named | str, most: int = 40) -> str:
 def models(
     context: Context, subjects: Iterable[Named | str], last: str = "y", most: int = 12, letters: int = 40
 ) -> str:
+    """Join the quoted names of up to `most` models, each shortened to `letters` characters."""
     return joined((model(context, subject, letters) for subject in subjects), last, most)
 
 
 @pass_context
 def level_of(context: Context, threshold: float, model: str, flags_low: bool) -> str | None:
+    """Return the label at a threshold of a model of ordered labels, or None for any other model."""
     return _names(context).level(model, threshold, flags_low)
 
 
 def _names(context: Context) -> Names:
-    """A template's variable `names`, where it was given one."""
-    found: Names = context.get("names") or Names()
-    return found
+    """Return the template's variable `names`, or an empty `Names` if it was given none."""
+    names: Names = context.get("names") or Names()
+    return names
 
 
 def _plain(text: str) -> str:

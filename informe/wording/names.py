@@ -18,16 +18,15 @@ _WORD = re.compile(r"[^\W_]+(?:[.,]\d+)*")
 
 @dataclass(frozen=True)
 class Names:
-    """Names that are shortened together, so that they stay different."""
+    """The names of a report's models and labels, which are shortened together so that they stay different."""
 
     models: Mapping[str, str] = field(default_factory=dict)  # by their name in the results
     labels: tuple[str, ...] = ()  # classes, groups and columns
-    levels: Mapping[str, tuple[str, ...]] = field(
-        default_factory=dict
-    )  # of the models that are ordered labels
+    levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of models of ordered labels
 
     @classmethod
     def of(cls, models: Iterable[str], given: Mapping[str, str], labels: Iterable[str] = ()) -> "Names":
+        """Give each model a unique name: the one in `given`, or else one made from its column."""
         keys = list(dict.fromkeys((*models, *given)))
         # The user's names, and plain columns, have the first claim to a name.
         keys.sort(key=lambda key: key not in given and PLACEHOLDER in key)
@@ -35,40 +34,44 @@ class Names:
         return cls(dict(zip(keys, called, strict=True)), tuple(dict.fromkeys(labels)))
 
     def model(self, name: str, most: int) -> str:
-        return _among(self.models.get(name) or _readable(name), tuple(self.models.values()), most)
+        """Return a model's name in at most `most` characters."""
+        return _shortened_among(self.models.get(name) or _readable(name), tuple(self.models.values()), most)
 
     def level(self, model: str, threshold: float, flags_low: bool) -> str | None:
-        """The last label that a threshold on the ranks flags. None for a model of numbers."""
+        """Return the last label that a threshold on the ranks flags, or None for a model of numbers."""
         if not (levels := self.levels.get(model)):
             return None
         rank = math.floor(threshold) if flags_low else math.ceil(threshold)
-        return _among(levels[min(max(rank, 1), len(levels)) - 1], levels, _LONGEST_LEVEL)
+        return _shortened_among(levels[min(max(rank, 1), len(levels)) - 1], levels, _LONGEST_LEVEL)
 
     def label(self, name: str, most: int) -> str:
-        return _among(name, self.labels, most)
+        """Return a class, a group or a column in at most `most` characters."""
+        return _shortened_among(name, self.labels, most)
 
 
 def _readable(name: str) -> str:
-    """A pattern is called by what is left without the class: `nuevo_{clase}` is «nuevo»."""
+    """Name a model after its column, or after its pattern without the class: `nuevo_{clase}` is «nuevo»."""
     if PLACEHOLDER not in name:
         return name
     stem = " ".join(_WORD.findall(name.replace(PLACEHOLDER, " ")))
     return stem if len(stem) >= _SHORTEST_STEM else f"{terms()['unnamed_model']} {stem}".strip()
 
 
-def _among(name: str, family: tuple[str, ...], most: int) -> str:
+def _shortened_among(name: str, family: tuple[str, ...], most: int) -> str:
+    """Shorten a name so that it differs from the shortened names of the rest of its family."""
     return _abbreviations(family if name in family else (name,), most)[name]
 
 
 @lru_cache(maxsize=256)
 def _abbreviations(family: tuple[str, ...], most: int) -> dict[str, str]:
+    """Map each name of a family to a distinct abbreviation."""
     shared = Counter(word for name in family for word in set(_WORD.findall(name)))
     ordered = sorted(family, key=lambda name: len(name) > most)  # a whole name is never the one numbered
     return dict(zip(ordered, _numbered([_abbreviated(name, shared, most) for name in ordered]), strict=True))
 
 
 def _abbreviated(name: str, shared: Counter[str], most: int) -> str:
-    """Whole words: those that the fewest other names have, and then the earliest."""
+    """Shorten a name by whole words, keeping first those that the fewest other names share."""
     name = shortened(name, len(name) + 1)  # on one line
     words = list(_WORD.finditer(name))
     if len(name) <= most:
@@ -84,6 +87,7 @@ def _abbreviated(name: str, shared: Counter[str], most: int) -> str:
 
 
 def _with_gaps(name: str, words: list[re.Match[str]], kept: set[int]) -> str:
+    """Rebuild a name from the words kept, with an ellipsis for each run of words left out."""
     text = ""
     for k, word in enumerate(words):
         if k not in kept:
@@ -96,12 +100,12 @@ def _with_gaps(name: str, words: list[re.Match[str]], kept: set[int]) -> str:
 
 
 def _numbered(names: list[str]) -> list[str]:
-    """A name that is taken gets a number."""
-    found: dict[str, None] = {}
+    """Make names unique by adding (2), (3)… to the repeated ones."""
+    taken: dict[str, None] = {}
     for name in names:
         unique, count = name, 1
-        while unique in found:
+        while unique in taken:
             count += 1
             unique = f"{name} ({count})"
-        found[unique] = None
-    return list(found)
+        taken[unique] = None
+    return list(taken)

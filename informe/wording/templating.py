@@ -1,4 +1,7 @@
-"""The template engine, set up for HTML or for plain text."""
+"""The template engine, set up for HTML or for plain text, and its cache of compiled templates.
+
+An organisation's own templates replace the stock ones of the same name, which stay available under `stock/`.
+"""
 
 import os
 import re
@@ -6,15 +9,15 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
+from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Protocol
 
 from jinja2 import (
-    BaseLoader,
+    BytecodeCache,
     ChoiceLoader,
     Environment,
-    FileSystemBytecodeCache,
     FileSystemLoader,
     PackageLoader,
     PrefixLoader,
@@ -25,7 +28,8 @@ from jinja2.bccache import Bucket
 from platformdirs import user_cache_path
 
 from informe.errors import InputError
-from informe.messages import joined, on_terminal, option, options, quoted
+from informe.files.disk import read_bytes
+from informe.messages import Message, joined, on_terminal, option, options
 from informe.metrics import bounds
 from informe.progress import warn
 from informe.shell import command_line
@@ -35,99 +39,9 @@ from informe.wording.grammar import Noun, Vocabulary, general
 from informe.wording.names import Names
 from informe.wording.terms import term, term_key, terms
 
-# MERGED: An organisation's own templates, which replace the stock ones of the same name.
-
 _STYLES = "styles"  # a style sheet is known by its bare name, in this folder or not
 _STOCK = ChoiceLoader([PackageLoader("informe.templates", folder) for folder in (".", _STYLES)])
 _SUFFIXES = (".html", ".css", ".j2", ".js", ".xml")
-
-# Version 0.1 kept all templates in one folder. Those not listed here have the same name in a subfolder.
-_MERGED = {
-    "sections/summary.html": "frequencies summary-classes summary-costs summary-evidence summary-pending",
-    "sections/recommendation.html": "recommendation-limits recommendation-new-cases recommendation-options",
-    "sections/other_costs.html": "recommendation-reach",
-    "sections/decision_curve.html": "figure-decision",
-    "sections/report.html": "annex sections/annex",
-    "sections/class_curves.html": "roc-classes",
-    "macros/matrices.html": "matrix",
-    "macros/models.html": "calibration-figures figure-costs figure-scores indicator-table thresholds",
-    "macros/slices.html": "slice-parts",
-}
-
-
-def loader(folder: Path | None) -> BaseLoader:
-    """The originals stay available under `stock/`."""
-    own = [FileSystemLoader([folder, folder / _STYLES], encoding="utf-8-sig")] if folder else []
-    return ChoiceLoader([*own, _STOCK, PrefixLoader({"stock": _STOCK})])
-
-
-def checked_folder(folder: str | os.PathLike[str] | None) -> Path | None:
-    """Refuses a folder with no template in it, and warns of each file that no longer replaces one."""
-    if folder is None:
-        return None
-    stock = [name for name in _STOCK.list_templates() if name.endswith(_SUFFIXES)]
-    successors = _successors(stock)
-    own = [name for name in (*stock, *successors) if os.path.isfile(Path(folder, name))]  # noqa: PTH113
-    if not own:
-        raise InputError(
-            f"En --plantillas, {quoted(folder)} no es una carpeta con alguna plantilla. Cada una debe "
-            "llamarse como aquella a la que sustituye: «style.css» o «sections/summary.html», por ejemplo."
-        )
-    for name in own:
-        if name in successors:
-            warn(
-                f"Aviso: en --plantillas, {quoted(name)} ya no sustituye a ninguna plantilla. Su sucesora es "
-                f"{quoted(successors[name])}: parta de ella para rehacer sus cambios."
-            )
-    return Path(folder).absolute()
-
-
-def _successors(stock: list[str]) -> dict[str, str]:
-    """By the name that each template had in version 0.1."""
-    # In this order, a section wins over the macros of the same name.
-    moved = {Path(name).name: name for name in sorted(stock) if Path(name).name not in stock}
-    merged = {f"{old}.html": new for new, olds in _MERGED.items() for old in olds.split()}
-    return moved | merged
-
-
-@contextmanager
-def blaming(folder: Path | None) -> Iterator[None]:
-    """A fault in an organisation's own templates is bad input, with its file and line."""
-    try:
-        yield
-    except Exception as error:
-        if folder is None or isinstance(error, InputError):
-            raise
-        place = "una plantilla"
-        for frame in traceback.extract_tb(error.__traceback__):
-            if (path := Path(frame.filename)).is_relative_to(folder):
-                place = f"{quoted(path.relative_to(folder).as_posix())}, línea {frame.lineno},"
-        raise InputError(f"En --plantillas, {place} da un error: {quoted(error)}. Corríjalo.") from error
-
-
-# MERGED: The stock templates, kept compiled between runs as Python keeps its modules.
-# MERGED:
-# MERGED: Compiling them takes a third of a short run. A cache that cannot be used only costs that time.
-
-
-class CompiledTemplates(FileSystemBytecodeCache):
-    """Jinja checks each entry against its template's source."""
-
-    def __init__(self, html: bool) -> None:
-        kind = "html" if html else "text"
-        self._folder = user_cache_path("informe", False) / f"{version('informe')}-{version('jinja2')}-{kind}"
-        super().__init__(str(self._folder))
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError, EOFError):
-            super().load_bytecode(bucket)
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError):
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            super().dump_bytecode(bucket)
-
-
 _BOUNDS = {name: value for name, value in vars(bounds).items() if name.isupper()}
 _FILTERS: tuple[Callable[..., Any], ...] = (
     term_key,
@@ -165,22 +79,28 @@ class Audience(Protocol):
 
 
 def formatter_for(settings: Audience) -> Formatter:
+    """Return the formatter of numbers for the settings' region and currency."""
     return Formatter(settings.locale, settings.currency)
 
 
 def words_for(settings: Audience) -> Vocabulary:
+    """Return the vocabulary of the settings' context, or the general one."""
     return settings.context or general()
 
 
 def environment(settings: Audience, html: bool, folder: Path | None = None) -> Environment:
-    """The folder is an argument of its own, so that no stored setting can name one."""
+    """Return the engine for this audience, with an organisation's own templates if `folder` is given.
+
+    The folder is an argument of its own, so that no stored setting can name one.
+    """
     build = _environment if folder else _cached_environment
     return build(formatter_for(settings), words_for(settings), html, folder)
 
 
 def _environment(formatter: Formatter, words: Vocabulary, html: bool, folder: Path | None) -> Environment:
+    own = [FileSystemLoader([folder, folder / _STYLES], encoding="utf-8-sig")] if folder else []
     engine = Environment(
-        loader=loader(folder),
+        loader=ChoiceLoader([*own, _STOCK, PrefixLoader({"stock": _STOCK})]),
         autoescape=html,
         undefined=StrictUndefined,
         lstrip_blocks=True,
@@ -207,17 +127,19 @@ _cached_environment = lru_cache(maxsize=8)(_environment)
 
 
 def _number_filters(formatter: Formatter) -> dict[str, Any]:
-    """Each way of writing a number. Jinja's own `count`, which one replaces, is only an alias of `length`."""
+    """Return a filter for each way of writing a number. `count` replaces Jinja's alias of `length`."""
 
     def counted(n: float, noun: Noun | str) -> str:
+        """Write a count and its noun, in the singular or the plural."""
         word = noun.of(n) if isinstance(noun, Noun) else grammar.plural(n, noun, f"{noun}s")
         return f"{formatter.count(n)} {word}"
 
     def written(value: float | None, style: str) -> str:
+        """Write a number with the formatter's method of that name."""
         return str(getattr(formatter, style)(value))
 
     def quoting_bounds(text: str) -> str:
-        """`{NAME}` stands for a bound, and `{NAME%}` for the same as a percentage."""
+        """Replace `{NAME}` with that bound of `metrics.bounds`, and `{NAME%}` with it as a percentage."""
         return re.sub(
             r"\{(\w+)(%?)\}",
             lambda bound: written(_BOUNDS[bound[1]], "share" if bound[2] else "significant"),
@@ -225,16 +147,84 @@ def _number_filters(formatter: Formatter) -> dict[str, Any]:
         )
 
     styles = [name for name, member in vars(Formatter).items() if callable(member) and name[0] != "_"]
-    found = {name: getattr(formatter, name) for name in styles}
-    return found | {"counted": counted, "written": written, "quoting_bounds": quoting_bounds}
+    filters = {name: getattr(formatter, name) for name in styles}
+    return filters | {"counted": counted, "written": written, "quoting_bounds": quoting_bounds}
 
 
 def plain_macro(
     settings: Audience, template: str, macro: str, *arguments: Any, names: Names | None = None
 ) -> str:
-    """One macro's output as plain text, in which only a ¶ ends a line. `settings` are the caller's own."""
+    """Render one macro as plain text, in which only a ¶ ends a line.
+
+    The settings must be the caller's own, not stored ones, because their folder of templates is used.
+    """
     folder = Path(settings.templates).absolute() if settings.templates else None
     with blaming(folder):
         module = environment(settings, False, folder).get_template(template).make_module({"names": names})
         text = getattr(module, macro)(*arguments)
     return "\n".join(grammar.lines(text)).strip()
+
+
+def checked_folder(folder: str | os.PathLike[str] | None) -> Path | None:
+    """Return the absolute path of an organisation's templates, refusing a folder that replaces none."""
+    if folder is None:
+        return None
+    stock = [name for name in _STOCK.list_templates() if name.endswith(_SUFFIXES)]
+    if not any(os.path.isfile(Path(folder, name)) for name in stock):  # noqa: PTH113  (a bad name is no file)
+        raise InputError("no_templates_in_folder", folder=str(folder))
+    _warn_of_unused(Path(folder), stock)
+    return Path(folder).absolute()
+
+
+def _warn_of_unused(folder: Path, stock: list[str]) -> None:
+    """Warn of each template in the folder that replaces no stock one, and that no other names."""
+    paths = (path for name in {Path(name).parent for name in stock} for path in (folder / name).glob("*"))
+    own = sorted(path for path in paths if path.suffix in _SUFFIXES and path.is_file())
+    sources = b"".join(map(read_bytes, own))
+    for path in own:
+        name = path.relative_to(folder).as_posix()
+        is_included = re.search(rb"[\"']" + re.escape(os.fsencode(name.removeprefix(f"{_STYLES}/"))), sources)
+        if name not in stock and not is_included:
+            namesakes = [each for each in stock if Path(each).name == path.name]
+            warn(Message("template_replaces_nothing", name=name, known=namesakes or stock))
+
+
+@contextmanager
+def blaming(folder: Path | None) -> Iterator[None]:
+    """Turn an error in an organisation's own templates into a refusal that gives the file and the line."""
+    try:
+        yield
+    except Exception as error:
+        if folder is None or isinstance(error, InputError):
+            raise
+        name = line = None
+        for frame in traceback.extract_tb(error.__traceback__):
+            if (path := Path(frame.filename)).is_relative_to(folder):
+                name, line = path.relative_to(folder).as_posix(), frame.lineno
+        raise InputError("own_template_fails", name=name, line=line, error=str(error)) from error
+
+
+class CompiledTemplates(BytecodeCache):
+    """The stock templates, kept compiled between runs, since compiling takes a third of a short run.
+
+    Each file starts with a digest of the rest, so one that is damaged or half written is compiled and saved
+    again. Jinja checks each against its template's source. A cache that cannot be used only costs time.
+    """
+
+    def __init__(self, html: bool) -> None:
+        kind = "html" if html else "text"
+        self._folder = user_cache_path("informe", False) / f"{version('informe')}-{version('jinja2')}-{kind}"
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        """Fill the bucket from its file, unless that is missing or damaged."""
+        with suppress(OSError):
+            digest, _, code = (self._folder / bucket.key).read_bytes().partition(b"\n")
+            if digest == sha256(code).hexdigest().encode():
+                bucket.bytecode_from_string(code)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        """Save the bucket's code after its digest, if the folder can be written."""
+        code = bucket.bytecode_to_string()
+        with suppress(OSError):
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (self._folder / bucket.key).write_bytes(sha256(code).hexdigest().encode() + b"\n" + code)

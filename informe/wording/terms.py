@@ -1,4 +1,4 @@
-"""The Spanish names of things, declared once in terms.toml."""
+"""The Spanish names and definitions of things, declared once in terms.toml, and their mentions in a text."""
 
 import re
 import tomllib
@@ -11,21 +11,21 @@ from typing import Any, NamedTuple
 
 @cache
 def terms() -> dict[str, Any]:
+    """Load the tables of terms.toml."""
     return tomllib.loads((files("informe.templates") / "terms.toml").read_text(encoding="utf-8"))
 
 
 def term(key: str) -> dict[str, Any]:
-    """The words for a figure or a column, by its JSON key."""
+    """Return the words for a figure or a column, given its JSON key."""
     return next(
         dict(terms()[table][key]) for table in ("indicators", "measures", "columns") if key in terms()[table]
     )
 
 
-# MERGED: The terms of art that terms.toml defines, and how to find them in a text.
-
-
 @dataclass(frozen=True)
 class Entry:
+    """A term of the glossary, and what it means."""
+
     key: str
     name: str
     meaning: str
@@ -35,16 +35,19 @@ class Entry:
 
 
 class Mention(NamedTuple):
+    """A term's key, and the place in a text where it is mentioned."""
+
     key: str
     start: int
     end: int
 
 
 def entries(is_binary: bool) -> list[Entry]:
-    found = []
+    """Return every term that has a definition, worded for two classes or for more."""
+    definitions = []
     for key, declared in _defined().items():
         words = declared if is_binary else declared | declared.get("with_classes", {})
-        found.append(
+        definitions.append(
             Entry(
                 key=key,
                 name=words["name"],
@@ -54,11 +57,11 @@ def entries(is_binary: bool) -> list[Entry]:
                 caution=words.get("caution"),
             )
         )
-    return found
+    return definitions
 
 
 def mentions(text: str) -> Iterator[Mention]:
-    """The longest spelling wins: «AUC parcial» is no mention of the AUC."""
+    """Yield the terms that a text mentions. The longest spelling wins: «AUC parcial» is not the AUC."""
     keys, pattern = _spellings()
     for match in pattern.finditer(text):
         assert match.lastindex is not None
@@ -66,18 +69,19 @@ def mentions(text: str) -> Iterator[Mention]:
 
 
 def term_key(heading: str) -> str | None:
-    """The last term that a heading mentions, which is the more exact: «Valor p (Jeffreys)»."""
+    """Return the last term that a heading mentions, which is the most exact: «Valor p (Jeffreys)»."""
     return next((mention.key for mention in reversed(list(mentions(heading)))), None)
 
 
 def _defined() -> dict[str, dict[str, Any]]:
+    """Return the terms that have a meaning, by key."""
     declared = terms()["indicators"] | terms()["measures"] | terms()["glossary"]
     return {key: words for key, words in declared.items() if "meaning" in words}
 
 
 @cache
 def _spellings() -> tuple[list[str], re.Pattern[str]]:
-    """A pattern with a group for each spelling, and the term of each group."""
+    """Return the key of each spelling of a term, and a pattern with a group for each, in the same order."""
     keys = {
         spelling: key
         for key, words in _defined().items()
@@ -91,7 +95,7 @@ def _spellings() -> tuple[list[str], re.Pattern[str]]:
 
 
 def _inflected(spelling: str) -> str:
-    """With or without a capital, and each word singular or plural. An acronym is only ever itself."""
+    """Return the regex of a spelling, capitalised or not, singular or plural. An acronym never varies."""
     if spelling.isupper():
         return re.escape(spelling)
     rest = r"\s+".join(f"{re.escape(word)}(?:e?s)?" for word in spelling[1:].split(" "))

@@ -13,6 +13,7 @@ import informe
 from informe.cli import main
 from informe.cli.arguments import parse
 from informe.cli.commands import COMMANDS
+from informe.options import GROUPS, OPTIONS, help_texts
 
 THREE = [str(DATA / "tres_clasificadores.csv"), "--modelo", "A", "--modelo", "C"]
 
@@ -89,8 +90,18 @@ def test_help_is_in_spanish(line, capsys):
 
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.name)
 def test_the_examples_in_the_help_are_understood(command):
-    for example in command.examples:
+    for example in command.help["examples"]:
         assert parse([command.name, *shlex.split(example)], COMMANDS)[0] is command
+
+
+def test_every_command_flag_and_option_has_its_help_and_no_help_is_left_over():
+    texts = help_texts()
+    assert list(texts["groups"]) == list(GROUPS)
+    assert list(texts["options"]) == list(OPTIONS)
+    assert [keyword for keyword, option in OPTIONS.items() if not (option.help and option.example)] == []
+    assert list(texts["commands"]) == [command.name for command in COMMANDS]
+    for command in COMMANDS:
+        assert list(command.help["flags"]) == [*command.flags, *["outputs"] * command.takes_outputs]
 
 
 def test_the_starter_file_keeps_any_text_as_typed(tmp_path):
@@ -133,7 +144,7 @@ def test_a_private_report_stays_private_when_written_again(tmp_path):
     ("line", "heavy"),
     [
         (["generar", *THREE, "-o", "a.json"], "matplotlib weasyprint fontTools duckdb narwhals tqdm"),
-        (["generar", "-h"], "numpy pydantic tomlkit tqdm"),
+        (["generar", "-h"], "jinja2 numpy pydantic tomlkit tqdm"),
     ],
 )
 def test_only_what_is_needed_is_imported(line, heavy):

@@ -5,7 +5,11 @@ import threading
 import pytest
 
 from informe.cli.terminal import showing_progress
+from informe.messages import Message
 from informe.progress import announce, warn
+
+STEP = Message("step_reading_report", number=1, total=2)
+WARNING = Message("file_written", path="100 %")
 
 
 class Terminal(io.StringIO):
@@ -37,26 +41,26 @@ def test_short_work_shows_only_its_warnings(monkeypatch):
     monkeypatch.setattr("informe.cli.terminal.PATIENCE", 3600)
     monkeypatch.setattr(sys, "stderr", terminal := Terminal())
     with showing_progress():
-        announce("Un paso")
-        warn("Aviso: 100 %")
-    assert terminal.getvalue() == "Aviso: 100 %\n"
+        announce(STEP)
+        warn(WARNING)
+    assert terminal.getvalue() == "Se ha escrito 100 %.\n"
 
 
-@pytest.mark.parametrize("warning", ["", "Aviso"])
+@pytest.mark.parametrize("warning", ["", WARNING])
 def test_long_work_shows_its_step_and_then_leaves_only_its_warnings(warning, monkeypatch):
     monkeypatch.setattr("informe.cli.terminal.PATIENCE", 0.01)
     monkeypatch.setattr(sys, "stderr", terminal := Terminal())
     with showing_progress():
         if warning:
             warn(warning)
-        announce("Un paso muy largo")
-        terminal.wait_for("Un paso muy largo… ")
-        assert "Aviso" not in terminal.getvalue()
-    assert terminal.shown() == warning
+        announce(STEP)
+        terminal.wait_for("Leyendo el informe 1 de 2… ")
+        assert "escrito" not in terminal.getvalue()
+    assert terminal.shown() == str(warning)
 
 
 def test_nothing_is_shown_off_a_terminal(monkeypatch, capsys):
     monkeypatch.setattr("informe.cli.terminal.PATIENCE", 0)
     with showing_progress():
-        announce("Un paso")
+        announce(STEP)
     assert capsys.readouterr().err == ""

@@ -55,6 +55,20 @@ def test_a_hangup_in_the_middle_of_a_write_leaves_no_draft_and_nohup_is_respecte
     assert (done.returncode, [path.name for path in tmp_path.iterdir()]) == (status, left)
 
 
+@slow
+@pytest.mark.parametrize("has_a_home", [True, False])
+def test_a_run_leaves_no_temporary_folder(has_a_home, tmp_path):
+    (temporary := tmp_path / "temporary").mkdir()
+    env = os.environ | {"TMPDIR": str(temporary)}
+    if not has_a_home:
+        (tmp_path / "file").touch()  # not even root can make a folder under it
+        env |= dict.fromkeys(("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"), str(tmp_path / "file" / "home"))
+        env.pop("MPLCONFIGDIR", None)
+    line = [*program(), "generar", DATA / "tension_sintetica.csv", "--real", "hipertension", "-o", "a.html"]
+    subprocess.run(line, cwd=tmp_path, env=env, capture_output=True, check=True)
+    assert list(temporary.iterdir()) == []
+
+
 def test_a_fault_of_our_own_says_so():
     broken = "import informe.cli.commands\ninforme.cli.commands.parse = None"
     done = subprocess.run(program(broken), capture_output=True, text=True)

@@ -13,11 +13,11 @@ CLASSES = {"real": list("abc") * 20, "m": list("abb") * 20}
 
 
 def matrix(cost):
-    return {real: {said: cost * (real != said) for said in "abc"} for real in "abc"}
+    return {real: {answer: cost * (real != answer) for answer in "abc"} for real in "abc"}
 
 
 @pytest.mark.parametrize(
-    ("data", "options", "said"),
+    ("data", "options", "cause"),
     [
         (DATA | {"m": DATA["m"] * 1e308}, {}, "pasa de 1e300"),
         (DATA, {"cost_fp": 1e-300, "cost_fn": 1}, "demasiado pequeño"),
@@ -29,8 +29,8 @@ def matrix(cost):
         (CLASSES, {"cost_matrix": matrix(1e300)}, "demasiado grande"),
     ],
 )
-def test_past_the_range_it_is_refused(data, options, said):
-    with pytest.raises(informe.InputError, match=said):
+def test_past_the_range_it_is_refused(data, options, cause):
+    with pytest.raises(informe.InputError, match=cause):
         informe.evaluate(data, models="m", **options)
 
 

@@ -1,4 +1,5 @@
 import pytest
+from samples import on_terminal, refused
 
 from informe import InputError
 from informe.options import OPTIONS, Keywords, Trait
@@ -27,8 +28,9 @@ def test_traits_sort_the_options_given():
     settings = validated(given)
     assert settings.columns() == ["y", "n", "zona", "importe"]
     assert settings.columns(Trait.AS_WRITTEN) == ["n", "zona"]
-    assert settings.flags(Trait.NO_ENGINE) == ["--id"]
-    assert settings.for_two_classes() == ["--coste-fp", "--coste-fn", "--capacidad"]
+    assert settings.keywords(Trait.NO_ENGINE) == ["id"]
+    assert settings.two_class_keywords() == ["cost_fp", "cost_fn", "capacity"]
+    assert settings.columns_by_keyword(Trait.AS_WRITTEN) == {"id": ["n"], "where": ["zona"]}
     assert settings.limits() == {"capacity": 0}
 
 
@@ -88,6 +90,32 @@ def test_numbers_take_a_decimal_comma_or_point(text, value):
     ],
 )
 def test_a_bad_option_is_refused_by_name(options, words):
-    with pytest.raises(InputError) as refusal:
+    with refused() as refusal:
         validated(options)
-    assert [word for word in words if word not in str(refusal.value)] == []
+    assert [word for word in words if word not in on_terminal(refusal.value)] == []
+
+
+@pytest.mark.parametrize(
+    ("keyword", "value", "code"),
+    [
+        ("accent", "azul", "not_a_colour"),
+        ("bands", "edad=joven", "cut_not_a_number"),
+        ("capacity", 5, "not_a_share"),
+        ("context", {"cazo": 1}, "context_key_unknown"),
+        ("context", {"indicadores": {"nada": "Importa."}}, "unknown_figure"),
+        ("criteria", "auc>=75", "invalid_criterion"),
+        ("summary_only", "quizá", "invalid_value"),
+        ("volume", "1.200", "ambiguous_number"),
+        ("where", "fecha<2026-02-30", "no_such_date"),
+    ],
+)
+def test_a_bad_value_keeps_its_cause_as_data_and_names_its_keyword_in_python(keyword, value, code):
+    with pytest.raises(InputError, match=f"^En «{keyword}», ") as refusal:
+        validated({keyword: value})
+    error = refusal.value
+    assert (error.code, error.facts["keyword"], error.facts["cause"].code) == (
+        "invalid_option",
+        keyword,
+        code,
+    )
+    assert on_terminal(error).startswith(f"En {OPTIONS[keyword].flag}, ")
