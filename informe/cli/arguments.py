@@ -9,7 +9,6 @@ from typing import Any, NoReturn
 from informe.errors import InputError
 from informe.messages import Message
 from informe.options import GROUPS, OPTIONS, Option, help_texts
-from informe.settings.notation import several
 
 _HELP_FLAGS = ("-h", "--help", "--ayuda")
 _TEXTS: dict[str, str] = help_texts()["general"]
@@ -65,14 +64,6 @@ def keywords(arguments: argparse.Namespace) -> dict[str, Any]:
     if "models" in given and "probabilities" in given:
         given["models"] = _models_in_order(arguments.lineup, given["models"])
     return given
-
-
-def merged_with_config(flags: Mapping[str, Any], config: Mapping[str, Any]) -> dict[str, Any]:
-    """Lay the flags over the settings file's keywords. A model named by a flag goes before the file's."""
-    options = {**config, **flags}
-    if "probabilities" in flags and "models" not in flags and "models" in config:
-        options["models"] = [*flags["probabilities"], *several(config["models"])]
-    return options
 
 
 def _models_in_order(lineup: Sequence[str], models: Sequence[str]) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
-from informe.cli.arguments import Command, keywords, merged_with_config, parse
+from informe.cli.arguments import Command, keywords, parse
 from informe.cli.terminal import (
     complain,
     flushing_output,
@@ -89,7 +89,7 @@ def _generate(arguments: Namespace) -> int:
 
     config = read_config(Path(arguments.config)) if arguments.config else Config()
     data = arguments.data or config.data
-    options = merged_with_config(keywords(arguments), config.keywords)
+    options = config.overridden_by(keywords(arguments))
     outputs = arguments.outputs or config.outputs or DEFAULT_OUTPUTS
     names = [output for output in outputs if output != STANDARD_OUTPUT]
     figures = config.figures if arguments.figures is None else arguments.figures

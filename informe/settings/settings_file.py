@@ -1,6 +1,7 @@
 """The settings file, informe.toml: the options of `generar`, under the names of their flags."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,13 @@ class Config:
     data: list[str] = field(default_factory=list)
     outputs: list[str] = field(default_factory=list)
     figures: str | None = None
+
+    def overridden_by(self, flags: Mapping[str, Any]) -> dict[str, Any]:
+        """Lay the flags over the file's keywords. A model named by a flag goes before those of the file."""
+        options = {**self.keywords, **flags}
+        if "probabilities" in flags and "models" not in flags and "models" in self.keywords:
+            options["models"] = [*flags["probabilities"], *several(self.keywords["models"])]
+        return options
 
 
 def read_config(path: Path) -> Config:

@@ -136,7 +136,7 @@ def _model_names(value: Any) -> dict[str, str]:
         if not notation.folded(name):
             raise InputError("empty_model_name", model=model)
         if names.setdefault(str(model), name) != name:
-            raise InputError("two_names_for_a_model", model=model)
+            raise InputError("model_named_twice", model=model)
     return names
 
 
@@ -177,7 +177,7 @@ def _orders(value: Any) -> dict[str, tuple[str, ...]]:
         if not (2 <= len(levels) <= MOST_LEVELS and all(levels)):
             raise InputError("order_of_bad_length", column=column, most=MOST_LEVELS)
         if orders.setdefault(str(column), levels) != levels:
-            raise InputError("two_orders_for_a_column", column=column)
+            raise InputError("order_given_twice", column=column)
     return orders
 
 
