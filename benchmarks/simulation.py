@@ -23,10 +23,11 @@ import numpy as np
 from informe.arrays import Floats
 from informe.cases import BinaryCases, Scorer
 from informe.decision.advice import advise
+from informe.decision.binary import BinaryContest
 from informe.decision.costs import Costs
-from informe.decision.cross_validation import is_concentrated
+from informe.decision.ledger import is_concentrated
 from informe.decision.policy import Policy
-from informe.decision.rules import Rule, candidates
+from informe.decision.rules import Rule, decode
 
 NORMAL = NormalDist()
 USEFUL = {1: (0.85,), 5: (0.85, 0.84, 0.82, 0.80, 0.75)}  # the models' AUCs
@@ -136,12 +137,12 @@ class Outcome(NamedTuple):
 def run(setting: Setting, random: np.random.Generator) -> Outcome:
     cases, costs = setting.sample(random)
     policy = Policy(costs)
-    optima = [policy.optimum(candidate) for candidate in candidates(cases)]
-    advice = advise(cases, optima, policy, None, cases.positive.sum() < FEWEST)
+    contest = BinaryContest.of(cases, policy)
+    advice = advise(contest, doubtful=cases.positive.sum() < FEWEST)
     chosen = advice.recommended
     truth, expected = setting.true_cost(chosen.rule), chosen.expected_cost.rescaled(1, -setting.fee)
     covered = expected.low <= truth <= expected.high
-    warned = is_concentrated(advice.held_out.cases, costs, chosen.answers)
+    warned = is_concentrated(contest.folds.cases, costs, decode(chosen.decisions))
     return Outcome(
         truth=truth,
         seen=policy.avoidable_cost(chosen.rule),

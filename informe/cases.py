@@ -8,7 +8,7 @@ from typing import Any, Literal, Self, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from informe.arrays import Flags, Floats, Ints, Mass, blocks
+from informe.arrays import Flags, Floats, Ints, Mass
 from informe.metrics.crosstab import Crosstab, answers_table
 from informe.metrics.sampling import Sampling, summable
 from informe.metrics.tally import Tally, sampled_tally
@@ -21,7 +21,7 @@ Column = NDArray[Any]
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
-    """Groups or periods."""
+    """A division of the rows into groups, periods or grades."""
 
     column: str
     names: tuple[str, ...]
@@ -29,13 +29,14 @@ class Grouping:
     chosen: int | None = None  # the position of the reference group, if one was named
 
     def reference(self, sampling: Sampling) -> int:
-        """The group that the others are set against: by default, the first of those with most cases."""
+        """Return the group that the others are compared with: the one chosen, or else the first largest."""
         if self.chosen is not None:
             return self.chosen
         return int(np.bincount(self.codes, sampling.counts).argmax())
 
     def take(self, rows: Rows) -> Self:
-        return _taken(self, rows)
+        """Return the grouping of these rows."""
+        return _take(self, rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,11 +56,12 @@ class Scorer:
 
     @property
     def direction(self) -> Direction:
+        """Which end of the model's own scale is the positive one."""
         return Direction(self.lower_is_positive)
 
     @property
     def estimates_risk(self) -> bool:
-        """Its scores are probabilities of the positive class."""
+        """Whether its scores are probabilities of the positive class."""
         return self.kind == "probability" and not self.lower_is_positive
 
 
@@ -73,6 +75,8 @@ class Exposure:
 
 @dataclass(frozen=True, eq=False)
 class BinaryCases:
+    """The rows of a problem of two classes, with each model's scores."""
+
     positive: Flags
     models: tuple[Scorer, ...]
     counts: Ints | None = None  # None where each row is one case
@@ -92,10 +96,12 @@ class BinaryCases:
 
     @cached_property
     def sampling(self) -> Sampling:
+        """How the rows were sampled."""
         return Sampling(len(self.positive), self.counts, self.weights, self.subjects)
 
     @cached_property
     def tallies(self) -> tuple[Tally, ...]:
+        """Each model's tally, with the costs at stake if they come from a column."""
         stakes = None
         if self.cost_if_right is not None and self.cost_if_wrong is not None:
             stakes = self.cost_if_wrong - self.cost_if_right
@@ -103,35 +109,43 @@ class BinaryCases:
 
     @cached_property
     def effective_sizes(self) -> tuple[Mass, ...]:
-        """Of the positives and of the negatives."""
+        """The effective number of positives, and that of negatives."""
         return self.sampling.effective_sizes(self.classes, 2)[::-1]
 
     def crosstab(self, flagged: Flags) -> Crosstab:
+        """Cross the real classes with the rows that are flagged."""
         return answers_table(self.sampling, self.positive, flagged)
 
     @property
+    def class_count(self) -> int:
+        """The number of classes."""
+        return 2
+
+    @property
     def classes(self) -> Ints:
+        """Each row's real class: 1 if positive, and else 0."""
         return self.positive.astype(np.int64)
 
     def take(self, rows: Rows) -> Self:
-        return _taken(self, rows)
+        """Return the cases of these rows."""
+        return _take(self, rows)
 
     def contents(self) -> list[Column]:
-        """All that a row says but its count."""
-        said: list[Column | None] = [
+        """Return the columns that tell one row from another, apart from the count."""
+        columns: list[Column | None] = [
             *(model.scores for model in self.models),
             self.positive,
             self.cost_if_wrong,
             self.cost_if_right,
         ]
         if self.grades:
-            said.append(self.grades.codes)
+            columns.append(self.grades.codes)
         if self.is_decided_by_amount:
-            said.append(self.amounts)
-        return [*(column for column in said if column is not None), *_codes(self), *_design(self)]
+            columns.append(self.amounts)
+        return [*(column for column in columns if column is not None), *_shared_columns(self)]
 
     def in_order(self) -> Self:
-        """From the highest score of the first model down."""
+        """Return the cases in canonical order, from the first model's highest score down."""
         return _in_order(self, descending=len(self.models))
 
 
@@ -148,6 +162,8 @@ class Classifier:
 
 @dataclass(frozen=True, eq=False)
 class MulticlassCases:
+    """The rows of a problem of more than two classes, with each model's answers."""
+
     labels: tuple[str, ...]  # the real classes, then any that are only predicted
     classes: Ints  # each row's real one
     models: tuple[Classifier, ...]
@@ -161,39 +177,42 @@ class MulticlassCases:
 
     @cached_property
     def sampling(self) -> Sampling:
+        """How the rows were sampled."""
         return Sampling(len(self.classes), self.counts, self.weights, self.subjects)
 
     @cached_property
     def effective_sizes(self) -> tuple[Mass, ...]:
-        """Of each class that occurs."""
+        """The effective number of cases of each class that occurs."""
         return tuple(size for size in self.sampling.effective_sizes(self.classes, len(self.labels)) if size)
 
     @cached_property
     def skews(self) -> Floats | None:
-        """Of each class that occurs. None for independent and equal cases."""
+        """How uneven the weights are in each class that occurs, or None for a simple sample."""
         if self.sampling.is_simple:
             return None
         return self.sampling.skews(self.classes, len(self.labels))[np.bincount(self.classes).nonzero()]
 
+    @property
+    def class_count(self) -> int:
+        """The number of classes, with those that are only predicted."""
+        return len(self.labels)
+
     def crosstab(self, predicted: Ints) -> Crosstab:
+        """Cross the real classes with the predicted ones."""
         size = len(self.labels)
         return Crosstab.of(self.sampling, self.classes * size + predicted, (size, size))
 
     def take(self, rows: Rows) -> Self:
-        return _taken(self, rows)
+        """Return the cases of these rows."""
+        return _take(self, rows)
 
     def contents(self) -> list[Column]:
-        """All that a row says but its count."""
+        """Return the columns that tell one row from another, apart from the count."""
         shares = [column for m in self.models if m.probabilities is not None for column in m.probabilities.T]
-        return [
-            self.classes,
-            *(model.predicted for model in self.models),
-            *shares,
-            *_codes(self),
-            *_design(self),
-        ]
+        return [self.classes, *(model.predicted for model in self.models), *shares, *_shared_columns(self)]
 
     def in_order(self) -> Self:
+        """Return the cases in canonical order, by real class first."""
         return _in_order(self)
 
 
@@ -203,43 +222,45 @@ _Cases = TypeVar("_Cases", bound=Cases)
 
 
 def groupings(cases: Cases) -> list[Grouping]:
+    """Return the groups, followed by the periods if there are any."""
     return [*cases.groups, *filter(None, [cases.periods])]
 
 
-def _codes(cases: Cases) -> list[Ints]:
-    return [grouping.codes for grouping in groupings(cases)]
-
-
-def _design(cases: Cases) -> list[Column]:
-    return [column for column in (cases.weights, cases.subjects) if column is not None]
+def _shared_columns(cases: Cases) -> list[Column]:
+    """Return the columns of groups, periods, weights and subjects, which any kind of cases may have."""
+    design = [column for column in (cases.weights, cases.subjects) if column is not None]
+    return [*(grouping.codes for grouping in groupings(cases)), *design]
 
 
 def _in_order(cases: _Cases, descending: int = 0) -> _Cases:
-    """Also with weights whose sums are exact, and with subjects numbered whatever their names were."""
+    """Sort the rows by their contents, so that no fold or sum depends on the order of the file.
+
+    Weights are rounded so that their sums are exact, and subjects are numbered whatever their names were.
+    """
     unnamed = replace(cases, subjects=None)
     if cases.weights is not None:
         unnamed = replace(unnamed, weights=summable(cases.weights, cases.counts))
-    order = _order([*unnamed.contents(), *_last_keys(cases)], descending)
-    ordered = _taken(unnamed, order)
+    order = _sort_order([*unnamed.contents(), *_tie_breakers(cases)], descending)
+    ordered = _take(unnamed, order)
     if cases.subjects is None:
         return ordered
     is_new = np.zeros(len(order), dtype=np.bool_)
     for column in ordered.contents():
         is_new[1:] |= column[1:] != column[:-1]
     kinds = np.cumsum(is_new.astype(np.int64))  # the same for equal rows
-    ordered = replace(ordered, subjects=_renumbered(cases.subjects[order], kinds, ordered.counts))
+    ordered = replace(ordered, subjects=_renumber_subjects(cases.subjects[order], kinds, ordered.counts))
     if is_new[1:].all():
         return ordered
-    return _taken(ordered, _order([kinds, ordered.subjects, *_last_keys(ordered)]))
+    return _take(ordered, _sort_order([kinds, ordered.subjects, *_tie_breakers(ordered)]))
 
 
-def _last_keys(cases: Cases) -> list[Column | None]:
-    """They order the rows whose contents are equal."""
+def _tie_breakers(cases: Cases) -> list[Column | None]:
+    """Return the columns that order rows whose contents are equal."""
     return [cases.amounts if isinstance(cases, BinaryCases) else None, cases.counts]
 
 
-def _renumbered(subjects: Ints, kinds: Ints, counts: Ints | None) -> Ints:
-    """By a hash of the kinds of row that each has. Subjects with the same rows are interchangeable."""
+def _renumber_subjects(subjects: Ints, kinds: Ints, counts: Ints | None) -> Ints:
+    """Number the subjects by a hash of their rows' `kinds`. Those with equal rows are interchangeable."""
     hashes = kinds.astype(np.uint64) + np.uint64(1)
     for multiplier in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # SplitMix64's
         hashes *= np.uint64(multiplier)
@@ -252,46 +273,31 @@ def _renumbered(subjects: Ints, kinds: Ints, counts: Ints | None) -> Ints:
     return numbers[subjects]
 
 
-def _taken(holder: _Holder, rows: Rows) -> _Holder:
-    """The same, with these rows of every array in it, however deep."""
+def _take(holder: _Holder, rows: Rows) -> _Holder:
+    """Copy a dataclass with only these rows of every array in it, however deep."""
     value: Any = holder
     if isinstance(value, np.ndarray):
         value = value[rows]
     elif isinstance(value, tuple) and value and is_dataclass(value[0]):
-        value = tuple(_taken(each, rows) for each in value)
+        value = tuple(_take(each, rows) for each in value)
     elif is_dataclass(value) and not isinstance(value, type):
-        value = replace(value, **{f.name: _taken(getattr(value, f.name), rows) for f in fields(value)})
+        value = replace(value, **{f.name: _take(getattr(value, f.name), rows) for f in fields(value)})
     return cast(_Holder, value)
 
 
-def _order(keys: Sequence[Column | None], descending: int = 0) -> Ints:
-    """An order set by the rows' contents alone, so that neither folds nor sums depend on the file's.
+def _sort_order(keys: Sequence[Column | None], descending: int = 0) -> Ints:
+    """Return the order of the rows by each key in turn. The first `descending` keys go from high to low.
 
     `descending` is how many of the keys, from the first, go from high to low.
     """
     given = [key for key in keys if key is not None]
-    order, same = _roughly_ordered(-given[0] if descending else given[0])
+    order = np.argsort(-given[0] if descending else given[0])
+    first = given[0][order]
+    same = first[1:] == first[:-1]
+    # Sorting by every key is slow, so it is kept for the rows that tie on the first.
     tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
-    rows = order[tied]
+    rows = np.sort(order[tied])
     order[tied] = rows[
         np.lexsort([-key[rows] if k < descending else key[rows] for k, key in enumerate(given)][::-1])
     ]
     return order
-
-
-def _roughly_ordered(values: Column) -> tuple[Ints, Flags]:
-    """The rows by their values' leading bits, and which neighbours those do not tell apart.
-
-    Each row's number takes the place of the last bits, since sorting values is faster than sorting rows.
-    """
-    keys = np.add(values, 0.0, dtype=np.float64).view(np.int64)  # -0.0 becomes 0.0
-    for rows in blocks(len(keys)):
-        keys[rows] ^= (keys[rows] >> 63) & np.iinfo(np.int64).max  # now they sort as the floats do
-    spare = len(values).bit_length()
-    keys &= -1 << spare
-    order = np.arange(len(values))
-    keys |= order
-    keys.sort()
-    np.bitwise_and(keys, (1 << spare) - 1, out=order)
-    keys >>= spare
-    return order, keys[1:] == keys[:-1]

@@ -1,1 +1,1 @@
-"""Puts the statistics and the decision into the shape of the results."""
+"""The analysis, which puts the statistics and the decision into the shape of the results."""

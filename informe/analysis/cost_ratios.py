@@ -7,7 +7,7 @@ import numpy as np
 
 from informe.analysis.problem import DecisionProblem
 from informe.decision.costs import Costs, class_weights, net_benefit, relative_costs
-from informe.decision.frontier import Corner, is_thin, reigns
+from informe.decision.frontier import Corner, is_thin, winning_runs
 from informe.decision.policy import Policy
 from informe.decision.rules import Candidate
 from informe.results.recommendation import Band, EqualCost, Scenario, Sweep
@@ -19,12 +19,13 @@ STEPS = 100
 def bands(
     corners: Sequence[Corner], competing: Sequence[Candidate], problem: DecisionProblem
 ) -> tuple[Band, ...]:
+    """Return the ranges of the cost ratio that each model or trivial rule wins."""
     positive, negative = class_weights(problem.cases.tallies[0], problem.prevalence)
-    found = []
-    for reign in reigns(corners):
-        rule, low, high = problem.rule_result(reign[0].rules[0]), reign[0].low or 0.0, reign[-1].high
+    results = []
+    for run in winning_runs(corners):
+        rule, low, high = problem.rule_result(run[0].rules[0]), run[0].low or 0.0, run[-1].high
         scale = negative / positive
-        found.append(
+        results.append(
             Band(
                 low=low * scale,
                 high=high and high * scale,
@@ -32,32 +33,33 @@ def bands(
                 model=rule.model,
                 inverted=rule.inverted,
                 is_thin=is_thin(
-                    [corner.rules[0] for corner in reign], competing, low, high, problem.one_case
+                    [corner.rules[0] for corner in run], competing, low, high, problem.case_weights
                 ),
             )
         )
-    return tuple(found)
+    return tuple(results)
 
 
 def scenarios(
     corners: Sequence[Corner], competing: Sequence[Candidate], problem: DecisionProblem
 ) -> tuple[Scenario, ...]:
+    """Return the cheapest rule at each of some round cost ratios."""
     rules = sorted(
         (corner.rules[0] for corner in corners),
         key=lambda rule: (rule.action == "model", rule.candidate.model),
     )
     positive, negative = class_weights(problem.cases.tallies[0], problem.prevalence)
-    found = []
+    results = []
     for ratio in ROUND_COST_RATIOS:
         winner = Policy(Costs(1, ratio, prevalence=problem.prevalence)).best(rules)
         in_sample = ratio * positive / negative
-        thin = is_thin([winner], competing, in_sample, in_sample, problem.one_case)
-        found.append(Scenario(cost_ratio=ratio, rule=problem.rule_result(winner), is_thin=thin))
-    return tuple(found)
+        thin = is_thin([winner], competing, in_sample, in_sample, problem.case_weights)
+        results.append(Scenario(cost_ratio=ratio, rule=problem.rule_result(winner), is_thin=thin))
+    return tuple(results)
 
 
 def cost_curves(competing: Sequence[Candidate], problem: DecisionProblem) -> Sweep:
-    """Around the ratio at which the two trivial rules tie, and out to the user's."""
+    """Trace each model's relative cost, around the user's ratio and that at which trivial rules tie."""
     share = _share_of_positives(problem)
     centres = [(1 - share) / share]
     if problem.costs and problem.costs.ratio:
@@ -74,7 +76,7 @@ def cost_curves(competing: Sequence[Candidate], problem: DecisionProblem) -> Swe
 
 
 def equal_cost(corners: Sequence[Corner], problem: DecisionProblem) -> EqualCost | None:
-    """Only fixed costs with no limits make it a straight line that touches the hull."""
+    """Return the iso-cost line that touches the ROC hull. Only fixed costs with no limits have one."""
     costs, share = problem.costs, _share_of_positives(problem)
     if costs is None or not costs.ratio or problem.limits.bounds or problem.cases.cost_if_wrong is not None:
         return None
@@ -83,6 +85,7 @@ def equal_cost(corners: Sequence[Corner], problem: DecisionProblem) -> EqualCost
 
 
 def decision_curve(problem: DecisionProblem) -> Sweep | None:
+    """Trace the net benefit of each model that estimates a risk, or return None if none does."""
     cases, prevalence = problem.cases, problem.prevalence
     tallies = {
         model.name: tally

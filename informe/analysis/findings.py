@@ -1,6 +1,7 @@
 """The findings that the cases allow: for two classes, for more, or with no outcomes to judge by yet."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,11 +12,13 @@ from informe.analysis.models import model_result
 from informe.analysis.multiclass import multiclass_findings
 from informe.analysis.partitions import partitions_of
 from informe.analysis.problem import DecisionProblem
-from informe.analysis.recommendation import limits_result, recommendation, rule_by_case
+from informe.analysis.recommendation import limits_result, recommendation
 from informe.cases import BinaryCases, Cases, Classifier, Scorer
 from informe.decision.advice import advise
+from informe.decision.binary import BinaryContest
+from informe.decision.by_case import TableFitter
 from informe.decision.frontier import frontier, possibly_optimal
-from informe.decision.rules import Rule, candidates
+from informe.decision.rules import candidates
 from informe.metrics.indicators import INDICATORS, indicators
 from informe.metrics.intervals import Estimate
 from informe.metrics.multiclass import SUMMARIES
@@ -26,26 +29,49 @@ from informe.results.models import Curve, ModelResult, ThresholdSource, Trivial
 from informe.results.recommendation import Band, LimitsResult, Recommendation
 from informe.settings.validation import Settings
 
-# MERGED: The findings for two classes.
+
+def findings_of(reading: Reading, doubtful: bool) -> Findings:
+    """Compute all that the cases allow. `doubtful` data never give a clear recommendation."""
+    if reading.data.lacks_outcomes:
+        findings = _pending_findings(reading.cases)
+    elif isinstance(reading.cases, BinaryCases):
+        findings = _binary_with_grades(reading.cases, reading, doubtful)
+    else:
+        findings = multiclass_findings(reading.cases, reading.settings, doubtful)
+    models = tuple(
+        model.model_copy(update={"partitions": partitions_of(model, k, reading.partitions)})
+        for k, model in enumerate(findings.models)
+    )
+    return findings.model_copy(update={"models": models})
+
+
+def _binary_with_grades(cases: BinaryCases, reading: Reading, doubtful: bool) -> Findings:
+    findings = binary_findings(cases, reading.settings, doubtful, reading.data.rounded)
+    if cases.grades is None:
+        return findings
+    grades = grades_of(cases, cases.grades, is_ordered=cases.grades.column in reading.settings.order)
+    first, *others = findings.models
+    return findings.model_copy(update={"models": (first.model_copy(update={"grades": grades}), *others)})
 
 
 def binary_findings(
     cases: BinaryCases, settings: Settings, doubtful: bool, rounded: Sequence[Rounded] = ()
 ) -> Findings:
+    """Evaluate and compare models of two classes, and choose a rule if there are costs or limits."""
     problem = DecisionProblem.of(cases, settings, rounded)
     competing = candidates(cases)
     policy = problem.policy
-    optima = [policy.optimum(candidate) for candidate in competing] if policy else []
-    bests = problem.improved(optima, policy) if policy else []
+    contest = BinaryContest.of(cases, policy, problem.fitter, competing) if policy else None
+    thresholds, optima = (contest.thresholds, contest.optima) if contest else ([], [])
     corners = frontier(competing)
     bands = cost_ratios.bands(corners, competing, problem)
-    advised, limits = _decision(bests, problem, bands, doubtful)
+    advised, limits = _advise(contest, problem, bands, doubtful) if contest else (None, None)
 
     on_hull = possibly_optimal(corners)
     models, right = [], []
     for candidate in competing:
         if not candidate.inverted:
-            model, is_right = model_result(candidate, optima, bests, problem, candidate.model in on_hull)
+            model, is_right = model_result(candidate, thresholds, optima, problem, candidate.model in on_hull)
             models.append(model)
             right.append(is_right)
     matrices = [corner.rules[0].confusion for corner in corners]
@@ -64,52 +90,29 @@ def binary_findings(
     )
 
 
-def _decision(
-    optima: Sequence[Rule], problem: DecisionProblem, bands: Sequence[Band], doubtful: bool
+def _advise(
+    contest: BinaryContest, problem: DecisionProblem, bands: Sequence[Band], doubtful: bool
 ) -> tuple[Recommendation | None, LimitsResult | None]:
-    if (policy := problem.policy) is None:
-        return None, None
-    in_use = problem.given_rule(optima[0].candidate)
-    advice = advise(problem.cases, optima, policy, in_use, doubtful, problem.kind)
-    advised = recommendation(advice, optima, policy, problem, bands) if problem.costs else None
-    if advised and not doubtful:
-        advised = advised.model_copy(update={"by_case": rule_by_case(advice, optima, policy, problem)})
-    return advised, limits_result(advice, optima, policy, problem) if policy.limits.bounds else None
+    """Return the recommendation if there are costs, and the state of the limits if there are any."""
+    offers_table = problem.fitter is None and problem.cases.exposure is not None and not doubtful
+    wider = replace(contest, fitter=TableFitter) if offers_table else None
+    advice = advise(contest, problem.given_rule(contest.optima[0].candidate), doubtful, wider)
+    return (
+        recommendation(advice, contest, problem, bands) if problem.costs else None,
+        limits_result(advice, contest, problem) if problem.limits.bounds else None,
+    )
 
 
 def _commonest_answer(cases: BinaryCases) -> Trivial:
+    """Evaluate the rule that always answers the commoner class."""
     tally = cases.tallies[0]
     flags_all = tally.positives > tally.negatives * (1 + tally.rounding)
     answers = cases.crosstab(np.full(len(cases.positive), flags_all))
     return Trivial(action="flag_all" if flags_all else "flag_none", indicators=indicators(answers))
 
 
-def findings_of(reading: Reading, doubtful: bool) -> Findings:
-    """`doubtful` data never give a clear recommendation."""
-    if reading.data.lacks_outcomes:
-        found = _pending_findings(reading.cases)
-    elif isinstance(reading.cases, BinaryCases):
-        found = _of_two_classes(reading.cases, reading, doubtful)
-    else:
-        found = multiclass_findings(reading.cases, reading.settings, doubtful)
-    models = tuple(
-        model.model_copy(update={"partitions": partitions_of(model, k, reading.partitions)})
-        for k, model in enumerate(found.models)
-    )
-    return found.model_copy(update={"models": models})
-
-
-def _of_two_classes(cases: BinaryCases, reading: Reading, doubtful: bool) -> Findings:
-    found = binary_findings(cases, reading.settings, doubtful, reading.data.rounded)
-    if cases.grades is None:
-        return found
-    grades = grades_of(cases, cases.grades, is_ordered=cases.grades.column in reading.settings.order)
-    first, *others = found.models
-    return found.model_copy(update={"models": (first.model_copy(update={"grades": grades}), *others)})
-
-
 def _pending_findings(cases: Cases) -> Findings:
-    """The models, with every figure undefined."""
+    """List the models with every figure undefined, for cases that have no outcomes yet."""
     if isinstance(cases, BinaryCases):
         return Findings(models=tuple(map(_pending_scorer, cases.models)))
     return Findings(models=tuple(map(_pending_classifier, cases.models)))

@@ -10,8 +10,9 @@ from informe.analysis.groups import multiclass_slices
 from informe.analysis.problem import ClassProblem
 from informe.arrays import Ints, Masses
 from informe.cases import Classifier, MulticlassCases
+from informe.decision.advice import advise
 from informe.decision.class_review import counted_right
-from informe.decision.multiclass import cost_of_answers
+from informe.decision.multiclass import cost_of_answers, cost_of_likeliest
 from informe.metrics import roc
 from informe.metrics.crosstab import Crosstab
 from informe.metrics.indicators import indicators
@@ -26,6 +27,7 @@ from informe.metrics.roc import auc_interval
 from informe.metrics.tally import sampled_tally
 from informe.results import Findings
 from informe.results.models import ClassResult, Curve, Mistake, ModelResult, Trivial
+from informe.results.recommendation import Recommendation
 from informe.settings.validation import Settings
 
 MISTAKES_NAMED = 3
@@ -33,24 +35,39 @@ CLASS_CURVE_POINTS = 80
 
 
 def multiclass_findings(cases: MulticlassCases, settings: Settings, doubtful: bool) -> Findings:
+    """Evaluate and compare the models, and recommend a rule if there is a cost matrix."""
     masses = cases.sampling.totals(cases.classes, len(cases.labels))
     commonest = int(np.argmax(masses >= masses.max() * (1 - cases.sampling.rounding)))
-    problem = ClassProblem.of(cases, settings, doubtful)
-    said = [problem.shown_rule(k).answers(cases) for k in range(len(cases.models))]
+    problem = ClassProblem.of(cases, settings)
+    decisions = [rule.decide(cases) for rule in problem.shown_rules]
     trivial = _summaries(cases.crosstab(np.full(len(cases.classes), commonest)))
     if cases.is_ordered:  # a constant answer agrees exactly as much as chance
         trivial["kappa_quadratic"] = Estimate(0.0)
     return Findings(
-        models=tuple(_model_result(k, own, problem) for k, own in enumerate(said)),
+        models=tuple(_model_result(k, own, problem) for k, own in enumerate(decisions)),
         trivial=Trivial(action="always_class", predicted_class=cases.labels[commonest], indicators=trivial),
-        comparisons=comparisons(cases, [counted_right(own, cases) == cases.classes for own in said]),
-        recommendation=problem.recommendation() if cases.cost_matrix else None,
+        comparisons=comparisons(cases, [counted_right(own, cases) == cases.classes for own in decisions]),
+        recommendation=_recommendation(problem, doubtful) if cases.cost_matrix else None,
     )
 
 
-def _model_result(position: int, said: Ints, problem: ClassProblem) -> ModelResult:
+def _recommendation(problem: ClassProblem, doubtful: bool) -> Recommendation:
+    contest, cases = problem.contest, problem.cases
+    advice = advise(contest, problem.in_use, doubtful)
+    rule, baseline = advice.recommended.rule, advice.baseline
+    assert baseline is not None  # always answering one class breaks no limit
+    rivals = [each for each in (*contest.policy.trivial(rule), *contest.optima) if each != baseline]
+    likeliest = None
+    if rule is not baseline and rule.model is not None:
+        likeliest = cost_of_likeliest(cases, cases.models[rule.model])
+    options = [problem.baseline_result(baseline), *map(problem.rule_result, rivals)]
+    return problem.recommendation(advice, options, likeliest_cost_per_case=likeliest)
+
+
+def _model_result(position: int, decisions: Ints, problem: ClassProblem) -> ModelResult:
+    """Compute one model's figures at these decisions. Reviewed cases count as right."""
     cases = problem.cases
-    model, labels, answers = cases.models[position], cases.labels, counted_right(said, cases)
+    model, labels, answers = cases.models[position], cases.labels, counted_right(decisions, cases)
     table = cases.crosstab(answers)
     matrix = table.masses
     real = np.flatnonzero(matrix.sum(axis=1)).tolist()
@@ -62,15 +79,16 @@ def _model_result(position: int, said: Ints, problem: ClassProblem) -> ModelResu
     area = variance = None
     if model.probabilities is not None:
         area, variance = hand_till(cases.classes, model.probabilities, cases.sampling)
-    source = problem.source(position)
+    source, rule = problem.source(position), problem.shown_rules[position]
+    fee = problem.reviewer.fee if problem.reviewer else None
     return ModelResult(
         name=model.name,
         kind="label" if model.probabilities is None else "probability",
-        shown=problem.rule_result(problem.shown_rule(position)) if source else None,
+        shown=problem.rule_result(rule) if source else None,
         threshold_source=source,
         indicators=summaries,
-        cost_per_case=problem.cost_per_case(said) if cases.cost_matrix else None,
-        cost=cost_of_answers(cases, said, problem.fee) if cases.cost_matrix else None,
+        cost_per_case=problem.contest.policy.cost(rule) if cases.cost_matrix else None,
+        cost=cost_of_answers(cases, decisions, fee) if cases.cost_matrix else None,
         matrix={labels[i]: {labels[j]: matrix[i, j].item() for j in seen} for i in real},
         auc=Estimate() if area is None else auc_interval(area, variance, cases.effective_sizes, cases.skews),
         auc_variance=variance,
@@ -91,19 +109,20 @@ def _summaries(table: Crosstab) -> dict[str, Estimate]:
 
 
 def _class_result(model: Classifier, cases: MulticlassCases, table: Crosstab, k: int) -> ClassResult:
+    """Compute the figures of the kth class against the rest."""
     answers, area, curve = table.against_the_rest(k), Estimate(), Curve()
     if model.probabilities is not None:
-        counted = sampled_tally(model.probabilities[:, k], cases.classes == k, cases.sampling)
-        cuts = roc.spaced_cuts(counted, CLASS_CURVE_POINTS)
-        area, curve = roc.auc(counted), Curve(tp=counted.tp[cuts].tolist(), fp=counted.fp[cuts].tolist())
-    found = indicators(answers, CLASS_INDICATORS)
+        tally = sampled_tally(model.probabilities[:, k], cases.classes == k, cases.sampling)
+        cuts = roc.spaced_cuts(tally, CLASS_CURVE_POINTS)
+        area, curve = roc.auc(tally), Curve(tp=tally.tp[cuts].tolist(), fp=tally.fp[cuts].tolist())
+    figures = indicators(answers, CLASS_INDICATORS)
     return ClassResult(
-        name=cases.labels[k], confusion=answers.confusion, indicators=found, auc=area, curve=curve
+        name=cases.labels[k], confusion=answers.confusion, indicators=figures, auc=area, curve=curve
     )
 
 
 def _averages(classes: Sequence[ClassResult], weights: Sequence[float] | None) -> dict[str, Estimate]:
-    """Undefined if any class's figure is: leaving that class out would flatter the model."""
+    """Average each figure over the classes. One that a class lacks is undefined, so as not to flatter."""
     columns = {key: [each.indicators[key].value for each in classes] for key in CLASS_INDICATORS}
     columns["auc"] = [each.auc.value for each in classes]
     return {
@@ -113,6 +132,7 @@ def _averages(classes: Sequence[ClassResult], weights: Sequence[float] | None) -
 
 
 def _commonest_mistakes(matrix: Masses, labels: Sequence[str]) -> tuple[Mistake, ...]:
+    """Return the largest cells off the diagonal, the largest first."""
     errors = matrix - np.diag(matrix.diagonal())
     # As rounded shares, so that ties stay ties whatever the scale of the weights.
     worst = np.argsort(-(errors / (errors.max() or 1)).round(9), axis=None, kind="stable")[:MISTAKES_NAMED]

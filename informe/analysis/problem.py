@@ -1,52 +1,103 @@
-"""The decision to be made for two classes, and its rules as the results state them."""
+"""The decision that the settings pose, and its rules and advice as the results state them."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, Generic, Self
 
 import numpy as np
 
-from informe.arrays import Ints, Mass, Masses
+from informe.arrays import Masses
 from informe.cases import BinaryCases, MulticlassCases
+from informe.decision.advice import Advice, Prospect
+from informe.decision.binary import Fitter
 from informe.decision.by_case import TableFitter
-from informe.decision.class_review import REVIEW, Reviewer, counted_right
+from informe.decision.class_review import Reviewer
 from informe.decision.costs import Costs
-from informe.decision.frontier import OneCase
-from informe.decision.kinds import Kind, Search
-from informe.decision.multiclass import (
-    ClassAdvice,
-    ClassRule,
-    advise_classes,
-    cost_of_likeliest,
-    reviews_by_class,
-)
+from informe.decision.folds import CasesT
+from informe.decision.frontier import CaseWeights
+from informe.decision.multiclass import ClassContest, ClassRule
 from informe.decision.policy import Limits, Policy
 from informe.decision.review import ReviewFitter
-from informe.decision.rules import Candidate, Rule
+from informe.decision.rules import REVIEW, Candidate, Rule, RuleT
 from informe.metrics.confusion import Confusion, natural_frequencies
-from informe.metrics.intervals import Estimate
 from informe.metrics.thresholds import Direction
 from informe.results.data import Rounded
 from informe.results.models import Optimum, ThresholdSource
-from informe.results.recommendation import Action, Challenger, Recommendation, Review, RuleResult, Step
+from informe.results.recommendation import Challenger, Recommendation, Review, RuleResult, Step
 from informe.settings.validation import Settings
 
 
-@dataclass(frozen=True)
-class DecisionProblem:
-    """The cases, what errors cost and what a rule must meet. Results name a model and use its own scale."""
+@dataclass(frozen=True, eq=False)
+class Problem(ABC, Generic[CasesT, RuleT]):
+    """The cases and what their decisions cost, with the way in which results describe a rule for them."""
 
-    cases: BinaryCases
+    cases: CasesT
+
+    @abstractmethod
+    def rule_result(self, rule: RuleT) -> RuleResult:
+        """Describe a rule, with what it does on the cases."""
+
+    @abstractmethod
+    def baseline_result(self, rule: RuleT) -> RuleResult:
+        """Describe the rule that the advice is compared with."""
+
+    @abstractmethod
+    def review(self, by_class: Masses, threshold: float | None = None) -> Review | None:
+        """Describe the reviewed cases from the mass of each real class, unless review plays no part."""
+
+    def recommended_rule(self, advice: Advice[RuleT]) -> RuleResult:
+        """Describe the recommended rule. Its action says if it is kept, or if it breaks a limit."""
+        rule = advice.recommended.rule
+        if rule is advice.baseline:
+            return _as_kept(self.baseline_result(rule))
+        result = self.rule_result(rule)
+        return result if result.meets_limits else result.model_copy(update={"action": "infeasible"})
+
+    def challenger(self, prospect: Prospect[RuleT]) -> Challenger:
+        """Describe a rule that is offered beside the recommended one."""
+        return Challenger(
+            rule=self.rule_result(prospect.rule),
+            expected_cost_per_case=prospect.expected_cost,
+            saving_per_case=prospect.saving,
+        )
+
+    def recommendation(
+        self, advice: Advice[RuleT], options: Iterable[RuleResult], **details: Any
+    ) -> Recommendation:
+        """State the advice. `details` are the fields that only one kind of problem has."""
+        chosen, rule = advice.recommended, self.recommended_rule(advice)
+        return Recommendation(
+            **dict(rule),
+            expected_cost_per_case=chosen.expected_cost,
+            saving_per_case=chosen.saving,
+            baseline=self.baseline_result(advice.baseline) if advice.baseline else None,
+            baseline_cost_per_case=advice.baseline_cost,
+            held_out_review=self.review(chosen.matrix[:, REVIEW]),
+            evidence="clear" if advice.is_clear and rule.meets_limits else "inconclusive",
+            tied_with=tuple(self.cases.models[k].name for k in advice.tied_with),
+            challenger=self.challenger(advice.challenger) if advice.challenger else None,
+            options=tuple(sorted(options, key=lambda each: (not each.meets_limits, each.cost_per_case))),
+            **details,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class DecisionProblem(Problem[BinaryCases, Rule]):
+    """A problem of two classes. Its results name a model and give thresholds on that model's own scale."""
+
     costs: Costs | None
     limits: Limits
-    kind: Kind | None = None  # of the rules that compete with single thresholds
+    fitter: type[Fitter] | None = None  # of the kind of rule that competes with single thresholds
     amounts_column: str | None = None  # the only cost column, if there is just one
     costed_by_column: tuple[str, ...] = ()  # cells of the matrix
     grid_digits: Mapping[str, int | None] = field(default_factory=dict)  # where an engine rounded a model
 
     @classmethod
-    def of(cls, cases: BinaryCases, settings: Settings, rounded: Iterable[Rounded] = ()) -> "DecisionProblem":
+    def of(cls, cases: BinaryCases, settings: Settings, rounded: Iterable[Rounded] = ()) -> Self:
+        """Set the problem that the settings pose for these cases."""
         limits = Limits(settings.limits(), settings.prevalence)
         by_column = {cell: cost for cell, cost in settings.cell_costs().items() if isinstance(cost, str)}
         columns = set(by_column.values())
@@ -54,7 +105,7 @@ class DecisionProblem:
             cases,
             _costs(cases, settings),
             limits,
-            _kind(settings),
+            _fitter(settings),
             columns.pop() if len(columns) == 1 else None,
             tuple(by_column),
             {each.model: each.digits for each in rounded},
@@ -62,16 +113,18 @@ class DecisionProblem:
 
     @property
     def prevalence(self) -> float | None:
+        """The share of positives where the model will work, if it was given."""
         return self.limits.prevalence
 
     @cached_property
-    def one_case(self) -> OneCase:
+    def case_weights(self) -> CaseWeights:
+        """The mean weight of a case of each class."""
         positive, sampling = self.cases.positive, self.cases.sampling
-        return OneCase(sampling.mean_weight(positive), sampling.mean_weight(~positive))
+        return CaseWeights(sampling.mean_weight(positive), sampling.mean_weight(~positive))
 
     @property
     def policy(self) -> Policy | None:
-        """None if there are neither costs nor limits to choose by."""
+        """The policy that chooses a rule, or None if there are neither costs nor limits."""
         if self.costs is None and not self.limits.bounds:
             return None
         if self.costs:
@@ -79,37 +132,34 @@ class DecisionProblem:
         tally, lightest = self.cases.tallies[0], self.cases.sampling.lightest
         return Policy(self.limits.in_place_of_costs(tally.positives, tally.negatives, lightest), self.limits)
 
-    def improved(self, optima: Iterable[Rule], policy: Policy) -> list[Rule]:
-        """Each candidate's best rule of the kind asked for, given its best threshold."""
-        search = Search(self.cases, policy, self.kind)
-        return [search.improved(single) for single in optima]
-
     def given_rule(self, candidate: Candidate) -> Rule | None:
-        """The model's rule, if the user or the previous report gave one."""
+        """Return the model's rule, if the user or the previous report gave one."""
         model = self.cases.models[candidate.model]
         if model.inherited is not None:
             return Rule.of(candidate, model.inherited, self.cases)
         return None if model.threshold is None else Rule.at(candidate, model.threshold)
 
     def direction(self, candidate: Candidate) -> Direction:
-        """An inverse flags the other end of its model's scale."""
+        """Return which end of its model's scale a candidate flags. An inverse flags the other one."""
         return Direction(self.cases.models[candidate.model].lower_is_positive != candidate.inverted)
 
     def threshold(self, rule: Rule) -> float | None:
+        """Return a rule's threshold on its model's own scale, if it has just one."""
         if rule.candidate.is_label or (threshold := rule.threshold) is None:
             return None
         return self.direction(rule.candidate).turned(threshold)
 
     def rule_result(self, rule: Rule) -> RuleResult:
-        """A rule that flags nobody or everybody is named as that, whichever model it came from."""
-        described = self.model_rule_result(rule)
+        """Describe a rule. One that gives all cases one answer is named as that, and has no model."""
+        result = self.model_rule_result(rule)
         if rule.action == "model":
-            return described
+            return result
         no_model = {"model": None, "inverted": False, "threshold": None, "unit": None, "flags_low": False}
-        review = described.review and described.review.model_copy(update={"threshold": None})
-        return described.model_copy(update={"action": rule.action, "review": review, **no_model})
+        review = result.review and result.review.model_copy(update={"threshold": None})
+        return result.model_copy(update={"action": rule.action, "review": review, **no_model})
 
     def model_rule_result(self, rule: Rule) -> RuleResult:
+        """Describe a rule as its model's, even if it gives all cases one answer."""
         flagged, seen = rule.tally.confusion(rule.cut), rule.tally.confusion(rule.review_cut)
         steps, review_from = self._steps(rule), rule.review_threshold
         if review_from is not None:
@@ -119,11 +169,11 @@ class DecisionProblem:
             rule="per_case" if steps else "threshold",
             steps=steps,
             steps_by=self.amounts_column if steps else None,
-            review=self.review(seen.tp - flagged.tp, seen.fp - flagged.fp, review_from),
-            model=self.cases.models[rule.candidate.model].name,
+            review=self.review(np.array([seen.fp - flagged.fp, seen.tp - flagged.tp]), review_from),
+            model=self.cases.models[rule.model].name,
             inverted=rule.candidate.inverted,
             threshold=self.threshold(rule),
-            unit=self.cases.models[rule.candidate.model].unit,
+            unit=self.cases.models[rule.model].unit,
             flags_low=self.direction(rule.candidate).lower_is_positive,
             confusion=Confusion(tp=flagged.tp, fp=flagged.fp, fn=seen.fn, tn=seen.tn),
             frequencies=natural_frequencies(rule.confusion, self.prevalence),
@@ -131,14 +181,20 @@ class DecisionProblem:
             meets_limits=not self.limits.shortfall(rule.tally, *rule.cuts).any(),
         )
 
-    def review(self, positives: Mass, negatives: Mass, threshold: float | None = None) -> Review | None:
-        """None where review has no price and plays no part."""
+    def baseline_result(self, rule: Rule) -> RuleResult:
+        """Describe the baseline. A rule in use keeps its model's name, even if it flags nobody."""
+        return self.rule_result(rule) if rule.stated is None else self.model_rule_result(rule)
+
+    def review(self, by_class: Masses, threshold: float | None = None) -> Review | None:
+        """Describe the reviewed negatives and positives, or return None if review plays no part."""
+        negatives, positives = by_class.tolist()
         is_priced = self.costs is not None and self.costs.review is not None
         if not (is_priced or positives or negatives or threshold is not None):
             return None
         return Review(threshold=threshold, n=positives + negatives, positives=positives)
 
     def _steps(self, rule: Rule) -> tuple[Step, ...]:
+        """Return the lines of a rule by case, or none for any other rule."""
         if rule.stated is None or not rule.stated.starts:
             return ()
         turned = self.direction(rule.candidate).turned
@@ -150,21 +206,25 @@ class DecisionProblem:
         )
 
     def optimum(self, rule: Rule | None) -> Optimum | None:
+        """Describe a scored model's best threshold, if it has a cost and meets the limits."""
         if rule is None or rule.candidate.is_label:
             return None
-        found = self.model_rule_result(rule)
-        if found.cost_per_case is None or not found.meets_limits:
+        result = self.model_rule_result(rule)
+        if result.cost_per_case is None or not result.meets_limits:
             return None
-        return Optimum(threshold=found.threshold, confusion=rule.confusion, cost_per_case=found.cost_per_case)
+        return Optimum(
+            threshold=result.threshold, confusion=rule.confusion, cost_per_case=result.cost_per_case
+        )
 
 
-def _kind(settings: Settings) -> Kind | None:
+def _fitter(settings: Settings) -> type[Fitter] | None:
     if settings.rule == "per_case":
         return TableFitter
     return None if settings.cost_review is None else ReviewFitter
 
 
 def _costs(cases: BinaryCases, settings: Settings) -> Costs | None:
+    """Return the cost of each cell, taking a column's mean over its class, or None if there are no costs."""
     if settings.cost_fp is None:
         return None
 
@@ -180,109 +240,67 @@ def _costs(cases: BinaryCases, settings: Settings) -> Costs | None:
     return Costs(**cells, prevalence=settings.prevalence, review=settings.cost_review)
 
 
-# MERGED: The rules of a problem of more than two classes, as the results state them.
-
-
 @dataclass(frozen=True, eq=False)
-class ClassProblem:
-    cases: MulticlassCases
+class ClassProblem(Problem[MulticlassCases, ClassRule]):
+    """A problem of more than two classes."""
+
     reviewer: Reviewer | None
-    doubtful: bool
 
     @classmethod
-    def of(cls, cases: MulticlassCases, settings: Settings, doubtful: bool) -> "ClassProblem":
+    def of(cls, cases: MulticlassCases, settings: Settings) -> Self:
+        """Set the problem that the settings pose for these cases."""
         fee = settings.cost_review
-        return cls(cases, None if fee is None else Reviewer(fee, settings.review_capacity), doubtful)
+        return cls(cases, None if fee is None else Reviewer(fee, settings.review_capacity))
+
+    @cached_property
+    def contest(self) -> ClassContest:
+        """The contest between the models. It needs a cost matrix."""
+        return ClassContest.of(self.cases, self.reviewer)
+
+    @cached_property
+    def shown_rules(self) -> list[ClassRule]:
+        """The rule at which each model is shown."""
+        return [
+            self.contest.optima[k]
+            if self.source(k) == "cost"
+            else ClassRule.of(self.cases, k, model.review_from)
+            for k, model in enumerate(self.cases.models)
+        ]
 
     @property
-    def fee(self) -> float | None:
-        return self.reviewer.fee if self.reviewer else None
-
-    @cached_property
     def in_use(self) -> ClassRule | None:
-        """That of the first model which has one from the previous report."""
-        inherited = (k for k, model in enumerate(self.cases.models) if model.inherits_rule)
-        return next(map(self.shown_rule, inherited), None)
-
-    @cached_property
-    def advice(self) -> ClassAdvice:
-        return advise_classes(self.cases, self.reviewer, self.in_use, self.doubtful)
+        """The rule of the first model that inherits one from the previous report."""
+        return next((self.shown_rules[k] for k, m in enumerate(self.cases.models) if m.inherits_rule), None)
 
     def source(self, k: int) -> ThresholdSource | None:
-        """Of the cut at which the kth model is shown. None if it can have none."""
+        """Return where the kth model's cut for review comes from, or None if it can have none."""
         model = self.cases.models[k]
         if model.inherits_rule:
             return "previous"
         return "cost" if self.reviewer and model.probabilities is not None else None
 
-    def shown_rule(self, k: int) -> ClassRule:
-        if self.source(k) == "cost":
-            return self.advice.optima[k]
-        return ClassRule(k, self.cases.models[k].review_from)
-
-    def cost_per_case(self, said: Ints) -> float:
-        cases = self.cases
-        matrix = cases.crosstab(counted_right(said, cases)).masses
-        fees = (self.fee or 0) * reviews_by_class(cases, said).sum()
-        return float(((matrix * np.array(cases.cost_matrix)).sum() + fees) / matrix.sum())
-
-    def rule_result(self, rule: ClassRule, model_action: Action = "model") -> RuleResult:
-        cases, said = self.cases, rule.answers(self.cases)
-        review = self._review(reviews_by_class(cases, said), rule.review_from)
-        cost = self.cost_per_case(said)
+    def rule_result(self, rule: ClassRule) -> RuleResult:
+        """Describe a model's rule, the rule that reviews all, or one that always answers a class."""
+        policy = self.contest.policy
+        result = RuleResult(
+            action="review_all",
+            review=self.review(rule.matrix[:, REVIEW], rule.review_from),
+            cost_per_case=policy.cost(rule),
+            meets_limits=policy.allows(rule),
+        )
         if rule.model is not None:
-            share = np.average(said == REVIEW, weights=cases.sampling.masses)
-            return RuleResult(
-                action=model_action,
-                model=cases.models[rule.model].name,
-                review=review,
-                cost_per_case=cost,
-                meets_limits=self.reviewer is None or bool(self.reviewer.can_take(share)),
-            )
+            return result.model_copy(update={"action": "model", "model": self.cases.models[rule.model].name})
         if rule.constant is None or rule.constant == REVIEW:
-            return RuleResult(action="review_all", review=review, cost_per_case=cost)
-        label = cases.labels[rule.constant]
-        return RuleResult(action="always_class", predicted_class=label, review=review, cost_per_case=cost)
+            return result
+        label = self.cases.labels[rule.constant]
+        return result.model_copy(update={"action": "always_class", "predicted_class": label})
 
-    def recommendation(self) -> Recommendation:
-        advice, models = self.advice, self.cases.models
-        best = advice.cheapest_seen
-        baseline, seen = self.rule_result(advice.baseline, "keep"), self.rule_result(best)
-        kept = Recommendation(
-            **dict(baseline),
-            expected_cost_per_case=advice.baseline_cost,
-            baseline=baseline,
-            baseline_cost_per_case=advice.baseline_cost,
-            held_out_review=self._review(advice.held_out_reviews),
-            saving_per_case=Estimate(0.0, 0.0, 0.0),
-            evidence="inconclusive",
-            tied_with=(),
-            options=self._options(baseline),
-        )
-        if advice.replaces_baseline:
-            likeliest = None if best.model is None else cost_of_likeliest(self.cases, models[best.model])
-            change = {
-                "expected_cost_per_case": advice.expected_cost,
-                "likeliest_cost_per_case": likeliest,
-                "saving_per_case": advice.saving,
-                "evidence": "clear" if advice.saving.is_above(0) and not self.doubtful else "inconclusive",
-                "tied_with": tuple(models[k].name for k in advice.tied_with),
-            }
-            return kept.model_copy(update=dict(seen) | change)
-        if best == advice.baseline:
-            return kept
-        challenger = Challenger(
-            rule=seen, expected_cost_per_case=advice.expected_cost, saving_per_case=advice.saving
-        )
-        return kept.model_copy(update={"challenger": challenger})
+    def baseline_result(self, rule: ClassRule) -> RuleResult:
+        """Describe the baseline. A model's rule has the action of keeping it."""
+        return _as_kept(self.rule_result(rule))
 
-    def _options(self, baseline: RuleResult) -> tuple[RuleResult, ...]:
-        advice = self.advice
-        others = [rule for rule in (*advice.trivial, *advice.optima) if rule != advice.baseline]
-        options = (baseline, *map(self.rule_result, others))
-        return tuple(sorted(options, key=lambda option: option.cost_per_case or 0))
-
-    def _review(self, by_class: Masses, threshold: float | None = None) -> Review | None:
+    def review(self, by_class: Masses, threshold: float | None = None) -> Review | None:
+        """Describe the reviewed cases by their real class, or return None if review has no fee."""
         if self.reviewer is None:
             return None
         named = zip(self.cases.labels, by_class.tolist(), strict=True)
@@ -291,3 +309,7 @@ class ClassProblem:
             n=by_class.sum().item(),
             by_class={label: mass for label, mass in named if mass},
         )
+
+
+def _as_kept(rule: RuleResult) -> RuleResult:
+    return rule.model_copy(update={"action": "keep"}) if rule.model else rule

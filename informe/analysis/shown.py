@@ -11,7 +11,7 @@ from informe.results.recommendation import RuleResult
 
 
 def answers_as_shown(model: ModelResult, k: int, cases: BinaryCases) -> Answers:
-    """Of the kth model."""
+    """Return the kth model's answers to these cases, by the rule at which the report shows it."""
     scorer = cases.models[k]
     if model.threshold_source == "labels" and scorer.answers is not None:
         return Answers.outright(scorer.answers)
@@ -28,12 +28,13 @@ def answers_as_shown(model: ModelResult, k: int, cases: BinaryCases) -> Answers:
 
 
 def answers_at(rule: RuleResult, k: int, cases: BinaryCases) -> Answers:
+    """Return the kth model's answers to these cases, by a rule as the results state it."""
     scorer = cases.models[k]
     cutoffs = rule.cutoffs(scorer.kind == "label", scorer.lower_is_positive)
     return cutoffs.answers(scorer.scores, cases.amounts)
 
 
 def classes_at(rule: RuleResult | None, k: int, cases: MulticlassCases) -> Ints:
-    """With no rule, the kth model reviews what it inherited, if anything."""
+    """Return the kth model's class or REVIEW for each row, by this rule or else by the one it inherited."""
     model = cases.models[k]
     return answers_of(model, cases, rule.review.threshold if rule and rule.review else model.review_from)

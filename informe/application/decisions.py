@@ -1,4 +1,4 @@
-"""Which rule a report puts to work, and what it decides for each row."""
+"""Which rule a report puts to work, what it decides for each row, and how that turned out if known."""
 
 from dataclasses import dataclass
 
@@ -19,28 +19,29 @@ from informe.results.recommendation import RuleResult
 
 TWO_ANSWERS = ("negative", "positive")
 REVIEW = "review"
+CELLS = ("tn", "fp", "fn", "tp")  # at twice the truth, plus the answer
+RIGHT_OR_WRONG = ("wrong", "right")
 
 
 @dataclass(frozen=True, eq=False)
 class Decisions:
+    """What a rule decides for each new row."""
+
     labels: tuple[str, ...]  # the answers that a rule may give outright
-    said: Ints  # positions in `labels`; they mean nothing where a row is reviewed or undecided
+    answers: Ints  # positions in `labels`; they mean nothing where a row is reviewed or undecided
     reviewed: Flags
     undecided: Flags  # the row lacks a score, or the amount that a rule by case reads
 
     @property
     def codes(self) -> Ints:
-        """Positions in `labels`, with review after the last of them; -1 where there is no decision."""
-        return np.select([self.undecided, self.reviewed], [-1, len(self.labels)], self.said)
+        """Each row's position in `labels`, with review after the last of them, or -1 if it is undecided."""
+        return np.select([self.undecided, self.reviewed], [-1, len(self.labels)], self.answers)
 
 
 def rule_to_apply(results: Results) -> RuleResult:
-    """The recommendation or, without one, the first model as it is shown."""
+    """Return the recommended rule or, without one, the rule at which the first model is shown."""
     if results.is_infeasible:
-        raise InputError(
-            "El informe no tiene ninguna regla que aplicar, porque ninguna cumple sus límites. Genérelo de "
-            "nuevo con unos límites menos estrictos."
-        )
+        raise InputError("no_rule_meets_limits")
     if results.recommendation:
         return results.recommendation
     first = results.models[0]
@@ -48,14 +49,11 @@ def rule_to_apply(results: Results) -> RuleResult:
 
 
 def _rule_without_a_matrix(first: ModelResult, is_binary: bool) -> RuleResult:
-    """Of a model of more than two classes, or of an audit whose outcomes are still to come."""
+    """Return the rule of a model of more than two classes, or of one whose outcomes are still to come."""
     if first.threshold_source == "previous" and first.drift and first.drift.earlier.rule:
         return first.drift.earlier.rule
     if is_binary and first.kind != "label" and first.threshold_source is None:
-        raise InputError(
-            "El informe no tiene ninguna regla que aplicar: le faltan los resultados y un umbral. Genérelo "
-            "de nuevo con --umbral, o use el informe anterior."
-        )
+        raise InputError("no_rule_without_threshold")
     return RuleResult(
         action="model",
         model=first.name,
@@ -66,19 +64,20 @@ def _rule_without_a_matrix(first: ModelResult, is_binary: bool) -> RuleResult:
 
 
 def follows_own_labels(rule: RuleResult, results: Results) -> bool:
-    """A model with a confidence may be used at its labels, whatever threshold happened to give them."""
+    """Tell whether the rule is to take a model's own labels, and not the threshold that matched them."""
     if rule.model is None or results.model(rule.model).threshold_source != "labels":
         return False
     return rule is not results.recommendation or rule.action == "keep"
 
 
 def decided(rule: RuleResult, rows: NewRows) -> Decisions:
+    """Apply a rule to new rows."""
     if rows.results.data.is_binary:
-        return _between_two(rule, rows)
-    return _among_classes(rule, rows)
+        return _decide_two_classes(rule, rows)
+    return _decide_many_classes(rule, rows)
 
 
-def _between_two(rule: RuleResult, rows: NewRows) -> Decisions:
+def _decide_two_classes(rule: RuleResult, rows: NewRows) -> Decisions:
     size, is_label = rows.dataset.size, False
     scores: Floats = np.zeros(size)  # a trivial rule reads no column
     if rule.model is not None:
@@ -94,7 +93,7 @@ def _between_two(rule: RuleResult, rows: NewRows) -> Decisions:
 
 
 def _scores(model: ModelResult, rows: NewRows, is_label: bool) -> Floats:
-    """As the model gives them, and NaN where it gives none."""
+    """Return the model's scores on its own scale, with NaN where it gives none."""
     column = rows.labels(model) if is_label else rows.model(model)
     values, positive = column.values, key_of(rows.results.data.positive)
     if isinstance(values, Labels):
@@ -104,7 +103,7 @@ def _scores(model: ModelResult, rows: NewRows, is_label: bool) -> Floats:
     return np.where(column.missing, np.nan, values)
 
 
-def _among_classes(rule: RuleResult, rows: NewRows) -> Decisions:
+def _decide_many_classes(rule: RuleResult, rows: NewRows) -> Decisions:
     results, size = rows.results, rows.dataset.size
     scale = results.settings.order.get(results.data.truth_column, ())
     labels = scale or _labels_in(results)
@@ -116,9 +115,9 @@ def _among_classes(rule: RuleResult, rows: NewRows) -> Decisions:
         return Decisions((rule.predicted_class,), constant, nobody, nobody)
     column = rows.model(results.model(rule.model))
     cases = at_least_expected_cost(multiclass_cases(rows.classes, [column], results.settings, scale, labels))
-    said = answers_of(cases.models[0], cases, rule.review.threshold if rule.review else None)
-    reviewed = ~nobody if _reviews_all(rule) else said < 0
-    return Decisions(cases.labels, said, reviewed, column.missing)
+    answers = answers_of(cases.models[0], cases, rule.review.threshold if rule.review else None)
+    reviewed = ~nobody if _reviews_all(rule) else answers < 0
+    return Decisions(cases.labels, answers, reviewed, column.missing)
 
 
 def _reviews_all(rule: RuleResult) -> bool:
@@ -126,20 +125,16 @@ def _reviews_all(rule: RuleResult) -> bool:
 
 
 def _labels_in(results: Results) -> tuple[str, ...]:
-    """In the report's order, which breaks ties: the real classes, then those that were only predicted."""
+    """List the classes in the report's order, which breaks ties: the real, then those only predicted."""
     rows = [row for model in results.models for row in (model.matrix or {}).values()]
     predicted = {key_of(label): label for row in rows for label in row}
     return tuple(dict.fromkeys([*results.data.classes, *(predicted[key] for key in in_order(predicted))]))
 
 
-# MERGED: How each decision turned out and what it cost, where the truth is known.
-
-CELLS = ("tn", "fp", "fn", "tp")  # at twice the truth, plus the answer
-RIGHT_OR_WRONG = ("wrong", "right")
-
-
 @dataclass(frozen=True, eq=False)
 class Outcomes:
+    """How each decision turned out, and what it cost."""
+
     names: tuple[str, ...]
     codes: Ints  # positions in `names`; -1 without a decision or a truth
     costs: Floats | None  # None if the report has no costs, or the rows lack a column of them
@@ -147,18 +142,21 @@ class Outcomes:
 
 
 def outcomes_of(decisions: Decisions, rows: NewRows) -> Outcomes | None:
-    """None without the truth's column. As in the report, a person answers rightly and is paid for it."""
+    """Compare the decisions with the truth, or return None if the rows have no such column.
+
+    As in the report, a reviewer answers rightly and is paid a fee.
+    """
     truth, positive = rows.truth(), rows.results.data.positive
     if truth is None:
         return None
     names: tuple[str, ...]
     if positive is None:
         names, real = RIGHT_OR_WRONG, truth.positions_in(list(map(key_of, decisions.labels)))
-        codes = (decisions.said == real).astype(np.int64)
+        codes = (decisions.answers == real).astype(np.int64)
         costs = _costs_of_classes(decisions, truth, rows)
     else:
         names, real = CELLS, truth.among({key_of(positive)}).astype(np.int64)
-        codes = 2 * real + np.where(decisions.reviewed, real, decisions.said)
+        codes = 2 * real + np.where(decisions.reviewed, real, decisions.answers)
         costs = _costs_of_cells(codes, rows)
     lacks_truth = truth.codes < 0
     unknown = decisions.undecided | lacks_truth
@@ -170,10 +168,12 @@ def outcomes_of(decisions: Decisions, rows: NewRows) -> Outcomes | None:
 
 
 def lacking_cost_columns(rows: NewRows) -> list[str]:
+    """Return the report's cost columns that the new rows do not have."""
     return [name for name in cost_columns(rows.results.settings) if not rows.dataset.has(name)]
 
 
 def _costs_of_cells(cells: Ints, rows: NewRows) -> Floats | None:
+    """Return the cost of each row's cell of a two-class matrix, or None if some cost is unknown."""
     settings = rows.results.settings
     if settings.cost_fp is None or lacking_cost_columns(rows):
         return None
@@ -183,13 +183,16 @@ def _costs_of_cells(cells: Ints, rows: NewRows) -> Floats | None:
 
 
 def _costs_of_classes(decisions: Decisions, truth: Labels, rows: NewRows) -> Floats | None:
+    """Return each row's cost by the cost matrix, or None if there is none. An unknown class costs NaN."""
     matrix = rows.results.settings.cost_matrix
     if not isinstance(matrix, dict):
         return None
-    by_keys = {(key_of(real), key_of(said)): cost for real in matrix for said, cost in matrix[real].items()}
+    by_keys = {
+        (key_of(real), key_of(answer)): cost for real in matrix for answer, cost in matrix[real].items()
+    }
     answers = list(map(key_of, decisions.labels))
     # The last column is that of a right answer, which is what a person gives.
     prices = np.array(
-        [[by_keys.get((real, said), np.nan) for said in (*answers, real)] for real in truth.keys]
+        [[by_keys.get((real, answer), np.nan) for answer in (*answers, real)] for real in truth.keys]
     )
-    return np.asarray(prices[truth.codes, np.where(decisions.reviewed, -1, decisions.said)])
+    return np.asarray(prices[truth.codes, np.where(decisions.reviewed, -1, decisions.answers)])

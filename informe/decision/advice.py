@@ -1,118 +1,135 @@
-"""The rule to recommend for two classes, and how far the evidence for it goes."""
+"""The rule to recommend, for any number of classes, and how far the evidence for it goes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Generic
 
-from informe.cases import BinaryCases
-from informe.decision.cross_validation import HeldOut, Ledger, cross_validate
-from informe.decision.kinds import Kind
-from informe.decision.policy import Policy
-from informe.decision.rules import Rule
+from informe.arrays import Masses
+from informe.decision.cross_validation import Contest, HeldOut, cross_validate, inflation
+from informe.decision.rules import DecisionCodes, RuleT, decision_matrix
 from informe.metrics.intervals import Estimate
 from informe.metrics.means import Span, figures
-from informe.metrics.thresholds import Answers
-
-# MERGED: The cost before, the cost after and the saving, with intervals that do not contradict each other.
-
-
-@dataclass(frozen=True)
-class Balance:
-    before: Estimate
-    after: Estimate
-    saving: Estimate
-
-    def reconciled(self, possible: Span) -> "Balance":
-        """Each interval lies within what the other two allow. `possible` is what any rule can cost.
-
-        The three are built apart, with different allowances. That of the cost before gives way,
-        since nothing is decided by it; the others widen only if it runs into what is possible.
-        """
-        reach = possible.most - possible.least
-        after, after_low, after_high = figures(self.after)
-        saving, saving_low, saving_high = figures(Span(-reach, reach).clipped(self.saving))
-        before = Span(after_low + saving_low, after_high + saving_high).clipped(self.before)
-        value, low, high = figures(before)
-        needed = (after_low + saving_high, after_high + saving_low)
-        before = possible.clipped(Estimate(value, min(low, *needed), max(high, *needed)))
-        _, low, high = figures(before)
-        return Balance(
-            before,
-            Estimate(after, min(after_low, high - saving_high), max(after_high, low - saving_low)),
-            Estimate(saving, min(saving_low, high - after_high), max(saving_high, low - after_low)),
-        )
 
 
 @dataclass(frozen=True, eq=False)
-class Prospect:
+class Prospect(Generic[RuleT]):
     """A rule, with what it should do on new cases."""
 
-    rule: Rule
-    answers: Answers
+    rule: RuleT
+    decisions: DecisionCodes  # for the rows of the folds: held out, or a baseline's own
+    matrix: Masses  # the `decision_matrix` of those
     expected_cost: Estimate
     saving: Estimate  # over the baseline
 
 
 @dataclass(frozen=True, eq=False)
-class Advice:
-    recommended: Prospect
-    cheapest_seen: Prospect  # the recommended one, unless its case is too weak
-    baseline: Rule | None  # None if no rule is in use and the limits forbid the trivial ones
-    baseline_cost: Estimate | None
-    is_clear: bool
-    tied_with: tuple[int, ...]
-    held_out: HeldOut
+class Advice(Generic[RuleT]):
+    """The recommended rule, and the rules that it was compared with."""
+
+    recommended: Prospect[RuleT]
+    cheapest_seen: Prospect[RuleT]  # the recommended one, unless the baseline is kept
+    baseline: RuleT | None = None  # None if no rule is in use and the limits forbid the trivial ones
+    baseline_cost: Estimate | None = None
+    is_clear: bool = False  # a change is recommended, and it surely saves
+    tied_with: tuple[int, ...] = ()  # the models that may be as cheap as the winner
+    challenger: Prospect[RuleT] | None = None  # cheaper on these cases, on evidence too weak for a change
+    upgrade: Prospect[RuleT] | None = None  # of a kind not asked for; its saving is over the recommended rule
 
 
 def advise(
-    cases: BinaryCases,
-    optima: Sequence[Rule],
-    policy: Policy,
-    in_use: Rule | None,
-    doubtful: bool,
-    kind: Kind | None = None,
-) -> Advice:
-    """`optima` are the candidates' best rules: single thresholds, or those of the `kind` given."""
-    held_out, best = cross_validate(cases, policy, kind), policy.choice(optima)
-    trivial = policy.best(policy.trivial(best))
-    baseline = in_use or (trivial if policy.allows(trivial) else None)
-    if baseline is None:
-        only = Prospect(best, held_out.by_choice, held_out.cost(held_out.by_choice), Estimate())
-        return Advice(only, only, None, None, False, _ties(best, optima, policy, held_out), held_out)
+    contest: Contest[Any, RuleT],
+    in_use: RuleT | None = None,
+    doubtful: bool = False,
+    wider: Contest[Any, RuleT] | None = None,
+) -> Advice[RuleT]:
+    """Choose between the contest's winner and the baseline: the rule in use, or else the best trivial one.
 
-    usual = baseline.answers(held_out.cases)
-    balance = Balance(
-        before=held_out.cost(usual, is_chosen=False, is_constant=in_use is None),
-        after=held_out.cost(held_out.by_choice),
-        saving=held_out.saving(held_out.by_choice, usual),
-    ).reconciled(Ledger.of(cases, policy.costs).possible)
-    saving = balance.saving
-    seen = Prospect(best, held_out.by_choice, balance.after, saving)
+    `doubtful` data never give clear evidence. `wider` is the same contest with a kind of rule that was not
+    asked for. Its winner is never recommended, but is offered as an upgrade if it clearly saves.
+    """
+    held_out, *of_wider = cross_validate(contest, *filter(None, [wider]))
+    advice = _against_baseline(contest, held_out, in_use, doubtful)
+    if advice.recommended is advice.cheapest_seen:
+        advice = replace(advice, tied_with=_ties(contest, advice.recommended.rule, held_out))
+    if wider is None or doubtful:
+        return advice
+    rule, decisions, chosen = wider.policy.choose(wider.optima), of_wider[0].by_choice, advice.recommended
+    if not (contest.policy.allows(rule) and contest.policy.beats(rule, chosen.rule)):
+        return advice
+    saving = contest.ledger(decisions, chosen.decisions).saving(inflation())
+    if not saving.is_above(0):
+        return advice
+    cost = contest.ledger(decisions).cost(inflation(len(contest.cases.models)))
+    return replace(advice, upgrade=_prospect(contest, rule, decisions, cost, saving))
+
+
+def _against_baseline(
+    contest: Contest[Any, RuleT], held_out: HeldOut, in_use: RuleT | None, doubtful: bool
+) -> Advice[RuleT]:
+    """Recommend the winner if the evidence is enough to replace the baseline, and else keep that."""
+    policy, for_choice = contest.policy, inflation(len(contest.cases.models))
+    winner, decisions = policy.choose(contest.optima), held_out.by_choice
+    cost = contest.ledger(decisions).cost(for_choice)
+    baseline = in_use or policy.best(policy.trivial(winner))
+    if in_use is None and not policy.allows(baseline):
+        only = _prospect(contest, winner, decisions, cost, Estimate())
+        return Advice(only, only)
+
+    usual = baseline.decide(contest.folds.cases)
+    ledger = contest.ledger(usual)
+    before, after, saving = reconcile(
+        before=ledger.cost(is_constant=in_use is None),
+        after=cost,
+        saving=contest.ledger(decisions, usual).saving(inflation()),
+        possible=ledger.possible,
+    )
+    seen, is_cheaper = _prospect(contest, winner, decisions, after, saving), policy.beats(winner, baseline)
     is_clear = saving.is_above(0) and not doubtful
-    if not policy.allows(baseline):
-        changes = True
-    elif policy.best([baseline, best]) is baseline:
-        changes = False
-    else:  # a rule in use has a stronger claim than a trivial one, which nobody chose
-        changes = is_clear if in_use else (saving.value or 0) > 1e-12 * policy.avoidable_cost(baseline)
-    if changes:
-        ties = _ties(best, optima, policy, held_out)
-        return Advice(seen, seen, baseline, balance.before, is_clear, ties, held_out)
-    expected = held_out.cost(usual, is_chosen=in_use is None, is_constant=in_use is None)
-    return Advice(
-        Prospect(baseline, usual, expected, Estimate(0.0, 0.0, 0.0)),
-        seen,
-        baseline,
-        expected,
-        False,
-        (),
-        held_out,
+    # A rule in use has a stronger claim than a trivial one, which nobody chose.
+    saves = is_clear if in_use else (saving.value or 0) > 1e-12 * policy.avoidable_cost(baseline)
+    if (is_cheaper and saves) or not policy.allows(baseline):
+        return Advice(seen, seen, baseline, before, is_clear)
+    # A trivial rule that stays was itself chosen on these cases.
+    cost = ledger.cost() if in_use else ledger.cost(for_choice, is_constant=True)
+    kept = _prospect(contest, baseline, usual, cost, Estimate(0.0, 0.0, 0.0))
+    return Advice(kept, seen, baseline, cost, challenger=seen if is_cheaper else None)
+
+
+def _prospect(
+    contest: Contest[Any, RuleT], rule: RuleT, decisions: DecisionCodes, cost: Estimate, saving: Estimate
+) -> Prospect[RuleT]:
+    return Prospect(rule, decisions, decision_matrix(contest.folds.cases, decisions), cost, saving)
+
+
+def reconcile(
+    before: Estimate, after: Estimate, saving: Estimate, possible: Span
+) -> tuple[Estimate, Estimate, Estimate]:
+    """Fit the intervals of two costs and of the saving between them, each within what the other two allow.
+
+    The three are built apart. That of the cost before gives way, since nothing is decided by it. The other
+    two widen only if it runs into the `possible` costs of a rule.
+    """
+    reach = possible.most - possible.least
+    cost, cost_low, cost_high = figures(after)
+    saved, saved_low, saved_high = figures(Span(-reach, reach).clipped(saving))
+    value, low, high = figures(Span(cost_low + saved_low, cost_high + saved_high).clipped(before))
+    needed = (cost_low + saved_high, cost_high + saved_low)
+    before = possible.clipped(Estimate(value, min(low, *needed), max(high, *needed)))
+    _, low, high = figures(before)
+    return (
+        before,
+        Estimate(cost, min(cost_low, high - saved_high), max(cost_high, low - saved_low)),
+        Estimate(saved, min(saved_low, high - cost_high), max(saved_high, low - cost_low)),
     )
 
 
-def _ties(winner: Rule, optima: Sequence[Rule], policy: Policy, held_out: HeldOut) -> tuple[int, ...]:
-    """The other models whose held-out cost may be no higher than the winner's."""
-    if winner.action != "model":
+def _ties(contest: Contest[Any, RuleT], winner: RuleT, held_out: HeldOut) -> tuple[int, ...]:
+    """Return the other models whose held-out cost may be no higher than that of the winner's."""
+    if winner.model is None or winner.is_trivial:
         return ()
-    rivals = {rule.candidate.model for rule in optima if policy.allows(rule)} - {winner.candidate.model}
-    own = held_out.by_model[winner.candidate.model]
-    return tuple(k for k in sorted(rivals) if not held_out.saving(own, held_out.by_model[k]).is_above(0))
+    rivals = {rule.model for rule in contest.optima if contest.policy.allows(rule)} - {winner.model}
+    own = held_out.by_model[winner.model]
+    return tuple(
+        model
+        for model, theirs in enumerate(held_out.by_model)
+        if model in rivals and not contest.ledger(own, theirs).saving(inflation()).is_above(0)
+    )

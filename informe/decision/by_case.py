@@ -2,6 +2,7 @@
 
 Flagging a case saves risk · miss − (1 − risk) · alarm (Elkan, 2001). The table is the one that saves most
 by that measure, rather than by the losses that were seen, which a few large amounts would decide.
+The cases are first added up by level of amount and of score, so that no fit has to read the rows again.
 """
 
 import math
@@ -15,22 +16,24 @@ import numpy as np
 from informe.arrays import Floats, Ints, Masses
 from informe.cases import BinaryCases
 from informe.decision.costs import class_weights
-from informe.decision.kinds import Fold
 from informe.decision.policy import Limits, Policy
 from informe.decision.rules import Candidate, Rule
 from informe.metrics.tally import Stakes, Tally, tally
 from informe.metrics.thresholds import Cutoffs, roundest, threshold_of
 
-# MERGED: The cases added up by level of amount and of score, so that no fit has to read the rows again.
-
+MOST_LINES = 8
+NEGLIGIBLE = 0.01  # of what errors cost: a shorter table is preferred if it adds no more than this
+_BLENDS = (0.0, 0.05, 0.1, 0.2, 0.4)  # weights of the losses seen, beside the expected ones
+_HALVINGS = 12  # of the range in which a limit's price is sought
+CLEAR_LINK = 2.5  # standard errors that the amount's own effect on the odds must reach to be used
 # The shares of the cases at which levels end. They crowd at the extremes, where rare classes are decided.
 _SCORE_SHARES = 1 / (1 + np.exp(-np.linspace(-10, 10, 320)))
 _AMOUNT_SHARES = 1 / (1 + np.exp(-np.linspace(-7, 7, 24)))
 
 
 @dataclass(frozen=True, eq=False)
-class Sums:
-    """Each table has a row for each level of amount, and a column for each level of score."""
+class GridSums:
+    """Totals of the cases, in tables with a row for each level of amount and a column for each of score."""
 
     positives: Masses
     negatives: Masses
@@ -39,11 +42,12 @@ class Sums:
     misses: Floats  # for each level of amount, what missing all its cases would add were they positive
     alarms: Floats
 
-    def without(self, part: "Sums") -> Self:
+    def without(self, part: "GridSums") -> Self:
+        """Return these totals less those of some of the cases."""
         return replace(self, **{name: sums - getattr(part, name) for name, sums in vars(self).items()})
 
     def tally(self, cuts: Ints, like: Tally) -> Tally:
-        """Of the flagged and the rest, where each level of amount flags so many levels of score."""
+        """Tally the flagged and the rest, where each level of amount flags so many levels of score."""
         flagged = np.arange(self.positives.shape[1]) < cuts[:, None]
 
         def running(sums: Masses) -> Masses:
@@ -55,8 +59,8 @@ class Sums:
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
-    """Levels are set by ranks and without the classes, so every fold may share them."""
+class AmountGrid:
+    """Levels of amount and of score. They are set by ranks, not classes, so all folds may share them."""
 
     candidate: Candidate
     cuts: Ints  # of the candidate's tally, from the first to the last: the levels of score lie between
@@ -64,6 +68,7 @@ class Grid:
 
     @classmethod
     def of(cls, cases: BinaryCases, candidate: Candidate) -> Self:
+        """Set the levels for a candidate's scores and the cases' amounts."""
         assert cases.amounts is not None
         amounts = tally(cases.amounts, cases.positive, cases.sampling.masses)
         marks = amounts.scores[_cuts_at_shares(amounts, _AMOUNT_SHARES)[1:] - 1]
@@ -72,13 +77,14 @@ class Grid:
         return cls(candidate, _cuts_at_shares(candidate.tally, _SCORE_SHARES), np.array(starts))
 
     def threshold(self, levels: int) -> float:
-        """The one that flags so many levels of score."""
+        """Return the threshold that flags so many levels of score."""
         if levels == len(self.cuts) - 1:
             return -np.inf
         threshold = threshold_of(self.candidate.tally, int(self.cuts[levels]))
         return np.inf if threshold is None else threshold
 
-    def sums(self, cases: BinaryCases) -> Sums:
+    def sums(self, cases: BinaryCases) -> GridSums:
+        """Add up these cases in each cell of the grid."""
         assert cases.amounts is not None
         assert cases.exposure is not None
         scores = cases.models[self.candidate.model].scores
@@ -91,7 +97,7 @@ class Grid:
         misses, alarms = cases.exposure.miss * weights, cases.exposure.alarm * weights
         masses = cases.sampling.totals(cells, size).reshape(shape)
         stakes = _totals(cells, np.where(cases.positive, misses, alarms), size).reshape(shape)
-        return Sums(
+        return GridSums(
             positives=masses[..., 1],
             negatives=masses[..., 0],
             positive_stakes=stakes[..., 1],
@@ -106,7 +112,7 @@ def _totals(cells: Ints, terms: Floats, size: int) -> Floats:
 
 
 def _cuts_at_shares(values: Tally, shares: Floats) -> Ints:
-    """The cuts that flag those shares, and both ends. A value that holds several is a level of its own."""
+    """Return the cuts that flag those shares, and both ends. A value that spans several is a level."""
     if values.last_cut <= len(shares):
         return np.arange(values.last_cut + 1)
     flagged = values.tp + values.fp
@@ -115,29 +121,24 @@ def _cuts_at_shares(values: Tally, shares: Floats) -> Ints:
     return np.unique(np.concatenate(([0], cuts, repeated - 1, [values.last_cut])))
 
 
-# MERGED: The chance that a case is positive, from the ranks of its score and of its amount.
-
-CLEAR_LINK = 2.5  # standard errors that the amount's own effect on the odds must reach to be used
-
-
 def risks(positives: Floats, negatives: Floats, unit: float) -> Floats:
-    """For a table of masses with a row for each level of amount and a column for each of score.
+    """Estimate the probability of a positive in each cell of the grid, from the masses of each class.
 
     Scores go from high to low. `unit` is what an effective case weighs.
     """
-    log_odds = _by_score(positives.sum(axis=0), negatives.sum(axis=0), unit)
-    return _chance(_with_amount(log_odds, positives, positives + negatives, unit))
+    log_odds = _isotonic_log_odds(positives.sum(axis=0), negatives.sum(axis=0), unit)
+    return _logistic(_adjust_for_amount(log_odds, positives, positives + negatives, unit))
 
 
-def _by_score(positives: Floats, negatives: Floats, unit: float) -> Floats:
-    """Log odds by centred isotonic regression (Oron and Flournoy, 2017), which asks only for an order.
+def _isotonic_log_odds(positives: Floats, negatives: Floats, unit: float) -> Floats:
+    """Fit each level's log odds by centred isotonic regression (Oron and Flournoy, 2017).
 
-    One more case of each class is spread over the levels, so that no score is taken for a certainty:
-    a large enough amount is worth flagging even where no positive was seen.
+    One more case of each class is spread over the levels, so that no score is taken for a certainty: a large
+    enough amount is worth flagging even where no positive was seen.
     """
     masses = positives + negatives
     prior = unit * masses / masses.sum()
-    ranks = _ranks(masses)
+    ranks = _logit_ranks(masses)
     blocks: list[list[float]] = []  # positives, negatives, and the sum of their ranks
     levels = np.column_stack((positives + prior, negatives + prior, ranks * (masses + 2 * prior)))
     for block in levels[masses > 0].tolist():
@@ -149,15 +150,15 @@ def _by_score(positives: Floats, negatives: Floats, unit: float) -> Floats:
     return np.asarray(np.interp(ranks, centres, np.log(pooled_positives / pooled_negatives)))
 
 
-def _with_amount(log_odds: Floats, positives: Floats, masses: Floats, unit: float) -> Floats:
-    """A logistic regression on those log odds and the amount's rank, if the amount clearly adds to them."""
+def _adjust_for_amount(log_odds: Floats, positives: Floats, masses: Floats, unit: float) -> Floats:
+    """Refit the log odds by a logistic regression with the amount's rank, if that clearly adds to them."""
     plain = np.broadcast_to(log_odds, masses.shape)
-    ranks = np.broadcast_to(_ranks(masses.sum(axis=1))[:, None], masses.shape)
+    ranks = np.broadcast_to(_logit_ranks(masses.sum(axis=1))[:, None], masses.shape)
     terms = np.stack((np.ones(masses.shape), plain, ranks)).reshape(3, -1)
     seen, size = positives.ravel() / unit, masses.ravel() / unit
     changes = np.zeros(3)
     for step in range(6):  # Newton's, with a standard normal prior that keeps the changes finite
-        chance = _chance(plain.ravel() + changes @ terms)
+        chance = _logistic(plain.ravel() + changes @ terms)
         information = (terms * (size * chance * (1 - chance))) @ terms.T + np.eye(3)
         covariance = np.linalg.inv(information)
         move = covariance @ (terms @ (seen - size * chance) - changes)
@@ -167,48 +168,46 @@ def _with_amount(log_odds: Floats, positives: Floats, masses: Floats, unit: floa
     return np.asarray(plain + (changes @ terms).reshape(masses.shape))
 
 
-def _ranks(masses: Floats) -> Floats:
-    """Of the middle of each level, as log odds, which spreads the extremes out."""
+def _logit_ranks(masses: Floats) -> Floats:
+    """Return the rank of the middle of each level, as log odds, which spreads out the extremes."""
     shares = np.clip((np.cumsum(masses) - masses / 2) / masses.sum(), 1e-9, 1 - 1e-9)
     return np.asarray(np.log(shares / (1 - shares)))
 
 
-def _chance(log_odds: Floats) -> Floats:
+def _logistic(log_odds: Floats) -> Floats:
     return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
 
 
-MOST_LINES = 8
-NEGLIGIBLE = 0.01  # of what errors cost: a shorter table is preferred if it adds no more than this
-_SAYS = (0.0, 0.05, 0.1, 0.2, 0.4)  # that the losses seen may have, beside the expected ones
-_HALVINGS = 12  # of the range in which a limit's price is sought
-
-
 class TableFitter:
-    """The search for a candidate's table."""
+    """The search for a candidate's cheapest table of thresholds by amount."""
 
     def __init__(self, cases: BinaryCases, candidate: Candidate, policy: Policy) -> None:
         self._candidate, self._policy = candidate, policy
-        self._grid = Grid.of(cases, candidate)
+        self._grid = AmountGrid.of(cases, candidate)
         self._sums = self._grid.sums(cases)
 
-    def best(self, single: Rule, left_out: Fold | None = None) -> Rule:
-        """A threshold can look cheaper than a better table just by catching one large loss that was seen.
+    def fit(self, threshold: Rule, left_out: BinaryCases | None = None) -> Rule:
+        """Fit the table on all the cases but those left out, or return `threshold` if no table beats it.
 
-        So the losses seen are given the least say at which the table beats it on these cases too.
+        A threshold can look cheaper than a better table just by catching one large loss. So the losses seen
+        get the least weight at which the table beats it on these cases too.
         """
-        sums = self._sums if left_out is None else self._sums.without(self._grid.sums(left_out.cases))
+        sums = self._sums if left_out is None else self._sums.without(self._grid.sums(left_out))
         whole, policy = self._candidate.tally, self._policy
         weights = class_weights(whole, policy.costs.prevalence)
-        expected, seen = _Outlook.expected(sums, weights, whole.units[0]), _Outlook.seen(sums, weights)
-        for say in _SAYS:
-            table = self._rule(_within_limits(expected.blended(seen, say), sums, whole, policy.limits), sums)
+        expected, seen = _CellCosts.expected(sums, weights, whole.units[0]), _CellCosts.seen(sums, weights)
+        for weight in _BLENDS:
+            table = self._rule(
+                _within_limits(expected.blended(seen, weight), sums, whole, policy.limits), sums
+            )
             if table.is_one_threshold or not policy.allows(table):
                 break
-            if policy.best([single, table]) is table:
+            if policy.beats(table, threshold):
                 return table
-        return single
+        return threshold
 
-    def _rule(self, cuts: Ints, sums: Sums) -> Rule:
+    def _rule(self, cuts: Ints, sums: GridSums) -> Rule:
+        """Make the rule of a table, joining the levels of amount that share a cut."""
         firsts = np.flatnonzero(np.diff(cuts, prepend=-1))
         stated = Cutoffs(
             thresholds=tuple(self._grid.threshold(cut) for cut in cuts[firsts].tolist()),
@@ -219,8 +218,8 @@ class TableFitter:
 
 
 @dataclass(frozen=True, eq=False)
-class _Outlook:
-    """What each cell of the grid holds, at the prevalence where the model will work."""
+class _CellCosts:
+    """The cases and costs in each cell of the grid, at the prevalence where the model will work."""
 
     positives: Floats
     negatives: Floats
@@ -228,7 +227,8 @@ class _Outlook:
     alarms: Floats  # and if it is
 
     @classmethod
-    def seen(cls, sums: Sums, weights: tuple[float, float]) -> "_Outlook":
+    def seen(cls, sums: GridSums, weights: tuple[float, float]) -> "_CellCosts":
+        """Take the classes and the losses as they were observed."""
         positive, negative = weights
         return cls(
             positives=positive * sums.positives.astype(np.float64),
@@ -238,7 +238,8 @@ class _Outlook:
         )
 
     @classmethod
-    def expected(cls, sums: Sums, weights: tuple[float, float], unit: float) -> "_Outlook":
+    def expected(cls, sums: GridSums, weights: tuple[float, float], unit: float) -> "_CellCosts":
+        """Take the classes from the estimated risks, and the losses from each level's mean amount."""
         masses = (sums.positives + sums.negatives).astype(np.float64)
         by_amount = masses.sum(axis=1)
         # Cells with no case must count too, or nothing would set the threshold of the rarest amounts.
@@ -251,34 +252,36 @@ class _Outlook:
 
     @property
     def mean_stake(self) -> float:
+        """What an error adds on an average case."""
         stakes = np.abs(self.losses) + np.abs(self.alarms)
         return float(stakes.sum() / (self.positives + self.negatives).sum())
 
-    def blended(self, other: "_Outlook", say: float) -> "_Outlook":
+    def blended(self, other: "_CellCosts", weight: float) -> "_CellCosts":
+        """Return the weighted mean of these costs and others, which have this weight."""
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)
-        return _Outlook(*((1 - say) * own + say * theirs for own, theirs in pairs))
+        return _CellCosts(*((1 - weight) * own + weight * others for own, others in pairs))
 
-    def priced(self, miss: float, alarm: float) -> "_Outlook":
-        """With so much more for each error."""
+    def priced(self, miss: float, alarm: float) -> "_CellCosts":
+        """Return these costs with so much more for each miss and for each false alarm."""
         losses, alarms = self.losses + miss * self.positives, self.alarms + alarm * self.negatives
         return replace(self, losses=losses, alarms=alarms)
 
     def table(self) -> Ints:
-        """For each level of amount, how many levels of score to flag."""
+        """Return the shortest table that saves nearly the most: a cut for each level of amount."""
         losses, alarms = self.losses, self.alarms
         savings = np.zeros((len(losses), losses.shape[1] + 1))
         np.cumsum(losses - alarms, axis=1, out=savings[:, 1:])
         falling, rising = _most_saved(savings), _most_saved(savings[::-1])
         rises = rising[-1].max() > falling[-1].max() + 1e-12 * np.abs(savings).max()
         saved = rising if rises else falling
-        by_length = saved[-1].max(axis=1)
-        bar = by_length.max() - NEGLIGIBLE * abs(losses.sum() - by_length.max())
-        cuts = _traced(saved, int(np.argmax(by_length >= bar)))
+        saved_by_length = saved[-1].max(axis=1)
+        bar = saved_by_length.max() - NEGLIGIBLE * abs(losses.sum() - saved_by_length.max())
+        cuts = _backtrack(saved, int(np.argmax(saved_by_length >= bar)))
         return cuts[::-1] if rises else cuts
 
 
 def _most_saved(savings: Floats) -> Floats:
-    """By dynamic programming, over the tables in which no level of amount flags less than the one before.
+    """Find what the best tables save, among those whose cuts never fall, by dynamic programming.
 
     Entry [j, k, c] is the most that the levels up to j save with at most k + 1 lines, if j has cut c.
     """
@@ -291,8 +294,8 @@ def _most_saved(savings: Floats) -> Floats:
     return saved
 
 
-def _traced(saved: Floats, changes: int) -> Ints:
-    """The cuts of the best table with at most so many changes of line."""
+def _backtrack(saved: Floats, changes: int) -> Ints:
+    """Recover from `_most_saved` the cuts of the best table with at most so many changes of line."""
     cuts = [int(saved[-1, changes].argmax())]
     for before in saved[-2::-1]:
         cut = cuts[-1]
@@ -303,8 +306,8 @@ def _traced(saved: Floats, changes: int) -> Ints:
     return np.array(cuts[::-1])
 
 
-def _within_limits(outlook: _Outlook, sums: Sums, whole: Tally, limits: Limits) -> Ints:
-    """Each limit is given the least price at which the cases seen meet it (Everett, 1963).
+def _within_limits(cell_costs: _CellCosts, sums: GridSums, whole: Tally, limits: Limits) -> Ints:
+    """Return the table that meets the limits when each has its least Lagrange price (Everett, 1963).
 
     A floor on sensitivity makes misses dearer. The others put a toll on flagging.
     """
@@ -315,26 +318,28 @@ def _within_limits(outlook: _Outlook, sums: Sums, whole: Tally, limits: Limits) 
         def meets(cuts: Ints) -> bool:
             return not (bounds.bounds and bounds.shortfall(sums.tally(cuts, whole), np.array([1])).any())
 
-        return _least_priced(table_at, meets, outlook.mean_stake)
+        return _table_at_least_price(table_at, meets, cell_costs.mean_stake)
 
     def tolled(bonus: float) -> Ints:
         on_hits = "capacity" in limits.bounds  # a hit takes up capacity too
-        return least_priced(lambda toll: outlook.priced(bonus - toll * on_hits, toll).table(), on_flagging)
+        return least_priced(lambda toll: cell_costs.priced(bonus - toll * on_hits, toll).table(), on_flagging)
 
     return least_priced(tolled, on_missing)
 
 
-def _least_priced(table_at: Callable[[float], Ints], meets: Callable[[Ints], bool], scale: float) -> Ints:
-    """By bisection on the price's logarithm. If no price is enough, the table at the highest."""
+def _table_at_least_price(
+    table_at: Callable[[float], Ints], meets: Callable[[Ints], bool], scale: float
+) -> Ints:
+    """Bisect for the least price whose table meets a limit. If none does, take the highest price."""
     if meets(free := table_at(0.0)):
         return free
     low, high = -8.0, 20.0
-    if not meets(found := table_at(scale * 2**high)):
-        return found
+    if not meets(table := table_at(scale * 2**high)):
+        return table
     for _ in range(_HALVINGS):
         middle = (low + high) / 2
         if meets(cuts := table_at(scale * 2**middle)):
-            found, high = cuts, middle
+            table, high = cuts, middle
         else:
             low = middle
-    return found
+    return table

@@ -2,112 +2,116 @@
 
 import math
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from informe.arrays import Flags, Floats, Ints
 from informe.cases import Classifier, MulticlassCases
 from informe.decision.costs import first_cheapest
+from informe.decision.rules import REVIEW
 from informe.metrics.sampling import ROUNDING
 from informe.metrics.thresholds import round_floor, roundest
 
-REVIEW = -1  # in place of a class. As an index it is the last column, which `with_review_column` adds
+__all__ = ["REVIEW"]
+
 _DIGITS = 11  # of an expected cost: those past them come from the order of a sum, and must split no tie
 
 
 @dataclass(frozen=True)
 class Reviewer:
+    """The people who review cases: their fee for one, and how many they can take."""
+
     fee: float
     capacity: float | None = None  # the largest share of the cases
 
     def can_take(self, share: float | Floats) -> Flags:
+        """Tell whether a share of the cases is within the capacity."""
         most = 1.0 if self.capacity is None else self.capacity
         return np.asarray(share <= most * (1 + ROUNDING))
 
 
 def decided_classes(probabilities: Floats, prices: Floats, review_from: float | None = None) -> Ints:
-    """Each row's cheapest class, or REVIEW if its expected cost is `review_from` or more.
+    """Return each row's class of least expected cost, or REVIEW if that cost reaches `review_from`.
 
-    Among classes whose expected costs differ only by rounding, the first.
+    Among classes whose expected costs differ only by rounding, the first wins.
     """
     expected = probabilities @ prices
     cheapest = expected <= expected.min(axis=1, keepdims=True) + 1e-13 * np.abs(prices).max()
-    said: Ints = cheapest.argmax(axis=1)
+    decisions: Ints = cheapest.argmax(axis=1)
     if review_from is None:
-        return said
-    return np.where(least_expected_cost(probabilities, prices) >= review_from, REVIEW, said)
+        return decisions
+    return np.where(least_expected_cost(probabilities, prices) >= review_from, REVIEW, decisions)
 
 
 def answers_of(model: Classifier, cases: MulticlassCases, review_from: float | None) -> Ints:
+    """Return a model's class for each row, or REVIEW where its expected cost reaches `review_from`."""
     if review_from is None or model.probabilities is None:
         return model.predicted
     return decided_classes(model.probabilities, np.array(cases.cost_matrix), review_from)
 
 
-def counted_right(said: Ints, cases: MulticlassCases) -> Ints:
-    """With the real class wherever a person answers."""
-    return np.where(said == REVIEW, cases.classes, said)
+def counted_right(decisions: Ints, cases: MulticlassCases) -> Ints:
+    """Replace each REVIEW with the real class, since a person is taken to answer rightly."""
+    return np.where(decisions == REVIEW, cases.classes, decisions)
 
 
 def least_expected_cost(probabilities: Floats, prices: Floats) -> Floats:
+    """Return the expected cost of each row's best answer, rounded so that equal ones stay tied."""
     magnitude = math.floor(math.log10(np.abs(prices).max() or 1))
     least: Floats = (probabilities @ prices).min(axis=1)
     return least.round(_DIGITS - magnitude)
 
 
 def with_review_column(prices: Floats, fee: float) -> Floats:
+    """Add to a cost matrix a last column for review: the right answer's cost plus the fee."""
     return np.column_stack((prices, prices.diagonal() + fee))
 
 
-@dataclass(frozen=True)
-class Cut:
-    review_from: float | None  # None sends nothing
-    total: float  # the cost of the cases that chose it
-
-
 @dataclass(frozen=True, eq=False)
-class Queue:
-    """A model's rows, from the highest least expected cost down."""
+class ReviewQueue:
+    """A model's rows in the order in which they would go to review: from the highest expected cost down."""
 
+    reviewer: Reviewer
     order: Ints
     expected: Floats
     masses: Floats
-    paid: Floats  # by the whole row, at the model's answer
-    avoidable: Floats  # the part of that which a right answer would save
+    avoidable: Floats  # what a right answer would save on the whole row
     rounding: float
 
     @classmethod
-    def of(cls, model: Classifier, cases: MulticlassCases) -> "Queue":
+    def of(cls, model: Classifier, cases: MulticlassCases, reviewer: Reviewer) -> Self:
+        """Queue the rows of a model that gives probabilities."""
         assert model.probabilities is not None
         prices, sampling = np.array(cases.cost_matrix), cases.sampling
         expected = least_expected_cost(model.probabilities, prices)
         order = np.argsort(-expected, kind="stable")
-        masses = np.ones(len(order)) if sampling.masses is None else sampling.masses[order].astype(np.float64)
+        masses = sampling.totals(np.arange(len(order)), len(order))[order].astype(np.float64)
         real = cases.classes[order]
-        paid = prices[real, model.predicted[order]]
-        avoidable = paid - prices.diagonal()[real]
-        return cls(order, expected[order], masses, masses * paid, masses * avoidable, sampling.rounding)
+        avoidable = prices[real, model.predicted[order]] - prices.diagonal()[real]
+        return cls(reviewer, order, expected[order], masses, masses * avoidable, sampling.rounding)
 
-    def cheapest_cut(self, reviewer: Reviewer, rows: Flags) -> Cut:
-        """For these rows. Tied cases stay together, and of two cuts as cheap the higher wins."""
+    def cheapest_cut(self, rows: Flags) -> float | None:
+        """Return the expected cost from which it pays best to review these rows, or None to review none.
+
+        Tied cases stay together, and of two cuts that cost the same the higher wins.
+        """
         kept = rows[self.order]
         expected = self.expected[kept]
-        if not len(expected):
-            return Cut(None, 0.0)
         ends = np.append(np.flatnonzero(expected[1:] != expected[:-1]), len(expected) - 1)
         sent = np.append(0, np.cumsum(self.masses[kept])[ends])
         saved = np.append(0, np.cumsum(self.avoidable[kept])[ends])
-        totals = self.paid[kept].sum() - saved + reviewer.fee * sent
-        best = first_cheapest(totals[reviewer.can_take(sent / sent[-1])], self.rounding)
+        totals = saved[-1] - saved + self.reviewer.fee * sent
+        best = first_cheapest(totals[self.reviewer.can_take(sent / sent[-1])], self.rounding)
         if best == 0:
-            return Cut(None, float(totals[0]))
+            return None
         last = ends[best - 1]
         if best == len(ends):
-            return Cut(round_floor(float(expected[last])), float(totals[best]))
-        return Cut(roundest(float(expected[last + 1]), float(expected[last])), float(totals[best]))
+            return round_floor(float(expected[last]))
+        return roundest(float(expected[last + 1]), float(expected[last]))
 
     def reviewed(self, review_from: float | None) -> Flags:
-        """In the rows' own order."""
+        """Mark the rows that a cut sends to review, in their own order."""
         sent = np.zeros(len(self.order), dtype=np.bool_)
         if review_from is not None:
             sent[self.order[self.expected >= review_from]] = True

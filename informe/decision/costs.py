@@ -11,7 +11,7 @@ from informe.metrics.tally import Tally
 
 @dataclass(frozen=True)
 class Costs:
-    """The cost of each cell. For one that comes from a column, its mean over the class."""
+    """The cost of each cell of a two-class matrix. For one that comes from a column, its class's mean."""
 
     fp: float
     fn: float
@@ -22,7 +22,7 @@ class Costs:
 
     @property
     def ratio(self) -> float | None:
-        """How many false alarms a miss is worth; None if they cost nothing."""
+        """How many false alarms a miss is worth, or None if they cost nothing."""
         return (self.fn - self.tp) / (self.fp - self.tn) if self.fp > self.tn else None
 
     @property
@@ -31,14 +31,14 @@ class Costs:
         return (self.fp - self.tn) / ((self.fp - self.tn) + (self.fn - self.tp))
 
     def per_case(self, tally: Tally, cuts: Ints, review_cuts: Ints | None = None) -> Floats:
-        """The mean cost at each of these cuts. Review takes the cases from there to its own cut."""
+        """Return the cost per case at each cut. Review goes from a cut to its review cut."""
         if review_cuts is None or self.review is None:
             return self._before_fees(tally, cuts, cuts)
         start, end = (share_above(tally, each, self.prevalence) for each in (cuts, review_cuts))
         return self._before_fees(tally, cuts, review_cuts) + self.review * (end - start)
 
     def _before_fees(self, tally: Tally, cuts: Ints, ends: Ints) -> Floats:
-        """That of answering all right, plus false alarms above `cuts` and misses below `ends`."""
+        """Return the cost of right answers, plus the false alarms above `cuts` and misses below `ends`."""
         if tally.stakes is None:
             missed = (self.fn - self.tp) * (tally.positives - tally.tp[ends]).astype(np.float64)
             alarms = (self.fp - self.tn) * tally.fp[cuts].astype(np.float64)
@@ -50,20 +50,20 @@ class Costs:
         return (positive * on_positives + negative * on_negatives) / (tally.positives + tally.negatives)
 
     def unavoidable(self, tally: Tally) -> float:
-        """The mean cost of answering every case right."""
+        """Return the cost per case of answering every case rightly."""
         positive, negative = class_weights(tally, self.prevalence)
         total = positive * self.tp * tally.positives + negative * self.tn * tally.negatives
         return total / (tally.positives + tally.negatives)
 
-    def of_each(self, cases: BinaryCases) -> tuple[Floats, Floats]:
-        """What each row's cases cost if answered right, and if answered wrong."""
+    def per_row(self, cases: BinaryCases) -> tuple[Floats, Floats]:
+        """Return what a case of each row costs if answered rightly, and if answered wrongly."""
         if cases.cost_if_right is not None and cases.cost_if_wrong is not None:
             return cases.cost_if_right, cases.cost_if_wrong
         return np.where(cases.positive, self.tp, self.tn), np.where(cases.positive, self.fn, self.fp)
 
 
 def class_weights(tally: Tally, prevalence: float | None) -> tuple[float, float]:
-    """How many cases a positive and a negative of the sample count for, at another prevalence."""
+    """Return the weights of a positive and of a negative that bring the sample to a given prevalence."""
     if prevalence is None or not (tally.positives and tally.negatives):
         return 1.0, 1.0
     n = tally.positives + tally.negatives
@@ -71,13 +71,13 @@ def class_weights(tally: Tally, prevalence: float | None) -> tuple[float, float]
 
 
 def share_above(tally: Tally, cuts: Ints, prevalence: float | None) -> Floats:
-    """The share of the cases that each cut takes, where the model will work."""
+    """Return the share of the cases that each cut flags, at a given prevalence."""
     positive, negative = class_weights(tally, prevalence)
     return (positive * tally.tp[cuts] + negative * tally.fp[cuts]) / (tally.positives + tally.negatives)
 
 
 def first_cheapest(costs: Floats, rounding: float = 0.0, unavoidable: float = 0.0) -> int:
-    """The position of the first minimum. Costs that differ only by rounding are equal.
+    """Return the position of the first least cost. Costs that differ only by rounding are equal.
 
     `rounding` is that of the weights, which shows in what the errors add to the `unavoidable` cost.
     """
@@ -87,7 +87,7 @@ def first_cheapest(costs: Floats, rounding: float = 0.0, unavoidable: float = 0.
 
 
 def relative_costs(tally: Tally, ratios: Floats, prevalence: float | None) -> Floats:
-    """At each cost ratio, the model's least cost over that of the cheaper trivial rule.
+    """Return, at each cost ratio, the model's least cost over that of the cheaper trivial rule.
 
     These are Drummond and Holte's (2006) cost curves, on an axis that needs no explaining.
     """
@@ -100,7 +100,10 @@ def relative_costs(tally: Tally, ratios: Floats, prevalence: float | None) -> Fl
 def net_benefit(
     tally: Tally, thresholds: Floats, prevalence: float | None, everybody: bool = False
 ) -> Floats:
-    """(TP − FP · t / (1 − t)) / n when probabilities of t or more are flagged (Vickers and Elkin, 2006)."""
+    """Return the net benefit of flagging from each probability t up, or of flagging `everybody`.
+
+    It is (TP − FP · t / (1 − t)) / n (Vickers and Elkin, 2006).
+    """
     positive, negative = class_weights(tally, prevalence)
     cuts = [tally.last_cut if everybody else tally.cut_at(t) for t in thresholds]
     gain = positive * tally.tp[cuts] - negative * tally.fp[cuts] * thresholds / (1 - thresholds)

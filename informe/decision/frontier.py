@@ -17,28 +17,32 @@ from informe.metrics.tally import upper_hull
 
 @dataclass(frozen=True)
 class Corner:
+    """A corner of the hull, with the rules that reach it and the cost ratios at which they win."""
+
     rules: tuple[Rule, ...]  # all that reach this point; the first one wins
     low: float | None  # the range of cost ratios in which it wins; None is infinity
     high: float | None
 
     @property
     def wins_somewhere(self) -> bool:
-        """False for a trivial rule that some model matches on one error and beats on the other."""
+        """Whether its range has any width. A trivial rule that a model dominates has none."""
         return self.low != self.high
 
 
 @dataclass(frozen=True)
-class OneCase:
-    """What an average case of each class adds to a matrix."""
+class CaseWeights:
+    """The mean weight of a case of each class."""
 
     positive: float = 1.0
     negative: float = 1.0
 
 
 def frontier(candidates: Sequence[Candidate]) -> list[Corner]:
-    """The corners, from flagging nobody to flagging everybody."""
+    """Return the corners of the hull of all the candidates, from flagging nobody to flagging everybody."""
     rules = [Rule(candidate, cut) for candidate in candidates for cut in candidate.tally.hull.tolist()]
-    alarms, hits = (_levelled(sums, candidates[0].tally.rounding).tolist() for sums in _points(rules).T)
+    alarms, hits = (
+        _merge_near_ties(sums, candidates[0].tally.rounding).tolist() for sums in _points(rules).T
+    )
     rules_at: dict[tuple[float, float], list[Rule]] = {}
     for rule, point in zip(rules, zip(alarms, hits, strict=True), strict=True):
         rules_at.setdefault(point, []).append(rule)
@@ -51,38 +55,43 @@ def frontier(candidates: Sequence[Candidate]) -> list[Corner]:
     ]
 
 
-def _levelled(sums: Masses, rounding: float) -> Masses:
-    """Sums of different weights that differ only by rounding become one."""
+def _merge_near_ties(sums: Masses, rounding: float) -> Masses:
+    """Give one value to sums of weights that differ only by rounding."""
     levels = np.unique(sums)
     levels = levels[np.append(True, np.diff(levels) > rounding * levels[1:])]
     return np.asarray(levels[np.searchsorted(levels, sums, side="right") - 1])
 
 
-def reigns(corners: Sequence[Corner]) -> list[list[Corner]]:
-    """Runs of winning corners that belong to one candidate, or to one trivial rule."""
+def winning_runs(corners: Sequence[Corner]) -> list[list[Corner]]:
+    """Group the winning corners into runs that belong to one candidate, or to one trivial rule."""
     winning = (corner for corner in corners if corner.wins_somewhere)
     return [list(run) for _, run in groupby(winning, lambda corner: _option(corner.rules[0]))]
 
 
 def _option(rule: Rule) -> Candidate | str:
+    """Return what a rule stands for: its candidate, or its trivial action."""
     return rule.candidate if rule.action == "model" else rule.action
 
 
 def is_thin(
-    winners: Sequence[Rule], candidates: Sequence[Candidate], low: float, high: float | None, one: OneCase
+    winners: Sequence[Rule],
+    candidates: Sequence[Candidate],
+    low: float,
+    high: float | None,
+    weights: CaseWeights,
 ) -> bool:
-    """Nowhere in this range of r does the winning option lead by more than one miss or one false alarm.
+    """Tell whether the winner never leads by more than one error, at cost ratios from `low` to `high`.
 
-    `winners` are its best rules in the range. The lead is greatest at an end, where the best rival
-    changes, or where a miss becomes the dearer error.
+    `winners` are its best rules in the range. The lead is greatest at an end, where the best rival changes,
+    or where a miss becomes the dearer error.
     """
     tally = winners[0].candidate.tally
     if high is None:  # past this ratio, all the false alarms together are cheaper than a miss
-        high = max(low, tally.negatives / one.positive + 1)
-    own, rivals = _points(winners), _rivals(winners[0], candidates)
+        high = max(low, tally.negatives / weights.positive + 1)
+    own, rivals = _points(winners), _hull_of_rivals(winners[0], candidates)
     alarms, hits = np.diff(rivals, axis=0).T
     ratios = np.clip(
-        [low, high, one.negative / one.positive, *(alarms[hits > 0] / hits[hits > 0])], low, high
+        [low, high, weights.negative / weights.positive, *(alarms[hits > 0] / hits[hits > 0])], low, high
     )
 
     def least_cost(points: Masses) -> Floats:
@@ -91,15 +100,15 @@ def is_thin(
 
     lead = least_cost(rivals) - least_cost(own)
     slack = tally.rounding * least_cost(rivals)
-    return bool(np.all(lead <= np.maximum(ratios * one.positive, one.negative) * (1 + 1e-9) + slack))
+    return bool(np.all(lead <= np.maximum(ratios * weights.positive, weights.negative) * (1 + 1e-9) + slack))
 
 
 def _points(rules: Sequence[Rule]) -> Masses:
     return np.array([(rule.confusion.fp, rule.confusion.tp) for rule in rules])
 
 
-def _rivals(winner: Rule, candidates: Sequence[Candidate]) -> Masses:
-    """The hull of all the other options, as rows of FP and TP."""
+def _hull_of_rivals(winner: Rule, candidates: Sequence[Candidate]) -> Masses:
+    """Return the hull of all the options but the winner's, as rows of FP and TP."""
     parts = [_points([rule for rule in trivial_rules(winner.candidate) if rule.action != winner.action])]
     for candidate in candidates:
         if candidate is _option(winner):
@@ -114,5 +123,5 @@ def _rivals(winner: Rule, candidates: Sequence[Candidate]) -> Masses:
 
 
 def possibly_optimal(corners: Sequence[Corner]) -> set[int]:
-    """The models that, as given or inverted, reach a corner other than the trivial two."""
+    """Return the models that, as given or inverted, reach a corner other than the trivial two."""
     return {rule.candidate.model for corner in corners[1:-1] for rule in corner.rules}

@@ -1,254 +1,162 @@
-"""Decisions among more than two classes: the class to answer, and the model to recommend."""
+"""How rules for more than two classes decide, and how they are fitted and compared."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from informe.arrays import Flags, Floats, Ints, Masses
+from informe.arrays import Floats, Ints, Masses
 from informe.cases import Classifier, MulticlassCases
-from informe.decision.advice import Balance
 from informe.decision.class_review import (
-    REVIEW,
-    Cut,
-    Queue,
     Reviewer,
+    ReviewQueue,
     answers_of,
     decided_classes,
     with_review_column,
 )
-from informe.decision.costs import first_cheapest
-from informe.decision.cross_validation import inflation
-from informe.decision.folds import dealt
-from informe.metrics.bounds import FOLDS
+from informe.decision.cross_validation import Contest
+from informe.decision.folds import Fold
+from informe.decision.ledger import Ledger
+from informe.decision.policy import Chooser
+from informe.decision.rules import REVIEW, DecisionCodes, decision_matrix
 from informe.metrics.intervals import Estimate
-from informe.metrics.means import Events, Groups, Span, mean
-from informe.metrics.sampling import Sampling
-
-
-def at_least_expected_cost(cases: MulticlassCases) -> MulticlassCases:
-    """Given costs, a model with probabilities answers the cheapest class and not the likeliest."""
-    if cases.cost_matrix is None:
-        return cases
-    prices = np.array(cases.cost_matrix)
-    return replace(cases, models=tuple(_answering_cheapest(model, prices) for model in cases.models))
-
-
-def _answering_cheapest(model: Classifier, prices: Floats) -> Classifier:
-    if model.probabilities is None:
-        return model
-    return replace(model, predicted=decided_classes(model.probabilities, prices))
-
-
-def cost_of_answers(cases: MulticlassCases, said: Ints, fee: float | None = None) -> Estimate:
-    """The cost per case of answers that were fixed beforehand. `fee` is that of a review."""
-    return _CostEstimator.of(cases, fee).cost(said)
-
-
-def cost_of_likeliest(cases: MulticlassCases, model: Classifier) -> float | None:
-    """Per case, were the model to answer its likeliest class. None if it gives only labels."""
-    if model.probabilities is None:
-        return None
-    return cost_of_answers(cases, model.probabilities.argmax(axis=1)).value
 
 
 @dataclass(frozen=True)
 class ClassRule:
-    """A model's answers, but for the cases that it sends to review; or one answer to every case."""
+    """A rule for more than two classes: a model's answers, less those it sends to review, or one answer."""
 
+    matrix: Masses = field(compare=False)  # its `decision_matrix` on the cases on which it was fitted
     model: int | None = None
-    review_from: float | None = None
+    review_from: float | None = None  # the least expected cost that goes to review
     constant: int | None = None  # a class, or REVIEW
 
-    def answers(self, cases: MulticlassCases) -> Ints:
+    @classmethod
+    def of(cls, cases: MulticlassCases, model: int, review_from: float | None) -> Self:
+        """Count on these cases a model's rule that was set beforehand."""
+        decisions = answers_of(cases.models[model], cases, review_from)
+        return cls(decision_matrix(cases, decisions), model, review_from)
+
+    @property
+    def is_trivial(self) -> bool:
+        """Whether every case gets the same answer."""
+        return self.model is None
+
+    def decide(self, cases: MulticlassCases) -> Ints:
+        """Return each row's class, or REVIEW."""
         if self.model is None:
             return np.full(len(cases.classes), self.constant)
         return answers_of(cases.models[self.model], cases, self.review_from)
 
 
-@dataclass(frozen=True)
-class ClassAdvice:
-    trivial: tuple[ClassRule, ...]  # the cheapest class to always answer, and reviewing all if it may be done
-    optima: tuple[ClassRule, ...]  # each model at its best
-    cheapest_seen: ClassRule
-    baseline: ClassRule
-    replaces_baseline: bool
-    expected_cost: Estimate  # of choosing the cheapest, on new cases
-    saving: Estimate
-    baseline_cost: Estimate
-    tied_with: tuple[int, ...]
-    held_out_reviews: Masses  # by real class
-
-
-def advise_classes(
-    cases: MulticlassCases,
-    reviewer: Reviewer | None = None,
-    in_use: ClassRule | None = None,
-    doubtful: bool = False,
-) -> ClassAdvice:
-    """The cheapest model at its cheapest cut, against the rule in use or the cheapest constant answer."""
-    cases, folds = dealt(cases)
-    contest, estimator = (
-        _Contest(cases, reviewer),
-        _CostEstimator.of(cases, reviewer.fee if reviewer else None),
-    )
-    seen = contest.on(np.ones(len(folds), dtype=np.bool_))
-    held_out, by_model = contest.cross_validated(folds)
-    best, baseline = seen.winner, in_use or seen.baseline
-    usual, allowance = baseline.answers(cases), inflation(len(cases.models))
-    balance = Balance(
-        before=estimator.cost(usual) if in_use else estimator.cost(usual, allowance, is_constant=True),
-        after=estimator.cost(held_out, allowance),
-        saving=estimator.saving(held_out, usual),
-    )
-    # A rule in use has a stronger claim than a trivial one, which nobody chose.
-    saves = balance.saving.is_above(0) and not doubtful if in_use else (balance.saving.value or 0) > 0
-    is_allowed = reviewer is None or reviewer.can_take(np.average(usual == REVIEW, weights=contest.masses))
-    replaces = best != baseline and (saves or not is_allowed)
-    if replaces:
-        balance = balance.reconciled(estimator.possible)
-    own = best.answers(cases) if best.model is None else by_model[best.model]
-    return ClassAdvice(
-        trivial=seen.trivial,
-        optima=seen.optima,
-        cheapest_seen=best,
-        baseline=baseline,
-        replaces_baseline=replaces,
-        expected_cost=balance.after,
-        saving=balance.saving,
-        baseline_cost=balance.before,
-        tied_with=tuple(
-            k
-            for k, other in enumerate(by_model)
-            if k != best.model and not estimator.saving(own, other).is_above(0)
-        ),
-        held_out_reviews=reviews_by_class(cases, held_out if replaces else usual),
-    )
-
-
-def reviews_by_class(cases: MulticlassCases, said: Ints) -> Masses:
-    sent = said == REVIEW
-    return cases.sampling.take(sent).totals(cases.classes[sent], len(cases.labels))
-
-
-@dataclass(frozen=True)
-class _Standings:
-    trivial: tuple[ClassRule, ...]
-    baseline: ClassRule  # the cheapest of those
-    optima: tuple[ClassRule, ...]
-    winner: ClassRule  # in a tie the constant answer, or else the first model
-
-
 @dataclass(frozen=True, eq=False)
-class _Contest:
-    """The whole choice, to be made on any part of the cases."""
+class ClassPolicy(Chooser[ClassRule]):
+    """The cost matrix and the reviewers, by which rules for more than two classes are chosen."""
 
-    cases: MulticlassCases
+    prices: Floats
     reviewer: Reviewer | None
+    weight_rounding: float
 
-    @cached_property
-    def masses(self) -> Masses:
-        masses = self.cases.sampling.masses
-        return np.ones(len(self.cases.classes)) if masses is None else masses
+    def cost(self, rule: ClassRule) -> float:
+        """Return the cost per case of the rule's matrix, with the reviews' fees."""
+        prices = with_review_column(self.prices, self.reviewer.fee if self.reviewer else 0.0)
+        return float((rule.matrix * prices).sum() / rule.matrix.sum())
 
-    @cached_property
-    def prices(self) -> Floats:
-        return with_review_column(np.array(self.cases.cost_matrix), self.reviewer.fee if self.reviewer else 0)
+    def unavoidable_cost(self, rule: ClassRule) -> float:
+        """Return the cost per case of the diagonal."""
+        return float(np.average(self.prices.diagonal(), weights=rule.matrix.sum(axis=1)))
 
-    @cached_property
-    def queues(self) -> dict[int, Queue]:
-        """Of the models that can send cases to review."""
-        models = enumerate(self.cases.models if self.reviewer else ())
-        return {k: Queue.of(model, self.cases) for k, model in models if model.probabilities is not None}
+    def shortfall(self, rule: ClassRule) -> float:
+        """Return the share of the cases that it reviews beyond the reviewers' capacity."""
+        share = float(rule.matrix[:, REVIEW].sum() / rule.matrix.sum())
+        if self.reviewer is None or self.reviewer.can_take(share):
+            return 0.0
+        return share - (self.reviewer.capacity or 0.0)
 
-    @cached_property
-    def paid(self) -> list[Floats]:
-        """By each row, at each model's own answers."""
-        return [self.masses * self.prices[self.cases.classes, m.predicted] for m in self.cases.models]
+    def rounding(self, rule: ClassRule) -> float:
+        """Return that of the weights, which is the same for every rule."""
+        return self.weight_rounding
 
-    def on(self, rows: Flags) -> _Standings:
-        size, rounding = len(self.cases.labels), self.cases.sampling.rounding
-        constants = list(range(size))
-        if self.reviewer and self.reviewer.can_take(1.0):
-            constants.append(REVIEW)
-        totals = np.bincount(self.cases.classes, self.masses * rows, size) @ self.prices[:, constants]
-        cuts = [self._cut(k, rows) for k in range(len(self.cases.models))]
-        trivial = [ClassRule(constant=answer) for answer in constants]
-        optima = tuple(ClassRule(k, cut.review_from) for k, cut in enumerate(cuts))
-        winner = first_cheapest(np.append(totals, [cut.total for cut in cuts]), rounding)
-        return _Standings(
-            trivial=(trivial[first_cheapest(totals[:size], rounding)], *trivial[size:]),
-            baseline=trivial[first_cheapest(totals, rounding)],
-            optima=optima,
-            winner=[*trivial, *optima][winner],
-        )
+    def trivial(self, like: ClassRule) -> list[ClassRule]:
+        """Return the cheapest class to always answer and, if there is capacity for it, reviewing all."""
+        masses = like.matrix.sum(axis=1)
 
-    def cross_validated(self, folds: NDArray[np.int8]) -> tuple[Ints, list[Ints]]:
-        """Each row as answered by the other folds' choice; and by each model, at the cut that they chose."""
-        by_choice = np.empty(len(folds), dtype=np.int64)
-        by_model = [model.predicted.copy() for model in self.cases.models]
-        for fold in range(FOLDS):
-            held = folds == fold
-            chosen = self.on(~held)
-            for k, queue in self.queues.items():
-                by_model[k][held & queue.reviewed(chosen.optima[k].review_from)] = REVIEW
-            winner = chosen.winner
-            said = winner.answers(self.cases) if winner.model is None else by_model[winner.model]
-            by_choice[held] = said[held]
-        return by_choice, by_model
+        def always(answer: int) -> ClassRule:
+            matrix = np.zeros_like(like.matrix)
+            matrix[:, answer] = masses
+            return ClassRule(matrix, constant=answer)
 
-    def _cut(self, k: int, rows: Flags) -> Cut:
-        if self.reviewer and k in self.queues:
-            return self.queues[k].cheapest_cut(self.reviewer, rows)
-        return Cut(None, float(self.paid[k][rows].sum()))
+        costs = masses @ self.prices / masses.sum()
+        rules = [always(self.first_cheapest(costs, like))]
+        return [*rules, always(REVIEW)] if self.reviewer and self.reviewer.can_take(1.0) else rules
 
 
 @dataclass(frozen=True, eq=False)
-class _CostEstimator:
-    """Where nothing happened, the amount is that of the dearest thing that could have."""
+class ClassContest(Contest[MulticlassCases, ClassRule]):
+    """The contest between models of more than two classes, each at its cheapest cut for review."""
 
-    prices: Floats  # with the column of a review, if it has a fee
-    real: Ints
-    sampling: Sampling
+    policy: ClassPolicy
 
     @classmethod
-    def of(cls, cases: MulticlassCases, fee: float | None) -> "_CostEstimator":
-        prices = np.array(cases.cost_matrix)
-        return cls(prices if fee is None else with_review_column(prices, fee), cases.classes, cases.sampling)
+    def of(cls, cases: MulticlassCases, reviewer: Reviewer | None = None) -> Self:
+        """Set up the contest for cases that have a cost matrix."""
+        return cls(cases, ClassPolicy(np.array(cases.cost_matrix), reviewer, cases.sampling.rounding))
 
-    @property
-    def possible(self) -> Span:
-        return Span(
-            float(self.prices.min(axis=1)[self.real].min()), float(self.prices.max(axis=1)[self.real].max())
-        )
+    def fit(self, left_out: Fold[MulticlassCases] | None = None) -> list[ClassRule]:
+        """Fit each model's cut for review. A model that cannot have one keeps all its answers."""
+        cases, rules = self.folds.cases, []
+        training = np.ones(len(cases.classes), dtype=np.bool_)
+        if left_out:
+            training[left_out.rows] = False
+        for k, model in enumerate(cases.models):
+            queue = self._queues.get(k)
+            review_from = queue.cheapest_cut(training) if queue else None
+            decisions = (
+                np.where(queue.reviewed(review_from), REVIEW, model.predicted) if queue else model.predicted
+            )
+            matrix = decision_matrix(cases, decisions)
+            if left_out:
+                matrix -= decision_matrix(left_out.cases, decisions[left_out.rows])
+            rules.append(ClassRule(matrix, k, review_from))
+        return rules
 
-    @property
-    def dearest(self) -> Floats:
-        """Each row's worst error. A review is none."""
-        by_class: Floats = self.prices[:, : len(self.prices)].max(axis=1)
-        return by_class[self.real]
+    def ledger(self, *decisions: DecisionCodes) -> Ledger:
+        """Price decisions by the cost matrix."""
+        reviewer = self.policy.reviewer
+        return Ledger.of_many_classes(self.folds.cases, reviewer.fee if reviewer else None, *decisions)
 
-    def cost(self, said: Ints, allowance: float = 1, is_constant: bool = False) -> Estimate:
-        reviewed, right = said == REVIEW, said == self.real
-        least = self.prices[:, REVIEW] if is_constant and reviewed.all() else self.prices.diagonal()
-        certain = float(least[self.real].min())  # every case pays it
-        prices = self.prices - certain
-        erred = ~(right | reviewed)
-        dearest = 0 if is_constant else self.dearest - certain
-        layers = [Events(np.where(erred, prices[self.real, said], dearest), erred)]
-        if right.any() or not reviewed.any():
-            layers.append(Events(prices.diagonal()[self.real], right))
-        if reviewed.any():
-            layers.append(Events(prices[self.real, REVIEW], reviewed))
-        return self.possible.clipped(self._mean(layers, allowance).rescaled(1, certain))
+    @cached_property
+    def _queues(self) -> dict[int, ReviewQueue]:
+        cases, reviewer = self.folds.cases, self.policy.reviewer
+        return {
+            k: ReviewQueue.of(model, cases, reviewer)
+            for k, model in enumerate(cases.models)
+            if reviewer and model.probabilities is not None
+        }
 
-    def saving(self, said: Ints, baseline: Ints) -> Estimate:
-        usual = self.prices[self.real, baseline]
-        gain = usual - self.prices[self.real, said]
-        is_right = (baseline == self.real) | (baseline == REVIEW)
-        other = np.where(is_right, self.dearest, self.prices.diagonal()[self.real])
-        return self._mean([Events(np.where(gain != 0, gain, usual - other), gain != 0)], inflation())
 
-    def _mean(self, layers: list[Events], allowance: float) -> Estimate:
-        return mean(layers, Groups(np.zeros_like(self.real)), self.sampling, allowance)
+def at_least_expected_cost(cases: MulticlassCases) -> MulticlassCases:
+    """Make each model with probabilities answer its cheapest class, not its likeliest, if there are costs."""
+    if cases.cost_matrix is None:
+        return cases
+    prices = np.array(cases.cost_matrix)
+    models = (
+        model
+        if model.probabilities is None
+        else replace(model, predicted=decided_classes(model.probabilities, prices))
+        for model in cases.models
+    )
+    return replace(cases, models=tuple(models))
+
+
+def cost_of_answers(cases: MulticlassCases, decisions: Ints, fee: float | None = None) -> Estimate:
+    """Estimate the cost per case of a rule that was fixed beforehand. `fee` is that of a review."""
+    return Ledger.of_many_classes(cases, fee, decisions).cost()
+
+
+def cost_of_likeliest(cases: MulticlassCases, model: Classifier) -> float | None:
+    """Return the cost per case if the model answered its likeliest class, or None if it gives only labels."""
+    if model.probabilities is None:
+        return None
+    return cost_of_answers(cases, model.probabilities.argmax(axis=1)).value

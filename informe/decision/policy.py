@@ -1,18 +1,17 @@
-"""How rules are chosen: the cheapest among those that meet the limits."""
+"""How rules are chosen: the cheapest of those that meet the limits, or else the nearest to meeting them."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Generic, Literal
 
 import numpy as np
 
 from informe.arrays import Floats, Ints, blocks
 from informe.decision.costs import Costs, first_cheapest, share_above
-from informe.decision.rules import Candidate, Rule, trivial_rules
+from informe.decision.rules import Candidate, Rule, RuleT, trivial_rules
 from informe.metrics.bounds import NEARLY_AS_CHEAP
 from informe.metrics.tally import Tally
-
-# MERGED: Limits on the rules that may be recommended.
 
 Limit = Literal["capacity", "min_sensitivity", "min_specificity", "review_capacity"]
 CEILINGS: tuple[Limit, ...] = ("capacity", "review_capacity")  # the others are floors
@@ -21,14 +20,17 @@ _ROUNDING = 1e-13  # 97 of 100 meets 0.97, whatever the floats say
 
 @dataclass(frozen=True)
 class Limits:
+    """The bounds that a rule for two classes must meet to be recommended."""
+
     bounds: dict[Limit, float]
     prevalence: float | None = None
 
     def without(self, limit: Limit) -> "Limits":
+        """Return the same limits, less one."""
         return replace(self, bounds={key: bound for key, bound in self.bounds.items() if key != limit})
 
     def figure(self, limit: Limit, tally: Tally, cuts: Ints, review_cuts: Ints | None = None) -> Floats:
-        """What the limit bounds, at each cut. Review takes the cases from there to its own cut."""
+        """Return the share that a limit bounds, at each cut. Review goes from a cut to its review cut."""
         ends = cuts if review_cuts is None else review_cuts
         if limit == "min_sensitivity":
             return tally.tp[ends] / (tally.positives or 1)
@@ -38,7 +40,7 @@ class Limits:
         return flagged if limit == "capacity" else share_above(tally, ends, self.prevalence) - flagged
 
     def shortfall(self, tally: Tally, cuts: Ints, review_cuts: Ints | None = None) -> Floats:
-        """By how much each cut misses the limits, added up; zero where it meets them all."""
+        """Return by how much each cut misses the limits, added up, or zero where it meets them all."""
         total = np.zeros(len(cuts))
         for limit, bound in self.bounds.items():
             excess = (self.figure(limit, tally, cuts, review_cuts) - bound) * (1 if limit in CEILINGS else -1)
@@ -46,10 +48,10 @@ class Limits:
         return total
 
     def in_place_of_costs(self, positives: float, negatives: float, lightest: float) -> Costs:
-        """With no costs, the error that no limit bounds is made as small as can be.
+        """Return costs for when none are given, which minimise the error that no limit bounds.
 
-        The other error only breaks ties: all of it counts for less than the lightest case of the first.
-        With both bounded, Youden's index decides.
+        The other error only breaks ties: all of it counts for less than the lightest case of the first. With
+        both bounded, Youden's index decides.
         """
         if "min_sensitivity" not in self.bounds:
             return Costs(fp=lightest / (negatives + lightest), fn=1)
@@ -59,61 +61,100 @@ class Limits:
 
 
 def slack(tally: Tally) -> float:
-    """By how much a figure may pass its limit through rounding alone."""
+    """Return by how much a figure may pass its limit through rounding alone."""
     return _ROUNDING + tally.rounding
 
 
+class Chooser(ABC, Generic[RuleT]):
+    """How rules that were fitted on the same cases are compared, for any number of classes."""
+
+    @abstractmethod
+    def cost(self, rule: RuleT) -> float:
+        """Return the rule's cost per case, on the cases on which it was fitted."""
+
+    @abstractmethod
+    def unavoidable_cost(self, rule: RuleT) -> float:
+        """Return the cost per case of answering all those cases rightly."""
+
+    @abstractmethod
+    def shortfall(self, rule: RuleT) -> float:
+        """Return by how much the rule misses the limits, or zero if it meets them."""
+
+    @abstractmethod
+    def rounding(self, rule: RuleT) -> float:
+        """Return the share by which sums over those cases may differ through rounding alone."""
+
+    @abstractmethod
+    def trivial(self, like: RuleT) -> list[RuleT]:
+        """Return the rules that give every case one answer, counted on the same cases as this one."""
+
+    def avoidable_cost(self, rule: RuleT) -> float:
+        """Return what the rule's errors and reviews add to the cost per case."""
+        return self.cost(rule) - self.unavoidable_cost(rule)
+
+    def allows(self, rule: RuleT) -> bool:
+        """Tell whether the rule meets every limit."""
+        return self.shortfall(rule) == 0
+
+    def best(self, rules: Sequence[RuleT]) -> RuleT:
+        """Return the cheapest rule that meets the limits, or else the nearest. The earliest wins a tie."""
+        shortfalls = np.array([self.shortfall(rule) for rule in rules])
+        nearest = [rules[int(k)] for k in nearest_to_limits(shortfalls, self.rounding(rules[0]))]
+        return nearest[self.first_cheapest(np.array([self.cost(rule) for rule in nearest]), rules[0])]
+
+    def beats(self, rule: RuleT, other: RuleT) -> bool:
+        """Tell whether a rule is strictly better than another."""
+        return self.best([other, rule]) is not other
+
+    def choose(self, optima: Sequence[RuleT]) -> RuleT:
+        """Return the best of the candidates' optima and the trivial rules, which win a tie."""
+        return self.best([*self.trivial(optima[0]), *optima])
+
+    def first_cheapest(self, costs: Floats, like: RuleT) -> int:
+        """Return the position of the first least cost, within the rounding of this rule's cases."""
+        return first_cheapest(costs, self.rounding(like), self.unavoidable_cost(like))
+
+
 @dataclass(frozen=True)
-class Policy:
-    """Where no rule meets the limits, each choice gives the nearest; `allows` tells the two apart."""
+class Policy(Chooser[Rule]):
+    """The costs and the limits by which rules for two classes are chosen."""
 
     costs: Costs
     limits: Limits = field(default_factory=lambda: Limits({}))
 
     def cost(self, rule: Rule) -> float:
+        """Return the cost per case at the rule's cuts."""
         return float(self.costs.per_case(rule.tally, *rule.cuts)[0])
 
-    def avoidable_cost(self, rule: Rule) -> float:
-        """What its errors add."""
-        return self.cost(rule) - self.costs.unavoidable(rule.tally)
+    def unavoidable_cost(self, rule: Rule) -> float:
+        """Return the cost per case of true positives and true negatives alone."""
+        return self.costs.unavoidable(rule.tally)
 
     def shortfall(self, rule: Rule) -> float:
+        """Return the sum of the amounts by which it misses each limit."""
         return float(self.limits.shortfall(rule.tally, *rule.cuts)[0])
 
-    def allows(self, rule: Rule) -> bool:
-        return self.shortfall(rule) == 0
+    def rounding(self, rule: Rule) -> float:
+        """Return that of the rule's tally."""
+        return rule.tally.rounding
 
-    def worth_trying(self, tally: Tally) -> Ints:
-        """The cuts that can be the best, on these cases or on any part of them."""
+    def cuts_to_try(self, tally: Tally) -> Ints:
+        """Return the cuts that can be the best, on these cases or on any part of them."""
         return tally.beside_positives() if self.limits.bounds or tally.stakes else tally.bends
 
     def optimum(self, candidate: Candidate) -> Rule:
-        """Among equally cheap cuts, the one that flags fewest. A label model has only its own."""
+        """Return a candidate's best threshold; of equals, the highest. A label model has only its labels."""
         if candidate.is_label:
             return Rule(candidate, candidate.label_cut)
         tally = candidate.tally
-        cuts = self.worth_trying(tally)
+        cuts = self.cuts_to_try(tally)
         if self.limits.bounds:
-            cuts = cuts[least_short(self.limits.shortfall(tally, cuts), tally)]
-        return Rule(candidate, int(cuts[self._first_cheapest(self.costs.per_case(tally, cuts), tally)]))
-
-    def best(self, rules: Sequence[Rule]) -> Rule:
-        """The earliest wins a tie."""
-        tally = rules[0].tally
-        nearest = [
-            rules[int(k)] for k in least_short(np.array([self.shortfall(rule) for rule in rules]), tally)
-        ]
-        return nearest[self._first_cheapest(np.array([self.cost(rule) for rule in nearest]), tally)]
-
-    def _first_cheapest(self, costs: Floats, tally: Tally) -> int:
-        return first_cheapest(costs, tally.rounding, self.costs.unavoidable(tally))
-
-    def choice(self, optima: Sequence[Rule]) -> Rule:
-        """The best of the candidates' optima and the trivial rules, which win a tie."""
-        return self.best([*self.trivial(optima[0]), *optima])
+            cuts = cuts[nearest_to_limits(self.limits.shortfall(tally, cuts), tally.rounding)]
+        best = self.first_cheapest(self.costs.per_case(tally, cuts), Rule(candidate, 0))
+        return Rule(candidate, int(cuts[best]))
 
     def trivial(self, like: Rule) -> list[Rule]:
-        """On the same cases: flag nobody, flag everybody and, if it has a price, review everybody."""
+        """Return the rules that flag nobody, flag everybody and, if review has a fee, review everybody."""
         candidate = replace(like.candidate, tally=like.tally)
         rules = trivial_rules(candidate)
         if self.costs.review is not None:
@@ -121,7 +162,7 @@ class Policy:
         return rules
 
     def nearly_as_cheap(self, best: Rule) -> tuple[Rule, Rule]:
-        """The ends of the unbroken run of allowed thresholds that cost nearly as little as the best."""
+        """Return the ends of the unbroken run of allowed thresholds that are nearly as cheap as the best."""
         tally = best.candidate.tally
         ceiling = most_nearly_as_cheap(self.cost(best), self.costs.unavoidable(tally))
         ceiling += tally.rounding * abs(self.avoidable_cost(best))
@@ -138,12 +179,12 @@ class Policy:
 
 
 def most_nearly_as_cheap(least: float, unavoidable: float) -> float:
-    """The highest cost that is still nearly as cheap as the least. Only what errors add is compared."""
+    """Return the highest cost that is nearly as cheap as the least. Only what errors add is compared."""
     rounding = 1e-13 * max(abs(least), abs(unavoidable))
     return least + NEARLY_AS_CHEAP * abs(least - unavoidable) + rounding
 
 
-def least_short(shortfalls: Floats, tally: Tally) -> Ints:
-    return np.flatnonzero(
-        shortfalls <= shortfalls.min() * (1 + 1e-12) + tally.rounding * (shortfalls.min() > 0)
-    )
+def nearest_to_limits(shortfalls: Floats, rounding: float) -> Ints:
+    """Return the positions of the least shortfall, within rounding."""
+    least = shortfalls.min()
+    return np.flatnonzero(shortfalls <= least * (1 + 1e-12) + rounding * (least > 0))

@@ -1,17 +1,56 @@
-"""The rules that compete: each model's, a backwards model's inverted, and the trivial ones."""
+"""What a rule is, and the rules for two classes: a model's, its inverse's and the trivial ones."""
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, Protocol, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from informe.arrays import Flags, Floats, Ints, Masses
-from informe.cases import BinaryCases
+from informe.arrays import Ints, Masses
+from informe.cases import BinaryCases, Cases
 from informe.metrics import roc
 from informe.metrics.confusion import Confusion
 from informe.metrics.tally import Stakes, Tally
 from informe.metrics.thresholds import Answers, Cutoffs, threshold_of
+
+REVIEW = -1  # in place of a class. As an index, it is the last column of a matrix of decisions or of costs
+DecisionCodes = NDArray[np.signedinteger[Any]]  # each row's class, or REVIEW. Of two classes, 1 is positive
+
+
+class DecisionRule(Protocol):
+    """A rule that was fitted on cases and decides cases, with any number of classes."""
+
+    @property
+    def model(self) -> int | None:
+        """The position of the model that it was fitted for, if any."""
+
+    @property
+    def is_trivial(self) -> bool:
+        """Whether every case gets the same answer."""
+
+    def decide(self, cases: Any) -> DecisionCodes:
+        """Return each row's decision. The cases must be of the kind on which the rule was fitted."""
+
+
+RuleT = TypeVar("RuleT", bound=DecisionRule)
+
+
+def decision_matrix(cases: Cases, decisions: DecisionCodes) -> Masses:
+    """Return the mass of each real class (rows) that gets each decision (columns, with REVIEW last)."""
+    size = cases.class_count
+    masses = cases.sampling.totals(cases.classes * (size + 1) + (decisions - REVIEW), size * (size + 1))
+    return np.roll(masses.reshape(size, size + 1), REVIEW, axis=1)
+
+
+def encode(answers: Answers) -> DecisionCodes:
+    """Turn answers between two classes into decisions: 1 if flagged, REVIEW if reviewed, and else 0."""
+    return answers.flagged.astype(np.int8) - answers.reviewed
+
+
+def decode(decisions: DecisionCodes) -> Answers:
+    """Turn decisions between two classes into the rows that are flagged and those that are reviewed."""
+    return Answers(decisions == 1, decisions == REVIEW)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,14 +68,15 @@ class Candidate:
         return self.tally.cut_at(0.0 if self.inverted else 1.0)
 
     def inverse(self) -> "Candidate":
+        """Return the candidate that flags the other end of the scores."""
         return Candidate(self.model, self.tally.inverted(), self.is_label, not self.inverted)
 
 
 @dataclass(frozen=True)
 class Rule:
-    """A candidate's rule, with what it does to the cases on which it was fitted.
+    """A rule for two classes, with what it does to the cases on which it was fitted.
 
-    It flags those above a cut of its tally, and sends those of the next few scores to a person.
+    It flags those above a cut of its candidate's tally, and sends those of the next few scores to review.
     """
 
     candidate: Candidate
@@ -47,38 +87,50 @@ class Rule:
 
     @classmethod
     def at(cls, candidate: Candidate, threshold: float) -> "Rule":
+        """Make the rule that flags from a threshold that was set beforehand."""
         stated = Cutoffs((threshold,), inverted=candidate.inverted)
         return cls(candidate, candidate.tally.cut_at(threshold), stated)
 
     @classmethod
-    def of(
-        cls, candidate: Candidate, stated: Cutoffs, cases: BinaryCases, left_out: Ints | None = None
-    ) -> "Rule":
-        """Any rule, as it does on these cases but for some rows."""
+    def of(cls, candidate: Candidate, stated: Cutoffs, cases: BinaryCases) -> "Rule":
+        """Count on these cases a rule of any kind that was set beforehand."""
         answers = stated.answers(cases.models[candidate.model].scores, cases.amounts)
-        tally = _by_answer(answers, cases, candidate.tally, left_out)
+        tally = _tally_by_answer(answers, cases, candidate.tally)
         return cls(candidate, 1, stated, int(stated.review_from < math.inf), tally)
 
     @property
+    def model(self) -> int:
+        """The position of the candidate's model."""
+        return self.candidate.model
+
+    @property
+    def is_trivial(self) -> bool:
+        """Whether every case gets the same answer."""
+        return self.action != "model"
+
+    @property
     def tally(self) -> Tally:
+        """The tally that `cut` refers to."""
         return self.by_answer or self.candidate.tally
 
     @property
     def review_cut(self) -> int:
+        """The cut at which review ends."""
         return self.cut + self.reviewed_scores
 
     @property
     def cuts(self) -> tuple[Ints, Ints]:
-        """Where flagging ends and where review does, as costs and limits take them."""
+        """The cuts at which flagging and review end, as arrays for `Costs` and `Limits`."""
         return np.array([self.cut]), np.array([self.review_cut])
 
     @property
     def is_one_threshold(self) -> bool:
+        """Whether it is neither a table nor a band of review."""
         return self.stated.is_one_threshold if self.stated else not self.reviewed_scores
 
     @property
     def action(self) -> Literal["model", "flag_none", "flag_all", "review_all"]:
-        """Where all the cases get one answer, the model plays no part."""
+        """The answer that every case gets, or "model" if the scores decide."""
         if self.review_cut == 0:
             return "flag_none"
         if self.reviewed_scores == self.tally.last_cut:
@@ -87,13 +139,13 @@ class Rule:
 
     @property
     def confusion(self) -> Confusion:
-        """A reviewed case counts as answered rightly."""
+        """The confusion matrix, with reviewed cases counted as right."""
         flagged, seen = self.tally.confusion(self.cut), self.tally.confusion(self.review_cut)
         return Confusion(tp=seen.tp, fp=flagged.fp, fn=seen.fn, tn=flagged.tn)
 
     @property
     def threshold(self) -> float | None:
-        """On the scale of the candidate's tally; None if nobody is flagged, or no single one flags."""
+        """The threshold on the scale of the tally, or None if nobody is flagged or the rule is a table."""
         if self.stated is None:
             return threshold_of(self.tally, self.cut)
         first = self.stated.thresholds[0]
@@ -101,7 +153,7 @@ class Rule:
 
     @property
     def cutoffs(self) -> Cutoffs:
-        """What decides any cases, given the model's scores."""
+        """The numbers that state the rule, and decide any case from its score."""
         if self.stated:
             return self.stated
         if self.action == "flag_all":
@@ -117,49 +169,50 @@ class Rule:
 
     @property
     def review_threshold(self) -> float | None:
-        """Where review starts, on the scale of the candidate's tally; None if nobody can go."""
+        """The score at which review starts, on the scale of the tally, or None if there is no review."""
         if not self.reviewed_scores:
             return None
         return self.stated.review_from if self.stated else threshold_of(self.tally, self.review_cut)
 
     def answers(self, cases: BinaryCases) -> Answers:
-        return self.cutoffs.answers(cases.models[self.candidate.model].scores, cases.amounts)
+        """Return the rows that it flags and those that it reviews."""
+        return self.cutoffs.answers(cases.models[self.model].scores, cases.amounts)
 
-    def flags(self, scores: Floats) -> Flags:
-        """The cases that a rule with no table flags outright."""
-        return self.cutoffs.answers(scores).flagged
+    def decide(self, cases: BinaryCases) -> DecisionCodes:
+        """Return each row's decision."""
+        return encode(self.answers(cases))
 
 
-def _by_answer(answers: Answers, cases: BinaryCases, like: Tally, left_out: Ints | None) -> Tally:
-    """A tally of three scores: the flagged, the reviewed and the rest."""
+def _tally_by_answer(answers: Answers, cases: BinaryCases, like: Tally) -> Tally:
+    """Tally the cases as if they had three scores: flagged, reviewed and neither."""
     cells = 3 * cases.positive + (2 - 2 * answers.flagged - answers.reviewed)
-    if left_out is not None:
-        cells[left_out] = 6
 
     def running(sums: Masses) -> tuple[Masses, Masses]:
-        return np.append(0, sums[3:6].cumsum()), np.append(0, sums[:3].cumsum())
+        return np.append(0, sums[3:].cumsum()), np.append(0, sums[:3].cumsum())
 
     stakes, masses = None, cases.sampling.masses
     if cases.cost_if_right is not None and cases.cost_if_wrong is not None:
         at_stake = cases.cost_if_wrong - cases.cost_if_right
-        stakes = Stakes(*running(np.bincount(cells, at_stake if masses is None else at_stake * masses, 7)))
-    tp, fp = running(cases.sampling.totals(cells, 7))
+        stakes = Stakes(*running(np.bincount(cells, at_stake if masses is None else at_stake * masses, 6)))
+    tp, fp = running(cases.sampling.totals(cells, 6))
     return Tally(np.array([2.0, 1.0, 0.0]), tp, fp, stakes, like.units, like.rounding)
 
 
 def with_inverse(candidate: Candidate) -> list[Candidate]:
-    """The model, followed by its inverse if it is reliably worse than chance."""
+    """Return the candidate, followed by its inverse if its AUC is clearly under one half."""
     return [candidate, candidate.inverse()] if roc.auc(candidate.tally).is_below(0.5) else [candidate]
 
 
 def as_given(cases: BinaryCases) -> list[Candidate]:
+    """Return a candidate for each model, with no inverses."""
     return [Candidate(k, cases.tallies[k], model.kind == "label") for k, model in enumerate(cases.models)]
 
 
 def candidates(cases: BinaryCases) -> list[Candidate]:
+    """Return a candidate for each model, and for each inverse that competes."""
     return [each for candidate in as_given(cases) for each in with_inverse(candidate)]
 
 
 def trivial_rules(any_candidate: Candidate) -> list[Rule]:
-    """Flag nobody, and flag everybody."""
+    """Return the rules that flag nobody and everybody."""
     return [Rule(any_candidate, 0), Rule(any_candidate, any_candidate.tally.last_cut)]

@@ -2,14 +2,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from contests import split
 
 from informe.cases import BinaryCases, Classifier, MulticlassCases, Scorer
 from informe.decision.advice import advise
+from informe.decision.binary import BinaryContest
 from informe.decision.costs import Costs
-from informe.decision.cross_validation import is_concentrated
-from informe.decision.multiclass import advise_classes, cost_of_answers, cost_of_likeliest
+from informe.decision.ledger import Ledger, is_concentrated
+from informe.decision.multiclass import ClassContest, ClassRule, cost_of_answers, cost_of_likeliest
 from informe.decision.policy import Limits, Policy
-from informe.decision.rules import Rule, candidates
+from informe.decision.rules import REVIEW, Rule, decode
 from informe.metrics.means import figures
 from informe.metrics.thresholds import Answers
 
@@ -40,9 +42,8 @@ def drawn(seed, fee=0.0):
 
 
 def advised(cases, policy, threshold):
-    optima = [policy.optimum(candidate) for candidate in candidates(cases)]
-    in_use = None if threshold is None else Rule.at(optima[0].candidate, threshold)
-    return advise(cases, optima, policy, in_use, False)
+    contest = BinaryContest.of(cases, policy)
+    return advise(contest, None if threshold is None else Rule.at(contest.optima[0].candidate, threshold))
 
 
 def drawn_classes(seed, fee=0.0):
@@ -89,11 +90,11 @@ def test_no_two_ranges_contradict_each_other(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_no_two_ranges_contradict_each_other_among_classes(seed):
     cases = drawn_classes(seed)
-    advice, prices = advise_classes(cases), np.array(cases.cost_matrix)
+    advice, prices = advise(ClassContest.of(cases)), np.array(cases.cost_matrix)
     cost = advice.baseline_cost
     assert prices.min() - ROUNDING <= cost.low <= cost.value <= cost.high <= prices.max() + ROUNDING
-    if advice.cheapest_seen != advice.baseline and advice.saving.value > 0:
-        assert_mutually_possible(cost, advice.expected_cost, advice.saving, prices.min(), prices.max())
+    chosen = advice.recommended
+    assert_mutually_possible(cost, chosen.expected_cost, chosen.saving, prices.min(), prices.max())
 
 
 @pytest.mark.slow
@@ -104,11 +105,11 @@ def test_a_fee_on_every_case_moves_the_costs_and_nothing_else(seed):
         advice = advised(cases, policy, threshold)
         chosen = advice.recommended
         conclusions = [
-            chosen.answers.flagged.tolist(),
+            chosen.decisions.tolist(),
             advice.is_clear,
             advice.tied_with,
             [rule.cut for rule in policy.nearly_as_cheap(advice.cheapest_seen.rule)],
-            is_concentrated(advice.held_out.cases, policy.costs, chosen.answers),
+            is_concentrated(split(cases)[0], policy.costs, decode(chosen.decisions)),
         ]
         ranges = [chosen.expected_cost.rescaled(1, -fee)]
         if advice.baseline:
@@ -122,10 +123,42 @@ def test_a_fee_on_every_case_moves_the_costs_and_nothing_else(seed):
 
 @pytest.mark.parametrize("seed", SEEDS[:15])
 def test_a_fee_on_every_case_adds_no_width_among_classes(seed):
-    without, with_it = (advise_classes(drawn_classes(seed, fee)) for fee in (0.0, FEE))
-    assert (with_it.cheapest_seen, with_it.tied_with) == (without.cheapest_seen, without.tied_with)
+    without, with_it = (advise(ClassContest.of(drawn_classes(seed, fee))) for fee in (0.0, FEE))
+    assert (with_it.cheapest_seen.rule, with_it.tied_with) == (without.cheapest_seen.rule, without.tied_with)
+    without, with_it = without.cheapest_seen, with_it.cheapest_seen
     assert figures(with_it.expected_cost.rescaled(1, -FEE)) == pytest.approx(figures(without.expected_cost))
     assert figures(with_it.saving) == pytest.approx(figures(without.saving))
+
+
+@pytest.mark.parametrize("seed", SEEDS[:10])
+def test_costs_and_savings_among_classes_are_those_added_up_by_hand(seed):
+    cases, fee = drawn_classes(seed), 0.7
+    prices, real = cases.cost_matrix, cases.classes
+    after, before = np.random.default_rng(seed).integers(REVIEW, 3, (2, len(real)))
+    new, old = (
+        np.mean(
+            [prices[i][i] + fee if j == REVIEW else prices[i][j] for i, j in zip(real, each, strict=True)]
+        )
+        for each in (after, before)
+    )
+    assert cost_of_answers(cases, after, fee).value == pytest.approx(new)
+    assert Ledger.of_many_classes(cases, fee, after, before).saving().value == pytest.approx(old - new)
+
+
+def test_a_model_that_only_ties_with_the_one_in_use_is_no_challenger():
+    real = np.arange(90) % 3
+    model = Classifier("", np.where(np.arange(90) < 9, 0, real))
+    cases = MulticlassCases(("a", "b", "c"), real, (model, model), cost_matrix=(1 - np.eye(3)).tolist())
+    advice = advise(ClassContest.of(cases), ClassRule.of(cases, 1, None))
+    assert (advice.recommended.rule.model, advice.challenger) == (1, None)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_model_in_use_gives_way_only_on_clear_evidence_among_classes(seed):
+    cases = drawn_classes(seed)
+    in_use = ClassRule.of(cases, 0, None)
+    advice = advise(ClassContest.of(cases), in_use)
+    assert (advice.recommended.rule is not in_use) == advice.is_clear == advice.recommended.saving.is_above(0)
 
 
 def test_the_likeliest_class_is_priced_whatever_the_model_answers():

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import informe
-from informe.decision.by_case import MOST_LINES, _most_saved, _traced
+from informe.decision.by_case import MOST_LINES, _backtrack, _most_saved
 
 ALARM = 20
 
@@ -42,7 +42,7 @@ def test_the_search_finds_the_best_monotone_table_of_each_length(changes):
     savings = np.random.default_rng(changes).normal(size=(6, 5))
     tables = [cuts for cuts in combinations_with_replacement(range(5), 6) if len(set(cuts)) <= changes + 1]
     best = max(tables, key=lambda cuts: savings[range(6), cuts].sum())
-    assert tuple(_traced(_most_saved(savings), changes)) == best
+    assert tuple(_backtrack(_most_saved(savings), changes)) == best
 
 
 def test_the_printed_table_is_the_rule_that_was_counted():

@@ -2,13 +2,13 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from contests import held_out, split
 from hypothesis import given, settings
 from strategies import rows
 
 from informe.cases import BinaryCases, Scorer
 from informe.decision.costs import Costs
-from informe.decision.cross_validation import cross_validate
-from informe.decision.folds import _deck, dealt
+from informe.decision.folds import _deck
 from informe.decision.policy import Limits, Policy
 from informe.decision.rules import Rule, candidates
 from informe.metrics.thresholds import roundest
@@ -20,7 +20,7 @@ def cases_of(scores, positive, counts=None):
 
 def hands(cases):
     """Each case as (fold, class, score)."""
-    cases, folds = dealt(cases)
+    cases, folds = split(cases)
     table = np.column_stack((folds, cases.positive, cases.models[0].scores))
     return sorted(map(tuple, np.repeat(table, 1 if cases.counts is None else cases.counts, axis=0)))
 
@@ -35,7 +35,7 @@ def test_folds_are_the_same_for_counted_expanded_and_reversed_rows(data):
 
 @pytest.mark.parametrize("size", [57, 250_003, 10**13 + 7])
 def test_each_class_is_spread_evenly(size):
-    cases, folds = dealt(cases_of(np.arange(4.0), np.arange(4) > 1, np.array([size, 5, 11, size // 3])))
+    cases, folds = split(cases_of(np.arange(4.0), np.arange(4) > 1, np.array([size, 5, 11, size // 3])))
     for side in (True, False):
         assert np.ptp(np.bincount(folds, cases.counts * (cases.positive == side))) <= (
             1 if size < 10**5 else 200
@@ -59,7 +59,7 @@ def test_the_deck_is_splitmix64_in_plain_integers():
 def test_held_out_answers_match_a_plain_cross_validation(data):
     scores, positive = data.expanded()
     cases = cases_of(scores + 100 * positive * (np.arange(len(scores)) % 2), positive)  # never backwards
-    scores, positive, folds = cases.models[0].scores, cases.positive, dealt(cases)[1]
+    scores, positive, folds = cases.models[0].scores, cases.positive, split(cases)[1]
     expected = np.zeros(len(scores), dtype=bool)
     for fold in range(10):
         x, y = scores[folds != fold], positive[folds != fold]
@@ -67,7 +67,7 @@ def test_held_out_answers_match_a_plain_cross_validation(data):
         rules = [np.inf, -np.inf, *(roundest(float(b), float(a)) for a, b in pairwise(levels))]
         best = min(rules, key=lambda t: np.sum((x >= t) & ~y) + 3 * np.sum((x < t) & y))
         expected[folds == fold] = scores[folds == fold] >= best
-    assert cross_validate(cases, Policy(Costs(1, 3))).by_choice.flagged.tolist() == expected.tolist()
+    assert held_out(cases, Policy(Costs(1, 3))).flagged.tolist() == expected.tolist()
 
 
 @pytest.mark.slow
@@ -90,16 +90,16 @@ def test_the_short_cuts_give_the_answers_of_tallying_each_nine_folds_again(seed)
     ]
     policy = Policy(Costs(1, 3), Limits(limits[seed % 5]))
     cases = BinaryCases(positive, models, counts, *stakes).in_order()
-    found, (cases, folds) = cross_validate(cases, policy), dealt(cases)
+    found, (cases, folds) = held_out(cases, policy), split(cases)
     for fold in range(10):
         every_cut = [
             Rule(each, cut)
             for each in candidates(cases.take(folds != fold))
             for cut in range(each.tally.last_cut + 1)
         ]
-        winner = policy.choice(every_cut)
-        expected = winner.flags(cases.models[winner.candidate.model].scores[folds == fold])
-        assert found.by_choice.flagged[folds == fold].tolist() == expected.tolist()
+        winner = policy.choose(every_cut)
+        expected = winner.answers(cases).flagged[folds == fold]
+        assert found.flagged[folds == fold].tolist() == expected.tolist()
 
 
 def test_scores_that_differ_only_in_their_last_bits_are_put_in_order():

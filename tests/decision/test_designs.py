@@ -4,14 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from contests import held_out, split
 
 from informe.analysis.findings import binary_findings
 from informe.analysis.problem import ClassProblem
 from informe.cases import BinaryCases, Classifier, MulticlassCases, Scorer
+from informe.decision.advice import advise
 from informe.decision.costs import Costs
-from informe.decision.cross_validation import cost_of_answers, cross_validate, is_concentrated
-from informe.decision.folds import dealt
-from informe.decision.multiclass import advise_classes
+from informe.decision.ledger import cost_of_answers, is_concentrated
+from informe.decision.multiclass import ClassContest
 from informe.decision.policy import Limits, Policy
 from informe.decision.rules import Rule, candidates
 from informe.metrics.means import figures
@@ -104,7 +105,7 @@ def test_a_subject_stays_in_one_fold_and_the_rare_class_is_spread_evenly():
     subjects = random.integers(0, 300, 3000)
     positive = random.random(3000) < random.beta(0.2, 2, 300)[subjects]
     models = (Scorer("", "score", random.normal(size=3000)),)
-    cases, folds = dealt(BinaryCases(positive, models, np.full(3000, 2), subjects=subjects).in_order())
+    cases, folds = split(BinaryCases(positive, models, np.full(3000, 2), subjects=subjects).in_order())
     assert len(folds) == 3000
     assert len(set(zip(cases.subjects, folds, strict=True))) == len(set(subjects))
     assert np.ptp(np.bincount(folds, cases.positive)) <= np.bincount(subjects, positive).max()
@@ -116,12 +117,12 @@ def test_held_out_answers_are_those_of_choosing_again_on_the_other_subjects(seed
     models = tuple(replace(model, scores=model.scores + 3.0 * cases.positive) for model in cases.models)
     cases = replace(cases, models=models, weights=cases.weights / 3).in_order()
     policy = Policy(Costs(1, 2), Limits({"capacity": 0.3} if seed % 3 == 0 else {}))
-    found, (cases, folds) = cross_validate(cases, policy), dealt(cases)
+    found, (cases, folds) = held_out(cases, policy), split(cases)
     for fold in range(10):
         competing = candidates(cases.take(folds != fold))
-        winner = policy.choice([Rule(c, cut) for c in competing for cut in range(c.tally.last_cut + 1)])
-        expected = winner.flags(cases.models[winner.candidate.model].scores[folds == fold])
-        assert found.by_choice.flagged[folds == fold].tolist() == expected.tolist()
+        winner = policy.choose([Rule(c, cut) for c in competing for cut in range(c.tally.last_cut + 1)])
+        expected = winner.answers(cases).flagged[folds == fold]
+        assert found.flagged[folds == fold].tolist() == expected.tolist()
 
 
 def test_copies_of_a_few_subjects_are_no_evidence_for_an_inverse():
@@ -169,22 +170,28 @@ def classes(seed, **design):
 def test_more_classes_are_weighted_whatever_the_scale(seed):
     weights, subjects = 1.0 + np.arange(90) % 3, np.arange(90) // 2
     cases = classes(seed, weights=weights, subjects=subjects)
-    advice = advise_classes(cases.in_order())
-    said = cases.models[0].predicted
-    seen = ClassProblem(cases, None, doubtful=False).cost_per_case(said)
+    advice = advise(ClassContest.of(cases.in_order()))
+    said, problem = cases.models[0].predicted, ClassProblem(cases, None)
+    seen = problem.rule_result(problem.shown_rules[0]).cost_per_case
     assert seen == pytest.approx(np.average(said != cases.classes, weights=weights))
     for scale in SCALES:
-        scaled = advise_classes(replace(cases, weights=scale * weights).in_order())
-        assert (scaled.cheapest_seen, scaled.tied_with) == (advice.cheapest_seen, advice.tied_with)
-        assert figures(scaled.expected_cost) == pytest.approx(figures(advice.expected_cost))
-        assert figures(scaled.saving) == pytest.approx(figures(advice.saving), rel=1e-6, abs=0)
+        scaled = advise(ClassContest.of(replace(cases, weights=scale * weights).in_order()))
+        assert (scaled.cheapest_seen.rule, scaled.tied_with) == (advice.cheapest_seen.rule, advice.tied_with)
+        assert figures(scaled.cheapest_seen.expected_cost) == pytest.approx(
+            figures(advice.cheapest_seen.expected_cost)
+        )
+        assert figures(scaled.cheapest_seen.saving) == pytest.approx(
+            figures(advice.cheapest_seen.saving), rel=1e-6, abs=0
+        )
 
 
 def test_with_more_classes_copies_of_a_subject_narrow_no_interval():
     cases, rows = classes(0), np.arange(90).repeat(6)
-    once = advise_classes(cases.in_order())
-    copied = advise_classes(replace(cases.take(rows), subjects=rows).in_order())
-    assert figures(copied.expected_cost) == pytest.approx(figures(once.expected_cost))
+    once = advise(ClassContest.of(cases.in_order()))
+    copied = advise(ClassContest.of(replace(cases.take(rows), subjects=rows).in_order()))
+    assert figures(copied.cheapest_seen.expected_cost) == pytest.approx(
+        figures(once.cheapest_seen.expected_cost)
+    )
 
 
 def test_a_thin_lead_is_one_case_of_its_own_class():
@@ -235,6 +242,6 @@ def test_a_backwards_model_is_inverted_in_every_fold_where_subjects_add_no_varia
     positive = random.random(2000) < 0.5
     scores = random.normal(-0.5 * positive)
     cases = BinaryCases(positive, (Scorer("", "score", scores),), subjects=np.arange(2000) % 40).in_order()
-    flagged = cross_validate(cases, Policy(Costs(1, 1))).by_choice.flagged
+    flagged = held_out(cases, Policy(Costs(1, 1))).flagged
     assert flagged[-200:].all()
     assert not flagged[:200].any()

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from informe.cases import BinaryCases, Scorer
-from informe.decision.frontier import OneCase, frontier, is_thin, reigns
+from informe.decision.frontier import CaseWeights, frontier, is_thin, winning_runs
 from informe.decision.rules import Rule, candidates
 
 
@@ -17,12 +17,12 @@ def test_a_lead_is_thin_if_one_error_undoes_it_at_every_ratio(seed):
     errors = np.array([(rule.confusion.fp, rule.confusion.fn) for rule in every_rule])
     options = [rule.candidate if rule.action == "model" else rule.action for rule in every_rule]
     fractions = np.unique(np.arange(2 * n)[:, None] / np.arange(1, n))
-    for reign in reigns(frontier(competing)):
+    for reign in winning_runs(frontier(competing)):
         winners, low, high = [corner.rules[0] for corner in reign], reign[0].low, reign[-1].high
         own = np.array([option == options[every_rule.index(winners[0])] for option in options])
         ratios = np.clip(fractions, low, high)
         costs = errors[:, :1] + errors[:, 1:] * ratios
         lead = costs[~own].min(axis=0) - costs[own].min(axis=0)
-        assert is_thin(winners, competing, low, high, OneCase()) == np.all(
+        assert is_thin(winners, competing, low, high, CaseWeights()) == np.all(
             lead <= np.maximum(ratios, 1) + 1e-9
         )

@@ -3,8 +3,9 @@ import pytest
 
 import informe
 from informe.cases import Classifier, MulticlassCases
-from informe.decision.class_review import REVIEW, decided_classes
+from informe.decision.class_review import decided_classes
 from informe.decision.multiclass import at_least_expected_cost
+from informe.decision.rules import REVIEW
 
 MISSING_C_IS_DEAR = ((0, 1, 1), (1, 0, 1), (9, 9, 0))
 

@@ -43,7 +43,7 @@ def test_a_trivial_rule_wins_a_tie_and_then_the_earlier_model(models, fp, fn):
 
     model, expected = min(((k, m) for k, each in enumerate(models) for m in each.every_confusion()), key=rank)
     policy = Policy(Costs(float(fp), float(fn)))
-    found = policy.choice([policy.optimum(each) for each in candidates_of(*models)])
+    found = policy.choose([policy.optimum(each) for each in candidates_of(*models)])
     assert (found.candidate.model, found.confusion) == (model, expected)
 
 

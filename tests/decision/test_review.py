@@ -3,15 +3,15 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 import pytest
+from contests import held_out, split
 
 from informe.cases import BinaryCases, Scorer
+from informe.decision.binary import BinaryContest
 from informe.decision.costs import Costs
-from informe.decision.cross_validation import HeldOut, cost_of_answers, cross_validate
-from informe.decision.folds import dealt
-from informe.decision.kinds import Fold, Search
+from informe.decision.ledger import Ledger, cost_of_answers
 from informe.decision.policy import Limits, Policy
 from informe.decision.review import ReviewFitter, cheapest_pair
-from informe.decision.rules import Rule, as_given, candidates
+from informe.decision.rules import Rule, as_given, candidates, encode
 from informe.metrics.thresholds import Answers
 
 LIMITS = {
@@ -49,7 +49,7 @@ def by_hand(cases, policy, answers):
     mass = np.ones(len(positive)) if cases.sampling.masses is None else cases.sampling.masses * 1.0
     if (share := cases.prevalence) is not None:
         mass = mass * np.where(positive, share / mass[positive].sum(), (1 - share) / mass[~positive].sum())
-    right, wrong = policy.costs.of_each(cases)
+    right, wrong = policy.costs.per_row(cases)
     paid = np.where(reviewed, right + policy.costs.review, np.where(flagged == positive, right, wrong))
     figures = {
         "capacity": np.average(flagged, weights=mass),
@@ -65,8 +65,7 @@ def by_hand(cases, policy, answers):
 
 
 def best_rules(cases, policy, competing):
-    search = Search(cases, policy, ReviewFitter)
-    return [search.improved(policy.optimum(candidate)) for candidate in competing]
+    return BinaryContest.of(cases, policy, ReviewFitter, competing).optima
 
 
 def check_against_every_pair(seed):
@@ -96,13 +95,13 @@ def test_the_band_is_the_cheapest_of_all_the_pairs_that_meet_the_limits(seed):
 def test_among_many_scores_the_short_cut_finds_the_pair_that_trying_all_does(seed):
     cases, policy = problem(seed, 6000, digits=4)
     is_held = np.arange(6000) % 7 == 0
-    fold = Fold(np.flatnonzero(is_held), cases.take(is_held))
+    fold = cases.take(is_held)
     fitter = ReviewFitter(cases, candidates(cases)[-1], policy)
     for left_out, rest in ((None, cases), (fold, cases.take(~is_held))):
         candidate = candidates(rest)[-1]
         cut, end = cheapest_pair(candidate.tally, policy)
         found, expected = (
-            fitter.best(policy.optimum(candidate), left_out),
+            fitter.fit(policy.optimum(candidate), left_out),
             Rule(candidate, cut, reviewed_scores=end - cut),
         )
         assert found.cutoffs == expected.cutoffs or not (found.reviewed_scores or expected.reviewed_scores)
@@ -112,10 +111,10 @@ def test_among_many_scores_the_short_cut_finds_the_pair_that_trying_all_does(see
 @pytest.mark.parametrize("seed", range(12))
 def test_each_fold_is_answered_by_the_choice_made_afresh_on_the_other_nine(seed):
     cases, policy = problem(seed, 120, models=2)
-    found, (cases, folds) = cross_validate(cases, policy, ReviewFitter).by_choice, dealt(cases)
+    found, (cases, folds) = held_out(cases, policy, ReviewFitter), split(cases)
     for fold in range(10):
         rest = cases.take(folds != fold)
-        expected = policy.choice(best_rules(rest, policy, candidates(rest))).answers(cases)
+        expected = policy.choose(best_rules(rest, policy, candidates(rest))).answers(cases)
         assert np.array_equal(found.flagged[folds == fold], expected.flagged[folds == fold])
         assert np.array_equal(found.reviewed[folds == fold], expected.reviewed[folds == fold])
 
@@ -127,7 +126,7 @@ def test_costs_and_savings_of_three_answers_are_those_added_up_by_hand(seed):
     after, before = (Answers(each == 1, each == 2) for each in drawn)
     costs = [by_hand(cases, policy, each)[0] for each in (after, before)]
     cost = cost_of_answers(cases, policy.costs, after)
-    saving = HeldOut(cases, policy.costs, after, ()).saving(after, before)
+    saving = Ledger.of_two_classes(cases, policy.costs, encode(after), encode(before)).saving()
     assert (cost.value, saving.value) == pytest.approx((costs[0], costs[1] - costs[0]))
     assert cost.low < cost.value < cost.high
     assert saving.low < saving.value < saving.high
