@@ -1,5 +1,7 @@
 """Commands as messages propose them, to be pasted into a Unix shell, PowerShell or cmd."""
 
+import csv
+import io
 import re
 import shlex
 from collections.abc import Iterator, Mapping
@@ -35,7 +37,11 @@ def _values_as_typed(option: Option, value: Any) -> list[str]:
 
 
 def _with_commas(value: Any) -> str:
-    return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    """Write a list as a line of CSV, so that an item may hold a comma."""
+    if not isinstance(value, list | tuple):
+        return str(value)
+    csv.writer(line := io.StringIO(), lineterminator="").writerow(value)
+    return line.getvalue()
 
 
 def _quoted_for_a_shell(text: str) -> str:

@@ -62,7 +62,7 @@ def test_every_template_is_used_and_has_a_code_of_its_own():
         {"positive": "-1"},
         {"positive": "dos  espacios"},
         {"kinds": {"m": "puntuacion"}, "summary_only": True},
-        {"class_order": ["gato", "pato", "perro"], "order": {"real": ["a", "b"]}},
+        {"class_order": ["gato", "pato, oca", 'el "can"'], "order": {"real": ["a", "b"]}},
     ],
 )
 def test_a_choice_means_the_same_pasted_into_the_terminal_and_into_python(options):
