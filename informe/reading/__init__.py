@@ -1,1 +1,1 @@
-"""From files and frames, as people have them, to cases."""
+"""The first step: turn files and frames, as people have them, into cases."""

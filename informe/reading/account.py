@@ -1,93 +1,39 @@
-"""The account of what was read: how many cases, of which classes, and what was left out."""
+"""The account of what was read: how many cases of each class, what was left out, and what looks odd."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from informe.arrays import Flags, Ints
-from informe.cases import BinaryCases, Cases, MulticlassCases
-from informe.errors import InputError
-from informe.messages import quoted
+from informe.cases import BinaryCases, Cases, MulticlassCases, Scorer
 from informe.metrics.roc import tied_share
 from informe.reading.dataset import Dataset
 from informe.reading.fingerprint import fingerprint
-from informe.reading.roles.columns import Columns
-from informe.reading.roles.sampling import identifiers, repeated_across
-from informe.reading.roles.truth import positive_class
+from informe.reading.roles.columns import Columns, RowSelection
+from informe.reading.roles.evidence import Says, says
+from informe.reading.roles.guesses import Outcomes, label_of_confidence
+from informe.reading.roles.models import Family, ModelColumn, predicted_labels
+from informe.reading.roles.sampling import count_repeats_across, looks_repeated, read_identifiers
+from informe.reading.values.labels import Labels
 from informe.results.data import Data, Gap, Rounded, period_of
 from informe.settings.validation import Settings
 
-# MERGED: Which rows make the sample: those with an outcome and an answer from every model.
 
-
-@dataclass(frozen=True, eq=False)
-class Sample:
-    """The flags have an entry for each row of the dataset. A row that counts for no case is never kept."""
-
-    columns: Columns  # of the kept rows
-    kept: Flags
-    scored: Flags  # the kept rows, and those that lack only an outcome
-    dropped: Flags
-    gaps: Mapping[str, Flags]  # the rows that each column made drop
-    class_sizes: Mapping[str, int]
-    lacks_outcomes: bool = False  # too few to judge by, so every scored row is kept
-
-
-def sample_of(whole: Columns, asked_positive: str | None, title: str, is_audit: bool) -> Sample:
-    """Only an audit goes on without outcomes, since it can still say how the scores have moved."""
-    no_outcome = whole.truth.codes < 0
-    model_gaps = {model.name: model.missing for model in whole.models}
-    gaps = {whole.truth_name: no_outcome} | model_gaps
-    for name, missing in (model_gaps if is_audit else gaps).items():
-        if missing.all():
-            raise _empty_column(name, title)
-
-    unscored, scored = whole.unscored, whole.scored
-    complete = scored & ~no_outcome
-    columns = whole.keeping(complete)
-
-    if is_audit and not columns.can_be_judged:
-        if not scored.any():
-            raise _empty_column(whole.models[0].name, title)
-        return Sample(
-            whole.keeping(scored),
-            kept=scored,
-            scored=scored,
-            dropped=unscored,
-            gaps=model_gaps,
-            class_sizes=columns.sizes,
-            lacks_outcomes=True,
-        )
-
-    columns = _with_classes_left(columns, whole.positive if is_audit else asked_positive)
-    return Sample(
-        columns,
-        kept=complete,
-        scored=scored,
-        dropped=unscored | no_outcome,
-        gaps=gaps,
-        class_sizes=columns.sizes,
-    )
-
-
-def _with_classes_left(columns: Columns, asked_positive: str | None) -> Columns:
-    """A class may have gone with the rows dropped, so the positive one is settled again."""
-    columns = columns.without_absent_classes()
-    return replace(columns, positive=positive_class(columns.truth, columns.truth_name, asked_positive))
-
-
-def _empty_column(name: str, title: str) -> InputError:
-    return InputError(f"La columna {quoted(name)} de {title} está vacía.")
-
-
-def account(
-    dataset: Dataset, whole: Columns, sample: Sample, cases: Cases, scored: Cases, settings: Settings
+def summarise_data(
+    dataset: Dataset, whole: Columns, selection: RowSelection, cases: Cases, scored: Cases, settings: Settings
 ) -> Data:
-    positive, spellings, sizes = sample.columns.positive, sample.columns.truth.spellings, sample.class_sizes
-    gaps = [Gap(column=name, rows=dataset.rows_in(rows)) for name, rows in sample.gaps.items() if rows.any()]
+    """Summarise what was read as the `data` of the results, with the fingerprint of the cases."""
+    positive, spellings, sizes = (
+        selection.columns.positive,
+        selection.columns.truth.spellings,
+        selection.class_sizes,
+    )
+    gaps = [
+        Gap(column=name, rows=dataset.rows_in(rows)) for name, rows in selection.gaps.items() if rows.any()
+    ]
     data = Data(
-        n=_cases_in(sample.kept, whole.counts),
+        n=_count_cases(selection.kept, whole.counts),
         positives=sizes[positive] if positive is not None and any(sizes.values()) else None,
         positive=None if positive is None else spellings[positive],
         classes=tuple(spellings.values()),
@@ -95,89 +41,157 @@ def account(
         rows=dataset.rows_in(),
         filtered_out=dataset.filtered_out,
         filter_gaps=dataset.filter_gaps,
-        dropped=dataset.rows_in(sample.dropped),
-        dropped_cases=_cases_in(sample.dropped, whole.counts),
+        dropped=dataset.rows_in(selection.dropped),
+        dropped_cases=_count_cases(selection.dropped, whole.counts),
         gaps=tuple(gaps),
         files=dataset.files,
         join=dataset.join,
-        repeated_ids=_repeated_ids(dataset, settings.id, sample),
-        period=_period(whole, sample),
+        repeated_ids=_count_repeated_ids(dataset, settings.id, selection),
+        period=_period(whole, selection),
         date_order=whole.date_order,
-        undated=dataset.rows_in(sample.kept & (whole.periods.codes < 0)) if whole.periods else 0,
+        undated=dataset.rows_in(selection.kept & (whole.periods.codes < 0)) if whole.periods else 0,
         fingerprint=fingerprint(cases) if scored is cases else fingerprint(cases, scored),
-        lacks_outcomes=sample.lacks_outcomes,
-        rounded=_rounded(dataset, cases, sample.lacks_outcomes),
+        lacks_outcomes=selection.lacks_outcomes,
+        rounded=_rounded_models(dataset, cases, selection.lacks_outcomes),
         shape=dataset.shape,
         truth_column=whole.truth_name,
         count_column=dataset.name(settings.count) if settings.count else None,
-        unused_columns=unused_columns(dataset, whole, settings),
+        unused_columns=_unused_columns(dataset, whole, settings),
         levels={model.name: model.levels for model in whole.models if model.levels},
         is_ordered=isinstance(cases, MulticlassCases) and cases.is_ordered,
     )
-    return data.model_copy(update=_design(cases, sample.lacks_outcomes) | _weights(whole, sample))
+    return data.model_copy(
+        update=_design_fields(cases, selection.lacks_outcomes) | _weight_fields(whole, selection)
+    )
 
 
-def _period(whole: Columns, sample: Sample) -> str | None:
+def _period(whole: Columns, selection: RowSelection) -> str | None:
+    """Return the span of the periods in which the scored rows fall, if the rows have dates."""
     if whole.periods is None:
         return None
-    codes = whole.periods.codes[sample.scored]
+    codes = whole.periods.codes[selection.scored]
     return period_of([whole.periods.names[code] for code in np.flatnonzero(np.bincount(codes[codes >= 0]))])
 
 
-def _design(cases: Cases, lacks_outcomes: bool) -> dict[str, object]:
+def _design_fields(cases: Cases, lacks_outcomes: bool) -> dict[str, object]:
+    """Return the fields of `Data` on subjects and effective sizes, if there are weights or subjects."""
     if not cases.sampling.has_design:
         return {}
     return {
         "subjects": None if cases.subjects is None else int(np.count_nonzero(np.bincount(cases.subjects))),
-        "effective_size": _tidy(cases.sampling.effective_size()),
-        "effective_sizes": () if lacks_outcomes else tuple(_tidy(s) for s in cases.effective_sizes if s),
+        "effective_size": _without_noise(cases.sampling.effective_size()),
+        "effective_sizes": ()
+        if lacks_outcomes
+        else tuple(_without_noise(s) for s in cases.effective_sizes if s),
     }
 
 
-def _tidy(size: float) -> float:
-    """Thirty equal weights are worth 30 cases, and never 29.999…, which would be a doubt."""
+def _without_noise(size: float) -> float:
+    """Round off floating-point noise: thirty equal weights are 30 cases, and 29.999… would be a doubt."""
     return float(f"{size:.12g}")
 
 
-def _weights(whole: Columns, sample: Sample) -> dict[str, object]:
+def _weight_fields(whole: Columns, selection: RowSelection) -> dict[str, object]:
+    """Return the fields of `Data` on the weight of each class and of the rows left out."""
     if whole.weights is None or (masses := whole.masses) is None:
         return {}
 
     def total(rows: Flags) -> float:
         return float(np.sort(masses[rows]).sum())  # sorted, so that the rows' order cannot move a digit
 
-    classes = [sample.kept & whole.truth.among({key}) for key in sample.columns.truth.keys]
+    classes = [selection.kept & whole.truth.among({key}) for key in selection.columns.truth.keys]
     return {
         "weighted_sizes": tuple(map(total, classes)),
-        "weightless": int(np.count_nonzero((whole.weights == 0) & ~sample.dropped)),
-        "share_of_weight_dropped": total(sample.dropped) / (total(sample.dropped) + total(sample.kept)),
+        "weightless": int(np.count_nonzero((whole.weights == 0) & ~selection.dropped)),
+        "share_of_weight_dropped": total(selection.dropped)
+        / (total(selection.dropped) + total(selection.kept)),
     }
 
 
-def _cases_in(rows: Flags, counts: Ints | None) -> int:
+def _count_cases(rows: Flags, counts: Ints | None) -> int:
     return int(np.count_nonzero(rows) if counts is None else counts[rows].sum())
 
 
-def _repeated_ids(dataset: Dataset, column: str | None, sample: Sample) -> int:
+def _count_repeated_ids(dataset: Dataset, column: str | None, selection: RowSelection) -> int:
     if not column:
         return 0
-    return repeated_across(identifiers(dataset.tables, column).filter(sample.kept), sample.columns.subjects)
+    return count_repeats_across(
+        read_identifiers(dataset.tables, column).filter(selection.kept), selection.columns.subjects
+    )
 
 
-def _rounded(dataset: Dataset, cases: Cases, lacks_outcomes: bool) -> tuple[Rounded, ...]:
+def _rounded_models(dataset: Dataset, cases: Cases, lacks_outcomes: bool) -> tuple[Rounded, ...]:
+    """List the models whose scores an engine rounded, each with the most that its AUC may be off."""
     if not (dataset.rounding and isinstance(cases, BinaryCases)):
         return ()
-    found = []
+    rounded = []
     for model, tally in zip(cases.models, cases.tallies, strict=True):
         rounding = dataset.rounding.get(model.name)
         if rounding and model.kind != "label":
             auc_error = None if lacks_outcomes else tied_share(tally, rounding.merged) / 2
-            found.append(Rounded(model=model.name, digits=rounding.digits, auc_error=auc_error))
-    return tuple(found)
+            rounded.append(Rounded(model=model.name, digits=rounding.digits, auc_error=auc_error))
+    return tuple(rounded)
 
 
-def unused_columns(dataset: Dataset, whole: Columns, settings: Settings) -> tuple[str, ...]:
+def _unused_columns(dataset: Dataset, whole: Columns, settings: Settings) -> tuple[str, ...]:
+    """Return the columns that have no role."""
     used = {whole.truth_name, *map(dataset.name, settings.columns())}
     for model in whole.models:
         used.update(model.columns)
     return tuple(name for name in dataset.header if name and name not in used)
+
+
+@dataclass(frozen=True)
+class Oddity:
+    """Something doubtful about a column that is not enough to refuse it. It becomes a notice."""
+
+    code: str
+    model: str | None  # None if it is about the data
+    names: tuple[str, ...]  # the labels or the columns concerned
+
+
+def find_oddities(
+    dataset: Dataset, whole: Columns, kept: Columns, cases: Cases, settings: Settings
+) -> Iterator[Oddity]:
+    """Yield what is odd about each model in the kept rows, and any unused ids that repeat in the whole."""
+    truth = kept.truth
+    # A measurement is never odd, however much its numbers look like probabilities.
+    measured = {model.name for model in cases.models if isinstance(model, Scorer) and model.unit}
+    for model in (model for model in kept.models if model.name not in measured):
+        values = model.values
+        if isinstance(values, Labels):
+            if foreign := tuple(text for key, text in values.spellings.items() if key not in truth.spellings):
+                yield Oddity("class_only_predicted", model.name, foreign)
+        elif isinstance(values, Family):
+            if truth.spellings.keys() <= values.columns.keys() and not values.adds_up:
+                yield Oddity("probabilities_do_not_sum", model.name, model.columns)
+        elif label := _label_column_of(dataset, model, truth, kept.truth_name):
+            yield Oddity("looks_like_confidence", model.name, (label,))
+    if settings.count:  # a counted row is not a case, so its id may repeat
+        return
+    ids = [name for name in _unused_columns(dataset, kept, settings) if looks_repeated(dataset, name)]
+    if whole.subjects is not None:
+        ids = [
+            name
+            for name in ids
+            if count_repeats_across(read_identifiers(dataset.tables, name), whole.subjects)
+        ]
+    if ids:
+        yield Oddity("looks_repeated", None, tuple(ids))
+
+
+def _label_column_of(dataset: Dataset, model: ModelColumn, truth: Labels, truth_name: str) -> str | None:
+    """Return the column of predicted labels in which this model seems to be the confidence, if any."""
+    if model.kind != "probability" or len(model.columns) > 1 or not isinstance(model.values, np.ndarray):
+        return None
+    names = [name for name in dataset.header if name not in (truth_name, model.name) and dataset.has(name)]
+    labels = {
+        name: predicted
+        for name in names
+        if not says(name, Says.HIT) and (predicted := predicted_labels(dataset, name, truth))
+    }
+    whole = dataset.labels(truth_name)
+    if not labels or whole is None:
+        return None
+    every_row = Labels(truth.spellings, whole.in_terms_of(truth).positions_in(truth.keys))
+    return label_of_confidence(dataset.numbers(model.name), labels, Outcomes(truth_name, every_row, None))

@@ -14,7 +14,7 @@ from informe.reading.values.labels import key_of
 
 
 def fingerprint(*parts: Cases) -> str:
-    """The cases must be in order. Equal rows are hashed once, with their count."""
+    """Return the SHA-256 of sets of sorted cases. Equal rows are hashed once, with their count."""
     digest = hashlib.sha256()
     for cases in parts:
         columns = cases.contents()
@@ -37,8 +37,8 @@ def fingerprint(*parts: Cases) -> str:
     return digest.hexdigest()
 
 
-def of_partitions(partitions: Sequence[Partition]) -> str:
-    """Of them all, and of which one is judged; not of the order in which they are shown."""
+def fingerprint_partitions(partitions: Sequence[Partition]) -> str:
+    """Hash all the partitions and which one is judged, but not the order in which they are shown."""
     parts = [
         (key_of(part.name), part.is_judged, fingerprint(*dict.fromkeys([part.cases, part.scored])))
         for part in partitions
@@ -47,7 +47,7 @@ def of_partitions(partitions: Sequence[Partition]) -> str:
 
 
 def _names(cases: Cases) -> list[tuple[str, ...]]:
-    """The labels that the cases' numbers stand for."""
+    """Return the labels that the cases' codes stand for: classes, groups, grades and levels."""
     slices = [grouping.names for grouping in groupings(cases)]
     if not isinstance(cases, BinaryCases):
         return [cases.labels, *slices]

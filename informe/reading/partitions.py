@@ -1,4 +1,4 @@
-"""The parts of the data that --particion tells apart: the one judged, and those that stand beside it."""
+"""The partitions of the data: the one that is judged, and the others that are compared with it."""
 
 from dataclasses import dataclass, replace
 
@@ -6,12 +6,13 @@ import numpy as np
 
 from informe.arrays import Flags
 from informe.cases import Cases, MulticlassCases
-from informe.errors import InputError
+from informe.errors import Choice, InputError
 from informe.maxima import MOST_PARTITIONS
-from informe.messages import listed, quoted, suggestion
+from informe.messages import Message
 from informe.reading.dataset import Dataset
-from informe.reading.roles.columns import Columns, arranged
-from informe.reading.roles.orders import levels_in
+from informe.reading.roles.columns import Columns, in_canonical_order
+from informe.reading.roles.orders import read_levels
+from informe.reading.roles.truth import positive_choice
 from informe.reading.values.labels import Labels, key_of
 from informe.results.audit import Earlier
 from informe.settings.validation import Settings
@@ -19,7 +20,7 @@ from informe.settings.validation import Settings
 
 @dataclass(frozen=True, eq=False)
 class Partition:
-    """Only the judged one has groups, periods, grades and each case's costs."""
+    """The cases of one partition. Only the judged one has groups, periods, grades and per-case costs."""
 
     name: str
     cases: Cases  # the same as `scored` if it lacks outcomes
@@ -37,61 +38,63 @@ class Split:
     judged: str
 
     def rows(self, key: str) -> Flags:
+        """Flag the rows of the partition with this key."""
         return self.labels.among({key})
 
 
-def split_of(dataset: Dataset, settings: Settings) -> Split | None:
+def read_split(dataset: Dataset, settings: Settings) -> Split | None:
+    """Read the column of partitions, or return None if the settings name none."""
     if not settings.partition:
         return None
     ((typed, value),) = settings.partition.items()
     name, judged = dataset.name(typed), key_of(value)
-    found = levels_in(dataset, name, settings.order, "--particion", MOST_PARTITIONS)
-    fault = "no dice de qué partición es la fila. Complete el dato, o elija las particiones con --filtro."
-    dataset.refuse_any(name, found.codes < 0, fault)
-    values = list(found.spellings.values())
-    if judged not in found.spellings:
+    labels = read_levels(dataset, name, settings.order, "partition", MOST_PARTITIONS)
+    dataset.refuse_any(name, labels.codes < 0, Message("partition_missing"))
+    values = list(labels.spellings.values())
+    if judged not in labels.spellings:
+        choices = [Choice({"partition": {name: each}}, Message("partition_is", name=each)) for each in values]
         raise InputError(
-            f"En --particion, ninguna fila tiene {quoted(value)} en {quoted(name)}."
-            f"{suggestion(value, values)} En esa columna hay {listed(values)}."
+            "unknown_partition",
+            choices if len(values) > 1 else [],
+            typed=value,
+            column=name,
+            partitions=values,
         )
     if len(values) == 1:
-        raise InputError(
-            f"Sobra --particion: todas las filas tienen {quoted(value)} en {quoted(name)}, y no hay otras "
-            "con las que compararlas."
-        )
-    keys = found.keys if name in settings.order else sorted(found.keys, key=lambda key: key == judged)
-    return Split(found, tuple(keys), judged)
+        raise InputError("single_partition", partition=value, column=name)
+    keys = labels.keys if name in settings.order else sorted(labels.keys, key=lambda key: key == judged)
+    return Split(labels, tuple(keys), judged)
 
 
-def beside(
+def compared_partition(
     name: str, part: Columns, judged: Columns, cases: Cases, settings: Settings, earlier: Earlier | None
 ) -> Partition:
-    """Another partition, in the terms of the judged one, whose columns and cases are given."""
+    """Build a partition that is not judged, with the classes of the judged one's columns and cases."""
     if not part.scored.any():
-        raise InputError(
-            f"La partición {quoted(name)} no tiene ningún caso con respuesta de todos los modelos. "
-            "Complete sus datos, o elija las demás con --filtro."
-        )
+        raise InputError("partition_has_no_scored_case", partition=name)
     part = replace(part.keeping(part.scored), positive=judged.positive)
     complete = part.keeping(part.truth.codes >= 0)
     own = complete.without_absent_classes().truth.spellings
     foreign = [text for key, text in own.items() if key not in judged.truth.spellings]
     if foreign and judged.positive is not None and settings.positive is None:
         raise InputError(
-            f"En la partición {quoted(name)}, {quoted(part.truth_name)} contiene {listed(foreign)}, que no "
-            "aparece en la que se juzga. Vacíe esas celdas o, si son casos negativos, indique --positivo."
+            "partition_has_other_classes",
+            [positive_choice(judged.truth.spellings[judged.positive])],
+            partition=name,
+            column=part.truth_name,
+            labels=foreign,
         )
     labels = cases.labels if isinstance(cases, MulticlassCases) else ()
-    scored = arranged(part.cases(settings, earlier, labels))
+    scored = in_canonical_order(part.cases(settings, earlier, labels))
     lacks_outcomes = not complete.can_be_judged
     if lacks_outcomes or complete is part:
         return Partition(name, scored, scored, is_judged=False, lacks_outcomes=lacks_outcomes)
-    known = arranged(complete.cases(settings, earlier, labels))
+    known = in_canonical_order(complete.cases(settings, earlier, labels))
     return Partition(name, known, scored, is_judged=False, lacks_outcomes=False)
 
 
 def shared_subjects(everything: Columns, split: Split, judged: Columns) -> int | None:
-    """How many of the judged cases' subjects have a case in another partition too."""
+    """Count the judged subjects that also have a case in another partition."""
     if everything.subjects is None or judged.subjects is None:
         return None
     is_elsewhere = np.zeros(everything.subjects.max() + 1, dtype=bool)

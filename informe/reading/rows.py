@@ -1,4 +1,4 @@
-"""The rows to judge: stacked, filtered, with the truth beside them and in the plain shape."""
+"""Opening the user's data as one dataset: stacked, filtered, joined to the truth and in the plain shape."""
 
 import datetime
 import operator
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from informe.arrays import Flags, Floats
 from informe.errors import InputError
-from informe.messages import listed, quoted
+from informe.messages import Message
 from informe.options import Trait
 from informe.reading.dataset import Dataset
 from informe.reading.formats.layout import Hints
@@ -21,97 +21,24 @@ from informe.reading.roles.audit import with_earlier_truth
 from informe.reading.roles.costs import with_cost_matrix_read
 from informe.reading.roles.evidence import USUAL_NAMES, Says, says
 from informe.reading.roles.models import SLOT, columns_like
-from informe.reading.roles.sampling import joined
+from informe.reading.roles.sampling import count_repeats, read_identifiers
 from informe.reading.roles.truth import read_truth, truth_column
 from informe.reading.shapes.classes import with_one_truth_column, with_value_labels
 from informe.reading.shapes.matrix import holds_matrices, unfolded
 from informe.reading.shapes.plain import refuse_lists, with_plain_models, without_lists
-from informe.reading.table import Table, loose, no_cells
+from informe.reading.table import Cells, Table, loose, no_cells
 from informe.reading.values.dates import dates_in, day_number
-from informe.reading.values.labels import key_of
+from informe.reading.values.labels import MAYBE_EMPTY, Labels, key_of
 from informe.results.audit import Earlier
-from informe.results.data import Gap
+from informe.results.data import Gap, Join
 from informe.settings.notation import Comparison, labels_among
 from informe.settings.validation import Settings
 
-# MERGED: The rows that pass `--filtro`: in each column, any of its labels and all of its comparisons.
-
-_HOLDS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-
-
-def filtered(whole: Dataset, settings: Settings) -> Dataset:
-    dataset = whole
-    for column, conditions in settings.where.items():
-        if values := labels_among(conditions):
-            dataset = dataset.keeping(_labelled(dataset, column, values))
-    comparisons = [
-        (column, each)
-        for column, conditions in settings.where.items()
-        for each in conditions
-        if isinstance(each, Comparison)
-    ]
-    if comparisons:
-        dataset = _compared(dataset, comparisons, settings)
-    return replace(dataset, filtered_out=whole.rows_in() - dataset.rows_in())
-
-
-def _labelled(dataset: Dataset, column: str, values: Sequence[str]) -> Flags:
-    cells = [table.cells(column).cast(pa.string()) for table in dataset.tables]
-    key_by_text = {text: key_of(text) for own in cells for text in own.unique().drop_null().to_pylist()}
-    for value in values:
-        if key_of(value) not in key_by_text.values():
-            raise InputError(
-                f"Ninguna fila de {dataset.title} pasa el --filtro {quoted(f'{column}={value}')}. "
-                f"En esa columna hay {listed(sorted(key_by_text)) or 'solo celdas vacías'}."
-            )
-    keys = set(map(key_of, values))
-    matching = pa.array([text for text, key in key_by_text.items() if key in keys], pa.string())
-    return np.concatenate([pc.is_in(own, matching).to_numpy() for own in cells])
-
-
-def _compared(dataset: Dataset, comparisons: Sequence[tuple[str, Comparison]], settings: Settings) -> Dataset:
-    """A row that lacks a value is left out. It counts as a gap unless another comparison rules it out."""
-    fails = np.zeros(dataset.size, dtype=np.bool_)
-    lacks: dict[str, Flags] = {}
-    for column, comparison in comparisons:
-        _refuse_two_meanings(dataset, column, comparison)
-        name = dataset.name(column)
-        try:
-            values, bound = _on_one_scale(dataset, name, comparison.bound, settings)
-        except InputError as error:
-            typed = quoted(f"{column}{comparison}")
-            raise InputError(f"No se puede aplicar el --filtro {typed}. {error}") from None
-        lacks[name] = np.isnan(values)
-        fails |= ~_HOLDS[comparison.sign](values, bound) & ~lacks[name]
-    passes = ~np.logical_or.reduce([fails, *lacks.values()])
-    if not passes.any():
-        asked = listed(f"{column}{comparison}" for column, comparison in comparisons)
-        raise InputError(f"Ninguna fila de {dataset.title} pasa el --filtro {asked}. Revise sus límites.")
-    gaps = (Gap(column=name, rows=dataset.rows_in(rows & ~fails)) for name, rows in lacks.items())
-    return replace(dataset.keeping(passes), filter_gaps=tuple(gap for gap in gaps if gap.rows))
-
-
-def _on_one_scale(
-    dataset: Dataset, name: str, bound: float | datetime.date, settings: Settings
-) -> tuple[Floats, float]:
-    """The column's values, NaN where one is missing, and the bound."""
-    if not isinstance(bound, datetime.date):
-        return dataset.numbers(name), bound
-    days = dates_in(dataset.tables, name, settings.locale).days
-    return np.where(days < 0, np.nan, days), day_number(bound.year, bound.month, bound.day)
-
-
-def _refuse_two_meanings(dataset: Dataset, column: str, comparison: Comparison) -> None:
-    """`a>=1` is also the label 1 of a column called `a>`."""
-    other = column + comparison.sign[0]
-    if comparison.sign.endswith("=") and other in dataset.header:
-        raise InputError(
-            f"El --filtro {quoted(f'{column}{comparison}')} puede ser una comparación o un valor de la "
-            f"columna {quoted(other)}. Si es un valor, deje un espacio antes del signo =."
-        )
+_OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 def open_dataset(source: Any, settings: Settings, earlier: Earlier | None = None) -> Dataset:
+    """Read files or a frame into a dataset whose columns are ready to be given their roles."""
     tables = _read(source, hints_from(settings), settings, earlier)
     as_read = Dataset(tables, settings.decimal)
     if holds_matrices(as_read, settings):
@@ -122,27 +49,13 @@ def open_dataset(source: Any, settings: Settings, earlier: Earlier | None = None
 
 
 def _read(source: Any, hints: Hints, settings: Settings, earlier: Earlier | None) -> Sequence[Table]:
+    """Read the tables, with the codes of SPSS or Stata replaced by their labels where that applies."""
     known = (*settings.class_order, *(earlier.classes if earlier else ()))
     return with_value_labels(read_tables(source, hints), with_cost_matrix_read(settings), known)
 
 
-def _with_truth(dataset: Dataset, settings: Settings, earlier: Earlier | None) -> Dataset:
-    is_audit = earlier is not None
-    asked = settings.truth or (earlier.truth_column if earlier else "")
-    if settings.truth_file is None or settings.id is None:
-        dataset = with_one_truth_column(dataset, asked, settings, may_be_late=is_audit)
-        return with_truth_column(dataset, settings, earlier)
-
-    hints = replace(hints_from(settings), sheet=None, decimal_mark=None, may_be_empty=is_audit)
-    outcomes = without_lists(Dataset(_read(settings.truth_file, hints, settings, earlier)))
-    outcomes = with_one_truth_column(outcomes, asked, settings, may_be_late=is_audit)
-    name = truth_column(outcomes, asked if outcomes.shape.truth_columns else settings.truth)
-    truth = read_truth(outcomes, name, settings, earlier.classes if earlier else ())
-    tables, join = joined(dataset.tables, outcomes, settings.id, name, truth, may_be_late=is_audit)
-    return replace(dataset, tables=tables, join=join, shape=outcomes.shape)
-
-
 def hints_from(settings: Settings) -> Hints:
+    """Tell the file readers which columns to expect, which to keep as text and which to skip."""
     names = {*settings.columns(), *settings.models}
     if not settings.truth:
         names |= USUAL_NAMES
@@ -156,7 +69,11 @@ def hints_from(settings: Settings) -> Hints:
 
 
 def _idle_test(settings: Settings) -> Callable[[str], bool]:
-    """Only where nothing is left to guess. An id is looked at even so, for its repeats."""
+    """Return a test for the columns that need not be parsed.
+
+    None is skipped while the truth or the models are left to a guess. Ids and counts are always parsed, since
+    they are checked even when unused.
+    """
     models = (*settings.models, *settings.probabilities)
     if not (settings.truth and models):
         return lambda _: False
@@ -171,13 +88,110 @@ def _idle_test(settings: Settings) -> Callable[[str], bool]:
 
 
 def dataset_of(tables: Sequence[Table], settings: Settings) -> Dataset:
-    """The rows that pass `--filtro`."""
+    """Stack the tables, and keep the rows that pass the filter."""
     refuse_lists(tables, settings.columns())
-    return filtered(Dataset(tables, settings.decimal), settings)
+    return _apply_filter(Dataset(tables, settings.decimal), settings)
+
+
+def _apply_filter(whole: Dataset, settings: Settings) -> Dataset:
+    """Keep the rows that pass the filter: in each column, any of its labels and all of its comparisons."""
+    dataset = whole
+    for column, conditions in settings.where.items():
+        if values := labels_among(conditions):
+            dataset = dataset.keeping(_rows_with_labels(dataset, column, values))
+    comparisons = [
+        (column, each)
+        for column, conditions in settings.where.items()
+        for each in conditions
+        if isinstance(each, Comparison)
+    ]
+    if comparisons:
+        dataset = _apply_comparisons(dataset, comparisons, settings)
+    return replace(dataset, filtered_out=whole.rows_in() - dataset.rows_in())
+
+
+def _rows_with_labels(dataset: Dataset, column: str, values: Sequence[str]) -> Flags:
+    """Flag the rows that have any of these labels in the column. Refuse a label that no row has."""
+    cells = [table.cells(column).cast(pa.string()) for table in dataset.tables]
+    key_by_text = {text: key_of(text) for own in cells for text in own.unique().drop_null().to_pylist()}
+    for value in values:
+        if key_of(value) not in key_by_text.values():
+            raise InputError(
+                "filter_value_absent",
+                title=dataset.title,
+                condition=f"{column}={value}",
+                values=sorted(key_by_text),
+            )
+    keys = set(map(key_of, values))
+    matching = pa.array([text for text, key in key_by_text.items() if key in keys], pa.string())
+    return np.concatenate([pc.is_in(own, matching).to_numpy() for own in cells])
+
+
+def _apply_comparisons(
+    dataset: Dataset, comparisons: Sequence[tuple[str, Comparison]], settings: Settings
+) -> Dataset:
+    """Keep the rows that meet every comparison.
+
+    A row that lacks a value is left out. It is counted as a gap, unless another comparison rules it out.
+    """
+    fails = np.zeros(dataset.size, dtype=np.bool_)
+    lacks: dict[str, Flags] = {}
+    for column, comparison in comparisons:
+        _refuse_two_meanings(dataset, column, comparison)
+        name = dataset.name(column)
+        try:
+            values, bound = _on_one_scale(dataset, name, comparison.bound, settings)
+        except InputError as error:
+            typed = f"{column}{comparison}"
+            raise InputError(
+                "filter_cannot_compare", error.choices, condition=typed, reason=error.cause
+            ) from None
+        lacks[name] = np.isnan(values)
+        fails |= ~_OPERATORS[comparison.sign](values, bound) & ~lacks[name]
+    passes = ~np.logical_or.reduce([fails, *lacks.values()])
+    if not passes.any():
+        asked = [f"{column}{comparison}" for column, comparison in comparisons]
+        raise InputError("filter_leaves_no_rows", title=dataset.title, conditions=asked)
+    gaps = (Gap(column=name, rows=dataset.rows_in(rows & ~fails)) for name, rows in lacks.items())
+    return replace(dataset.keeping(passes), filter_gaps=tuple(gap for gap in gaps if gap.rows))
+
+
+def _on_one_scale(
+    dataset: Dataset, name: str, bound: float | datetime.date, settings: Settings
+) -> tuple[Floats, float]:
+    """Return a column and its bound as comparable numbers: dates become days, and missing values NaN."""
+    if not isinstance(bound, datetime.date):
+        return dataset.numbers(name), bound
+    days = dates_in(dataset.tables, name, settings.locale).days
+    return np.where(days < 0, np.nan, days), day_number(bound.year, bound.month, bound.day)
+
+
+def _refuse_two_meanings(dataset: Dataset, column: str, comparison: Comparison) -> None:
+    """Refuse `a>=1` if there is a column called `a>`, since it could also ask for its label 1."""
+    other = column + comparison.sign[0]
+    if comparison.sign.endswith("=") and other in dataset.header:
+        raise InputError("filter_has_two_meanings", condition=f"{column}{comparison}", column=other)
+
+
+def _with_truth(dataset: Dataset, settings: Settings, earlier: Earlier | None) -> Dataset:
+    """Give the dataset a single column of true classes, from its own columns or from a second file."""
+    is_audit = earlier is not None
+    asked = settings.truth or (earlier.truth_column if earlier else "")
+    if settings.truth_file is None or settings.id is None:
+        dataset = with_one_truth_column(dataset, asked, settings, may_be_late=is_audit)
+        return with_truth_column(dataset, settings, earlier)
+
+    hints = replace(hints_from(settings), sheet=None, decimal_mark=None, may_be_empty=is_audit)
+    outcomes = without_lists(Dataset(_read(settings.truth_file, hints, settings, earlier)))
+    outcomes = with_one_truth_column(outcomes, asked, settings, may_be_late=is_audit)
+    name = truth_column(outcomes, asked if outcomes.shape.truth_columns else settings.truth)
+    truth = read_truth(outcomes, name, settings, earlier.classes if earlier else ())
+    tables, join = _join_truth(dataset.tables, outcomes, settings.id, name, truth, may_be_late=is_audit)
+    return replace(dataset, tables=tables, join=join, shape=outcomes.shape)
 
 
 def with_truth_column(dataset: Dataset, settings: Settings, earlier: Earlier | None) -> Dataset:
-    """The earlier report's truth column is added, empty, where an export does not have it yet."""
+    """Add the earlier report's truth column, empty, to an export that does not have it yet."""
     if earlier is None:
         return dataset
     name = earlier.truth_column
@@ -188,7 +202,69 @@ def with_truth_column(dataset: Dataset, settings: Settings, earlier: Earlier | N
 
 
 def _with_column(table: Table, name: str) -> Table:
+    """Add an empty column with this name, unless the table has one."""
     if table.matches(name):
         return table
     empty = no_cells(len(table.rows))
     return replace(table, header=(*table.header, name), columns=(*table.columns, empty))
+
+
+def _join_truth(
+    tables: Sequence[Table],
+    outcomes: Dataset,
+    id_name: str,
+    truth_name: str,
+    truth: Labels,
+    may_be_late: bool,
+) -> tuple[list[Table], Join]:
+    """Add the truth's column to the tables, matching rows by id, and count the mismatches.
+
+    The cell is empty where an id has no outcome. In an audit the outcomes `may_be_late`, so none need match.
+    """
+    own, theirs = _normalise_ids(
+        read_identifiers(tables, id_name), read_identifiers(outcomes.tables, id_name)
+    )
+    codes = truth.without(MAYBE_EMPTY).codes
+    order = np.argsort(codes < 0, kind="stable")  # of an id's rows, one with an outcome speaks for it
+    lookup = theirs.take(order).combine_chunks()
+
+    def row_of(ids: Cells) -> Cells:
+        return pa.array(order).take(pc.index_in(ids, lookup, skip_nulls=True))
+
+    first = row_of(theirs).fill_null(-1).to_numpy()
+    outcomes.refuse_any(
+        id_name,
+        (first >= 0) & (codes >= 0) & (codes[first] != codes),
+        Message("conflicting_outcomes", truth=truth_name),
+    )
+    rows = row_of(own)
+    if rows.null_count == len(rows) and not may_be_late:
+        raise InputError(
+            "no_identifier_in_common",
+            title=tables[0].title,
+            other_title=outcomes.title,
+            example=own[0].as_py(),
+            other_example=theirs[0].as_py(),
+        )
+    column, start, result = outcomes.tables[0].cells(truth_name).take(rows), 0, []
+    for table in tables:
+        others = [k for k in range(len(table.header)) if k not in table.matches(truth_name)]
+        header = (*(table.header[k] for k in others), truth_name)
+        columns = (*(table.columns[k] for k in others), column[start : start + len(table.rows)])
+        result.append(replace(table, header=header, columns=columns))
+        start += len(table.rows)
+    return result, Join(
+        file=outcomes.tables[0].described(),
+        without_outcome=rows.null_count,
+        without_prediction=len(theirs)
+        - pc.sum(pc.is_in(theirs, own.combine_chunks(), skip_nulls=True), min_count=0).as_py(),
+        repeated_outcomes=count_repeats(theirs),
+    )
+
+
+def _normalise_ids(*columns: Cells) -> Sequence[Cells]:
+    """Strip ids of case and leading zeros, which spreadsheets change, unless that merges two of a file."""
+    plain = [
+        pc.replace_substring_regex(pc.utf8_lower(ids), r"^0*(\d+)(?:[.,]0+)?$", r"\1") for ids in columns
+    ]
+    return plain if list(map(count_repeats, plain)) == list(map(count_repeats, columns)) else columns

@@ -47,7 +47,7 @@ def test_comparisons_are_said_and_survive_storage():
     report = informe.evaluate(ROWS, truth="real", models="m", where=["edad>=20", "fecha<2026-07-02"])
     settings = report.results.settings
     assert type(settings).model_validate_json(settings.model_dump_json()) == settings
-    page = report.to_html()
+    page = " ".join(report.to_html().split())
     assert "«edad» es como mínimo 20 y «fecha» es anterior al 2 de julio de 2026" in page
     assert "1 fila sin «edad»" in page
 

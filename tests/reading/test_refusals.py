@@ -1,5 +1,7 @@
+"""Data that cannot be trusted are refused with the cause, and with choices that work."""
+
 import pytest
-from samples import refused
+from samples import on_terminal, refused
 
 import informe
 
@@ -62,4 +64,47 @@ def test_doubtful_data_are_refused_with_the_cause_and_the_remedy(content, option
     (tmp_path / "datos.csv").write_text(content, encoding="utf-8")
     with refused() as refusal:
         informe.evaluate(tmp_path / "datos.csv", **options)
-    assert [word for word in words if word not in str(refusal.value)] == []
+    assert [word for word in words if word not in on_terminal(refusal.value)] == []
+
+
+SCORES = [0.1, 0.9, 0.4, 0.6, 0.2, 0.7]
+COLOURS = {"real": ["rojo", "azul"] * 3, "m": SCORES}
+LETTERS = {"real": list("abcabc"), "m": SCORES}
+ANIMALS = ["gato", "pato, ánade", "perro"] * 2
+PARTS = ["ajuste"] * 2 + ["prueba"] * 4
+
+
+@pytest.mark.parametrize(
+    ("code", "data", "options", "offered"),
+    [
+        ("ambiguous_truth", {"baja": [0, 1] * 3, "m": SCORES}, {}, 1),
+        ("ambiguous_positive", COLOURS, {}, 2),
+        ("unknown_positive", COLOURS, {"positive": "roja"}, 2),
+        ("ambiguous_models", {"real": [0, 1] * 3, "m": SCORES}, {"criteria": "auc>=0,5"}, 1),
+        ("scores_need_two_classes", LETTERS, {}, 3),
+        ("option_needs_two_classes", LETTERS, {"cost_fp": 1, "cost_fn": 2}, 3),
+        ("positive_never_predicted", COLOURS | {"m": ["rojo", "asul"] * 3}, {"positive": "azul"}, 1),
+        ("predictions_are_indexes", {"real": ANIMALS, "m": [0, 1, 2, 0, 2, 2]}, {"models": "m"}, 1),
+        (
+            "columns_named_by_index",
+            {"real": ANIMALS, "p0": [0.2] * 6, "p1": [0.3] * 6, "p2": [0.5] * 6},
+            {"probabilities": "p{clase}"},
+            1,
+        ),
+        ("unknown_partition", COLOURS | {"parte": PARTS}, {"positive": "azul", "partition": "parte=x"}, 2),
+    ],
+)
+def test_every_alternative_settles_its_refusal(code, data, options, offered):
+    with refused() as refusal:
+        informe.evaluate(data, **options)
+    assert (refusal.value.code, len(refusal.value.alternatives)) == (code, offered)
+    for alternative in refusal.value.alternatives:
+        assert informe.evaluate(data, **options | alternative).results.models
+
+
+def test_a_refusal_inside_another_keeps_its_code_and_its_facts():
+    data = {"real": [0, 1, 1, 1, 1, 1], "m": SCORES, "parte": PARTS}
+    with refused("partición «prueba».*solo tiene la clase «1»") as refusal:
+        informe.evaluate(data, partition="parte=prueba")
+    reason = refusal.value.facts["reason"]
+    assert (reason.code, reason.facts["classes"]) == ("too_few_classes", ["1"])

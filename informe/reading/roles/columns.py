@@ -1,6 +1,6 @@
-"""Each column in its role, with every row."""
+"""The dataset's columns, each read in its role, and the choice of the rows that can be judged."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,28 +10,28 @@ from informe.arrays import Flags, Floats, Ints
 from informe.cases import BinaryCases, Cases, Grouping, MulticlassCases
 from informe.decision.multiclass import at_least_expected_cost
 from informe.errors import InputError
-from informe.messages import listed
+from informe.messages import Message
 from informe.metrics.sampling import Sampling
 from informe.reading.dataset import Dataset
 from informe.reading.roles.audit import with_earlier_classes, with_earlier_review, with_earlier_rule
-from informe.reading.roles.groups import groups_of, periods_of
+from informe.reading.roles.groups import periods_of, read_groups
 from informe.reading.roles.guesses import Outcomes
 from informe.reading.roles.lineup import chosen_models
 from informe.reading.roles.models import ModelColumn
 from informe.reading.roles.orders import in_given_order
 from informe.reading.roles.predictions import (
+    build_scorers,
     multiclass_cases,
     refuse_review_without_probabilities,
-    scorers,
     with_labels_in_use,
 )
-from informe.reading.roles.sampling import case_counts, case_weights, subject_codes
+from informe.reading.roles.sampling import case_counts, read_subjects, read_weights
 from informe.reading.roles.truth import (
     positive_class,
     refuse_table_of_counts,
     settled_truth,
     survey_of,
-    with_awaited_classes,
+    with_expected_classes,
 )
 from informe.reading.values.labels import Labels
 from informe.results.audit import Earlier
@@ -41,7 +41,7 @@ from informe.settings.validation import Settings
 
 @dataclass(frozen=True, eq=False)
 class Columns:
-    """Every array has an entry per row. The truth may name classes that do not occur."""
+    """The columns by role, with an entry for each row. The truth may name classes that do not occur."""
 
     truth_name: str
     truth: Labels
@@ -53,9 +53,10 @@ class Columns:
     groups: tuple[Grouping, ...] = ()
     periods: Grouping | None = None
     date_order: DateOrder | None = None
-    amounts: Floats | None = None  # only where a rule by case decides
+    amounts: Floats | None = None  # only where a per-case rule decides
 
     def keeping(self, rows: Flags) -> "Columns":
+        """Return the columns with only these rows."""
         if rows.all():
             return self
         return replace(
@@ -72,45 +73,51 @@ class Columns:
 
     @property
     def unscored(self) -> Flags:
+        """The rows for which some model gives no prediction."""
         return np.asarray(np.logical_or.reduce([model.missing for model in self.models]))
 
     @property
     def scored(self) -> Flags:
-        """The rows with an answer from every model, unless their count or their weight is zero."""
+        """The rows with a prediction from every model, unless their count or their weight is zero."""
         return ~self.unscored if self.masses is None else ~self.unscored & (self.masses > 0)
 
     @cached_property
     def masses(self) -> Floats | Ints | None:
+        """Each row's count times its weight, or None if there are neither."""
         return Sampling(len(self.truth.codes), self.counts, self.weights).masses
 
     @cached_property
     def sizes(self) -> dict[str, int]:
-        found = np.bincount(self.truth.codes + 1, self.counts, len(self.truth.keys) + 1)[1:]
-        return dict(zip(self.truth.keys, found.astype(np.int64).tolist(), strict=True))
+        """The number of cases of each class, by its key."""
+        counts = np.bincount(self.truth.codes + 1, self.counts, len(self.truth.keys) + 1)[1:]
+        return dict(zip(self.truth.keys, counts.astype(np.int64).tolist(), strict=True))
 
     @property
     def can_be_judged(self) -> bool:
+        """Whether two classes or more occur, the positive one among them."""
         present = {key for key, size in self.sizes.items() if size}
         return len(present) > 1 and (self.positive is None or self.positive in present)
 
     def without_absent_classes(self) -> "Columns":
+        """Return the columns without the classes that have no case."""
         absent = {key for key, size in self.sizes.items() if not size}
         return replace(self, truth=self.truth.without(absent)) if absent else self
 
     def cases(self, settings: Settings, earlier: Earlier | None, first_labels: Sequence[str] = ()) -> Cases:
-        found: Cases
+        """Build the cases, with the rules in use. With many classes, `first_labels` lead their list."""
+        cases: Cases
         if self.positive is None:
             scale = settings.order.get(self.truth_name, ())
-            found = multiclass_cases(self.truth, self.models, settings, scale, first_labels)
+            cases = multiclass_cases(self.truth, self.models, settings, scale, first_labels)
             if earlier:
-                classifiers = tuple(with_earlier_review(model, earlier, settings) for model in found.models)
-                found = replace(found, models=classifiers)
+                classifiers = tuple(with_earlier_review(model, earlier, settings) for model in cases.models)
+                cases = replace(cases, models=classifiers)
         else:
-            models = scorers(self.models, self.truth, self.positive, settings)
+            models = build_scorers(self.models, self.truth, self.positive, settings)
             if earlier:
                 models = tuple(with_earlier_rule(model, earlier, settings) for model in models)
             models = tuple(with_labels_in_use(model, settings, earlier) for model in models)
-            found = BinaryCases(
+            cases = BinaryCases(
                 self.truth.among({self.positive}),
                 models,
                 prevalence=settings.prevalence,
@@ -118,7 +125,7 @@ class Columns:
                 is_decided_by_amount=self.amounts is not None,
             )
         return replace(
-            found,
+            cases,
             counts=self.counts,
             weights=self.weights,
             subjects=self.subjects,
@@ -127,56 +134,99 @@ class Columns:
         )
 
 
-def arranged(cases: Cases) -> Cases:
-    """The answers must be final by now: the order, and with it the folds and the fingerprint, follow them."""
+def in_canonical_order(cases: Cases) -> Cases:
+    """Settle each model's predicted class by the costs, and then sort the cases into their fixed order.
+
+    The order depends on the predictions, and the folds and the fingerprint depend on the order.
+    """
     if isinstance(cases, MulticlassCases):
         cases = at_least_expected_cost(cases)
     return cases.in_order()
 
 
 def read_columns(dataset: Dataset, settings: Settings, earlier: Earlier | None) -> Columns:
+    """Read the truth, the models, the counts, the weights and the subjects of every row."""
     truth_name, truth = settled_truth(dataset, settings, earlier.classes if earlier else ())
     if earlier:
         truth, positive = with_earlier_classes(truth, truth_name, settings.positive, earlier)
     else:
-        truth = with_awaited_classes(truth, truth_name, settings)
+        truth = with_expected_classes(truth, truth_name, settings)
         positive = positive_class(truth, truth_name, settings.positive)
     truth = in_given_order(truth, truth_name, settings.order.get(truth_name, ()))
-    counts, weights = case_counts(dataset, settings), case_weights(dataset, settings)
+    counts, weights = case_counts(dataset, settings), read_weights(dataset, settings)
     survey = survey_of(dataset, settings, truth_name)
     if counts is None:
         refuse_table_of_counts(survey, truth)
     outcomes = Outcomes(truth_name, truth, positive, counts, is_guessed=settings.truth is None)
     models = chosen_models(dataset, settings, outcomes, survey.taken)
-    if positive is None and settings.cost_review is not None and not settings.for_two_classes():
+    if positive is None and settings.cost_review is not None and not settings.two_class_keywords():
         refuse_review_without_probabilities(models)
-    if dataset.rounding:
-        _refuse_rounded_families(models)
-    if earlier:
-        _refuse_only_new_models(models, earlier)
-    return Columns(truth_name, truth, positive, models, counts, weights, subject_codes(dataset, settings))
+    # An engine that counts each column apart loses which probabilities went together.
+    if dataset.rounding and (families := [model.name for model in models if len(model.columns) > 1]):
+        raise InputError("families_too_varied_for_engine", models=families)
+    if earlier and not any(earlier.model(model.name) for model in models):
+        raise InputError("no_model_from_earlier", models=[model.name for model in earlier.models])
+    return Columns(truth_name, truth, positive, models, counts, weights, read_subjects(dataset, settings))
 
 
-def with_slices(columns: Columns, dataset: Dataset, settings: Settings) -> Columns:
-    """Groups and periods are read apart, since only the judged partition is broken down by them."""
-    groups = groups_of(dataset, settings)
+def with_groups_and_periods(columns: Columns, dataset: Dataset, settings: Settings) -> Columns:
+    """Add the groups and periods. They are read apart, since only the judged partition needs them."""
+    groups = read_groups(dataset, settings)
     periods, date_order = periods_of(dataset, settings.date, settings) if settings.date else (None, None)
     return replace(columns, groups=groups, periods=periods, date_order=date_order)
 
 
-def _refuse_rounded_families(models: Sequence[ModelColumn]) -> None:
-    """An engine that counts each column apart loses which probabilities went together."""
-    if families := [model.name for model in models if len(model.columns) > 1]:
-        raise InputError(
-            "Hay demasiados valores distintos para contar fuera de memoria las --probabilidades "
-            f"{listed(families)}. Indique con --modelo y --positivo la columna de una sola clase."
-        )
+@dataclass(frozen=True, eq=False)
+class RowSelection:
+    """Which rows are judged and which are dropped, as a flag for each row of the dataset."""
+
+    columns: Columns  # of the kept rows
+    kept: Flags
+    scored: Flags  # the kept rows, and those that lack only an outcome
+    dropped: Flags
+    gaps: Mapping[str, Flags]  # the rows that each column made drop
+    class_sizes: Mapping[str, int]
+    lacks_outcomes: bool = False  # too few to judge by, so every scored row is kept
 
 
-def _refuse_only_new_models(models: Sequence[ModelColumn], earlier: Earlier) -> None:
-    if not any(earlier.model(model.name) for model in models):
-        names = listed(model.name for model in earlier.models)
-        raise InputError(
-            f"Ningún modelo se llama como los del informe anterior, {names}. "
-            "Dé el mismo nombre a su columna, o quite --informe-anterior."
+def select_rows(whole: Columns, asked_positive: str | None, title: Message, is_audit: bool) -> RowSelection:
+    """Select the rows that have an outcome, a prediction from every model and some count and weight.
+
+    Only an audit goes on without outcomes, since it can still show how the scores have moved.
+    """
+    no_outcome = whole.truth.codes < 0
+    model_gaps = {model.name: model.missing for model in whole.models}
+    gaps = {whole.truth_name: no_outcome} | model_gaps
+    for name, missing in (model_gaps if is_audit else gaps).items():
+        if missing.all():
+            raise InputError("column_is_empty", column=name, title=title)
+
+    unscored, scored = whole.unscored, whole.scored
+    complete = scored & ~no_outcome
+    columns = whole.keeping(complete)
+
+    if is_audit and not columns.can_be_judged:
+        if not scored.any():
+            raise InputError("column_is_empty", column=whole.models[0].name, title=title)
+        return RowSelection(
+            whole.keeping(scored),
+            kept=scored,
+            scored=scored,
+            dropped=unscored,
+            gaps=model_gaps,
+            class_sizes=columns.sizes,
+            lacks_outcomes=True,
         )
+
+    # A class may have gone with the dropped rows, so the positive one is settled again.
+    columns = columns.without_absent_classes()
+    asked = whole.positive if is_audit else asked_positive
+    columns = replace(columns, positive=positive_class(columns.truth, columns.truth_name, asked))
+    return RowSelection(
+        columns,
+        kept=complete,
+        scored=scored,
+        dropped=unscored | no_outcome,
+        gaps=gaps,
+        class_sizes=columns.sizes,
+    )

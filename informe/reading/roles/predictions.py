@@ -1,4 +1,8 @@
-"""Models of more than two classes."""
+"""From the models' columns to the models that are judged.
+
+With two classes each becomes a `Scorer`, with its direction, its unit and the threshold in use. With more,
+each becomes a `Classifier` over one shared list of classes.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,38 +11,38 @@ from typing import TypeVar
 import numpy as np
 
 from informe.cases import Classifier, MulticlassCases, Scorer
-from informe.errors import InputError
+from informe.errors import Choice, InputError
 from informe.maxima import MOST_CLASSES
-from informe.messages import listed, quoted, suggestion
+from informe.messages import Message
 from informe.metrics.thresholds import Direction
-from informe.reading.roles.costs import matrix_for
+from informe.reading.roles.costs import arrange_cost_matrix
 from informe.reading.roles.models import Family, ModelColumn
 from informe.reading.roles.orders import refuse_unlisted
+from informe.reading.roles.truth import positive_choice
 from informe.reading.table import meant_by
 from informe.reading.values.labels import Labels, in_order, key_of
 from informe.results.audit import Earlier
 from informe.settings.notation import readings
 from informe.settings.validation import Settings
 from informe.settings.values import EVERY_MODEL
-from informe.shell import command_line
-
-# MERGED: Models of two classes: which way each one's scores point, and the threshold in use.
 
 Value = TypeVar("Value")
+_WORDS_FOR_REVIEW = ("review", "revision", "revisar")
 
 
-def scorers(
+def build_scorers(
     models: Sequence[ModelColumn], truth: Labels, positive: str, settings: Settings
 ) -> tuple[Scorer, ...]:
+    """Build the models of two classes, with their scores turned so that higher means positive."""
     scored = [model for model in models if model.kind != "label"]
-    lower = {_scored_model(name, scored, "--menor-es-positivo") for name in settings.lower_is_positive}
-    thresholds = _by_model(scored, settings.threshold, "--umbral")
-    units = _by_model(scored, settings.unit, "--unidad")
-    found = []
+    lower = {_scored_model(name, scored, "lower_is_positive") for name in settings.lower_is_positive}
+    thresholds = _by_model(scored, settings.threshold, "threshold")
+    units = _by_model(scored, settings.unit, "unit")
+    result = []
     for model in models:
         if isinstance(model.values, Labels):
             _refuse_misspelt_positive(model.name, model.values, truth, positive, settings)
-            found.append(Scorer(model.name, "label", model.values.among({positive}).astype(np.float64)))
+            result.append(Scorer(model.name, "label", model.values.among({positive}).astype(np.float64)))
             continue
         direction = Direction(model.name in lower)
         scores = model.values
@@ -48,10 +52,10 @@ def scorers(
         kind = "score" if model.name in units and model.is_kind_guessed else model.kind
         threshold = _threshold(model, thresholds[model.name]) if model.name in thresholds else None
         if model.levels and model.name in units:
-            raise InputError(f"Sobra la --unidad de {quoted(model.name)}, que da etiquetas ordenadas.")
-        if kind == "probability" and threshold is not None:
-            _check_probability_threshold(model.name, threshold)
-        found.append(
+            raise InputError("unit_of_ordered_model", model=model.name)
+        if kind == "probability" and threshold is not None and not 0 <= threshold <= 1:
+            raise InputError("threshold_is_no_probability", model=model.name)
+        result.append(
             Scorer(
                 model.name,
                 kind,
@@ -63,27 +67,28 @@ def scorers(
                 answers=None if direction.lower_is_positive else model.answers,
             )
         )
-    return tuple(found)
+    return tuple(result)
 
 
 def _threshold(model: ModelColumn, typed: float | str) -> float:
-    """For ordered labels it is always one of them, even where they are numbers, and never a rank."""
+    """Return the threshold in use as a number on the model's scale.
+
+    For ordered labels, the user types one of them, even where they are numbers, and its rank is returned.
+    """
     if not model.levels:
         if isinstance(typed, str):
-            raise InputError(f"En --umbral, {quoted(typed)} no es un número. Escríbalo como 5, 0,25 o 12,5%.")
+            raise InputError("threshold_is_no_number", typed=typed)
         return typed
     for rank, level in enumerate(model.levels, start=1):
         if key_of(level) == key_of(typed) or typed in readings(level):
             return float(rank)
-    raise InputError(
-        f"El --umbral de {quoted(model.name)} debe ser una de sus etiquetas: {listed(model.levels, 'o')}."
-    )
+    raise InputError("threshold_is_no_level", model=model.name, levels=model.levels)
 
 
 def with_labels_in_use(model: Scorer, settings: Settings, earlier: Earlier | None) -> Scorer:
-    """A model's own labels are its rule, unless it has a threshold or there is something to choose one by.
+    """Keep a model's own labels as its rule, unless it has a threshold, or costs or limits can choose one.
 
-    An audit keeps to the labels if the earlier report did: it had no threshold, given or picked.
+    An audit keeps the labels if the earlier report did, that is, if it had no threshold, given or picked.
     """
     if model.answers is None:
         return model
@@ -96,56 +101,42 @@ def with_labels_in_use(model: Scorer, settings: Settings, earlier: Earlier | Non
 
 
 def _refuse_misspelt_positive(
-    name: str, said: Labels, truth: Labels, positive: str, settings: Settings
+    name: str, predicted: Labels, truth: Labels, positive: str, settings: Settings
 ) -> None:
-    """`fraud` for `fraude` would give the report of a model that never flags."""
-    foreign = [text for key, text in said.spellings.items() if key not in truth.spellings]
-    if foreign and positive not in said.spellings and len(truth.keys) == 2 and not settings.kinds:
+    """Refuse labels such as `fraud` for `fraude`, which would be judged as a model that never flags."""
+    foreign = [text for key, text in predicted.spellings.items() if key not in truth.spellings]
+    if foreign and positive not in predicted.spellings and len(truth.keys) == 2 and not settings.kinds:
         raise InputError(
-            f"La columna {quoted(name)} nunca dice {quoted(truth.spellings[positive])}, y sí "
-            f"{listed(foreign)}, "
-            f"que no es una clase real. Use las mismas etiquetas o, si es correcto, añada --tipo "
-            f"{command_line(f'{name}=etiqueta')}."
+            "positive_never_predicted",
+            [Choice({"kinds": {name: "etiqueta"}}, Message("labels_are_right"))],
+            column=name,
+            positive=truth.spellings[positive],
+            labels=foreign,
         )
 
 
-def _scored_model(typed: str, scored: Sequence[ModelColumn], flag: str) -> str:
+def _scored_model(typed: str, scored: Sequence[ModelColumn], keyword: str) -> str:
+    """Return the exact name of the model with scores that an option refers to."""
     names = [model.name for model in scored]
-    found = meant_by(typed, names)
-    if len(found) != 1:
-        choices = f"Los que dan puntuaciones son {listed(names)}." if names else "Todos dan clases."
-        raise InputError(
-            f"En {flag}, {quoted(typed)} no es un modelo con puntuaciones."
-            f"{suggestion(typed, names)} {choices}"
-        )
-    return found[0]
+    matches = meant_by(typed, names)
+    if len(matches) != 1:
+        raise InputError("not_a_scoring_model", keyword=keyword, typed=typed, models=names)
+    return matches[0]
 
 
-def _by_model(scored: Sequence[ModelColumn], typed: Mapping[str, Value], flag: str) -> dict[str, Value]:
-    """A value that names no model serves all the rest, if they share a scale."""
-    found = {_scored_model(name, scored, flag): v for name, v in typed.items() if name != EVERY_MODEL}
+def _by_model(scored: Sequence[ModelColumn], typed: Mapping[str, Value], keyword: str) -> dict[str, Value]:
+    """Return an option's value for each model. One that names no model serves the rest, if on one scale."""
+    values = {_scored_model(name, scored, keyword): v for name, v in typed.items() if name != EVERY_MODEL}
     if EVERY_MODEL in typed:
-        rest = [model for model in scored if model.name not in found]
+        rest = [model for model in scored if model.name not in values]
         if not rest:
-            raise InputError(f"Sobra {flag}: no queda ningún modelo con puntuaciones que lo necesite.")
+            raise InputError("no_scoring_model_left", keyword=keyword)
         if len(rest) > 1 and any(model.kind != "probability" for model in rest):
             raise InputError(
-                f"Un mismo valor de {flag} no sirve para {listed(model.name for model in rest)}, porque cada "
-                f"puntuación tiene su escala. Dé uno por modelo, como {flag} COL=VALOR."
+                "one_value_for_many_scales", keyword=keyword, models=[model.name for model in rest]
             )
-        found |= dict.fromkeys((model.name for model in rest), typed[EVERY_MODEL])
-    return found
-
-
-def _check_probability_threshold(model: str, threshold: float) -> None:
-    if not 0 <= threshold <= 1:
-        raise InputError(
-            f"El --umbral de {quoted(model)} debe estar entre 0 y 1, como sus probabilidades. "
-            "Si es un porcentaje, escríbalo con su signo: 50%."
-        )
-
-
-_WORDS_FOR_REVIEW = ("review", "revision", "revisar")
+        values |= dict.fromkeys((model.name for model in rest), typed[EVERY_MODEL])
+    return values
 
 
 def multiclass_cases(
@@ -155,23 +146,18 @@ def multiclass_cases(
     scale: Sequence[str] = (),
     first: Sequence[str] = (),
 ) -> MulticlassCases:
-    """`scale` is the classes' order, if they have one. Otherwise the labels begin with `first`."""
-    remedy = (
-        f"Hay {len(truth.keys)} clases ({listed(truth.spellings.values(), most=5)}): elija con --positivo"
-    )
-    if two_only := settings.for_two_classes():
-        costs = ", o dé los costes con --matriz-costes" if two_only[0].startswith("--coste") else ""
-        raise InputError(
-            f"{two_only[0]} es para dos clases. {remedy} la que se compara con las demás{costs}."
-        )
+    """Build the cases of more than two classes, over every class that is true or predicted.
+
+    `scale` is the order of the classes, if they have one. Otherwise the list of classes begins with `first`.
+    """
+    real = list(truth.spellings.values())
+    choices = [] if settings.cost_matrix else list(map(positive_choice, real))
+    if two_only := settings.two_class_keywords():
+        raise InputError("option_needs_two_classes", choices, keyword=two_only[0], classes=real)
     spellings: dict[str, str] = {}
     for model in models:
         if isinstance(model.values, np.ndarray):
-            raise InputError(
-                f"La columna {quoted(model.name)} tiene puntuaciones, que solo separan dos clases. "
-                f"{remedy} la que indican las puntuaciones altas. Si son clases predichas, use --tipo "
-                f"{model.name}=etiqueta."
-            )
+            raise InputError("scores_need_two_classes", choices, column=model.name, classes=real)
         if scale:
             refuse_unlisted(model.values.spellings, model.name, scale)
         spellings |= model.values.spellings
@@ -179,39 +165,34 @@ def multiclass_cases(
     spellings = leading | spellings | truth.spellings
     keys = list(dict.fromkeys([*leading, *truth.keys, *in_order(spellings)]))
     if len(keys) > MOST_CLASSES:
-        raise InputError(f"Entre las reales y las predichas hay más de {MOST_CLASSES} clases, el máximo.")
+        raise InputError("too_many_classes_in_all", most=MOST_CLASSES)
     labels = [spellings[key] for key in keys]
     classifiers = [_classifier(model, keys) for model in models]
     if settings.cost_review is not None:
         _refuse_class_named_review(labels)
-    prices = None
+    costs = None
     if isinstance(settings.cost_matrix, dict):
-        weighs_all = any(model.probabilities is not None for model in classifiers)
-        real = labels if weighs_all else list(truth.spellings.values())
-        prices = matrix_for(settings.cost_matrix, labels, real)
+        has_probabilities = any(model.probabilities is not None for model in classifiers)
+        costs = arrange_cost_matrix(settings.cost_matrix, labels, labels if has_probabilities else real)
     classes = truth.positions_in(keys)
     return MulticlassCases(
-        tuple(labels), classes, tuple(classifiers), cost_matrix=prices, is_ordered=bool(scale)
+        tuple(labels), classes, tuple(classifiers), cost_matrix=costs, is_ordered=bool(scale)
     )
 
 
 def refuse_review_without_probabilities(models: Sequence[ModelColumn]) -> None:
+    """Refuse to price a review if no model gives the probabilities that single out doubtful cases."""
     if all(isinstance(model.values, Labels) for model in models):
-        raise InputError(
-            "Con más de dos clases, --coste-revision necesita la probabilidad de cada una para saber qué "
-            "casos son dudosos. Indique un modelo que las dé con --probabilidades, o quite esa opción."
-        )
+        raise InputError("review_needs_class_probabilities")
 
 
 def _refuse_class_named_review(labels: Sequence[str]) -> None:
     if alike := [label for label in labels if key_of(label) in _WORDS_FOR_REVIEW]:
-        raise InputError(
-            f"Con --coste-revision, la clase {quoted(alike[0])} se confundiría con la decisión de enviar un "
-            "caso a revisión. Dele otro nombre en los datos, o quite esa opción."
-        )
+        raise InputError("class_named_review", label=alike[0])
 
 
 def _classifier(model: ModelColumn, keys: Sequence[str]) -> Classifier:
+    """Build a model over the classes in `keys`. From probabilities, it predicts the likeliest class."""
     assert not isinstance(model.values, np.ndarray)
     if isinstance(model.values, Labels):
         return Classifier(model.name, model.values.positions_in(keys))

@@ -101,16 +101,14 @@ EXTRAS = {
 }
 
 
-def remedies(refusal):
-    return [dict(each.options) for each in refusal.readings]
-
-
 def readings(data, options):
     """The results of following every remedy, in the order in which they are offered."""
     try:
         yield informe.evaluate(data, **options).results
     except informe.InputError as refusal:
-        for remedy in remedies(refusal):
+        if not refusal.alternatives:
+            raise
+        for remedy in refusal.alternatives:
             assert not remedy.items() <= options.items(), "the remedy had been applied already"
             yield from readings(data, options | remedy)
 
