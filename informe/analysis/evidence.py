@@ -66,6 +66,7 @@ class Subject:
 
     @cached_property
     def candidate(self) -> Candidate:
+        """The tally of a model of two classes, inverted if the rule inverts it."""
         cases = self.reading.cases
         assert isinstance(cases, BinaryCases)
         candidate = Candidate(self.position, cases.tallies[self.position], self.model.kind == "label")
@@ -202,18 +203,13 @@ def _auc(subject: Subject) -> Estimate:
 
 
 def _auc_change(subject: Subject) -> Evidence:
-    """Return the evidence on this report's AUC minus the earlier report's."""
-    drift, earlier = subject.model.drift, subject.earlier
-    if drift is None or earlier is None or drift.earlier.auc.value is None or subject.is_inverted:
+    """Return the evidence on this report's AUC minus the earlier one's. It needs their class sizes."""
+    drift, sizes = subject.model.drift, subject.earlier.class_sizes if subject.earlier else ()
+    if drift is None or drift.earlier.auc.value is None or not sizes or subject.is_inverted:
         return Evidence()
-    before = drift.earlier.auc
-    base: Base = "smallest_class"
-    if earlier.class_sizes:  # the first release did not keep them
-        before = roc.auc_interval(
-            drift.earlier.auc.value, drift.earlier.auc_variance, earlier.class_sizes, interval="cautious"
-        )
-        if min(earlier.class_sizes) < min(subject.reading.cases.effective_sizes):
-            base = "earlier_smallest_class"
+    before = roc.auc_interval(drift.earlier.auc.value, drift.earlier.auc_variance, sizes, interval="cautious")
+    was_smaller = min(sizes) < min(subject.reading.cases.effective_sizes)
+    base: Base = "earlier_smallest_class" if was_smaller else "smallest_class"
     return Evidence(widest(drift.auc_change, difference(_auc(subject), before)), base)
 
 

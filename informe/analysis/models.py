@@ -40,8 +40,8 @@ def model_result(
     `optima` are the candidates' best thresholds, and `bests` their best rules of the kind asked for.
     """
     model = problem.cases.models[candidate.model]
-    own = _rules_by_inversion(optima, candidate)
-    best = own.get(False)
+    own_optima = _rules_by_inversion(optima, candidate)
+    best = own_optima.get(False)
     rule, source = _shown_rule(candidate, problem, _rules_by_inversion(bests, candidate).get(False))
     tally, cases, shown = candidate.tally, problem.cases, problem.model_rule_result(rule)
     predicted = rule.answers(cases) if model.answers is None else Answers.outright(model.answers)
@@ -50,9 +50,11 @@ def model_result(
     area, variance = roc.auc(tally), roc.auc_and_variance(tally)[1]
     weights = class_weights(tally, problem.prevalence)
     on_curve = rule if rule.candidate is candidate else None
-    even = None if candidate.is_label else histogram(tally, _histogram_edge(on_curve))
-    stretched = even and stretched_histogram(tally, _histogram_edge(on_curve), even, model.lower_is_positive)
-    bars = stretched.bars if stretched else even
+    linear = None if candidate.is_label else histogram(tally, _histogram_edge(on_curve))
+    stretched = linear and stretched_histogram(
+        tally, _histogram_edge(on_curve), linear, model.lower_is_positive
+    )
+    bars = stretched.bars if stretched else linear
     prevalence = problem.prevalence
 
     def histogram_of_rows(rows: Flags) -> Histogram | None:
@@ -84,11 +86,11 @@ def model_result(
         possibly_optimal=possibly_optimal,
         curve=curve(candidate, [on_curve if rule.is_one_threshold else None, best], problem),
         round_cuts=round_cuts(candidate, problem),
-        histogram=even and model.direction.oriented_histogram(even),
+        histogram=linear and model.direction.oriented_histogram(linear),
         stretched=stretched and replace(stretched, bars=model.direction.oriented_histogram(stretched.bars)),
         flagged_scores=histogram_of_rows(predicted.flagged),
         reviewed_scores=histogram_of_rows(predicted.reviewed) if rule.reviewed_scores else None,
-        inverse=_inverse(candidate, shown, own.get(True), problem) if area.is_below(0.5) else None,
+        inverse=_inverse(candidate, shown, own_optima.get(True), problem) if area.is_below(0.5) else None,
         gini=area.rescaled(2, -1),
         ks=ranking.ks(tally),
         partial_auc=ranking.partial_auc(tally),

@@ -60,6 +60,7 @@ class Forecasts:
 
     @property
     def is_reweighted(self) -> bool:
+        """Whether the classes are weighted to a given prevalence."""
         return self.weights != (1.0, 1.0)
 
     def brier(self, interval: IntervalKind = "ordinary") -> Estimate:

@@ -87,9 +87,8 @@ class PrevalenceIndicator:
     def estimate_at(self, m: Confusion, prevalence: float, interval: IntervalKind = "ordinary") -> Estimate:
         """Estimate the indicator for a population with this prevalence and the matrix's error rates."""
         if interval == "cautious":
-            return widest(
-                self.estimate_at(m, prevalence), _on_the_ellipse(self.formula, m, prevalence, interval)
-            )
+            ordinary = self.estimate_at(m, prevalence)
+            return widest(ordinary, _on_the_ellipse(self.formula, m, prevalence, interval))
         if self.published:
             return self.published(m, prevalence)
         return _on_the_ellipse(self.formula, m, prevalence, interval)

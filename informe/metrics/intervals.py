@@ -16,9 +16,8 @@ TAIL = round((1 - CONFIDENCE) / 2, 12)  # left out on each side; rounded, since 
 Z = NormalDist().inv_cdf(1 - TAIL)
 NO_VARIANCE = 1e-24  # a variance under this is rounding error
 EXACT_TAIL = 0.04  # under 5 %, so that a figure made of two proportions stays within it too
-UNSEEN = (
-    1.5  # extreme cases: with none seen, `padded_wald` then allows for 3.9, as Wilson's bound does for 3.8
-)
+# Extreme cases that `padded_wald` adds. With none seen it then allows for 3.9, as Wilson's does for 3.8.
+UNSEEN = 1.5
 
 IntervalKind = Literal["ordinary", "cautious"]
 

@@ -15,7 +15,7 @@ import numpy as np
 from informe.arrays import Flags, Floats, Ints, Mass, Masses, blocks
 
 ROUNDING = 1e-9  # sums of weights that differ by less than this share are taken as equal
-_BLOCK_ROWS = 2**17
+_BLOCK_ROWS = 2**17  # taken at once, to bound the memory of a pass over the rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +36,7 @@ class Sampling:
 
     @property
     def has_design(self) -> bool:
+        """Whether the rows were given weights or subjects."""
         return self.weights is not None or self.subjects is not None
 
     @cached_property
@@ -195,9 +196,8 @@ class Sampling:
         if sizes.min() <= 1:
             return None
         means = self.sums(terms, classes) / masses
-        return self.sum_of_squares(
-            (terms - means[classes]) * (np.sqrt(sizes / (sizes - 1)) / masses)[classes]
-        )
+        factors = np.sqrt(sizes / (sizes - 1)) / masses
+        return self.sum_of_squares((terms - means[classes]) * factors[classes])
 
     def variance(self, terms: Floats) -> float | None:
         """Return the linearised variance of a term's weighted mean, or None with a single subject."""

@@ -120,6 +120,7 @@ class Answers:
 
     @property
     def is_constant(self) -> bool:
+        """Whether every row gets the same answer."""
         return bool(self.flagged.all() or self.reviewed.all() or not (self.flagged.any() or self.reviews))
 
     def counted_right(self, positive: Flags) -> Flags:

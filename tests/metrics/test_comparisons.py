@@ -15,7 +15,9 @@ from informe.metrics import comparisons
 from informe.metrics.comparisons import rate_ratio, ratio_counts
 from informe.metrics.confusion import Confusion
 from informe.metrics.crosstab import Crosstab
+from informe.metrics.intervals import Z
 from informe.metrics.sampling import Sampling
+from informe.metrics.tally import sampled_tally
 
 
 @given(rivals(most=2))
@@ -35,6 +37,21 @@ def test_delongs_test_matches_the_covariance_over_all_pairs(pair):
     assert found.value == pytest.approx(gap, abs=1e-12)
     if variance > 1e-12:
         assert p == pytest.approx(2 * stats.norm.sf(abs(gap) / variance**0.5))
+
+
+@pytest.mark.parametrize("copies", [1, 3])
+def test_delongs_test_adds_up_blocks_of_rows_and_never_splits_a_subject(copies, monkeypatch):
+    monkeypatch.setattr("informe.metrics.sampling._BLOCK_ROWS", 7)
+    positive, rows = np.arange(60) % 3 == 0, np.tile(np.arange(60), copies)
+    scores = np.random.default_rng(0).normal(positive, size=(2, 60))
+    first, second = (own[positive][:, None] > own[~positive] for own in scores)
+    gaps = 1.0 * first - second
+    variance = gaps.mean(axis=1).var(ddof=1) / 20 + gaps.mean(axis=0).var(ddof=1) / 40
+
+    sampling = Sampling(len(rows), subjects=rows if copies > 1 else None)
+    tallies = [sampled_tally(own[rows], positive[rows], sampling) for own in scores]
+    ((gap, _),) = comparisons.delong(tallies, scores[:, rows], positive[rows], sampling)
+    assert (gap.value, gap.high - gap.value) == pytest.approx((gaps.mean(), Z * variance**0.5))
 
 
 @given(st.integers(0, 400), st.integers(0, 400))
