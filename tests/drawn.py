@@ -44,9 +44,9 @@ class Draw:
         real[:3] = (0, 1, 2)
         odds = np.exp(self.random.normal(self.one_of(0, 1, 3) * np.eye(3)[real]))
         shares = odds / odds.sum(axis=1, keepdims=True)
-        said = np.where(self.random.random(size) < self.one_of(0, 0.6, 1), real, 0)
+        predicted = np.where(self.random.random(size) < self.one_of(0, 0.6, 1), real, 0)
         columns = {f"p_{k}": shares[:, k] for k in range(3)}
-        return {"real": real, "m0": said, "g": self.groups(size)} | self.design(size) | columns
+        return {"real": real, "m0": predicted, "g": self.groups(size)} | self.design(size) | columns
 
     def groups(self, size):
         return self.random.choice(["norte", "sur", "isla"], size, p=[0.6, 0.37, 0.03])
@@ -98,11 +98,14 @@ class Draw:
 
 
 def drawn_report(seed, folder):
-    """`folder` holds the earlier report, if it is an audit."""
+    """Evaluate random data with random options. If it is an audit, `folder` holds the earlier report."""
     draw = Draw(seed)
     size = draw.one_of(4, 12, 60, 300, 300, 1500)
     if draw.random.random() < 0.2:
-        matrix = {real: {said: abs(real - said) * (1 + 4 * real) for said in range(3)} for real in range(3)}
+        matrix = {
+            real: {predicted: abs(real - predicted) * (1 + 4 * real) for predicted in range(3)}
+            for real in range(3)
+        }
         options = draw.one_of({"models": "m0"}, {"probabilities": "p_{clase}"})
         options |= draw.maybe(0.4, models="m0") | draw.maybe(0.6, cost_matrix=matrix)
         options |= draw.common_options(CLASS_CRITERIA)

@@ -1,15 +1,17 @@
-"""The page: templates filled with the results, the figures, the typeface and the script."""
+"""The page: the templates filled with the results, and then its glossary, figures, typeface and script."""
 
 import base64
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from jinja2 import Environment
+from lxml.etree import strip_tags  # type: ignore[import-untyped]
 from markupsafe import Markup
 
+from informe.report.dom import Element, parse_html, serialise, xml_safe
 from informe.report.explorer import EXPLORER_SCRIPTS, explorer_data
 from informe.report.figures.gallery import Gallery, Picture
 from informe.report.outline import outline
@@ -17,114 +19,142 @@ from informe.results import Results
 from informe.wording.templating import blaming, environment, formatter_for
 from informe.wording.terms import mentions
 
-# MERGED: The last touches to a worded page: its glossary, the links to it, and flags that stay whole.
-# MERGED:
-# MERGED: The markup is the templates' own, with all text escaped, so a `<` always opens a tag.
-
-_QUOTED = r"«[^»<]*»(?:[^«»<]*»)*"
-# What the user wrote, and what only names a term without using it.
-_VERBATIM = (
-    r"<(?P<tag>h1|code|script)\b.*?</(?P=tag)>"
-    r'|<(?P<classed>\w+) class="(?:prose|verbatim|model|organisation|synonyms)".*?</(?P=classed)>'
-)
-_NOT_OUR_WORDS = re.compile(rf"{_VERBATIM}|{_QUOTED}|<[^>]*>", re.DOTALL)
-# These take no markup inside them. A row's heading may be the name of a class.
-_CLOSED = r'<(?P<closed>a|svg|select|button|h\d)\b.*?</(?P=closed)>|<th scope="row">.*?</th>'
-_NOT_OPEN_PROSE = re.compile(rf"{_CLOSED}|{_NOT_OUR_WORDS.pattern}", re.DOTALL)
-
-_PAGE_ONE = re.compile(r'<section id="summary".*?</section>', re.DOTALL)
-_ENTRY = re.compile(r'<dt id="term-([^"]+)">.*?</dd>\s*', re.DOTALL)
-_LINK = re.compile(r'<a href="#term-([^"]+)">(.*?)</a>', re.DOTALL)
-_FLAG = re.compile(r"(?<![\w-])--[a-z]+(?:-[a-z]+)*")
-
-
-def finished(body: str) -> str:
-    body = _reworded(body, lambda words: _FLAG.sub(r"<code>\g<0></code>", words))
-    body = _PAGE_ONE.sub(lambda page: _linked(page[0]), body)
-    kept = _defined_and_used(body)
-    body = _ENTRY.sub(lambda entry: entry[0] if entry[1] in kept else "", body)
-    return _LINK.sub(lambda link: link[0] if link[1] in kept else link[2], body)
-
-
-def _linked(markup: str) -> str:
-    """With the first mention of each term leading to the glossary."""
-    seen: set[str] = set()
-
-    def with_links(words: str) -> str:
-        pieces, done = [], 0
-        for key, start, end in mentions(words):
-            if key not in seen:
-                seen.add(key)
-                pieces += [words[done:start], f'<a href="#term-{key}">{words[start:end]}</a>']
-                done = end
-        return "".join(pieces) + words[done:]
-
-    return _reworded(markup, with_links)
-
-
-def _defined_and_used(body: str) -> set[str]:
-    """A term that only another's definition uses is used too."""
-    definitions = {entry[1]: entry[0] for entry in _ENTRY.finditer(body)}
-    kept: set[str] = set()
-    unread = _ENTRY.sub("", body) if definitions else ""
-    while found := (_terms_in(unread) & definitions.keys()) - kept:
-        kept |= found
-        unread = "".join(definitions[key] for key in found)
-    return kept
-
-
-def _terms_in(markup: str) -> set[str]:
-    words = _NOT_OUR_WORDS.sub("|", markup)
-    return {mention.key for mention in mentions(words)} | {link[1] for link in _LINK.finditer(markup)}
-
-
-def _reworded(markup: str, change: Callable[[str], str]) -> str:
-    """Changes each run of the report's own words."""
-    pieces, done = [], 0
-    for kept in _NOT_OPEN_PROSE.finditer(markup):
-        pieces += [change(markup[done : kept.start()]), kept[0]]
-        done = kept.end()
-    return "".join(pieces) + change(markup[done:])
-
-
 SCRIPTS = ("contents.js", "tables.js", *EXPLORER_SCRIPTS)
+
+_TERM = "term-"  # starts the id of an entry of the glossary
+_QUOTED = re.compile(r"«[^»]*»(?:[^«»]*»)*")  # a user's name may itself hold a closing mark
+_FLAG = re.compile(r"(?<![\w-])--[a-z]+(?:-[a-z]+)*")
+# These elements hold what the user wrote, or name a term without using it.
+_VERBATIM_TAGS = {"h1", "code", "script", "style"}
+_VERBATIM_CLASSES = {"prose", "verbatim", "model", "organisation", "synonyms"}
+# These take no link or code inside them. Nor does a row's heading, which may be the name of a class.
+_PLAIN_TAGS = {"a", "svg", "select", "button", "h2", "h3", "h4", "h5", "h6"}
 
 
 @dataclass(frozen=True)
 class Page:
+    """A finished HTML report."""
+
     html: str
     figures: tuple[Picture, ...]  # those that it shows, in its order
 
 
 def render(results: Results, templates: Path | None = None, summary_only: bool = False) -> Page:
+    """Make the self-contained page of some results. `templates` is a folder of an organisation's own."""
     formatter, engine = formatter_for(results.settings), environment(results.settings, True, templates)
-    found = outline(results)
-    figures = Gallery(results, found.names, formatter)
+    plan = outline(results)
+    figures = Gallery(results, plan.names, formatter)
     with blaming(templates):
         body = engine.get_template("sections/report.html").render(
             r=results,
-            o=found,
-            names=found.names,
+            o=plan,
+            names=plan.names,
             figures=figures,
-            explorer=None if summary_only else explorer_data(results, found, formatter),
+            explorer=None if summary_only else explorer_data(results, plan, formatter),
             summary_only=summary_only,
         )
         from informe.report.typeface import font_faces  # slow to import: the figures are drawn meanwhile
 
-        body = finished(figures.hung_in(body))
+        body = finished(figures.insert_drawings(body))
         script = "" if summary_only else _script(engine)
         html = engine.get_template("sections/page.html").render(
             r=results,
-            names=found.names,
+            names=plan.names,
             body=Markup(body),
             fonts=Markup(font_faces(body)),
             script=Markup(script),
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         )
-    return Page(html, figures.shown_in(body))
+    return Page(html, figures.pictures_in(body))
+
+
+def finished(markup: str) -> str:
+    """Set flags as code, link page one's terms to the glossary, and drop the entries that nothing uses."""
+    body = parse_html(f"<body>{markup}</body>").body
+    for text in _editable(body.xpath(".//text()[contains(., '--')]")):
+        _wrap(text, "code", [(*flag.span(), {}) for flag in _FLAG.finditer(_without_quotes(text))])
+    linked: set[str] = set()
+    for text in _editable(body.xpath(".//section[@id='summary']//text()")):
+        spans = []
+        for key, start, end in mentions(_without_quotes(text)):
+            if key not in linked:
+                linked.add(key)
+                spans.append((start, end, {"href": f"#{_TERM}{key}"}))
+        _wrap(text, "a", spans)
+    _prune_glossary(body)
+    return serialise(body).removeprefix("<body>").removesuffix("</body>")
+
+
+def _prune_glossary(body: Element) -> None:
+    """Keep the entries that the page uses, itself or through another entry, and undo links to the rest."""
+    entries = {
+        term.get("id").removeprefix(_TERM): [term, *term.xpath("following-sibling::dd[1]")]
+        for term in body.xpath(f".//dt[starts-with(@id, '{_TERM}')]")
+    }
+    entry_of = {element: key for key, elements in entries.items() for element in elements}
+    texts: dict[str | None, list[str]] = {key: [] for key in (None, *entries)}  # None is the rest of the page
+    for text in body.xpath(".//text()[normalize-space()]") if entries else ():
+        if not any(map(_is_verbatim, ancestors := _ancestors(text))):
+            key = next((entry_of[each] for each in ancestors if each in entry_of), None)
+            texts[key].append(_without_quotes(text))
+    links = body.xpath(f".//a[starts-with(@href, '#{_TERM}')]")
+    targets = [link.get("href").removeprefix(f"#{_TERM}") for link in links]
+    used, wanted = set[str](), set(targets) | _terms_in(texts[None])
+    while new := (wanted & entries.keys()) - used:
+        used |= new
+        wanted = _terms_in(text for key in new for text in texts[key])
+    for element, key in entry_of.items():
+        if key not in used:
+            element.getparent().remove(element)
+    for link, key in zip(links, targets, strict=True):
+        if key not in used:
+            link.tag = "unlinked"
+    strip_tags(body, "unlinked")
+
+
+def _terms_in(texts: Iterable[str]) -> set[str]:
+    return {mention.key for mention in mentions("|".join(set(texts)))}
+
+
+def _without_quotes(text: str) -> str:
+    """Mask what is between quotation marks, which is the user's. Every other letter keeps its position."""
+    return _QUOTED.sub(lambda quoted: "|" * len(quoted[0]), text)
+
+
+def _ancestors(text: Element) -> list[Element]:
+    """Return the elements around a text that XPath found. lxml stores a tail with the element before it."""
+    holder = text.getparent()
+    return [*([] if text.is_tail else [holder]), *holder.iterancestors()]
+
+
+def _is_verbatim(element: Element) -> bool:
+    return element.tag in _VERBATIM_TAGS or not _VERBATIM_CLASSES.isdisjoint(element.get("class", "").split())
+
+
+def _editable(texts: Iterable[Element]) -> list[Element]:
+    """Keep the texts that are the report's own prose, and may take markup."""
+
+    def is_closed(element: Element) -> bool:
+        return _is_verbatim(element) or element.tag in _PLAIN_TAGS or element.get("scope") == "row"
+
+    return [text for text in texts if not any(map(is_closed, _ancestors(text)))]
+
+
+def _wrap(text: Element, tag: str, spans: list[tuple[int, int, dict[str, str]]]) -> None:
+    """Put parts of a text in new elements. Each span gives a start, an end and the element's attributes."""
+    holder, rest = text.getparent(), xml_safe(text)
+    for start, end, attributes in reversed(spans):
+        element = holder.makeelement(tag, attributes)
+        rest, element.text, element.tail = rest[:start], rest[start:end], rest[end:]
+        if text.is_tail:
+            holder.tail = rest
+            holder.getparent().insert(holder.getparent().index(holder) + 1, element)
+        else:
+            holder.text = rest
+            holder.insert(0, element)
 
 
 def _script(engine: Environment) -> str:
-    """As written, never rendered: no user's text can reach it. The page's policy runs only this."""
+    """Join the page's scripts as written. They are never rendered, so no user's text can reach them."""
     assert engine.loader is not None
     return "\n".join(engine.loader.get_source(engine, f"scripts/{name}")[0] for name in SCRIPTS)

@@ -4,12 +4,12 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import get_args
+from typing import Any, get_args
 
 import pandas
 
 from informe.metrics.intervals import Estimate
-from informe.report.sheets import COLUMNS, MARKS, TEXTS, TRUTHS, Row, Worded, sheets
+from informe.report.sheets import BOOLEANS, COLUMNS, MARKS, TEXTS, Row, Worded, sheets
 from informe.results import Results
 from informe.results.audit import State
 from informe.settings.notation import folded
@@ -17,62 +17,63 @@ from informe.settings.notation import folded
 # MLflow takes keys of up to 250 letters, and may use them as file names, of up to 255 bytes.
 _LONGEST_NAME = 64  # bytes
 _DIGEST = 16  # hexadecimal digits
-_OF_A_MODEL = ("models", "calibration", "drift", "at_prevalence", "classes")
+_MODEL_TABLES = ("models", "calibration", "drift", "at_prevalence", "classes")
 
 
 def tables(results: Results) -> dict[str, pandas.DataFrame]:
-    found = {}
-    for table, rows in _plain_tables(results).items():
-        columns = {key: pandas.Series([row[key] for row in rows], dtype=_dtype(key)) for key in rows[0]}
-        found[table] = pandas.DataFrame(columns)
-    return found
+    """Return each table that has rows as a data frame, by its English name."""
+    return {
+        table: pandas.DataFrame({key: _column(rows, key) for key in rows[0]})
+        for table, rows in _plain_tables(results).items()
+    }
 
 
 def metrics(results: Results) -> dict[str, float]:
-    """What is undefined, or does not apply, has no key."""
-    found: Row = {"data.n": results.data.n, "data.positives": results.data.positives}
+    """Return the main figures under dotted keys. One that is undefined, or does not apply, has no key."""
+    values: Row = {"data.n": results.data.n, "data.positives": results.data.positives}
     if results.data.lacks_outcomes:
-        del found["data.positives"]
-    for prefix, row in _measured(results):
-        found |= {f"{prefix}.{key}": value for key, value in row.items() if key not in TEXTS | MARKS}
+        del values["data.positives"]
+    for prefix, row in _metric_rows(results):
+        values |= {f"{prefix}.{key}": value for key, value in row.items() if key not in TEXTS | MARKS}
     if results.criteria:
         states = Counter(each.state for each in results.criteria)
-        found |= {f"criteria.{state}": states[state] for state in get_args(State)}
-    return {key: float(value) for key, value in found.items() if value is not None}
+        values |= {f"criteria.{state}": states[state] for state in get_args(State)}
+    return {key: float(value) for key, value in values.items() if value is not None}
 
 
 def _plain_tables(results: Results) -> dict[str, list[Row]]:
-    return {table: [_plain(row, COLUMNS[table]) for row in rows] for table, rows in sheets(results).items()}
+    return {
+        table: [_plain_row(row, COLUMNS[table]) for row in rows] for table, rows in sheets(results).items()
+    }
 
 
-def _plain(row: Row, is_estimate: dict[str, bool]) -> Row:
-    """With codes in place of words, and each estimate in three cells."""
+def _plain_row(row: Row, is_estimate: dict[str, bool]) -> Row:
+    """Put codes in place of Spanish words, and split each estimate into its value and two bounds."""
     cells: Row = {}
     for key, value in row.items():
         if is_estimate[key]:
-            found = value or Estimate()
-            cells |= {key: found.value, f"{key}_low": found.low, f"{key}_high": found.high}
+            estimate = value or Estimate()
+            cells |= {key: estimate.value, f"{key}_low": estimate.low, f"{key}_high": estimate.high}
         else:
             cells[key] = value.code if isinstance(value, Worded) else value
     return cells | {key: bool(row[key]) for key in MARKS if key in row}
 
 
-def _dtype(key: str) -> str:
-    """Counts are floats too, since with weights they are sums."""
-    if key in TEXTS:
-        return "string"
-    if key in TRUTHS:
-        return "boolean"
-    return "bool" if key in MARKS else "float64"
+def _column(rows: list[Row], key: str) -> "pandas.Series[Any]":
+    """Return one column with its declared type. Counts are floats too, since with weights they are sums."""
+    dtype = (
+        "string" if key in TEXTS else "boolean" if key in BOOLEANS else "bool" if key in MARKS else "float64"
+    )
+    return pandas.Series([row[key] for row in rows], dtype=dtype)
 
 
-def _measured(results: Results) -> Iterator[tuple[str, Row]]:
-    """The rows that become metrics, each with the start of its keys."""
-    found = _plain_tables(results)
+def _metric_rows(results: Results) -> Iterator[tuple[str, Row]]:
+    """Yield the rows that become metrics, each after the prefix of its keys."""
+    by_name = _plain_tables(results)
     models, classes = _key_parts(model.name for model in results.models), _key_parts(results.data.classes)
-    yield from (("recommendation", row) for row in found.get("recommendation", ()))
-    for table in _OF_A_MODEL:
-        for row in found.get(table, ()):
+    yield from (("recommendation", row) for row in by_name.get("recommendation", ()))
+    for table in _MODEL_TABLES:
+        for row in by_name.get(table, ()):
             owner = "trivial" if row.get("is_trivial") else f"models.{models[row['model']]}"
             if table == "models":
                 yield owner, row
@@ -85,23 +86,19 @@ def _measured(results: Results) -> Iterator[tuple[str, Row]]:
 
 
 def _key_parts(names: Iterable[str]) -> dict[str, str]:
-    """Each name in the letters that MLflow accepts on every system.
+    """Map each name to a unique part of a key, in the letters that MLflow accepts on every system.
 
-    Names left alike, even but for case or accents, which disks and databases may ignore, end in a digest.
-    Only that puts two underscores together, so no name can pass for another's part.
+    Names that come out alike, even but for case or accents, which disks and databases may ignore, end in a
+    digest. Only that puts two underscores together, so no name can pass for another's part.
     """
-    parts = {name: _letters(name) for name in names}
+    parts = {name: _slug(name) for name in names}
     uses = Counter(map(folded, parts.values()))
-    return {
-        name: part if part and uses[folded(part)] == 1 else f"{part}__{_digest(name)}"
-        for name, part in parts.items()
-    }
+    for name, part in parts.items():
+        if not part or uses[folded(part)] > 1:
+            parts[name] = f"{part}__{hashlib.sha256(name.encode()).hexdigest()[:_DIGEST]}"
+    return parts
 
 
-def _letters(name: str) -> str:
+def _slug(name: str) -> str:
     words = re.findall(r"(?:[^\W_]|-)+", name)
     return "_".join(words).encode()[:_LONGEST_NAME].decode(errors="ignore").rstrip("_")
-
-
-def _digest(name: str) -> str:
-    return hashlib.sha256(name.encode()).hexdigest()[:_DIGEST]

@@ -1,4 +1,4 @@
-"""Which paths a report may be written to."""
+"""Where a report may be written: the paths of its documents, and the folder of its figures."""
 
 import datetime
 import hashlib
@@ -12,75 +12,60 @@ from typing import TYPE_CHECKING, Self
 from informe.errors import InputError
 from informe.files.disk import check_writable, files_in, make_folder, read_bytes, remove, write_all
 from informe.files.pdf import is_signed
-from informe.messages import listed, quoted
-
-SUFFIXES = (".html", ".pdf", ".docx", ".json", ".xlsx")
-
-
-def dated(path: str | os.PathLike[str], date: datetime.date) -> Path:
-    return Path(os.fspath(path).replace("{fecha}", date.isoformat()))
-
-
-def check_outputs(paths: Iterable[Path], inputs: Sequence[Path], suffixes: Sequence[str] = SUFFIXES) -> None:
-    for path in paths:
-        check_writable(path)
-        if any(_same_file(path, source) for source in inputs):
-            raise InputError(
-                f"{quoted(path)} es un fichero de entrada y no se sobrescribe. Elija otro con -o."
-            )
-        if _is_signed_pdf(path):
-            raise InputError(f"{quoted(path)} está firmado y no se sobrescribe. Elija otro nombre con -o.")
-        if path.suffix.lower() not in suffixes:
-            raise InputError(
-                f"No se sabe en qué formato escribir {quoted(path)}. En -o, el nombre debe terminar en "
-                f"{listed(suffixes, 'o')}."
-            )
-
-
-def _is_signed_pdf(path: Path) -> bool:
-    if path.suffix.lower() != ".pdf" or not os.path.isfile(path):  # noqa: PTH113
-        return False
-    return is_signed(read_bytes(path))
-
-
-def _same_file(a: Path, b: Path) -> bool:
-    return os.path.exists(a) and os.path.exists(b) and a.samefile(b)  # noqa: PTH110
-
-
-# MERGED: The folder of `--figuras`. It holds the pictures of one report, and an index by which to know them.
 
 if TYPE_CHECKING:
     from informe.report.figures.gallery import Picture
 
 INDEX = "indice.json"
 _PICTURES = (".svg", ".png")
-_ANOTHER = "Elija otra carpeta para las figuras"
+SUFFIXES = (".html", ".pdf", ".docx", ".json", ".xlsx")
+
+
+def dated(path: str | os.PathLike[str], date: datetime.date) -> Path:
+    """Return a path with the date in place of `{fecha}`."""
+    return Path(os.fspath(path).replace("{fecha}", date.isoformat()))
+
+
+def check_outputs(paths: Iterable[Path], inputs: Sequence[Path], suffixes: Sequence[str] = SUFFIXES) -> None:
+    """Refuse an output that cannot be written, is an input or a signed PDF, or has an unknown suffix."""
+    for path in paths:
+        check_writable(path)
+        # Unlike `os.path`, the methods of Path raise on some bad names.
+        if os.path.exists(path) and any(map(path.samefile, filter(os.path.exists, inputs))):  # noqa: PTH110
+            raise InputError("output_is_input", path=str(path))
+        if path.suffix.lower() == ".pdf" and os.path.isfile(path) and is_signed(read_bytes(path)):  # noqa: PTH113
+            raise InputError("output_is_signed", path=str(path))
+        if path.suffix.lower() not in suffixes:
+            raise InputError("output_format_unknown", path=str(path), suffixes=list(suffixes))
 
 
 @dataclass(frozen=True)
 class FigureFolder:
+    """The folder of `--figuras`. It holds the pictures of one report, and an index that identifies them."""
+
     path: Path
     earlier: tuple[Path, ...]  # pictures of an earlier run, just as it wrote them
 
     @classmethod
     def checked(cls, path: Path, inputs: Sequence[Path], outputs: Sequence[Path]) -> Self:
-        """Any other picture is refused: it can be neither deleted nor left to pass for one of the report."""
+        """Check that a folder can take a report's pictures, and return it.
+
+        A picture that its index does not list is refused: it can be neither deleted nor left to pass for one
+        of the report's.
+        """
         taken = {os.path.realpath(each).casefold() for each in (*inputs, *outputs)}
-        present = [each for each in _present(path) if each.suffix.lower() in _PICTURES]
+        present = [each for each in _visible_files(path) if each.suffix.lower() in _PICTURES]
         for each in (path, path / INDEX, *present):
             if os.path.realpath(each).casefold() in taken:
-                raise InputError(f"{quoted(each)} ya se usa como entrada o como salida. {_ANOTHER}.")
-        digests = _digests(path / INDEX)
+                raise InputError("figure_path_taken", path=str(each))
+        digests = _read_index(path / INDEX)
         for each in present:
             if each.is_symlink() or not each.is_file() or digests.get(each.name) != _digest(read_bytes(each)):
-                raise InputError(
-                    f"La carpeta {quoted(path)} contiene {quoted(each.name)}, que no es una figura de un "
-                    f"informe anterior o se ha modificado. {_ANOTHER}, o saque de ella ese fichero."
-                )
+                raise InputError("figure_folder_has_other_picture", folder=str(path), name=each.name)
         return cls(path, tuple(present))
 
     def write(self, pictures: Sequence["Picture"], report_id: str, along_with: Mapping[Path, bytes]) -> None:
-        """All the files or none. Only then are the pictures of an earlier run deleted."""
+        """Write the pictures and the other files, all or none. Then delete those of an earlier run."""
         contents, is_new = self._contents(pictures, report_id), not os.path.lexists(self.path)
         make_folder(self.path)
         try:
@@ -93,6 +78,7 @@ class FigureFolder:
                 remove(path)
 
     def _contents(self, pictures: Sequence["Picture"], report_id: str) -> dict[Path, bytes]:
+        """Draw each picture as SVG and PNG, and return those files and their index, by path."""
         contents: dict[Path, bytes] = {}
         entries = []
         for picture in pictures:
@@ -104,29 +90,26 @@ class FigureFolder:
         return contents | {self.path / INDEX: f"{index}\n".encode()}
 
 
-def _present(folder: Path) -> list[Path]:
+def _visible_files(folder: Path) -> list[Path]:
+    """List a folder's files, but not the hidden ones. Refuse a folder that could not be created."""
     if os.path.isdir(folder):  # noqa: PTH112  (Path.is_dir raises on some bad names)
         return [each for each in files_in(folder) if not each.name.startswith(".")]
     if os.path.lexists(folder):
-        raise InputError(f"{quoted(folder)} no es una carpeta. {_ANOTHER}.")
+        raise InputError("figure_folder_is_file", folder=str(folder))
     if not os.path.isdir(folder.parent):  # noqa: PTH112
-        raise InputError(
-            f"No se puede crear {quoted(folder)}: {quoted(folder.parent)} no existe. {_ANOTHER}."
-        )
+        raise InputError("figure_folder_has_no_parent", folder=str(folder), parent=str(folder.parent))
     return []
 
 
-def _digests(index: Path) -> dict[str, str]:
-    """Of the files that it lists, by their names."""
+def _read_index(index: Path) -> dict[str, str]:
+    """Return the SHA-256 of each file that an index lists, by its name."""
     if not os.path.lexists(index):
         return {}
     try:
         entries = json.loads(read_bytes(index))["figures"]
         return {name: digest for entry in entries for name, digest in entry["sha256"].items()}
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise InputError(
-            f"{quoted(index)} no es un índice de figuras y no se sobrescribe. {_ANOTHER}."
-        ) from None
+        raise InputError("figure_index_invalid", path=str(index)) from None
 
 
 def _digest(content: bytes) -> str:

@@ -48,6 +48,8 @@ class Mark:
 
 @dataclass(frozen=True)
 class Printout:
+    """A PDF, and what its fonts turned out to be."""
+
     content: bytes
     families: frozenset[str]  # of the fonts used
     missing_letters: tuple[str, ...]  # that no font has, in order
@@ -57,7 +59,7 @@ class Printout:
 def printout(
     page: str, source: Source | Mark | None, fields: Sequence[SignatureField], archival: bool
 ) -> Printout:
-    """A tagged PDF. An archival one claims to be PDF/A-3a."""
+    """Lay out a page as a tagged PDF, with its source and signature fields. An archival one is PDF/A-3a."""
     options: dict[str, Any] = {"pdf_variant": "pdf/a-3a"} if archival else {"pdf_tags": True}
     options["attachments"] = [_attachment(source)] if isinstance(source, Source) else []
     only_inline = weasyprint.urls.URLFetcher(allowed_protocols={"data"})
@@ -68,7 +70,7 @@ def printout(
     fonts = document.fonts.values()
     missing = {chr(code) for font in fonts for code in font.missing}
     return Printout(
-        _sealed(content, len(document.pages)) if source else content,
+        _fill_in_seal(content, len(document.pages)) if source else content,
         families=frozenset(font.family for font in fonts),
         missing_letters=tuple(sorted(missing)),
         has_picture_font=any(font.png for font in fonts),
@@ -76,12 +78,12 @@ def printout(
 
 
 def _typesetter() -> str:
-    """What decides a page's bytes, besides the libraries that the results name."""
+    """Name the versions that decide a page's bytes, besides the libraries that the results name."""
     return f"Pango {pango.pango_version()}, pydyf {version('pydyf')}"
 
 
-def _sealed(content: bytes, pages: int) -> bytes:
-    """The digests are taken of the finished file, just as whoever checks them will."""
+def _fill_in_seal(content: bytes, pages: int) -> bytes:
+    """Replace the blank seal with the digests of the finished file, taken as a verifier will take them."""
     blank = blank_seal(pages, _typesetter())
     seal = Seal(digests_of(content, ""), blank.typesetter)
     return content.replace(blank.to_text().encode(), seal.to_text().encode(), 1)
@@ -100,12 +102,12 @@ def _attachment(source: Source) -> Any:
 
 
 def _finish(source: Source | Mark | None, fields: Sequence[SignatureField], document: Any, pdf: Any) -> None:
-    """`document` has the pages as laid out, and `pdf` their objects."""
+    """Add the form and the private notes to the objects in `pdf`. `document` has the pages as laid out."""
     _add_form(fields, document, pdf)
     if source:
-        notes = {SEAL: _note(blank_seal(len(document.pages), _typesetter()).to_text(), source.date)}
+        notes = {SEAL: _private_note(blank_seal(len(document.pages), _typesetter()).to_text(), source.date)}
         if isinstance(source, Mark):
-            notes[source.application] = _note(source.text, source.date)
+            notes[source.application] = _private_note(source.text, source.date)
         pdf.catalog["PieceInfo"] = Dictionary(notes)
     if "Metadata" in pdf.catalog:
         # AutoFirma's library copies these bytes as they are, and forgets that they were compressed.
@@ -120,11 +122,12 @@ def _finish(source: Source | Mark | None, fields: Sequence[SignatureField], docu
     pdf.write = write_objects_apart
 
 
-def _note(text: str, date: datetime.date) -> Any:
+def _private_note(text: str, date: datetime.date) -> Any:
     return Dictionary({"LastModified": String(f"D:{date:%Y%m%d}"), "Private": String(text)})
 
 
 def _add_form(fields: Sequence[SignatureField], document: Any, pdf: Any) -> None:
+    """Add a signature field over each signer's box, on whichever page it falls."""
     widgets = Array()
     for page, page_reference in zip(document.pages, pdf.page_references, strict=True):
         object_number = int(page_reference.split()[0])
@@ -140,7 +143,7 @@ def _add_form(fields: Sequence[SignatureField], document: Any, pdf: Any) -> None
 
 
 def _add_widget(field: SignatureField, page: Any, page_reference: bytes, pdf: Any) -> Any:
-    """Returns its reference. A layout measures down from the top, and a PDF up from the bottom."""
+    """Add one field and return its reference. A layout measures from the top, and a PDF from the bottom."""
     left, top, right, bottom = (_POINTS_PER_PIXEL * edge for edge in page.anchors[field.name])
     height = _POINTS_PER_PIXEL * page.height
     # PDF/A wants an appearance for every field, even a blank one.

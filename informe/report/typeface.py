@@ -16,11 +16,11 @@ _GENERATED = "".join(map(chr, range(32, 127))) + "áéíóúñ\u00a0·•–—�
 
 
 def font_faces(text: str) -> str:
-    """CSS rules that embed each weight."""
+    """Return the CSS rules that embed each weight of the typeface, with only the letters of this text."""
     letters = "".join(sorted(set(text + _GENERATED)))
     rules = []
     for weight, path in FACES.items():
-        woff = base64.b64encode(_cut_down(path, letters)).decode()
+        woff = base64.b64encode(_subset_font(path, letters)).decode()
         rules.append(
             f'@font-face {{ font-family: "{FAMILY}"; font-weight: {weight}; '
             f'src: url("data:font/woff;base64,{woff}"); }}'
@@ -29,19 +29,19 @@ def font_faces(text: str) -> str:
 
 
 def writable(text: str) -> str:
-    """With a question mark for each letter that the typeface lacks, where no other font can step in."""
+    """Put a question mark for each letter that the typeface lacks, for places that have no fallback font."""
     with TTFont(FACES[400]) as font:
         known = font.getBestCmap()
     return "".join(letter if ord(letter) in known else "?" for letter in text)
 
 
-def _cut_down(path: Path, letters: str) -> bytes:
+def _subset_font(path: Path, letters: str) -> bytes:
     options = subset.Options(flavor="woff", layout_features=[], hinting=False)
     options.drop_tables += ["GPOS", "GSUB", "GDEF", "BASE"]  # most of the time goes in reading them
-    cutter = subset.Subsetter(options)
-    cutter.populate(text=letters)
+    subsetter = subset.Subsetter(options)
+    subsetter.populate(text=letters)
     woff = io.BytesIO()
     with subset.load_font(io.BytesIO(path.read_bytes()), options) as font:
-        cutter.subset(font)
+        subsetter.subset(font)
         subset.save_font(font, woff, options)
     return woff.getvalue()

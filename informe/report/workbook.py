@@ -8,13 +8,14 @@ from typing import Any
 
 import xlsxwriter
 
+from informe.messages import Message
 from informe.metrics.intervals import Estimate
 from informe.report.sheets import MARKS, Row, Worded, sheets
 from informe.results import Results
 from informe.wording.formatting import UNDEFINED
 from informe.wording.terms import term, terms
 
-_MOST_ROWS_AT_A_GLANCE = 30  # a longer sheet can be sorted and filtered
+_MOST_UNFILTERED_ROWS = 30  # a longer sheet can be sorted and filtered
 _NUMBER_FORMATS = {
     "count": "#,##0",
     "percent": "0.0%",
@@ -28,9 +29,9 @@ _NUMBER_FORMATS = {
 
 
 @dataclass(frozen=True)
-class _Column:
+class _SheetColumn:
     title: str
-    written: str
+    number_format: str
     values: list[Any]
 
     @property
@@ -48,17 +49,19 @@ class Link:
 
 
 def to_xlsx(results: Results) -> bytes:
+    """Write all the tables of a report as an .xlsx file, in Spanish."""
     titled = {terms()["sheets"][name]: [*map(_in_words, rows)] for name, rows in sheets(results).items()}
     return workbook(titled, results.provenance.date)
 
 
 def _in_words(row: Row) -> Row:
+    """Put Spanish words in place of a row's codes, and drop the columns that only programs need."""
     cells = ((key, value) for key, value in row.items() if key not in MARKS)
     return {key: value.words if isinstance(value, Worded) else value for key, value in cells}
 
 
 def workbook(tables: Mapping[str, Sequence[Row]], date: datetime.date) -> bytes:
-    """A sheet for each table, by its title."""
+    """Write an .xlsx file with a sheet for each table, named by the table's key."""
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         book.set_properties({"created": datetime.datetime.combine(date, datetime.time())})
@@ -68,35 +71,35 @@ def workbook(tables: Mapping[str, Sequence[Row]], date: datetime.date) -> bytes:
             sheet = book.add_worksheet(title)
             sheet.freeze_panes(1, 1)
             columns = list(_columns(rows))
-            if len(rows) > _MOST_ROWS_AT_A_GLANCE:
+            if len(rows) > _MOST_UNFILTERED_ROWS:
                 sheet.autofilter(0, 0, len(rows), len(columns) - 1)
             for k, column in enumerate(columns):
                 sheet.write_string(0, k, column.title, heading)
                 sheet.set_column(k, k, column.width)
                 for row, value in enumerate(column.values, 1):
                     if isinstance(value, str | bool):  # never `write`, which would make =1+1 a formula
-                        sheet.write_string(row, k, value if isinstance(value, str) else ("no", "sí")[value])
+                        sheet.write_string(row, k, _as_text(value))
                     elif isinstance(value, Link):
                         sheet.write_url(row, k, f"external:{value.address}", string=value.text)
                     elif value is not None:
-                        sheet.write_number(row, k, value, formats[column.written])
+                        sheet.write_number(row, k, value, formats[column.number_format])
     return content.getvalue()
 
 
-def _columns(rows: Sequence[Row]) -> Iterator[_Column]:
-    """An estimate takes three; a column with nothing in it, none."""
+def _as_text(value: str | bool) -> str:
+    return value if isinstance(value, str) else str(Message("workbook_boolean", value=value))
+
+
+def _columns(rows: Sequence[Row]) -> Iterator[_SheetColumn]:
+    """Yield the columns of a table that are not empty. An estimate takes three: its value and its bounds."""
     for key in dict.fromkeys(key for row in rows for key in row):
-        title, written = term(key)["name"], term(key).get("written", "as_is")
+        title, number_format = term(key)["name"], term(key).get("written", "as_is")
         values = [row.get(key) for row in rows]
-        found = [_Column(title, written, values)]
+        by_title = {title: values}
         if any(isinstance(value, Estimate) for value in values):
-            points = [value and (UNDEFINED if value.value is None else value.value) for value in values]
-            found = [_Column(title, written, points)] + [
-                _Column(
-                    f"{title}: {terms()['bounds'][end]}",
-                    written,
-                    [getattr(value, end, None) for value in values],
-                )
-                for end in ("low", "high")
-            ]
-        yield from (column for column in found if any(value is not None for value in column.values))
+            by_title[title] = [each and (UNDEFINED if each.value is None else each.value) for each in values]
+            for end in ("low", "high"):
+                by_title[f"{title}: {terms()['bounds'][end]}"] = [getattr(each, end, None) for each in values]
+        for heading, cells in by_title.items():
+            if any(cell is not None for cell in cells):
+                yield _SheetColumn(heading, number_format, cells)

@@ -2,6 +2,7 @@
 <w:settings xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">
   <w:compat>
     <w:compatSetting w:name="compatibilityMode" w:uri="http://schemas.microsoft.com/office/word" w:val="15"/>
-    <w:compatSetting w:name="overrideTableStyleFontSizeAndJustification" w:uri="http://schemas.microsoft.com/office/word" w:val="1"/>
+    <w:compatSetting w:name="overrideTableStyleFontSizeAndJustification"
+                     w:uri="http://schemas.microsoft.com/office/word" w:val="1"/>
   </w:compat>
 </w:settings>

@@ -17,26 +17,30 @@ _DISTANCES = np.array([5, 11, 18, 28, 40, 56, 76, 100])  # points
 
 @dataclass
 class Annotator:
-    """Told of what is drawn, it gives each name the freest spot. The axes' limits must be final."""
+    """A record of what is drawn on some axes, used to put each label in the freest spot.
+
+    The limits of the axes must be final before anything is added.
+    """
 
     axes: Axes
-    _ink: list[Floats] = field(default_factory=list)
+    _obstacles: list[Floats] = field(default_factory=list)
     _names: list[tuple[str, str, int]] = field(default_factory=list)
 
     def add(self, x: ArrayLike, y: ArrayLike, name: str | None = None, colour: str = "") -> None:
-        """A line or a point to keep clear of and, if it has a name, to label."""
-        self._ink.append(self._traced(x, y))
-        if name and len(self._ink[-1]):
-            self._names.append((name, colour, len(self._ink) - 1))
+        """Record a line or a point that labels must avoid. If it has a name, it gets a label too."""
+        self._obstacles.append(self._trace(x, y))
+        if name and len(self._obstacles[-1]):
+            self._names.append((name, colour, len(self._obstacles) - 1))
 
     def line(self, x: ArrayLike, y: ArrayLike, name: str, pen: Pen, width: float = 1.5) -> None:
         """Draw a model's line, and label it."""
         self.axes.plot(x, y, color=pen.colour, linestyle=pen.dashes, linewidth=width, zorder=3)
         self.add(x, y, name, pen.colour)
 
-    def write(self) -> None:
+    def write_labels(self) -> None:
+        """Write every label, those of points first. One that lands far from its mark gets a leader line."""
         boxes = np.empty((0, 4))  # the centre and half size of each name written
-        for name, colour, own in sorted(self._names, key=lambda item: len(self._ink[item[2]]) > 1):
+        for name, colour, own in sorted(self._names, key=lambda item: len(self._obstacles[item[2]]) > 1):
             half = np.array([text_width(name) / 2 + 1.5, 5.5])
             anchor, touch, centre = self._best_spot(own, half, boxes)
             boxes = np.vstack((boxes, [*centre, *half]))
@@ -45,14 +49,15 @@ class Annotator:
             self.axes.text(x, y, name, ha="center", va="center", weight=600, **place)
             if np.hypot(*(touch - anchor)) > _DISTANCES[0] + 1:
                 self.axes.plot(*(np.array([anchor, touch]) / self._size).T, linewidth=0.5, **place)
-                self._ink.append(np.linspace(anchor, touch, 10))
+                self._obstacles.append(np.linspace(anchor, touch, 10))
 
     @property
     def _size(self) -> Floats:
+        """The width and height of the axes, in points."""
         return np.asarray(np.array(self.axes.bbox.size) * 72 / self.axes.figure.dpi)
 
-    def _traced(self, x: ArrayLike, y: ArrayLike) -> Floats:
-        """Dots every four points along the visible part of a line, in points from the axes' corner."""
+    def _trace(self, x: ArrayLike, y: ArrayLike) -> Floats:
+        """Sample the visible part of a line every four points, measured from the corner of the axes."""
         to_axes = self.axes.transData - self.axes.transAxes
         path = to_axes.transform(np.column_stack((np.atleast_1d(x), np.atleast_1d(y)))) * self._size
         along = np.append(0, np.cumsum(np.hypot(*np.diff(path, axis=0).T)))
@@ -61,16 +66,20 @@ class Annotator:
         return np.asarray(dots[((dots > -1) & (dots < self._size + 1)).all(axis=1)])
 
     def _best_spot(self, own: int, half: Floats, boxes: Floats) -> tuple[Floats, Floats, Floats]:
-        """Where the name points to, where its leader ends, and its centre."""
-        line = self._ink[own]
+        """Choose a label's place, and return the point that it names, its leader's end and its centre.
+
+        Candidates lie at several distances and directions from the mark. Each is penalised for leaving the
+        axes, covering a label or a line, and lying far away.
+        """
+        line = self._obstacles[own]
         anchors = line[np.unique(np.linspace(0.1 * len(line), 0.9 * len(line), 13).astype(int))]
-        others = np.vstack([[[-1e3, -1e3]], *(ink for k, ink in enumerate(self._ink) if k != own)])
+        others = np.vstack([[[-1e3, -1e3]], *(ink for k, ink in enumerate(self._obstacles) if k != own)])
         crowding = np.maximum(0, 9 - np.linalg.norm(anchors[:, None] - others, axis=2).min(axis=1))
         a, d, r = np.indices((len(anchors), len(_DIRECTIONS), len(_DISTANCES))).reshape(3, -1)
         unit = _DIRECTIONS / np.linalg.norm(_DIRECTIONS, axis=1, keepdims=True)
         touch = anchors[a] + unit[d] * _DISTANCES[r, None]
         centre = touch + _DIRECTIONS[d] * half
-        ink = np.vstack(self._ink)
+        ink = np.vstack(self._obstacles)
         covered = (np.abs(centre[:, :1] - ink[:, 0]) < half[0] + 1) & (
             np.abs(centre[:, 1:] - ink[:, 1]) < half[1] + 1
         )

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from informe.metrics.stability import Spread
-from informe.report.figures.canvas import Canvas, mark_periods, panels
+from informe.report.figures.canvas import Canvas, panels, set_period_ticks, with_bounds
 from informe.report.figures.style import MUTED, text_width
 from informe.results.audit import Milestone
 from informe.results.data import months_in
@@ -16,6 +16,7 @@ from informe.results.models import ModelResult
 
 
 def spreads(canvas: Canvas, model: ModelResult) -> Figure:
+    """Draw the share of cases in each bin of scores, in the first report and now."""
     assert model.drift is not None
     figure, (axes,) = panels(1, 1.95, top=0.3)
     first, now = np.array(model.drift.shares).T
@@ -26,12 +27,12 @@ def spreads(canvas: Canvas, model: ModelResult) -> Figure:
     axes.set(xticks=[], xlabel=canvas.word("bins"), ylabel=canvas.word("share_of_cases"))
     canvas.percent_ticks(axes.yaxis, 4)
     if bins := model.drift.earlier.origin.scored.spread:
-        _mark_bins(canvas, axes, model, bins)
+        _label_bins(canvas, axes, model, bins)
     return figure
 
 
-def _mark_bins(canvas: Canvas, axes: Axes, model: ModelResult, bins: Spread) -> None:
-    """An edge goes between two bins, and a value under its own. Some are left out if they would collide."""
+def _label_bins(canvas: Canvas, axes: Axes, model: ModelResult, bins: Spread) -> None:
+    """Write each edge between two bins, or each value under its bin. Skip some if they would collide."""
     scores, first = (bins.values, 0.0) if bins.values else (bins.edges, 0.5)
     if not scores:
         return
@@ -43,15 +44,13 @@ def _mark_bins(canvas: Canvas, axes: Axes, model: ModelResult, bins: Spread) -> 
 
 
 def auc_history(canvas: Canvas, model: ModelResult, reports: Sequence[Milestone]) -> Figure:
-    """Along a true time axis, so that a period with no outcomes leaves a gap. All have a period."""
+    """Draw the AUC of each report on a time axis, where a period with no outcomes leaves a gap."""
     figure, (axes,) = panels(1, 1.6, right=0.3, top=0.1, bottom=0.3)
     months, colour = [months_in(each.period or "")[-1] for each in reports], canvas.pen(model).colour
-    value, low, high = np.array([(each.auc.value, each.auc.low, each.auc.high) for each in reports], float).T
+    value, low, high = with_bounds(each.auc for each in reports)
     axes.vlines(months, low, high, color=colour, linewidth=1, alpha=0.45, label=canvas.interval)
-    axes.plot(
-        months, value, color=colour, marker="o", markersize=3 if len(months) <= 60 else 1.5, linestyle=""
-    )
-    mark_periods(axes, months, [(each.period or "").split("/")[-1] for each in reports], 6)
+    axes.plot(months, value, "o", color=colour, markersize=3 if len(months) <= 60 else 1.5)
+    set_period_ticks(axes, months, [(each.period or "").split("/")[-1] for each in reports], 6)
     axes.set(ylabel=canvas.word("of_auc"))
     axes.grid(True, axis="y")
     canvas.number_ticks(axes.yaxis, 4)

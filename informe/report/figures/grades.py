@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from informe.report.figures.canvas import Canvas, Chart, Panel, explain
+from informe.report.figures.canvas import Canvas, Chart, Panel, add_to_legend, with_bounds
 from informe.report.figures.style import INK, MUTED, NARROW, WIDTH, text_width
 from informe.results.models import ModelResult
 
@@ -12,6 +12,7 @@ ROW = 0.2
 
 
 def grade_rates(canvas: Canvas, model: ModelResult) -> Figure:
+    """Draw each grade's forecast and observed rate, beside its share of the cases."""
     grades, colour = model.grades, canvas.pen(model).colour
     labels = canvas.labels([grade.name for grade in grades])
     left = min(NAMES, max(map(text_width, labels)) / 72 + 0.15)
@@ -21,8 +22,7 @@ def grade_rates(canvas: Canvas, model: ModelResult) -> Figure:
     rates = figure.axes_in(figure.panels[0], left, right=0.2, top=0.3, bottom=0.25)
     shares = figure.axes_in(beside, left=0.2, right=0.2, top=0.3, bottom=0.25)
 
-    found = [(grade.observed.value, grade.observed.low, grade.observed.high) for grade in grades]
-    value, low, high = np.array(found, dtype=float).T
+    value, low, high = with_bounds(grade.observed for grade in grades)
     rates.hlines(rows, low, high, color=colour, linewidth=1)
     rates.plot(value, rows, "o", color=colour, markersize=4, label=canvas.word("grade_observed"))
     forecasts = [grade.forecast for grade in grades]
@@ -32,7 +32,7 @@ def grade_rates(canvas: Canvas, model: ModelResult) -> Figure:
     rates.set_yticks(rows[named], labels[named], color=INK)
     rates.set_title(canvas.word("positives"))
 
-    explain(shares, canvas.interval, color=colour, linewidth=1)
+    add_to_legend(shares, canvas.interval, color=colour, linewidth=1)
     shares.barh(rows, [grade.share for grade in grades], height=0.6, color=MUTED)
     shares.set(yticks=[], title=canvas.word("share_of_cases"))
     for axes, ticks in ((rates, 6), (shares, 3)):

@@ -12,8 +12,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 from informe.arrays import Floats
-from informe.metrics.intervals import Estimate
-from informe.report.figures.canvas import Canvas, Chart, Panel, explain, mark_periods
+from informe.report.figures.canvas import Canvas, Chart, Panel, add_to_legend, set_period_ticks, with_bounds
 from informe.report.figures.style import INK, NARROW, REFERENCE, WIDTH
 from informe.results.data import months_in
 from informe.results.groups import Slice
@@ -25,6 +24,7 @@ _MOST_JOINED = 24  # periods: a line through more would hide their intervals
 
 
 def forest(canvas: Canvas, model: ModelResult, groups: Sequence[Slice]) -> Figure:
+    """Draw a forest plot of each group's AUC and error rates, with intervals and the overall values."""
     keys = ("auc", "fnr", "fpr") if model.confusion else ("error_rate",)
     height, each = 0.6 + 0.19 * len(groups), min((WIDTH - _NAMES) / len(keys), NARROW - _NAMES)
     figure = Chart(height, [Panel(_NAMES + k * each, each, height, names=_NAMES) for k in range(len(keys))])
@@ -38,23 +38,23 @@ def forest(canvas: Canvas, model: ModelResult, groups: Sequence[Slice]) -> Figur
             axes.plot(value[chosen], rows[chosen], "o", color=colour, markerfacecolor=fill, markersize=4)
         axes.axvline(_overall(model, key), label=canvas.word("all_cases"), **REFERENCE)
         axes.set(ylim=(len(groups) - 0.5, -0.5), title=canvas.word(f"of_{key}"), yticks=[])
-        _ticks(canvas, axes.xaxis, key, 3)
+        _set_ticks(canvas, axes.xaxis, key, 3)
     first = figure.axes[0]
     first.set_yticks(rows, canvas.labels([group.name for group in groups]), color=INK)
     first.yaxis.set_tick_params(pad=12)  # clear of the panel, so that a phone can show them beside any other
-    explain(first, canvas.at_its_rule(model), color=colour, marker="o", markersize=4, linestyle="")
+    add_to_legend(first, canvas.name_and_rule(model), color=colour, marker="o", markersize=4, linestyle="")
     if small.any():
         hollow = {"marker": "o", "markerfacecolor": "white", "markersize": 4, "linestyle": ""}
-        explain(first, canvas.word("small_group"), color=colour, **hollow)
+        add_to_legend(first, canvas.word("small_group"), color=colour, **hollow)
     return figure
 
 
 def trend(canvas: Canvas, model: ModelResult) -> Figure:
-    """Along a true time axis, so that a period with no cases leaves a gap."""
+    """Draw each indicator by period on a time axis, where a period with no cases leaves a gap."""
     periods, colour = model.periods, canvas.pen(model).colour
     keys = ["prevalence", "auc", "fnr", "fpr"] if model.confusion else ["error_rate"]
     keys += ["cost_per_case"] if periods[0].cost_per_case else []
-    figure = _grid(len(keys), 3 if len(keys) > 4 and len(periods) <= _MOST_JOINED else 2)
+    figure = _panel_grid(len(keys), 3 if len(keys) > 4 and len(periods) <= _MOST_JOINED else 2)
     spans = [months_in(period.name) for period in periods]
     x, length = [span.start for span in spans], len(spans[0])
     for panel, key in zip(figure.panels, keys, strict=True):
@@ -64,18 +64,22 @@ def trend(canvas: Canvas, model: ModelResult) -> Figure:
             axes.vlines(x, low, high, color=colour, linewidth=1, alpha=0.45, label=canvas.interval)
             axes.plot(x, value, color=colour, marker="o", markersize=2.5, linewidth=1)
         else:
-            _band(axes, np.array(x), length, low, high, color=colour, label=canvas.interval)
+            _draw_interval_band(axes, np.array(x), length, low, high, color=colour, label=canvas.interval)
             axes.plot(x, value, "o", color=colour, markersize=2 if len(x) <= 100 else 1, markeredgewidth=0)
-        title = canvas.in_currency("of_cost_per_case") if key == "cost_per_case" else canvas.word(f"of_{key}")
+        title = (
+            canvas.word_with_currency("of_cost_per_case")
+            if key == "cost_per_case"
+            else canvas.word(f"of_{key}")
+        )
         axes.set(title=title, xlim=(x[0] - length / 2, x[-1] + length / 2))
-        mark_periods(axes, x, [period.name for period in periods], 3)
+        set_period_ticks(axes, x, [period.name for period in periods], 3)
         axes.grid(True, axis="y")
-        _ticks(canvas, axes.yaxis, key, 4)
-    explain(axes, canvas.at_its_rule(model), color=colour, marker="o", markersize=2.5, linestyle="")
+        _set_ticks(canvas, axes.yaxis, key, 4)
+    add_to_legend(axes, canvas.name_and_rule(model), color=colour, marker="o", markersize=2.5, linestyle="")
     return figure
 
 
-def _grid(count: int, columns: int) -> Chart:
+def _panel_grid(count: int, columns: int) -> Chart:
     columns = min(count, columns)
     each = min(WIDTH / columns, NARROW)
     margin, places = (WIDTH - columns * each) / 2, [divmod(k, columns) for k in range(count)]
@@ -85,25 +89,25 @@ def _grid(count: int, columns: int) -> Chart:
     )
 
 
-def _band(axes: Axes, x: Floats, length: int, low: Floats, high: Floats, **look: Any) -> None:
-    """Intervals as wide as their periods, all in one shape."""
+def _draw_interval_band(axes: Axes, x: Floats, length: int, low: Floats, high: Floats, **style: Any) -> None:
+    """Shade each interval across the width of its period, all in one shape."""
     known = np.isfinite(low + high)
     left, right, low, high = x[known] - length / 2, x[known] + length / 2, low[known], high[known]
     corners = np.array([(left, low), (left, high), (right, high), (right, low)]).transpose(2, 0, 1)
-    axes.add_patch(PathPatch(Path.make_compound_path_from_polys(corners), linewidth=0, alpha=0.2, **look))
+    axes.add_patch(PathPatch(Path.make_compound_path_from_polys(corners), linewidth=0, alpha=0.2, **style))
 
 
 def _series(parts: Sequence[Slice], key: str) -> Floats:
-    """Rows of values, lower bounds and upper bounds; NaN is not drawn."""
-    found: list[Estimate] = [part.indicators.get(key) or getattr(part, key) for part in parts]
-    return np.array([(each.value, each.low, each.high) for each in found], dtype=float).T
+    """Return an indicator's values, lower bounds and upper bounds across groups or periods."""
+    return with_bounds(part.indicators.get(key) or getattr(part, key) for part in parts)
 
 
 def _overall(model: ModelResult, key: str) -> float:
+    """Return an indicator's value on all the cases."""
     if key == "error_rate":
         return 1 - (model.indicators["accuracy"].value or 0)
     return (model.auc if key == "auc" else model.indicators[key]).value or 0
 
 
-def _ticks(canvas: Canvas, axis: Axis, key: str, most: int) -> None:
+def _set_ticks(canvas: Canvas, axis: Axis, key: str, most: int) -> None:
     (canvas.number_ticks if key in ("auc", "cost_per_case") else canvas.percent_ticks)(axis, most)

@@ -1,4 +1,4 @@
-"""Page one's icon array, drawn for a file."""
+"""A confusion matrix as a heat map, and page one's icon array as a picture of its own."""
 
 import textwrap
 from bisect import bisect_right
@@ -14,14 +14,12 @@ from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 
 from informe.report.figures.canvas import Canvas
-from informe.report.figures.icons import DOTS, ROWS, IconArray
+from informe.report.figures.request import DOTS, ROWS, IconArray
 from informe.report.figures.style import FAINT, INK, MUTED, TEXT_SIZE, WIDTH, text_width
 from informe.report.outline.matrices import Matrix
 from informe.results.models import ModelResult
 
-# MERGED: A confusion matrix as a heat map.
-
-_INCH = 72  # every length here is in points
+_INCH = 72  # the lengths of the heat map are in points
 _LINE = 9.5  # that a name takes
 _LEADER = 9  # between a name and the map
 _TITLE = 16
@@ -32,10 +30,21 @@ _COUNTED_ROW = 15
 _NAME_WIDTH = 125
 _COUNT_SIZE = 7.5
 
+_NOTE_LETTERS = 95  # to a line
+_PITCH = 0.1  # inches from one dot to the next
+# As macros/practice.html draws them.
+_MARKS: dict[str, dict[str, Any]] = {
+    "tp": {"color": "#12395b", "markersize": 5.8},
+    "fn": {"color": "#b3261e", "markersize": 4.2, "markeredgewidth": 1.6, "markerfacecolor": "white"},
+    "fp": {"color": "#e39b18", "markersize": 5.8},
+    "review": {"color": "#4fa3a5", "markersize": 4.5, "marker": "s"},
+    "tn": {"color": "#c9d0d7", "markersize": 3.6},
+}
+
 
 @dataclass(frozen=True)
-class _Scale:
-    """In steps, so that a shade can be read off the legend."""
+class _ColourScale:
+    """The shades of one kind of cell. They go in steps, so that each can be read off the legend."""
 
     word: str
     cuts: tuple[float, ...]  # shares of the row
@@ -45,17 +54,19 @@ class _Scale:
         return self.colours[bisect_right(self.cuts, round(share, 9))]
 
 
-_HITS = _Scale("map_hits", (0.5, 0.75, 0.9), ("#d3e3f2", "#a3c4e3", "#6ba1d1", "#0b5fa5"))
-_ERRORS = _Scale("map_errors", (0.05, 0.1, 0.25), ("#fbdcc0", "#f5b57d", "#e58a3c", "#a84300"))
-_REVIEWS = _Scale("to_review", (0.1, 0.25, 0.5), ("#e3e7eb", "#c2c9d0", "#98a2ad", MUTED))
+_HITS = _ColourScale("map_hits", (0.5, 0.75, 0.9), ("#d3e3f2", "#a3c4e3", "#6ba1d1", "#0b5fa5"))
+_ERRORS = _ColourScale("map_errors", (0.05, 0.1, 0.25), ("#fbdcc0", "#f5b57d", "#e58a3c", "#a84300"))
+_REVIEWS = _ColourScale("to_review", (0.1, 0.25, 0.5), ("#e3e7eb", "#c2c9d0", "#98a2ad", MUTED))
 
 
-def heat_map(canvas: Canvas, _whose: ModelResult, matrix: Matrix) -> Figure:
-    """Where there is no room for every name, those of the commonest confusions are kept."""
+def heat_map(canvas: Canvas, _model: ModelResult, matrix: Matrix) -> Figure:
+    """Draw a confusion matrix as a heat map. With many classes, name those of the commonest confusions."""
     listed, is_counted = matrix.confusions.items, matrix.form == "counted_map"
     reals, answers = [row.label for row in matrix.rows], [column.label for column in matrix.columns]
-    rows = _names(canvas, reals, reals if matrix.names_all else [each.real for each in listed])
-    columns = _names(canvas, answers, answers if matrix.names_all else [each.predicted for each in listed])
+    rows = _axis_names(canvas, reals, reals if matrix.names_all else [each.real for each in listed])
+    columns = _axis_names(
+        canvas, answers, answers if matrix.names_all else [each.predicted for each in listed]
+    )
     if matrix.reviewed:
         columns[len(answers)] = canvas.word("to_review")
 
@@ -74,8 +85,8 @@ def heat_map(canvas: Canvas, _whose: ModelResult, matrix: Matrix) -> Figure:
     _shade(canvas, axes, matrix)
     _name_rows(axes, rows, width / matrix.answers, height / len(reals))
     _name_columns(axes, columns, width / matrix.answers, height / len(reals))
-    _title(axes, canvas.word("real_class"), (0, 0.5), (_TITLE / 2 - left, 0), 90)
-    _title(axes, canvas.word("predicted_class"), (0.5, 1), (0, top - _TITLE / 2), 0)
+    _axis_title(axes, canvas.word("real_class"), (0, 0.5), (_TITLE / 2 - left, 0), 90)
+    _axis_title(axes, canvas.word("predicted_class"), (0.5, 1), (0, top - _TITLE / 2), 0)
     if not matrix.names_all:
         places = [(answers.index(each.predicted), reals.index(each.real)) for each in listed]
         axes.plot(*zip(*places, strict=True), "o", color=INK, fillstyle="none", mew=0.6, clip_on=False)
@@ -84,18 +95,18 @@ def heat_map(canvas: Canvas, _whose: ModelResult, matrix: Matrix) -> Figure:
     return figure
 
 
-def _names(canvas: Canvas, labels: Sequence[str], wanted: Collection[str]) -> dict[int, str]:
-    """By their place. The first and the last show how the classes run."""
+def _axis_names(canvas: Canvas, labels: Sequence[str], wanted: Collection[str]) -> dict[int, str]:
+    """Shorten the wanted labels, and the first and the last, and return them by position."""
     kept = {k: label for k, label in enumerate(labels) if label in wanted or k in (0, len(labels) - 1)}
     for letters in range(40, 4, -2):
-        found = {k: canvas.names.label(label, letters) for k, label in kept.items()}
-        if max(map(text_width, found.values())) <= _NAME_WIDTH:
+        shortened = {k: canvas.names.label(label, letters) for k, label in kept.items()}
+        if max(map(text_width, shortened.values())) <= _NAME_WIDTH:
             break
-    return found
+    return shortened
 
 
 def _shade(canvas: Canvas, axes: Axes, matrix: Matrix) -> None:
-    """One path for each colour, since a patch for each cell would weigh megabytes."""
+    """Colour the cells, with one path for each colour: a patch for each cell would weigh megabytes."""
     squares, square = defaultdict(list), Path.unit_rectangle()
     for y, row in enumerate(matrix.rows):
         cells = [(cell.cases, _HITS if cell.is_hit else _ERRORS) for cell in row.cells]
@@ -118,20 +129,20 @@ def _shade(canvas: Canvas, axes: Axes, matrix: Matrix) -> None:
 
 def _name_rows(axes: Axes, names: dict[int, str], across: float, down: float) -> None:
     edge = -0.5 - _LEADER / across
-    for (k, name), y in zip(names.items(), _apart(list(names), _LINE / down), strict=True):
+    for (k, name), y in zip(names.items(), _spread_apart(list(names), _LINE / down), strict=True):
         axes.text(edge, y, name, ha="right", va="center_baseline")
         axes.plot((edge + 2 / across, -0.5), (y, k), color=MUTED, linewidth=0.4, clip_on=False)
 
 
 def _name_columns(axes: Axes, names: dict[int, str], across: float, down: float) -> None:
     edge = -0.5 - _LEADER / down
-    for (k, name), x in zip(names.items(), _apart(list(names), _LINE / across), strict=True):
+    for (k, name), x in zip(names.items(), _spread_apart(list(names), _LINE / across), strict=True):
         axes.text(x, edge, name, rotation=90, rotation_mode="anchor", ha="left", va="center_baseline")
         axes.plot((x, k), (edge + 2 / down, -0.5), color=MUTED, linewidth=0.4, clip_on=False)
 
 
-def _apart(places: Sequence[int], gap: float) -> list[float]:
-    """The nearest places that are `gap` apart, between the first and the last."""
+def _spread_apart(places: Sequence[int], gap: float) -> list[float]:
+    """Move sorted positions as little as possible to leave `gap` between them, from 0 to the last one."""
     from scipy.optimize import isotonic_regression  # slow to import
 
     steps = gap * np.arange(len(places))
@@ -139,12 +150,14 @@ def _apart(places: Sequence[int], gap: float) -> list[float]:
     return list(starts.clip(0, places[-1] - steps[-1]) + steps)
 
 
-def _title(axes: Axes, text: str, side: tuple[float, float], away: tuple[float, float], turn: int) -> None:
-    title = axes.annotate(text, side, away, "axes fraction", "offset points")
-    title.set(rotation=turn, weight=600, ha="center", va="center")
+def _axis_title(
+    axes: Axes, text: str, side: tuple[float, float], offset: tuple[float, float], rotation: int
+) -> None:
+    title = axes.annotate(text, side, offset, "axes fraction", "offset points")
+    title.set(rotation=rotation, weight=600, ha="center", va="center")
 
 
-def _legend(canvas: Canvas, axes: Axes, scales: Sequence[_Scale]) -> None:
+def _legend(canvas: Canvas, axes: Axes, scales: Sequence[_ColourScale]) -> None:
     entries = []
     for scale in scales:
         cuts = [canvas.formatter.share(cut) for cut in scale.cuts]
@@ -158,26 +171,14 @@ def _legend(canvas: Canvas, axes: Axes, scales: Sequence[_Scale]) -> None:
         text.set(size=TEXT_SIZE - 0.5, weight=400 if entry.get_visible() else 600)
 
 
-_NOTE_LETTERS = 95  # to a line
-_PITCH = 0.1  # inches from one dot to the next
-# As macros/practice.html draws them.
-_MARKS: dict[str, dict[str, Any]] = {
-    "tp": {"color": "#12395b", "markersize": 5.8},
-    "fn": {"color": "#b3261e", "markersize": 4.2, "markeredgewidth": 1.6, "markerfacecolor": "white"},
-    "fp": {"color": "#e39b18", "markersize": 5.8},
-    "review": {"color": "#4fa3a5", "markersize": 4.5, "marker": "s"},
-    "tn": {"color": "#c9d0d7", "markersize": 3.6},
-}
-
-
 def dots(canvas: Canvas, array: IconArray, key: Mapping[str, str], note: str) -> Figure:
-    """The page has the same dots as paths, and their key as text."""
+    """Draw the icon array with its legend and note. The page draws its own, in macros/practice.html."""
     columns = DOTS // ROWS
     figure = Figure((columns * _PITCH, ROWS * _PITCH))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(-0.5, columns - 0.5), ylim=(ROWS - 0.5, -0.5))
     axes.set_axis_off()
     for cell, places in array.places.items():
-        look: dict[str, Any] = {"marker": "o", "markeredgewidth": 0, "linestyle": ""} | _MARKS[cell]
-        axes.plot(*np.divmod(np.array(places), ROWS), label=key.get(cell), **look)
+        style: dict[str, Any] = {"marker": "o", "markeredgewidth": 0, "linestyle": ""} | _MARKS[cell]
+        axes.plot(*np.divmod(np.array(places), ROWS), label=key.get(cell), **style)
     axes.text(0, -0.03, textwrap.fill(note, _NOTE_LETTERS), transform=axes.transAxes, va="top", color=MUTED)
     return figure

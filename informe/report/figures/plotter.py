@@ -1,100 +1,89 @@
-"""Where a page's figures are drawn: here or, for a command, on a second core.
+"""Where a page's figures are drawn: in this process or, for a command, in a worker on a second core.
 
-That process imports matplotlib while this one reads the data, and draws while this one words the page.
+The worker imports matplotlib while this process reads the data, and draws while this one words the page.
+Whatever it fails to draw is drawn here, so a real fault is reported as it would be without a worker.
 """
 
-import gc
+import multiprocessing
 import os
-import pickle
-import subprocess
+import shutil
+import signal
 import sys
+import tempfile
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import IO, TYPE_CHECKING
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from informe.report.figures.request import Request
+    from informe.report.figures.request import FigureRequest
 
-
-class Plotter:
-    def __init__(self) -> None:
-        self._orders: list[Request] = []
-
-    def order(self, request: "Request") -> None:
-        self._orders.append(request)
-
-    def collect(self) -> dict[str, str]:
-        """The markup of each order, by its id."""
-        if not self._orders:
-            return {}
-        from informe.report.figures.drawings import for_the_page
-
-        return {request.id: for_the_page(request) for request in self._orders}
-
-
-class _Remote(Plotter):
-    """If the other process fails, this one draws, and so reports any real fault."""
-
-    def __init__(self, orders: IO[bytes], drawings: IO[bytes]) -> None:
-        super().__init__()
-        self._pipe, self._drawings = orders, drawings
-        self._pickler = pickle.Pickler(orders)  # one for all, which then sends the results only once
-
-    def order(self, request: "Request") -> None:
-        super().order(request)
-        self._send(request)
-
-    def collect(self) -> dict[str, str]:
-        if self._orders:
-            self._send(None)
-            with suppress(EOFError, pickle.UnpicklingError):
-                return dict(pickle.load(self._drawings))
-        return super().collect()
-
-    def _send(self, request: "Request | None") -> None:
-        with suppress(OSError):
-            self._pickler.dump(request)
-            self._pipe.flush()
-
-
-_waiting: list[Plotter] = []
-
-
-def take() -> Plotter:
-    return _waiting.pop() if _waiting else Plotter()
+# Forking starts at once and needs no helper process, but only Linux supports it well.
+_START_METHOD = "fork" if sys.platform == "linux" else "spawn"
+_WORKER: ContextVar[Executor | None] = ContextVar("worker", default=None)
 
 
 @contextmanager
 def on_a_second_core() -> Iterator[None]:
-    """For the next page. With one core, or with matplotlib loaded already, there is nothing to gain."""
-    if (os.cpu_count() or 1) < 2 or "matplotlib" in sys.modules:
+    """Draw the figures of the pages made inside the block in a worker process, which ends with the block.
+
+    There is no worker on a single core, nor once NumPy is loaded: its threads would make forking unsafe.
+    """
+    with ExitStack() as cleanup:
+        if (os.cpu_count() or 1) > 1 and "numpy" not in sys.modules:
+            with suppress(OSError, NotImplementedError):  # no temporary folder, semaphore or process to spare
+                folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="informe-"))
+                os.environ["PYTHONSAFEPATH"] = "1"  # or a spawned worker would import from the working folder
+                context = multiprocessing.get_context(_START_METHOD)
+                worker = ProcessPoolExecutor(1, context, _set_up_worker, (folder,))
+                cleanup.callback(worker.shutdown, cancel_futures=True)
+                worker.submit(_warm_up)
+                cleanup.callback(_WORKER.reset, _WORKER.set(worker))
         yield
-        return
-    # It imports from where this one does, and so not from the working folder.
-    command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
-    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    with subprocess.Popen(command, env=env, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as process:
-        assert process.stdin is not None
-        assert process.stdout is not None
-        _waiting.append(_Remote(process.stdin, process.stdout))
-        try:
-            yield
-        finally:
-            _waiting.clear()
-            process.kill()
-            with suppress(OSError):  # an order may be left unsent
-                process.stdin.close()
 
 
-def _serve() -> None:
-    gc.disable()
-    from informe.report.figures.drawings import for_the_page, warm_up
+def start_drawing(request: "FigureRequest") -> Future[str] | None:
+    """Send a figure to the worker, and return its future markup. Return None if no worker is running."""
+    worker = _WORKER.get()
+    try:
+        return worker.submit(_draw, request) if worker else None
+    except BrokenExecutor:
+        return None
+
+
+def finish_drawing(request: "FigureRequest", started: Future[str] | None) -> str:
+    """Return a figure's markup: the worker's if it succeeded, or else drawn in this process."""
+    return started.result() if started and not started.exception() else _draw(request)
+
+
+def _draw(request: "FigureRequest") -> str:
+    from informe.report.figures.drawings import page_markup
+
+    return page_markup(request)
+
+
+def _warm_up() -> None:
+    from informe.report.figures.drawings import warm_up
 
     warm_up()
-    orders = iter(pickle.Unpickler(sys.stdin.buffer).load, None)
-    pickle.dump({request.id: for_the_page(request) for request in orders}, sys.stdout.buffer)
-    sys.stdout.flush()
 
 
-if __name__ == "__main__":
-    _serve()
+def _set_up_worker(folder: str) -> None:
+    """Silence the worker, and leave it to the parent to stop it and to delete its temporary files."""
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):  # they may be sent to the whole process group
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.SIG_IGN)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    tempfile.tempdir = folder  # matplotlib makes a folder there when it cannot write to its own
+    threading.Thread(target=_exit_if_orphaned, args=(folder,), daemon=True).start()
+
+
+def _exit_if_orphaned(folder: str) -> None:
+    """Clean up and end the worker if its parent is killed, since it would wait for work forever."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    shutil.rmtree(folder, ignore_errors=True)
+    os._exit(1)

@@ -8,85 +8,68 @@ from matplotlib.figure import Figure
 
 from informe.metrics.confusion import Confusion
 from informe.report.figures.annotation import Annotator
-from informe.report.figures.canvas import Canvas, explain, panels, point, rates
+from informe.report.figures.canvas import Canvas, add_to_legend, panels, roc_coordinates, roc_point
 from informe.report.figures.style import INK, MUTED, REFERENCE
 from informe.results.models import ModelResult
 
 
 def roc_curves(canvas: Canvas, banded: ModelResult) -> Figure:
-    """The same curves against 1 − specificity and against specificity."""
+    """Draw the ROC curves against 1 − specificity and against specificity, with one model's band."""
     figure, both = panels(2, 3.1)
     for axes, mirrored in zip(both, (False, True), strict=True):
-        annotator = _square(canvas, axes, "specificity" if mirrored else "fpr", mirrored)
+        annotator = _set_up_roc_axes(canvas, axes, "specificity" if mirrored else "fpr", mirrored)
         if banded.ranking:
             lower, upper = banded.ranking.roc_band
             x, y = np.array([(0, 0), *lower, (1, 1), *reversed(upper)]).T
             label = canvas.word("band", name=canvas.name(banded), interval=canvas.interval)
-            axes.fill(
-                1 - x if mirrored else x,
-                y,
-                label=label,
-                color=canvas.pen(banded).colour,
-                alpha=0.13,
-                linewidth=0,
-            )
+            colour = canvas.pen(banded).colour
+            axes.fill(1 - x if mirrored else x, y, label=label, color=colour, alpha=0.13, linewidth=0)
         for model in canvas.results.models:
             if model.kind == "label" or model.confusion is None:
                 continue
-            pen, (x, y), (shown_x, shown_y) = (
-                canvas.pen(model),
-                rates(model.curve),
-                _marked(model, model.confusion),
-            )
+            pen, (x, y) = canvas.pen(model), roc_coordinates(model.curve)
+            shown_x, shown_y = _operating_point(model, model.confusion)
             if mirrored:
                 x, shown_x = 1 - x, 1 - shown_x
             axes.plot(shown_x, shown_y, pen.marker, color=pen.colour, markeredgecolor="white", zorder=4)
             annotator.line(x, y, canvas.name(model), pen)
-            _explain_mark(canvas, axes, model)
-        annotator.write()
+            _add_point_to_legend(canvas, axes, model)
+        annotator.write_labels()
     return figure
 
 
 def roc_space(canvas: Canvas) -> Figure:
-    """Good models crowd into one corner, which is then drawn again, larger."""
-    x, y = rates(canvas.results.hull)
+    """Draw the models and their convex hull. If they crowd into the best corner, also draw it enlarged."""
+    x, y = roc_coordinates(canvas.results.hull)
     reach = float(np.maximum(x, 1 - y).min())  # from the perfect point to the hull
     zoom = min(0.5, math.ceil(40 * reach) / 10) if 0 < reach < 0.2 else None
     figure, row = panels(2, 3.2, top=0.25) if zoom else panels(1, 3.6, top=0.25, widest=3.72)
     for axes, side in zip(row, (1.0, zoom or 1.0), strict=False):
-        annotator = _square(canvas, axes, "fpr", side=side)
+        annotator = _set_up_roc_axes(canvas, axes, "fpr", side=side)
         axes.fill(x, y, color=MUTED, alpha=0.08, linewidth=0)
         axes.plot(x, y, color=INK, linewidth=0.9, zorder=2)
         annotator.add(x, y, canvas.word("hull") if len(x) > 2 and axes is row[0] else None, INK)
         axes.plot(0, 1, "*", color=INK, markersize=9, zorder=4, clip_on=False)
-        axes.text(
-            0, 1.02, canvas.word("perfect" if side == 1 else "zoom"), va="bottom", transform=axes.transAxes
-        )
+        heading = canvas.word("perfect" if side == 1 else "zoom")
+        axes.text(0, 1.02, heading, va="bottom", transform=axes.transAxes)
         if line := canvas.results.equal_cost:
-            (x0, y0), ends = point(line.through), np.array([-0.02, 1.02])
+            (x0, y0), ends = roc_point(line.through), np.array([-0.02, 1.02])
             across = np.clip(x0 + (ends - y0) / line.slope, *ends)
-            axes.plot(
-                across, y0 + line.slope * (across - x0), color=INK, linewidth=1.1, linestyle=(0, (1, 2))
-            )
-            annotator.add(
-                across,
-                y0 + line.slope * (across - x0),
-                canvas.word("equal_cost") if axes is row[-1] else None,
-                INK,
-            )
+            up = y0 + line.slope * (across - x0)
+            axes.plot(across, up, color=INK, linewidth=1.1, linestyle=(0, (1, 2)))
+            annotator.add(across, up, canvas.word("equal_cost") if axes is row[-1] else None, INK)
         for model in canvas.results.models:
-            _place_model(canvas, axes, annotator, model)
-        annotator.write()
+            _draw_model(canvas, axes, annotator, model)
+        annotator.write_labels()
     return figure
 
 
-def _square(canvas: Canvas, axes: Axes, across: str, mirrored: bool = False, side: float = 1) -> Annotator:
-    axes.set(
-        xlim=(-0.02 * side, 1.02 * side),
-        ylim=(1 - 1.02 * side, 1 + 0.02 * side),
-        xlabel=canvas.word(across),
-        ylabel=canvas.word("sensitivity"),
-    )
+def _set_up_roc_axes(
+    canvas: Canvas, axes: Axes, across: str, mirrored: bool = False, side: float = 1
+) -> Annotator:
+    """Set up the top left `side` of the ROC square, with its diagonal. Return its annotator."""
+    axes.set(xlim=(-0.02 * side, 1.02 * side), ylim=(1 - 1.02 * side, 1 + 0.02 * side))
+    axes.set(xlabel=canvas.word(across), ylabel=canvas.word("sensitivity"))
     axes.grid(True)
     canvas.percent_ticks(axes.xaxis, 6)
     canvas.percent_ticks(axes.yaxis, 6)
@@ -97,40 +80,41 @@ def _square(canvas: Canvas, axes: Axes, across: str, mirrored: bool = False, sid
     return annotator
 
 
-def _marked(model: ModelResult, shown: Confusion) -> tuple[float, float]:
-    """A rule of more than one threshold is off the model's curve, so the cheapest point stands for it."""
+def _operating_point(model: ModelResult, shown: Confusion) -> tuple[float, float]:
+    """Return the point to mark. A rule of several thresholds is off the curve, so take the cheapest one."""
     if model.compound_rule is None or not model.curve.cost_per_case:
-        return point(shown)
-    x, y = rates(model.curve)
+        return roc_point(shown)
+    x, y = roc_coordinates(model.curve)
     cheapest = np.argmin(model.curve.cost_per_case)
-    return point(model.optimum.confusion) if model.optimum else (x[cheapest], y[cheapest])
+    return roc_point(model.optimum.confusion) if model.optimum else (x[cheapest], y[cheapest])
 
 
-def _explain_mark(canvas: Canvas, axes: Axes, model: ModelResult) -> None:
-    """Where `_marked` is."""
+def _add_point_to_legend(canvas: Canvas, axes: Axes, model: ModelResult) -> None:
+    """Say in the legend which threshold the model's marked point stands for."""
     pen, name = canvas.pen(model), canvas.name(model)
     if model.compound_rule is not None and model.curve.cost_per_case:
         label = canvas.word("at_best_threshold", name=name)
     else:
-        label = canvas.at_its_rule(model)
-    explain(axes, label, color=pen.colour, marker=pen.marker, linestyle="")
+        label = canvas.name_and_rule(model)
+    add_to_legend(axes, label, color=pen.colour, marker=pen.marker, linestyle="")
 
 
-def _place_model(canvas: Canvas, axes: Axes, annotator: Annotator, model: ModelResult) -> None:
+def _draw_model(canvas: Canvas, axes: Axes, annotator: Annotator, model: ModelResult) -> None:
+    """Draw a model's point, its curve or its distance to the diagonal, and its inverse if it has one."""
     if model.confusion is None:
         return
-    pen, shown = canvas.pen(model), _marked(model, model.confusion)
+    pen, shown = canvas.pen(model), _operating_point(model, model.confusion)
     readings = [(model.curve, shown, model.distance_to_diagonal, False)]
     if inverse := model.inverse:
         readings.append((inverse.curve, (1 - shown[0], 1 - shown[1]), inverse.distance_to_diagonal, True))
         arrow = {"arrowstyle": "-|>", "color": pen.colour, "linewidth": 0.7, "shrinkA": 5, "shrinkB": 5}
         axes.annotate("", readings[1][1], shown, arrowprops=arrow)
-        explain(axes, canvas.word("inverse"), marker="o", markerfacecolor="white", linestyle="")
+        add_to_legend(axes, canvas.word("inverse"), marker="o", markerfacecolor="white", linestyle="")
         annotator.add((shown[0], 1 - shown[0]), (shown[1], 1 - shown[1]))
     if model.kind == "label":
-        explain(axes, canvas.word("distance"), linewidth=1, linestyle=(0, (1, 1.5)))
+        add_to_legend(axes, canvas.word("distance"), linewidth=1, linestyle=(0, (1, 1.5)))
     else:
-        _explain_mark(canvas, axes, model)
+        _add_point_to_legend(canvas, axes, model)
     for curve, (x, y), distance, inverted in readings:
         name = canvas.name(model, inverted)
         fill = "white" if inverted else pen.colour
@@ -141,4 +125,4 @@ def _place_model(canvas: Canvas, axes: Axes, annotator: Annotator, model: ModelR
             annotator.add((x, foot), (y, foot))
             annotator.add(x, y, f"{name} ({canvas.formatter.decimal(distance, 2)})", pen.colour)
         else:
-            annotator.line(*rates(curve), name, pen, width=1)
+            annotator.line(*roc_coordinates(curve), name, pen, width=1)

@@ -11,19 +11,19 @@ from matplotlib.patches import Rectangle
 from informe.arrays import Flags, Floats
 from informe.metrics.confusion import Confusion
 from informe.metrics.histogram import Histogram
-from informe.report.figures.canvas import Canvas, Chart, Panel, explain
+from informe.report.figures.canvas import Canvas, Chart, Panel, add_to_legend
 from informe.report.figures.style import INK, MUTED, NARROW
 from informe.results.models import ModelResult
 from informe.results.recommendation import RuleResult
 from informe.wording.terms import terms
 
-HITS = 0.3  # the opacity of right answers; errors are solid
-REVIEWED: dict[str, Any] = {"color": MUTED, "alpha": 0.55}
+_HIT_OPACITY = 0.3  # errors are solid
+_REVIEWED: dict[str, Any] = {"color": MUTED, "alpha": 0.55}
 
 
 @dataclass(frozen=True)
-class _Half:
-    """One true class: the positives rise from the axis, and the negatives hang from it."""
+class _ClassBars:
+    """The bars of one true class. The positives' rise from the axis, and the negatives' hang from it."""
 
     name: str
     cases: Floats  # in each bar; the next two are parts of them
@@ -32,7 +32,8 @@ class _Half:
     sign: int
 
 
-def score_histogram(canvas: Canvas, model: ModelResult, bars: Histogram, m: Confusion) -> Figure:
+def score_histogram(canvas: Canvas, model: ModelResult, bars: Histogram, confusion: Confusion) -> Figure:
+    """Draw a mirrored histogram of each class's scores, with the thresholds and the errors marked."""
     room = 0.2 if model.reviewed_scores else 0  # for the name of a second cut
     height = 2.0 + 2 * room
     figure = Chart(height, [Panel(0.2, NARROW, height), Panel(0.2 + NARROW, 1.6, height)])
@@ -45,21 +46,17 @@ def score_histogram(canvas: Canvas, model: ModelResult, bars: Histogram, m: Conf
     axes.set(xlim=(edges[0] - margin, edges[-1] + margin), ylim=(-1.1, 1.1))
     axes.set_xlabel(canvas.word("measurement", unit=model.unit) if model.unit else canvas.word(model.kind))
     ticks = {0.0: ""}
-    for half in _halves(model, bars, m):
+    for half in _bars_by_class(model, bars, confusion):
         # Each class has its own scale: one tall bar of negatives would flatten all the positives.
         tallest = float(half.cases.max())
-        cases, errors, reviewed = (
-            half.sign * each / tallest for each in (half.cases, half.errors, half.reviewed)
-        )
+        cases, errors, reviewed = half.sign * np.array([half.cases, half.errors, half.reviewed]) / tallest
         _draw_bars(axes, edges, np.zeros_like(errors), errors, color=colour)
-        _draw_bars(axes, edges, errors + reviewed, cases, color=colour, alpha=HITS)
+        _draw_bars(axes, edges, errors + reviewed, cases, color=colour, alpha=_HIT_OPACITY)
         if reviewed.any():
-            _draw_bars(axes, edges, errors, errors + reviewed, **REVIEWED)
+            _draw_bars(axes, edges, errors, errors + reviewed, **_REVIEWED)
         ticks[half.sign] = canvas.formatter.percent(tallest / half.cases.sum(), 0)
-        name = canvas.word(half.name)
-        axes.text(
-            -0.16, 0.5 + half.sign / 4, name, transform=axes.transAxes, rotation=90, va="center", weight=600
-        )
+        name, middle = canvas.word(half.name), 0.5 + half.sign / 4
+        axes.text(-0.16, middle, name, transform=axes.transAxes, rotation=90, va="center", weight=600)
     axes.axhline(0, color=MUTED, linewidth=0.6)
     canvas.score_ticks(axes.xaxis, model, 10)
     if bars.discrete and len(edges) <= 13 and model.name not in canvas.names.levels:
@@ -67,43 +64,48 @@ def score_histogram(canvas: Canvas, model: ModelResult, bars: Histogram, m: Conf
     axes.set_yticks(list(ticks), list(ticks.values()))
     _mark_cuts(canvas, axes, model, bars, edges)
     assert model.shown is not None
-    _draw_key(canvas, figure.axes_in(figure.panels[1], 0.05, 0, 0.22 + room, 0.38), colour, model.shown)
-    explain(axes, canvas.word("class_heights"), linestyle="")
+    _draw_legend(canvas, figure.axes_in(figure.panels[1], 0.05, 0, 0.22 + room, 0.38), colour, model.shown)
+    add_to_legend(axes, canvas.word("class_heights"), linestyle="")
     if bars.clipped:
-        explain(axes, canvas.word("clipped"), linestyle="")
+        add_to_legend(axes, canvas.word("clipped"), linestyle="")
     return figure
 
 
-def _halves(model: ModelResult, bars: Histogram, m: Confusion) -> tuple[_Half, _Half]:
+def _bars_by_class(
+    model: ModelResult, bars: Histogram, confusion: Confusion
+) -> tuple[_ClassBars, _ClassBars]:
     cases = np.array([bars.positives, bars.negatives], dtype=float)
-    flagged, reviewed = cases * _flagged_bars(bars, model, m), np.zeros_like(cases)
+    flagged, reviewed = cases * _flagged_bars(bars, model, confusion), np.zeros_like(cases)
     if part := model.flagged_scores:
         flagged = np.array([part.positives, part.negatives], dtype=float)
     if part := model.reviewed_scores:
         reviewed = np.array([part.positives, part.negatives], dtype=float)
     return (
-        _Half("positives", cases[0], cases[0] - flagged[0] - reviewed[0], reviewed[0], 1),
-        _Half("negatives", cases[1], flagged[1], reviewed[1], -1),
+        _ClassBars("positives", cases[0], cases[0] - flagged[0] - reviewed[0], reviewed[0], 1),
+        _ClassBars("negatives", cases[1], flagged[1], reviewed[1], -1),
     )
 
 
-def _flagged_bars(bars: Histogram, model: ModelResult, m: Confusion) -> Flags:
-    """From the counts rather than the threshold, so that the shading agrees with the matrix."""
+def _flagged_bars(bars: Histogram, model: ModelResult, confusion: Confusion) -> Flags:
+    """Tell which bars are flagged. Go by counts, not the threshold, so that they agree with the matrix."""
     step = 1 if model.lower_is_positive else -1
     cases = (np.array(bars.positives) + np.array(bars.negatives))[::step]
-    return np.asarray((np.cumsum(cases) <= m.flagged + 1e-9 * min(m.n, 1))[::step] & (m.flagged > 0))
+    return np.asarray(
+        (np.cumsum(cases) <= confusion.flagged + 1e-9 * min(confusion.n, 1))[::step] & (confusion.flagged > 0)
+    )
 
 
-def _draw_bars(axes: Axes, edges: Floats, floors: Floats, tops: Floats, **look: Any) -> None:
-    """All the bars as one shape, which is many times lighter than a patch for each."""
+def _draw_bars(axes: Axes, edges: Floats, floors: Floats, tops: Floats, **style: Any) -> None:
+    """Draw all the bars as one shape, which is many times lighter than a patch for each."""
     gap = 0.04 * np.diff(edges)
     left, right, axis = edges[:-1] + gap, edges[1:] - gap, np.zeros_like(tops)
     x = np.column_stack((left, left, left, right, right, left, left))
     y = np.column_stack((axis, floors, tops, tops, floors, floors, axis))
-    axes.fill(x.ravel(), y.ravel(), linewidth=0, **look)
+    axes.fill(x.ravel(), y.ravel(), linewidth=0, **style)
 
 
 def _mark_cuts(canvas: Canvas, axes: Axes, model: ModelResult, bars: Histogram, edges: Floats) -> None:
+    """Draw and label a line at the threshold, and at the review threshold if there is one."""
     review = model.shown.review if model.shown and model.shown.reviews else None
     cuts = {"cut": model.threshold, "review_cut": review.threshold if review else None}
     for word, threshold in cuts.items():
@@ -127,16 +129,16 @@ def _mark_cuts(canvas: Canvas, axes: Axes, model: ModelResult, bars: Histogram, 
         )
 
 
-def _draw_key(canvas: Canvas, axes: Axes, colour: str, rule: RuleResult) -> None:
-    """Beside the plot, where no cut line or bar can run through it."""
+def _draw_legend(canvas: Canvas, axes: Axes, colour: str, rule: RuleResult) -> None:
+    """Draw each outcome's colour and count beside the plot, where no line or bar can cross them."""
     entries: list[tuple[str, float, dict[str, Any]]] = [
         (terms()["cells"][cell]["name"], getattr(rule.confusion, cell), {"color": colour, "alpha": alpha})
-        for cell, alpha in (("tp", HITS), ("fn", 1), ("fp", 1), ("tn", HITS))
+        for cell, alpha in (("tp", _HIT_OPACITY), ("fn", 1), ("fp", 1), ("tn", _HIT_OPACITY))
     ]
     if rule.review and rule.reviews:
-        entries.insert(2, (canvas.word("to_review"), rule.review.n, REVIEWED))
+        entries.insert(2, (canvas.word("to_review"), rule.review.n, _REVIEWED))
     axes.set_axis_off()
-    for (name, cases, look), height in zip(entries, np.linspace(0.9, 0.1, len(entries)), strict=True):
-        axes.add_patch(Rectangle((0, height - 0.033), 0.06, 0.066, linewidth=0, **look))
-        weight = 600 if look.get("alpha") == 1 else 400
+    for (name, cases, style), height in zip(entries, np.linspace(0.9, 0.1, len(entries)), strict=True):
+        axes.add_patch(Rectangle((0, height - 0.033), 0.06, 0.066, linewidth=0, **style))
+        weight = 600 if style.get("alpha") == 1 else 400
         axes.text(0.1, height, f"{name}\n{canvas.formatter.count(cases)}", va="center", weight=weight)

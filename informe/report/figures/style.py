@@ -21,11 +21,8 @@ NARROW = 4.7  # inches: the widest panel whose text can be read on a phone
 TEXT_SIZE = 8.5
 SPARE_FAMILY = "informe spare"  # DejaVu Sans, which comes with matplotlib and has more scripts
 
-REFERENCE: dict[str, Any] = {
-    "color": MUTED,
-    "linewidth": 0.7,
-    "linestyle": (0, (3, 3)),
-}  # chance, or no model
+# The line of chance, or of using no model.
+REFERENCE: dict[str, Any] = {"color": MUTED, "linewidth": 0.7, "linestyle": (0, (3, 3))}
 
 RC: dict[Any, Any] = {
     "font.family": FAMILY,
@@ -57,15 +54,14 @@ RC: dict[Any, Any] = {
 
 @lru_cache(maxsize=1024)
 def text_width(text: str) -> float:
-    """In points, at the weight of a name."""
-    return float(
-        text_to_path.get_text_width_height_descent(text, FontProperties(size=TEXT_SIZE, weight=600), False)[0]
-    )
+    """Measure a text in points, at the size and weight of a name."""
+    font = FontProperties(size=TEXT_SIZE, weight=600)
+    return float(text_to_path.get_text_width_height_descent(text, font, False)[0])
 
 
 @contextmanager
 def house_style() -> Iterator[None]:
-    """Figures are drawn and saved inside it."""
+    """Apply the report's typeface and style to the figures that are drawn and saved inside the block."""
     _register_typeface()
     with matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()  # the caller's own style must not reach the report

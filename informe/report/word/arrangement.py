@@ -11,18 +11,18 @@ from bs4 import BeautifulSoup, Tag
 from bs4.element import AttributeValueList
 
 from informe.report.word.markup import classes, share_of_width
-from informe.report.word.pictures import bar
+from informe.report.word.pictures import bar_image
 
 _NOT_PRINTED = "script, style, template, [hidden], [aria-hidden=true], .interactive"
 _TERM_WIDTH = "26%"
 _DOTS_WIDTH = "70%"
 
 
-def arrange(page: BeautifulSoup, own_words: BeautifulSoup, accent: str) -> None:
-    """`own_words` are those of templates/word/copy.html."""
+def arrange(page: BeautifulSoup, additions: BeautifulSoup, accent: str) -> None:
+    """Rewrite the page in place into what Word can show, with the `additions` of word/copy.html."""
     for tag in page.select(f"body :is({_NOT_PRINTED})"):
         tag.extract()
-    _add_own_words(page, own_words)
+    _insert_additions(page, additions)
     _restyle_text(page)
     for filled in page.select(".bar > div > div"):
         _draw_bar(page, filled, accent)
@@ -30,22 +30,23 @@ def arrange(page: BeautifulSoup, own_words: BeautifulSoup, accent: str) -> None:
         for table in wrapper.select("table"):
             _add_classes(table, *classes(wrapper))
     for terms in page.select("dl"):
-        _tabulate_terms(page, terms)
+        _terms_to_table(page, terms)
     for tile in page.select(".tiles > div"):
-        _stack(tile)
+        _restyle_tile(tile)
     for box in page.select("div.verdict, div.ruling"):
-        _tabulate(page, box, [_wrapped(page, box, "boxed")])
+        _to_one_row_table(page, box, [_wrap_contents(page, box, "boxed")])
     for row in page.select(".tiles, .icons, .signatures"):
-        _tabulate(page, row, row.find_all(recursive=False))
+        _to_one_row_table(page, row, row.find_all(recursive=False))
 
 
-def _add_own_words(page: BeautifulSoup, own_words: BeautifulSoup) -> None:
-    for notice in own_words.select("#notice"):
+def _insert_additions(page: BeautifulSoup, additions: BeautifulSoup) -> None:
+    """Insert the notice that this is a copy, and number the captions of tables and figures."""
+    for notice in additions.select("#notice"):
         for header in page.select("body > header", limit=1):
             header.append(notice)
         if notice.find_parent("header") is None and page.body:
             page.body.insert(0, notice)
-    for label in own_words.select("#caption, #figcaption"):
+    for label in additions.select("#caption, #figcaption"):
         for number, caption in enumerate(page.select(str(label["id"])), 1):
             numbered = copy.copy(label)
             for field in numbered.select("[data-field]"):
@@ -54,6 +55,7 @@ def _add_own_words(page: BeautifulSoup, own_words: BeautifulSoup) -> None:
 
 
 def _restyle_text(page: BeautifulSoup) -> None:
+    """Write out the text styles, tabs and line breaks that the style sheets would apply."""
     for long in page.select("h1.long, .headline.long"):
         _add_classes(long, "long-title" if long.name == "h1" else "long-headline")
     for number in page.select("nav .number"):
@@ -69,15 +71,17 @@ def _restyle_text(page: BeautifulSoup) -> None:
 
 
 def _draw_bar(page: BeautifulSoup, filled: Tag, accent: str) -> None:
+    """Replace a bar made of nested boxes with a picture of it."""
     share, cell = share_of_width(filled) or 0, filled.find_parent(class_="bar")
     assert cell is not None
     figure = cell.find_next_sibling()
     cell.clear()
     cell["style"] = "width: 50%"
-    cell.append(page.new_tag("img", src=bar(share, accent), alt=figure.get_text() if figure else ""))
+    cell.append(page.new_tag("img", src=bar_image(share, accent), alt=figure.get_text() if figure else ""))
 
 
-def _stack(tile: Tag) -> None:
+def _restyle_tile(tile: Tag) -> None:
+    """Give the amount in one of page one's tiles a paragraph of its own."""
     for amount in tile.find_all("strong", recursive=False):
         amount.name = "p"
         _add_classes(amount, "main-amount" if "main" in classes(tile) else "amount")
@@ -85,7 +89,8 @@ def _stack(tile: Tag) -> None:
             _add_classes(unit, "unit")
 
 
-def _tabulate_terms(page: BeautifulSoup, terms: Tag) -> None:
+def _terms_to_table(page: BeautifulSoup, terms: Tag) -> None:
+    """Turn a definition list into a table of two columns."""
     rows: list[Tag] = []
     for entry in terms.select(":scope > :is(dt, dd), :scope > div > :is(dt, dd)"):
         if entry.name == "dt" or not rows:
@@ -102,8 +107,8 @@ def _tabulate_terms(page: BeautifulSoup, terms: Tag) -> None:
     terms.extend(rows)
 
 
-def _tabulate(page: BeautifulSoup, parent: Tag, contents: list[Tag]) -> None:
-    """Make it a table of one row, with a cell for each of the contents."""
+def _to_one_row_table(page: BeautifulSoup, parent: Tag, contents: list[Tag]) -> None:
+    """Turn an element into a table of one row, with a cell for each of the contents."""
     row = page.new_tag("tr")
     cells = [
         content.wrap(page.new_tag("td", style=f"width: {1 / len(contents):.1%}")) for content in contents
@@ -120,7 +125,7 @@ def _tabulate(page: BeautifulSoup, parent: Tag, contents: list[Tag]) -> None:
     parent.append(row)
 
 
-def _wrapped(page: BeautifulSoup, parent: Tag, class_: str) -> Tag:
+def _wrap_contents(page: BeautifulSoup, parent: Tag, class_: str) -> Tag:
     wrapper = page.new_tag("div", attrs={"class": class_})
     wrapper.extend(list(parent.contents))
     parent.append(wrapper)

@@ -1,9 +1,7 @@
 """Figures and logos as PNG, the one format that every version of Word shows."""
 
 import base64
-import html
 import io
-import re
 from urllib.parse import unquote_to_bytes
 from xml.etree import ElementTree
 
@@ -11,52 +9,43 @@ import resvg_py
 from PIL import Image, ImageDraw, ImageOps
 
 from informe.errors import InputError
-from informe.messages import quoted
+from informe.report.dom import parse_html, serialise, xml_safe
 from informe.report.typeface import FACES, FAMILY
 
 _MOST_PIXELS = (1500, 2000)  # the text of an A4 page, at about 220 dpi
 _BAR_PIXELS = (800, 32)
-_MISSED = "#e39b18"
+_UNFILLED = "#e39b18"
 
 
 def with_svg_as_images(page: str) -> str:
-    """Before the page is parsed, which would put SVG's names in lower case."""
-
-    def image(svg: re.Match[str]) -> str:
-        described = re.search(r'aria-label="([^"]*)"', svg[1])
-        source = _address("svg+xml", re.sub(r"&\w+;", _by_number, svg[0]).encode(errors="replace"))
-        return f'<img {svg[1]} src="{source}" alt="{described[1] if described else ""}">'
-
-    return re.sub(r"<svg\b([^>]*)>.*?</svg>", image, page, flags=re.DOTALL)
-
-
-def _by_number(entity: re.Match[str]) -> str:
-    """XML knows few of HTML's entities by name."""
-    return "".join(f"&#{ord(letter)};" for letter in html.unescape(entity[0]))
+    """Return the page with each inline <svg> turned into an <img> that holds it."""
+    root = parse_html(page)
+    for svg in root.xpath("//svg[not(ancestor::svg)]"):
+        source = _data_url("svg+xml", serialise(svg, "xml").encode())
+        svg.tag, svg.text, svg[:] = "img", None, []
+        svg.attrib.update({"src": source, "alt": xml_safe(svg.get("aria-label", ""))})
+    return serialise(root)
 
 
-def bar(share: float, colour: str) -> str:
-    """The address of a picture of a bar, filled up to its share."""
-    image = Image.new("RGB", _BAR_PIXELS, _MISSED)
+def bar_image(share: float, colour: str) -> str:
+    """Draw a bar that is filled up to its share, and return it as a `data:` URL."""
+    image = Image.new("RGB", _BAR_PIXELS, _UNFILLED)
     if filled := round(share * image.width):
         ImageDraw.Draw(image).rectangle((0, 0, filled - 1, image.height), colour)
-    return _address("png", _png(image))
+    return _data_url("png", _png(image))
 
 
-def to_png(address: str, description: str) -> bytes:
-    """From a `data:` address."""
-    kind, _, text = address.partition(",")
+def to_png(url: str, description: str) -> bytes:
+    """Convert the image in a `data:` URL to PNG. `description` names the image if it is damaged."""
+    kind, _, text = url.partition(",")
     try:
         content = base64.b64decode(text) if kind.endswith(";base64") else unquote_to_bytes(text)
-        return _drawn(content) if "svg" in kind else _upright(content)
+        return _svg_to_png(content) if "svg" in kind else _bitmap_to_png(content)
     except (ValueError, OSError, ElementTree.ParseError, Image.DecompressionBombError):
-        raise InputError(
-            f"La imagen {quoted(description)} está dañada y no se puede pasar a Word. Guárdela de nuevo "
-            "como PNG."
-        ) from None
+        raise InputError("word_image_damaged", description=description) from None
 
 
-def _drawn(svg: bytes) -> bytes:
+def _svg_to_png(svg: bytes) -> bytes:
     root = ElementTree.fromstring(svg)
     for element in root.iter():
         for name, value in list(element.attrib.items()):
@@ -78,7 +67,8 @@ def _drawn(svg: bytes) -> bytes:
     )
 
 
-def _upright(content: bytes) -> bytes:
+def _bitmap_to_png(content: bytes) -> bytes:
+    """Convert a bitmap to PNG, turned as its EXIF data ask and no larger than the page."""
     with Image.open(io.BytesIO(content), formats=("PNG", "JPEG", "GIF", "WEBP")) as image:
         upright = ImageOps.exif_transpose(image).convert("RGBA")
     upright.info.clear()  # a colour profile may be for the inks that it no longer has
@@ -92,5 +82,5 @@ def _png(image: Image.Image) -> bytes:
     return content.getvalue()
 
 
-def _address(kind: str, content: bytes) -> str:
+def _data_url(kind: str, content: bytes) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
