@@ -25,60 +25,72 @@ if __name__ == "__main__":
 """
 
 
-def generate(folder, prelude, output):
+def generate(folder, prelude):
     """Write a script like the installed one, outside the working folder, and return its command line."""
     (folder / "bin").mkdir(exist_ok=True)
     (folder / "bin/run.py").write_text(PROGRAM.format(prelude))
-    return [sys.executable, "bin/run.py", "generar", "-", "-o", output]
+    return [sys.executable, "bin/run.py", "generar", "-", "-o", "a.html"]
 
 
 @contextmanager
-def command(folder, prelude=""):
-    """Start a run that waits for its data, and yield it once its worker has made a temporary folder."""
+def command(folder, prelude="", is_read_only=False):
+    """Start a run that waits for its data, and yield it with its child processes once it has any.
+
+    With a read-only home, matplotlib makes a temporary folder, and that is waited for too.
+    """
     (temporary := folder / "tmp").mkdir()
     (folder / "pickle.py").write_text("raise SystemExit('the working folder must not be imported from')")
-    unwritable = folder / "pickle.py" / "matplotlib"
+    home = {"MPLCONFIGDIR": str(folder / "pickle.py" / "matplotlib")} if is_read_only else {}
     with subprocess.Popen(
-        generate(folder, prelude, "a.html"),
+        generate(folder, prelude),
         cwd=folder,
-        env=os.environ | {"TMPDIR": str(temporary), "MPLCONFIGDIR": str(unwritable)},
+        env=os.environ | home | {"TMPDIR": str(temporary)},
         text=True,
         start_new_session=True,
         **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE),
     ) as run:
-        while not list(temporary.glob("*/matplotlib-*")):
+        children = psutil.Process(run.pid).children
+        while not children() or (is_read_only and not list(temporary.glob("*/matplotlib-*"))):
             assert run.poll() is None
             time.sleep(0.02)
-        workers = psutil.Process(run.pid).children()
-        yield run, workers
+        yield run, children()
     assert list(temporary.iterdir()) == []
 
 
+@pytest.fixture(scope="module")
+def page_of_one_process(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("alone")
+    subprocess.run(
+        generate(folder, "os.cpu_count = lambda: 1"), cwd=folder, input=ROWS, text=True, check=True
+    )
+    return (folder / "a.html").read_bytes()
+
+
+@pytest.mark.xdist_group("plotter")
 @pytest.mark.parametrize("worker", ["forked", "spawned", "killed"])
-def test_the_page_is_that_of_one_process_whatever_happens_to_the_worker(worker, tmp_path):
+def test_the_page_is_that_of_one_process_whatever_happens_to_the_worker(
+    worker, tmp_path, page_of_one_process
+):
     prelude = "plotter._START_METHOD = 'spawn'" if worker == "spawned" else ""
-    with command(tmp_path, prelude) as (run, workers):
+    with command(tmp_path, prelude) as (run, children):
         if worker == "killed":
-            workers[-1].kill()
-        output, _ = run.communicate(ROWS)
+            children[0].kill()
+        output, errors = run.communicate(ROWS)
     drew_here = output.splitlines()[-1] == "True"
-    assert (run.returncode, drew_here) == (0, worker == "killed")
-    alone = generate(tmp_path, "os.cpu_count = lambda: 1", "b.html")
-    subprocess.run(alone, cwd=tmp_path, input=ROWS, text=True, check=True)
-    page = (tmp_path / "a.html").read_bytes()
-    assert b'class="chart"' in page
-    assert page == (tmp_path / "b.html").read_bytes()
+    assert (run.returncode, errors, drew_here) == (0, "", worker == "killed")
+    assert b'class="chart"' in page_of_one_process
+    assert (tmp_path / "a.html").read_bytes() == page_of_one_process
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_to_the_whole_group_ends_both_processes_cleanly(stop, tmp_path):
-    with command(tmp_path) as (run, (worker,)):
+    with command(tmp_path, is_read_only=True) as (run, (worker,)):
         os.killpg(run.pid, stop)
         assert (run.wait(), run.stderr.read()) == (130, "Interrumpido.\n")
         assert not worker.is_running()
 
 
 def test_the_worker_of_a_killed_command_cleans_up_and_ends(tmp_path):
-    with command(tmp_path) as (run, _):
+    with command(tmp_path, is_read_only=True) as (run, _):
         run.kill()
         assert run.communicate(timeout=60) == ("", "")  # the worker holds standard output open while it lives
