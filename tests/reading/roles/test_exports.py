@@ -80,7 +80,7 @@ def test_a_lone_candidate_is_taken_whatever_its_name():
 def test_a_confidence_is_noticed_and_can_be_turned_into_a_probability():
     data = {"real": words(IS_YES), "dice": words(P >= 0.5), "seguro": np.maximum(P, 1 - P)}
     mistaken = informe.evaluate(data, positive="en mora", models="seguro")
-    assert "--modelo dice --columna-confianza seguro" in text(mistaken, "#data")
+    assert "models=['dice'], confidence='seguro'" in text(mistaken, "#data")
     mended = informe.evaluate(data, positive="en mora", models="dice", confidence="seguro")
     assert (models(mended), mended.results.models[0].auc.value) == ({"dice": "probability"}, AUC)
 
