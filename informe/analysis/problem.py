@@ -234,7 +234,7 @@ def _costs(cases: BinaryCases, settings: Settings) -> Costs | None:
         values = cases.cost_if_wrong if cell in ("fp", "fn") else cases.cost_if_right
         assert values is not None
         rows = cases.positive == (cell in ("tp", "fn"))
-        return float(np.average(values[rows], weights=cases.sampling.take(rows).masses))
+        return cases.sampling.take(rows).mean(values[rows])
 
     cells = {cell: mean(cell, given) for cell, given in settings.cell_costs().items()}
     return Costs(**cells, prevalence=settings.prevalence, review=settings.cost_review)

@@ -100,8 +100,7 @@ def _bill(rule: Rule, contest: BinaryContest) -> tuple[BillLine, ...]:
     ledger, matrix = contest.ledger(decisions), decision_matrix(contest.folds.cases, decisions)
     (entry,), sizes = ledger.entries, _confusion(matrix, with_reviews=True)
     cell = 2 * (1 - ledger.groups.codes) + entry.erred  # tp, fn, tn, fp
-    paid, masses = np.where(entry.erred, entry.wrong, ledger.right), ledger.sampling.masses
-    totals = np.bincount(cell, paid if masses is None else masses * paid, 4)
+    totals = ledger.sampling.sums(np.where(entry.erred, entry.wrong, ledger.right), cell, 4)
     weights = class_weights(rule.candidate.tally, contest.policy.costs.prevalence)
     lines = [
         BillLine(cell=name, cases=getattr(sizes, name), total=totals[k], weight=weights[k // 2])

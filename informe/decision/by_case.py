@@ -93,22 +93,17 @@ class AmountGrid:
         by_amount = np.searchsorted(self.starts, cases.amounts, side="right")
         shape = (len(self.starts) + 1, len(floors) + 1, 2)
         cells, size = 2 * (by_amount * shape[1] + by_score) + cases.positive, math.prod(shape)
-        weights = 1.0 if cases.sampling.masses is None else cases.sampling.masses
-        misses, alarms = cases.exposure.miss * weights, cases.exposure.alarm * weights
-        masses = cases.sampling.totals(cells, size).reshape(shape)
-        stakes = _totals(cells, np.where(cases.positive, misses, alarms), size).reshape(shape)
+        sampling, misses, alarms = cases.sampling, cases.exposure.miss, cases.exposure.alarm
+        masses = sampling.totals(cells, size).reshape(shape)
+        stakes = sampling.sums(np.where(cases.positive, misses, alarms), cells, size).reshape(shape)
         return GridSums(
             positives=masses[..., 1],
             negatives=masses[..., 0],
             positive_stakes=stakes[..., 1],
             negative_stakes=stakes[..., 0],
-            misses=_totals(by_amount, misses, shape[0]),
-            alarms=_totals(by_amount, alarms, shape[0]),
+            misses=sampling.sums(misses, by_amount, shape[0]),
+            alarms=sampling.sums(alarms, by_amount, shape[0]),
         )
-
-
-def _totals(cells: Ints, terms: Floats, size: int) -> Floats:
-    return np.bincount(cells, terms, size).astype(np.float64)
 
 
 def _cuts_at_shares(values: Tally, shares: Floats) -> Ints:

@@ -86,7 +86,7 @@ class ReviewQueue:
         prices, sampling = np.array(cases.cost_matrix), cases.sampling
         expected = least_expected_cost(model.probabilities, prices)
         order = np.argsort(-expected, kind="stable")
-        masses = sampling.totals(np.arange(len(order)), len(order))[order].astype(np.float64)
+        masses = sampling.weighted(np.ones(len(order)))[order]
         real = cases.classes[order]
         avoidable = prices[real, model.predicted[order]] - prices.diagonal()[real]
         return cls(reviewer, order, expected[order], masses, masses * avoidable, sampling.rounding)

@@ -33,8 +33,8 @@ class Folds(Generic[CasesT]):
 
     def __iter__(self) -> Iterator[Fold[CasesT]]:
         """Yield each fold that has cases and leaves some to fit on."""
-        # A fold is only added up, and subjects would make its tallies slow.
-        cases = replace(self.cases, subjects=None)
+        # A fold is only added up, and these columns would make it slow to take and to tally.
+        cases = replace(self.cases, subjects=None, groups=(), periods=None)
         for number in range(FOLDS):
             rows = np.flatnonzero(self.numbers == number)
             if 0 < len(rows) < len(self.numbers):
@@ -42,13 +42,12 @@ class Folds(Generic[CasesT]):
 
 
 def assign_folds(cases: CasesT) -> Folds[CasesT]:
-    """Assign the cases, which must be `in_order`, to stratified folds. Groups and periods are left behind.
+    """Assign the cases, which must be `in_order`, to stratified folds.
 
     Each class is dealt a shuffled deck of fold numbers, one card to a case, or to a subject. A row that
     counts several independent cases is split among the folds, just as if it had been written out.
     Weights play no part.
     """
-    cases = replace(cases, groups=(), periods=None)
     classes = cases.positive.view(np.int8) if isinstance(cases, BinaryCases) else cases.classes
     if cases.subjects is not None:
         return Folds(cases, _assign_subjects(classes, cases.subjects, cases.counts))

@@ -190,10 +190,10 @@ def _tally_by_answer(answers: Answers, cases: BinaryCases, like: Tally) -> Tally
     def running(sums: Masses) -> tuple[Masses, Masses]:
         return np.append(0, sums[3:].cumsum()), np.append(0, sums[:3].cumsum())
 
-    stakes, masses = None, cases.sampling.masses
+    stakes = None
     if cases.cost_if_right is not None and cases.cost_if_wrong is not None:
         at_stake = cases.cost_if_wrong - cases.cost_if_right
-        stakes = Stakes(*running(np.bincount(cells, at_stake if masses is None else at_stake * masses, 6)))
+        stakes = Stakes(*running(cases.sampling.sums(at_stake, cells, 6)))
     tp, fp = running(cases.sampling.totals(cells, 6))
     return Tally(np.array([2.0, 1.0, 0.0]), tp, fp, stakes, like.units, like.rounding)
 
