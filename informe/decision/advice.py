@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic
 
 from informe.arrays import Masses
-from informe.decision.cross_validation import Contest, HeldOut, cross_validate, inflation
+from informe.decision.cross_validation import HeldOut, RuleContest, cross_validate, inflation
 from informe.decision.rules import DecisionCodes, RuleT, decision_matrix
 from informe.metrics.intervals import Estimate
 from informe.metrics.means import Span, figures
@@ -36,10 +36,10 @@ class Advice(Generic[RuleT]):
 
 
 def advise(
-    contest: Contest[Any, RuleT],
+    contest: RuleContest[Any, RuleT],
     in_use: RuleT | None = None,
     doubtful: bool = False,
-    wider: Contest[Any, RuleT] | None = None,
+    wider: RuleContest[Any, RuleT] | None = None,
 ) -> Advice[RuleT]:
     """Choose between the contest's winner and the baseline: the rule in use, or else the best trivial one.
 
@@ -63,7 +63,7 @@ def advise(
 
 
 def _against_baseline(
-    contest: Contest[Any, RuleT], held_out: HeldOut, in_use: RuleT | None, doubtful: bool
+    contest: RuleContest[Any, RuleT], held_out: HeldOut, in_use: RuleT | None, doubtful: bool
 ) -> Advice[RuleT]:
     """Recommend the winner if the evidence is enough to replace the baseline, and else keep that."""
     policy, for_choice = contest.policy, inflation(len(contest.cases.models))
@@ -95,7 +95,7 @@ def _against_baseline(
 
 
 def _prospect(
-    contest: Contest[Any, RuleT], rule: RuleT, decisions: DecisionCodes, cost: Estimate, saving: Estimate
+    contest: RuleContest[Any, RuleT], rule: RuleT, decisions: DecisionCodes, cost: Estimate, saving: Estimate
 ) -> Prospect[RuleT]:
     return Prospect(rule, decisions, decision_matrix(contest.folds.cases, decisions), cost, saving)
 
@@ -122,7 +122,7 @@ def reconcile(
     )
 
 
-def _ties(contest: Contest[Any, RuleT], winner: RuleT, held_out: HeldOut) -> tuple[int, ...]:
+def _ties(contest: RuleContest[Any, RuleT], winner: RuleT, held_out: HeldOut) -> tuple[int, ...]:
     """Return the other models whose held-out cost may be no higher than that of the winner's."""
     if winner.model is None or winner.is_trivial:
         return ()

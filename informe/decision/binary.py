@@ -11,7 +11,7 @@ import numpy as np
 from informe.arrays import Ints, Mass
 from informe.cases import BinaryCases
 from informe.decision.by_case import TableFitter
-from informe.decision.cross_validation import Contest
+from informe.decision.cross_validation import RuleContest
 from informe.decision.folds import Fold
 from informe.decision.ledger import Ledger
 from informe.decision.policy import Policy
@@ -25,7 +25,7 @@ Fitter = TableFitter | ReviewFitter  # each searches for a kind of rule that may
 
 
 @dataclass(frozen=True, eq=False)
-class BinaryContest(Contest[BinaryCases, Rule]):
+class BinaryContest(RuleContest[BinaryCases, Rule]):
     """The contest between each candidate's best threshold, or its best rule of another kind."""
 
     policy: Policy

@@ -13,11 +13,11 @@ from informe.decision.ledger import Ledger, cost_of_answers, is_concentrated
 from informe.decision.policy import Chooser
 from informe.decision.rules import DecisionCodes, RuleT
 
-__all__ = ["Contest", "HeldOut", "cost_of_answers", "cross_validate", "inflation", "is_concentrated"]
+__all__ = ["HeldOut", "RuleContest", "cost_of_answers", "cross_validate", "inflation", "is_concentrated"]
 
 
 @dataclass(frozen=True, eq=False)
-class Contest(ABC, Generic[CasesT, RuleT]):
+class RuleContest(ABC, Generic[CasesT, RuleT]):
     """The rules that compete on some cases: how they are fitted, chosen and priced.
 
     Cross-validation and the advice know nothing else, so a new kind of problem needs only a subclass.
@@ -53,7 +53,7 @@ class HeldOut:
     by_model: tuple[DecisionCodes, ...]  # each model with its own best rule
 
 
-def cross_validate(*contests: Contest[CasesT, RuleT]) -> list[HeldOut]:
+def cross_validate(*contests: RuleContest[CasesT, RuleT]) -> list[HeldOut]:
     """Repeat each contest without each fold, and decide that fold with the winner.
 
     The contests must have the same cases. They share one pass, so that each fold is tallied once.

@@ -15,7 +15,7 @@ from informe.decision.class_review import (
     decided_classes,
     with_review_column,
 )
-from informe.decision.cross_validation import Contest
+from informe.decision.cross_validation import RuleContest
 from informe.decision.folds import Fold
 from informe.decision.ledger import Ledger
 from informe.decision.policy import Chooser
@@ -93,7 +93,7 @@ class ClassPolicy(Chooser[ClassRule]):
 
 
 @dataclass(frozen=True, eq=False)
-class ClassContest(Contest[MulticlassCases, ClassRule]):
+class ClassContest(RuleContest[MulticlassCases, ClassRule]):
     """The contest between models of more than two classes, each at its cheapest cut for review."""
 
     policy: ClassPolicy
