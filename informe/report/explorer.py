@@ -36,7 +36,6 @@ class _Cut:
 
     tp: Mass
     fp: Mass
-    cost: float | None
     sums: dict[str, float]
     thresholds: list[float] = field(default_factory=list)  # all known to make this cut; the first labels it
 
@@ -92,12 +91,15 @@ def explorer_data(results: Results, outline: Outline, formatter: Formatter) -> d
     known = [(each.model.name, each.inverted) for each in candidates]
     first = 0 if rule.model is None else known.index((rule.model, rule.inverted))
     reports_cut = candidates[first].adopt_threshold(rule)
+    columns = {cell: cost for cell, cost in settings.cell_costs().items() if isinstance(cost, str)}
+    # Without a column's sums its mean would give another cost than the report's, so no cost is given.
+    is_priced = all(columns.keys() <= each.side.curve.column_sums.keys() for each in candidates)
     return {
         "candidates": [_serialised(each, outline.names, formatter) for each in candidates],
         "first": first,
         "reportsCut": reports_cut,
-        "costs": advice.mean_costs if advice else None,
-        "columns": {cell: cost for cell, cost in settings.cell_costs().items() if isinstance(cost, str)},
+        "costs": advice.mean_costs if advice and is_priced else None,
+        "columns": columns if is_priced else {},
         "prevalence": settings.prevalence,
         "volume": settings.volume,
         "limits": settings.limits(),
@@ -122,9 +124,8 @@ def _cuts(side: ModelResult | Inverse) -> list[_Cut]:
     cuts: dict[tuple[Mass, Mass], _Cut] = {}
     for curve in filter(None, (side.curve, side.round_cuts)):
         for k in sorted(range(len(curve.tp)), key=lambda k: digits_of(curve.thresholds[k] or 0)):
-            cost = curve.cost_per_case[k] if curve.cost_per_case else None
             sums = {cell: each[k] for cell, each in curve.column_sums.items()}
-            cut = cuts.setdefault((curve.tp[k], curve.fp[k]), _Cut(curve.tp[k], curve.fp[k], cost, sums))
+            cut = cuts.setdefault((curve.tp[k], curve.fp[k]), _Cut(curve.tp[k], curve.fp[k], sums))
             if (threshold := curve.thresholds[k]) is not None:
                 cut.thresholds.append(threshold)
     return [cuts[counts] for counts in sorted(cuts)]
@@ -152,8 +153,6 @@ def _serialised(candidate: _Candidate, names: Names, formatter: Formatter) -> di
         "tp": [cut.tp for cut in cuts],
         "fp": [cut.fp for cut in cuts],
         "sums": {cell: [cut.sums[cell] for cut in cuts] for cell in cuts[0].sums},
-        # At the report's own costs. It is all that schema 1 kept of a cost column.
-        "costs": None if cuts[0].cost is None or cuts[0].sums else [cut.cost for cut in cuts],
         "bars": model.bars and _bars(model.bars, candidate, formatter),
     }
 

@@ -77,7 +77,6 @@ function readingOf(state, data, words) {
 
   const m = matrixOf(rule);
   const lacksCosts = !scenario.costs && !faults.fp && !faults.fn;
-  const hasMeans = scenario.byColumn.some((cell) => !candidate.sums[cell]);
   const [low, high] = candidate.bars?.ends.map((end) => candidate.levels?.[end - 1] ?? end) ?? [];
   const says = {
     name: words.candidates[state.model],
@@ -90,7 +89,6 @@ function readingOf(state, data, words) {
     unpriced: lacksCosts,
     elsewhere: scenario.prevalence != null,
     changed: isPriced && !scenario.isOwn && data.costs !== null,
-    means: isPriced && !scenario.isOwn && hasMeans,
     infeasible: isPriced && !best,
     ...(best && winner()),
   };

@@ -27,10 +27,8 @@ function ratesOf(m, scenario) {
 }
 
 function costOf(rule, scenario) {
-  const [m, { sums, costs }] = [matrixOf(rule), rule.candidate];
-  if (costs && scenario.isOwn) return costs[rule.cut];
-  const paid = (cell) =>
-    scenario.byColumn.includes(cell) && sums[cell] ? sums[cell][rule.cut] : scenario.costs[cell] * m[cell];
+  const [m, { sums }] = [matrixOf(rule), rule.candidate];
+  const paid = (cell) => (scenario.byColumn.includes(cell) ? sums[cell][rule.cut] : scenario.costs[cell] * m[cell]);
   const share = shareOfPositives(m, scenario);
   return (share * (paid("tp") + paid("fn"))) / m.positives + ((1 - share) * (paid("fp") + paid("tn"))) / m.negatives;
 }

@@ -84,7 +84,7 @@ class Movement:
         return self.gravity >= 1
 
     @property
-    def is_for_the_better(self) -> bool:
+    def is_improvement(self) -> bool:
         """Whether the model has improved. A neutral figure, such as the prevalence, never improves."""
         if self.figure == "observed_expected":
             off = fold_change(self.now, 1)
@@ -95,7 +95,7 @@ class Movement:
     @property
     def is_alarm(self) -> bool:
         """Whether the change matters and is not an improvement."""
-        return self.matters and not self.is_for_the_better
+        return self.matters and not self.is_improvement
 
 
 @dataclass(frozen=True)

@@ -207,9 +207,7 @@ def gaps(part: Slice) -> list[RateGap]:
 
 
 def is_compared(part: Slice) -> bool:
-    """With the rest, on all its error rates. Schema 1 does not say, but tested none with few cases."""
-    if "compared" not in part.model_fields_set:
-        return not part.is_small and all(gap.value is not None for gap in part.gaps.values())
+    """Tell whether a slice had enough cases to test all its error rates against the rest."""
     return set(part.compared) == set(part.gaps)
 
 

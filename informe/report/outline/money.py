@@ -91,17 +91,12 @@ def balance(expected: Estimate, saving: Estimate, baseline: Estimate | None, cas
     return CostBalance(after, before, _rounded(saving, step, before.value - after.value))
 
 
-def baseline_cost(advice: Recommendation) -> Estimate | None:
-    """Schema 1 has it without its interval."""
-    if advice.baseline is None:
-        return None
-    return advice.baseline_cost_per_case or Estimate(advice.baseline.cost_per_case)
-
-
 def tiles(results: Results, advice: Recommendation, round_number: int) -> CostTiles:
     """Work out page one's sums, for a year's volume if it is known and else for `round_number` cases."""
     cases = results.settings.volume or round_number
-    sums = balance(advice.expected_cost_per_case, advice.saving_per_case, baseline_cost(advice), cases)
+    sums = balance(
+        advice.expected_cost_per_case, advice.saving_per_case, advice.baseline_cost_per_case, cases
+    )
     expected, difference = sums.expected, sums.saving
     if difference or any(each.figure == "cost_per_case" for each in results.criteria):
         expected = Amount(expected.value)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from informe.metrics.intervals import Estimate
 from informe.report.outline.lineup import Lineup, Models, panels
-from informe.report.outline.money import ROUND_NUMBER, Amount, CostBalance, balance, baseline_cost
+from informe.report.outline.money import ROUND_NUMBER, Amount, CostBalance, balance
 from informe.results import Results
 from informe.results.recommendation import Band, BillLine, Range, Recommendation, RuleResult
 from informe.settings.validation import Settings
@@ -172,7 +172,7 @@ def _behaviour(rule: RuleResult) -> object:
 
 
 def _new_cases(results: Results, advice: Recommendation) -> NewCases:
-    before, other = baseline_cost(advice), advice.challenger
+    before, other = advice.baseline_cost_per_case, advice.challenger
     # Under limits, a rival may be out for breaking them and not for its cost.
     beats_all = advice.action == "model" and not advice.tied_with and not results.limits
     return NewCases(

@@ -2,11 +2,13 @@
 
 import pytest
 from kinds import COSTS, report_of
-from samples import from_matrix, generated, sample
+from samples import ROOT, from_matrix, generated, sample
 
 import informe
+from informe.report.explorer import explorer_data
 from informe.report.outline import outline
 from informe.report.outline.lineup import names
+from informe.wording.templating import formatter_for
 
 
 def outline_of(kind):
@@ -66,3 +68,11 @@ def test_an_audit_names_what_fell_and_the_models_that_came_and_went():
     found = outline_of("audit").audit
     assert {("auc", False), ("prevalence", True)} <= {(each.figure, each.is_higher) for each in found.changes}
     assert (found.new_models, found.gone_models, found.has_other_prices) == (("nuevo",), ("viejo",), True)
+
+
+@pytest.mark.parametrize(("folder", "columns"), [("schema-1", {}), ("schema-2", {"fn": "importe"})])
+def test_the_explorer_opens_with_no_costs_if_the_sums_of_a_cost_column_were_not_stored(folder, columns):
+    results = informe.load(ROOT / "tests" / "stored" / folder / "informe.json").results
+    data = explorer_data(results, outline(results), formatter_for(results.settings))
+    assert results.settings.cost_fn == "importe"
+    assert (data["columns"], data["costs"] is not None) == (columns, bool(columns))

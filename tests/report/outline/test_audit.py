@@ -55,7 +55,7 @@ def test_an_improvement_is_told_but_is_no_alarm(chain):
     counts = {"real": [0, 0, 1, 1], "m": [0.1, 0.6, 0.1, 0.6]}
     chain(counts | {"n": [4000, 1000, 500, 1500]}, count="n")
     found = audit(chain(counts | {"n": [4300, 700, 200, 1800]}, count="n").results)
-    assert (found.headline.is_for_the_better, found.is_alarm) == (True, False)
+    assert (found.headline.is_improvement, found.is_alarm) == (True, False)
 
 
 def test_after_late_outcomes_the_comparison_is_with_the_last_report_that_had_them(chain):
