@@ -70,7 +70,8 @@ def render(results: Results, templates: Path | None = None, summary_only: bool =
 
 def finished(markup: str) -> str:
     """Set flags as code, link page one's terms to the glossary, and drop the entries that nothing uses."""
-    body = parse_html(f"<body>{markup}</body>").body
+    # Entities pass through as plain text, so that they stay as the templates wrote them.
+    body = parse_html(f"<body>{markup.replace('&', '&amp;')}</body>").body
     for text in _editable(body.xpath(".//text()[contains(., '--')]")):
         _wrap(text, "code", [(*flag.span(), {}) for flag in _FLAG.finditer(_without_quotes(text))])
     linked: set[str] = set()
@@ -82,7 +83,7 @@ def finished(markup: str) -> str:
                 spans.append((start, end, {"href": f"#{_TERM}{key}"}))
         _wrap(text, "a", spans)
     _prune_glossary(body)
-    return serialise(body).removeprefix("<body>").removesuffix("</body>")
+    return serialise(body).removeprefix("<body>").removesuffix("</body>").replace("&amp;", "&")
 
 
 def _prune_glossary(body: Element) -> None:

@@ -14,6 +14,7 @@ def glossary(**meanings):
     "markup",
     [
         "<p>«&lt;script&gt; --a &amp;amp; &lt;!--f1--&gt;»</p>",
+        '<p title="&#34;a&#34;">1&nbsp;%&#39;</p>',
         '<p class="note prose"><b>a</b> --mío</p>',
         '<table><tr><th scope="row">--clase</th></tr></table>',
         '<svg viewBox="0 0 1 1"><clipPath id="a"></clipPath><text>--a</text></svg>',
