@@ -253,8 +253,3 @@ def help_texts() -> dict[str, Any]:
 def keywords_with(traits: Trait) -> tuple[str, ...]:
     """Return the keywords of the options that have any of these traits."""
     return tuple(keyword for keyword, option in OPTIONS.items() if option.traits & traits)
-
-
-def cost_flag(cell: str) -> str:
-    """Return the flag that prices a cell of the confusion matrix: --coste-vp for `tp`."""
-    return OPTIONS[f"cost_{cell}"].flag

@@ -17,7 +17,6 @@ import threading
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from importlib.abc import MetaPathFinder
 from typing import TextIO
 
 from informe.errors import InputError
@@ -158,20 +157,12 @@ def _progress_line(listener: _Listener) -> Iterator[None]:
 
 
 def set_up_process() -> None:
-    """Make stop signals act as Ctrl-C does, so that a stopped run removes its unfinished files."""
+    """Make stop signals act as Ctrl-C, which removes unfinished files, and tune the garbage collector."""
     for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
         stop = getattr(signal, name, None)
         if stop and signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
             signal.signal(stop, signal.default_int_handler)
-    # Imports and page layout make millions of objects, and hardly any garbage to look for.
+    # Imports and page layout make millions of objects and hardly any garbage. Collecting seldom, and not at
+    # exit, saves about 15 % of the CPU time of `informe demo`, and 8 % of a small report in HTML.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    sys.meta_path.insert(0, _WithoutPandas())
-
-
-class _WithoutPandas(MetaPathFinder):
-    """No command needs it. Arrow imports it wherever it can, which takes a seventh of a short run."""
-
-    def find_spec(self, name: str, path: object, target: object = None) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name, name=name)

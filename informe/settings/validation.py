@@ -131,24 +131,12 @@ class Settings(BaseModel):
         return {keyword: names for keyword, names in columns.items() if names}
 
     def flags(self, trait: Trait) -> list[str]:
-        """Those of the options given that have this trait."""
+        """List the flags of the options given that have this trait."""
         return [OPTIONS[keyword].flag for keyword in self._given_with(trait)]
-
-    def for_two_classes(self) -> list[str]:
-        """The flags given that mean nothing with more classes."""
-        return self.flags(Trait.TWO_CLASSES)
 
     def columns(self, trait: Trait = Trait.COLUMN) -> list[str]:
         """List the columns named by the options that have this trait."""
         return [name for names in self.columns_by_keyword(trait).values() for name in names]
-
-    def columns_by_flag(self, trait: Trait = Trait.COLUMN) -> dict[str, list[str]]:
-        found = {}
-        for keyword, value in self._given_with(trait).items():
-            names = [name for name in several(value) if isinstance(name, str)]  # a cost may be a number
-            if names:
-                found[OPTIONS[keyword].flag] = names
-        return found
 
     def given(self) -> dict[str, Any]:
         """Return the options given that bear on the figures, by their key in informe.toml."""

@@ -56,16 +56,19 @@ def test_a_hangup_in_the_middle_of_a_write_leaves_no_draft_and_nohup_is_respecte
 
 
 @slow
-@pytest.mark.parametrize("has_a_home", [True, False])
-def test_a_run_leaves_no_temporary_folder(has_a_home, tmp_path):
+@pytest.mark.parametrize(
+    ("has_a_home", "truth", "status"),
+    [(True, "hipertension", 0), (False, "hipertension", 0), (False, "x", 2)],
+)
+def test_a_run_leaves_no_temporary_folder(has_a_home, truth, status, tmp_path):
     (temporary := tmp_path / "temporary").mkdir()
     env = os.environ | {"TMPDIR": str(temporary)}
     if not has_a_home:
         (tmp_path / "file").touch()  # not even root can make a folder under it
         env |= dict.fromkeys(("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"), str(tmp_path / "file" / "home"))
         env.pop("MPLCONFIGDIR", None)
-    line = [*program(), "generar", DATA / "tension_sintetica.csv", "--real", "hipertension", "-o", "a.html"]
-    subprocess.run(line, cwd=tmp_path, env=env, capture_output=True, check=True)
+    line = [*program(), "generar", DATA / "tension_sintetica.csv", "--real", truth, "-o", "a.html"]
+    assert subprocess.run(line, cwd=tmp_path, env=env, capture_output=True).returncode == status
     assert list(temporary.iterdir()) == []
 
 
@@ -111,15 +114,16 @@ def test_arrow_is_never_lent_pythons_bytes():
 
 
 @slow
-@pytest.mark.parametrize("second_process", ["sys.executable", "'false'"])
-def test_the_page_is_the_same_from_a_second_core_or_if_that_fails(second_process, tmp_path):
+@pytest.mark.parametrize("worker_dies", [False, True])
+def test_the_page_is_the_same_from_a_second_core_or_if_that_fails(worker_dies, tmp_path):
     (tmp_path / "numpy.py").write_text("raise SystemExit('the working folder must not be imported from')")
-    loaded = "print(sorted({'matplotlib', 'pandas', 'scipy'} & set(sys.modules)))"
-    prelude = f"import atexit, os, sys; sys.executable = {second_process}; os.cpu_count = lambda: 2"
-    prelude += f"; atexit.register(lambda: {loaded})"
+    loaded = "print(sorted({'matplotlib', 'scipy'} & set(sys.modules)))"
+    prelude = f"import atexit, os, sys; os.cpu_count = lambda: 2; atexit.register(lambda: {loaded})"
+    if worker_dies:
+        prelude += "; os.register_at_fork(after_in_child=lambda: os._exit(1))"
     python, *rest = program(prelude)
     data = DATA / "tension_sintetica.csv"
     line = [python, "-P", *rest, "generar", data, "--real", "hipertension", "-o", "a.html"]
     done = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert (tmp_path / "a.html").read_text("utf-8") == informe.evaluate(data, truth="hipertension").to_html()
-    assert done.stdout.splitlines()[-1] == ("['matplotlib']" if "false" in second_process else "[]")
+    assert done.stdout.splitlines()[-1] == ("['matplotlib']" if worker_dies else "[]")
