@@ -85,26 +85,23 @@ def test_an_organisations_templates_replace_or_extend_the_stock_ones(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "successor"),
+    ("name", "namesake"),
     [
         ("summary.html", "sections/summary.html"),
-        ("matrices.html", "sections/matrices.html"),
-        ("summary-costs.html", "sections/summary.html"),
-        ("thresholds.html", "macros/models.html"),
-        ("annex.html", "sections/report.html"),
+        ("header.html", "sections/header.html"),
         ("notices.j2", "text/notices.j2"),
         ("explorer.js", "scripts/explorer.js"),
     ],
 )
 @pytest.mark.slow
-def test_a_template_that_replaces_nothing_now_is_named_with_its_successor(name, successor, tmp_path, caplog):
+def test_a_template_that_replaces_nothing_is_named_with_its_namesake(name, namesake, tmp_path, caplog):
     (tmp_path / name).write_text("{{ featured }}")
     (tmp_path / "print.css").write_text("h1 { color: teal }")
     from_matrix(1, 2, 3, 4, templates=tmp_path)
     (warning,) = caplog.messages
-    assert f"«{name}» ya no sustituye" in warning
-    assert f"«{successor}»" in warning
-    assert (ROOT / "templates" / successor).exists()
+    assert f"«{name}» no sustituye" in warning
+    assert f"«{namesake}»" in warning
+    assert (ROOT / "templates" / namesake).exists()
 
 
 @pytest.mark.slow
