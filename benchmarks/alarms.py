@@ -19,7 +19,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 import informe
-from informe.report.outline.audit import Movement, changes
+from informe.report.outline.audit import Movement, significant_changes
 
 TARGET = 0.05
 PREVALENCE = 0.2
@@ -70,7 +70,7 @@ def chain(setting: Setting, number: int, folder: Path) -> Iterator[tuple[Movemen
         )
         report.save(folder / f"{month}.json")
         if month:
-            yield changes(report.results)
+            yield significant_changes(report.results)
 
 
 def main() -> int:

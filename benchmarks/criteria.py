@@ -18,7 +18,7 @@ from scipy.stats import binom, norm
 
 from informe.cases import BinaryCases
 from informe.decision.costs import Costs, class_weights
-from informe.decision.cross_validation import cost_of_answers
+from informe.decision.ledger import cost_of_answers
 from informe.metrics import roc
 from informe.metrics.calibration import Forecasts
 from informe.metrics.confusion import Confusion

@@ -27,7 +27,7 @@ from informe.decision.binary import BinaryContest
 from informe.decision.costs import Costs
 from informe.decision.ledger import is_concentrated
 from informe.decision.policy import Policy
-from informe.decision.rules import Rule, decode
+from informe.decision.rules import BinaryRule, decode
 
 NORMAL = NormalDist()
 USEFUL = {1: (0.85,), 5: (0.85, 0.84, 0.82, 0.80, 0.75)}  # the models' AUCs
@@ -108,7 +108,7 @@ class Setting:
             miss = float(stakes[positive].mean())
         return cases.in_order(), Costs(fp=fee + 1, fn=fee + miss, tp=fee, tn=fee)
 
-    def true_cost(self, rule: Rule) -> float:
+    def true_cost(self, rule: BinaryRule) -> float:
         """Without the fee."""
         if rule.action != "model":
             return 1 - self.prevalence

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from informe.arrays import Flags, Floats, Ints, Mass
 from informe.metrics.crosstab import Crosstab, answers_table
-from informe.metrics.sampling import Sampling, summable
+from informe.metrics.sampling import Sampling, round_for_exact_sums
 from informe.metrics.tally import Tally, sampled_tally
 from informe.metrics.thresholds import Cutoffs, Direction
 
@@ -239,7 +239,7 @@ def _in_order(cases: _Cases, descending: int = 0) -> _Cases:
     """
     unnamed = replace(cases, subjects=None)
     if cases.weights is not None:
-        unnamed = replace(unnamed, weights=summable(cases.weights, cases.counts))
+        unnamed = replace(unnamed, weights=round_for_exact_sums(cases.weights, cases.counts))
     order = _sort_order([*unnamed.contents(), *_tie_breakers(cases)], descending)
     ordered = _take(unnamed, order)
     if cases.subjects is None:

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from informe.application.decisions import REVIEW, decided, rule_to_apply
+from informe.application.decisions import REVIEW, apply_rule, rule_to_apply
 from informe.errors import InputError
 from informe.files.disk import write_all
 from informe.messages import Message
 from informe.progress import announce, warn
 from informe.reading.formats.frames import index_of
 from informe.reading.new_rows import NewRows
-from informe.report.outputs import FigureFolder, check_outputs, dated
+from informe.report.outputs import FigureFolder, check_outputs, path_with_date
 from informe.results import Results
 from informe.results.storage import Stored, to_json
 from informe.settings.validation import validated
@@ -68,7 +68,7 @@ class Report:
         if self._is_edited:
             raise InputError("edited_results_cannot_decide")
         given, rule = validated({"sheet": sheet, "decimal": decimal}), rule_to_apply(self.results)
-        decisions = decided(rule, NewRows.read(data, self.results, given.sheet, given.decimal))
+        decisions = apply_rule(rule, NewRows.read(data, self.results, given.sheet, given.decimal))
         words = np.array([*decisions.labels, REVIEW, None], dtype=object)
         return pandas.Series(words[decisions.codes], index=index_of(data), name="decision")
 
@@ -111,10 +111,12 @@ class Report:
         from informe.report.pdf import PangoMissingError
 
         date = self.results.provenance.date
-        targets = [dated(path, date) for path in paths]
+        targets = [path_with_date(path, date) for path in paths]
         check_outputs(targets, self._inputs)
         folder = (
-            None if figures is None else FigureFolder.checked(dated(figures, date), self._inputs, targets)
+            None
+            if figures is None
+            else FigureFolder.checked(path_with_date(figures, date), self._inputs, targets)
         )
         contents, no_pdf = {}, None
         for target in targets:

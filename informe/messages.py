@@ -38,8 +38,6 @@ class Message:
         object.__setattr__(self, "facts", facts)
 
     def __str__(self) -> str:
-        if " " in self.code:  # UNCONVERTED: a sentence that is still built in Python
-            return self.code
         return _environment().get_template(self.code).render(self.facts).strip(" ")
 
 

@@ -18,7 +18,7 @@ from informe.progress import announce
 from informe.reading.assembly import Reading, read_dataset
 from informe.reading.dataset import Dataset
 from informe.reading.engines.connection import is_for_an_engine, opened_source
-from informe.reading.formats.content import too_large
+from informe.reading.formats.content import too_large_error
 from informe.reading.formats.logo import read_logo
 from informe.reading.formats.sources import paths_in
 from informe.reading.rows import open_dataset
@@ -28,7 +28,7 @@ from informe.results.identity import identified
 from informe.results.provenance import provenance
 from informe.results.storage import read_stored
 from informe.settings.validation import Settings, validated
-from informe.wording.templating import checked_folder
+from informe.wording.templating import checked_templates_folder
 
 
 def evaluate(data: Any, **options: Unpack[Keywords]) -> Report:
@@ -41,7 +41,7 @@ def evaluate(data: Any, **options: Unpack[Keywords]) -> Report:
     Raises InputError when the data or the options cannot give a trustworthy report.
     """
     settings = validated(options)
-    templates = checked_folder(settings.templates)
+    templates = checked_templates_folder(settings.templates)
     earlier = read_earlier(Path(settings.previous_report)) if settings.previous_report else None
     logo = read_logo(Path(settings.logo)) if settings.logo else None
     _, results = analyse(data, settings, earlier, logo)
@@ -55,7 +55,7 @@ def load(
 
     Edited results get the id of what they now say, so they cannot pass for the original.
     """
-    folder = checked_folder(templates)
+    folder = checked_templates_folder(templates)
     stored = read_stored(Path(path))
     return Report(stored.results(), (), folder, summary_only, stored)
 
@@ -69,7 +69,7 @@ def analyse(
         reading = read_dataset(_dataset(data, settings, earlier), settings, earlier)
         return reading, _results(reading, earlier, logo)
     except MemoryError:
-        raise too_large(Message("memory_ran_out")) from None
+        raise too_large_error(Message("memory_ran_out")) from None
 
 
 def _dataset(data: Any, settings: Settings, earlier: Earlier | None) -> Dataset:

@@ -1,7 +1,7 @@
 """Imports point one way, between folders as well as between files."""
 
 import ast
-from collections import defaultdict
+from collections import Counter, defaultdict
 from graphlib import TopologicalSorter
 
 import jinja2
@@ -71,3 +71,10 @@ def test_no_template_compares_a_figure_or_does_arithmetic():
             bounds = [each for each in tree.find_all(nodes.Getattr) if each.attr in ("is_above", "is_below")]
             found += [f"{path.name}:{node.lineno}" for node in (*sums, *tests, *bounds)]
     assert found == []
+
+
+def test_no_two_classes_share_a_name():
+    trees = [ast.parse(path.read_text(encoding="utf-8")) for path in MODULES.values()]
+    names = Counter(node.name for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ClassDef))
+    assert names["Results"] == 1
+    assert [name for name, times in names.items() if times > 1] == []

@@ -27,8 +27,7 @@ def calls():
     for node in (node for source in SOURCES for node in ast.walk(source)):
         is_message = isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("InputError", "Message")
         if is_message and node.args and isinstance(node.args[0], ast.Constant):
-            if " " not in node.args[0].value:  # UNCONVERTED
-                yield node.args[0].value, {each.arg for each in node.keywords} - {"choices"}
+            yield node.args[0].value, {each.arg for each in node.keywords} - {"choices"}
 
 
 def facts_used_by(code):

@@ -8,20 +8,27 @@ from pathlib import Path
 
 import numpy as np
 
-from informe.analysis.problem import DecisionProblem
+from informe.analysis.problem import BinaryProblem
 from informe.analysis.shown import answers_as_shown, classes_at
 from informe.arrays import Floats
 from informe.cases import BinaryCases, Cases
-from informe.decision.class_review import REVIEW
-from informe.decision.policy import most_nearly_as_cheap
+from informe.decision.policy import near_optimal_ceiling
+from informe.decision.rules import REVIEW
 from informe.errors import InputError
 from informe.metrics.bounds import TOO_FEW_CASES
 from informe.metrics.comparisons import z_test
 from informe.metrics.crosstab import FIRST_COLUMN, Crosstab, share_of
 from informe.metrics.intervals import NO_VARIANCE, Estimate, difference, wald
-from informe.metrics.stability import binned, effective_spread, p_of_psi, spread, stability, unit_of_shares
+from informe.metrics.stability import (
+    binned_crosstab,
+    effective_bin_counts,
+    p_of_psi,
+    score_distribution,
+    stability,
+    unit_of_shares,
+)
 from informe.reading.assembly import Reading
-from informe.reading.values.labels import key_of
+from informe.reading.values.labels import label_key
 from informe.results import Results
 from informe.results.audit import (
     PRICES,
@@ -33,7 +40,7 @@ from informe.results.audit import (
     Psi,
     Scored,
     changed_settings,
-    watched_in,
+    watched_settings,
 )
 from informe.results.baselines import SHARES, baselines_to_keep, rates
 from informe.results.data import Data
@@ -48,7 +55,7 @@ def read_earlier(path: Path) -> Earlier:
     if not stored.is_intact:
         raise InputError("previous_report_edited", file=path.name)
     data = results.data
-    sizes = data.effective_sizes or data.sizes_that_count
+    sizes = data.effective_sizes or data.effective_class_sizes
     if data.lacks_outcomes and results.previous:
         sizes = results.previous.class_sizes
     return Earlier(
@@ -58,7 +65,7 @@ def read_earlier(path: Path) -> Earlier:
         classes=data.classes,
         class_sizes=sizes,
         positive=data.positive,
-        watched=watched_in(results.settings),
+        watched=watched_settings(results.settings),
         models=tuple(_earlier_model(model, results) for model in results.models),
     )
 
@@ -174,15 +181,15 @@ def _scored(model: ModelResult, k: int, reading: Reading) -> Scored:
             unit=unit_of_shares(predicted),
             reviewed=_share_reviewed(model, k, reading),
         )
-    own_scale = cases.models[k].direction.turned_tally(cases.tallies[k])
-    bins, prevalence = spread(own_scale), None
+    own_scale = cases.models[k].direction.oriented_tally(cases.tallies[k])
+    bins, prevalence = score_distribution(own_scale), None
     if sampling.has_design and not reading.data.lacks_outcomes:
         prevalence = share_of(reading.cases.sampling, reading.cases.classes == 1).estimate
     return Scored(
         n=sampling.cases(),
         effective_size=size,
         spread=bins,
-        unit=unit_of_shares(binned(own_scale, bins)),
+        unit=unit_of_shares(binned_crosstab(own_scale, bins)),
         flagged=_share_flagged(model, k, cases),
         reviewed=_share_reviewed(model, k, reading),
         prevalence=prevalence,
@@ -197,7 +204,7 @@ def _share_flagged(model: ModelResult, k: int, cases: BinaryCases) -> Estimate |
     threshold = 1.0 if model.kind == "label" else model.threshold
     if threshold is None and model.confusion is None:
         return None
-    cut = 0 if threshold is None else tally.cut_at(scorer.direction.turned(threshold))
+    cut = 0 if threshold is None else tally.cut_at(scorer.direction.oriented(threshold))
     return tally.answers(cut).share(FIRST_COLUMN).estimate
 
 
@@ -221,9 +228,9 @@ def _counts_by_bin(model: ModelResult, k: int, cases: Cases, first: Scored) -> F
     The bins are the earlier report's ranges of scores or, with more than two classes, the answers.
     """
     if isinstance(cases, BinaryCases) and first.spread:
-        own_scale = cases.models[k].direction.turned_tally(cases.tallies[k])
+        own_scale = cases.models[k].direction.oriented_tally(cases.tallies[k])
         at_first = np.array(first.spread.counts) / (first.unit or 1)
-        return np.array([at_first, effective_spread(own_scale, first.spread)])
+        return np.array([at_first, effective_bin_counts(own_scale, first.spread)])
     then, now = _answers_by_key(first), _answers_by_key(model.scored)
     keys = then | now
     return np.array([[side.get(key, 0.0) for key in keys] for side in (then, now)])
@@ -241,7 +248,7 @@ def _psi_since(then: Scored | None, model: ModelResult, k: int, cases: Cases) ->
 
 def _answers_by_key(scored: Scored) -> dict[str, float]:
     """Return the effective cases of each answer, by a key that ignores the label's spelling."""
-    return {key_of(label): mass / (scored.unit or 1) for label, mass in scored.answers.items()}
+    return {label_key(label): mass / (scored.unit or 1) for label, mass in scored.answers.items()}
 
 
 def _auc_change(now: ModelResult, then: EarlierModel | Origin) -> _AucChange:
@@ -277,9 +284,9 @@ def _threshold_check(model: ModelResult, k: int, reading: Reading, before: Earli
         return _ThresholdCheck()
     if before.rule or before.lower_is_positive != model.lower_is_positive:
         return _ThresholdCheck()
-    costs, tally = DecisionProblem.of(cases, reading.settings).costs, cases.tallies[k]
+    costs, tally = BinaryProblem.of(cases, reading.settings).costs, cases.tallies[k]
     assert costs is not None  # there is an optimum
-    cut = tally.cut_at(cases.models[k].direction.turned(before.threshold))
+    cut = tally.cut_at(cases.models[k].direction.oriented(before.threshold))
     cost = float(costs.per_case(tally, np.array([cut]))[0])
-    most = most_nearly_as_cheap(model.optimum.cost_per_case, costs.unavoidable(tally))
+    most = near_optimal_ceiling(model.optimum.cost_per_case, costs.unavoidable(tally))
     return _ThresholdCheck(cost, cost <= most)

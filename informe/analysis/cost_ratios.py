@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from informe.analysis.problem import DecisionProblem
+from informe.analysis.problem import BinaryProblem
 from informe.decision.costs import Costs, class_weights, net_benefit, relative_costs
 from informe.decision.frontier import Corner, is_thin, winning_runs
 from informe.decision.policy import Policy
@@ -17,7 +17,7 @@ STEPS = 100
 
 
 def bands(
-    corners: Sequence[Corner], competing: Sequence[Candidate], problem: DecisionProblem
+    corners: Sequence[Corner], competing: Sequence[Candidate], problem: BinaryProblem
 ) -> tuple[Band, ...]:
     """Return the ranges of the cost ratio that each model or trivial rule wins."""
     positive, negative = class_weights(problem.cases.tallies[0], problem.prevalence)
@@ -41,7 +41,7 @@ def bands(
 
 
 def scenarios(
-    corners: Sequence[Corner], competing: Sequence[Candidate], problem: DecisionProblem
+    corners: Sequence[Corner], competing: Sequence[Candidate], problem: BinaryProblem
 ) -> tuple[Scenario, ...]:
     """Return the cheapest rule at each of some round cost ratios."""
     rules = sorted(
@@ -58,7 +58,7 @@ def scenarios(
     return tuple(results)
 
 
-def cost_curves(competing: Sequence[Candidate], problem: DecisionProblem) -> Sweep:
+def cost_curves(competing: Sequence[Candidate], problem: BinaryProblem) -> Sweep:
     """Trace each model's relative cost, around the user's ratio and that at which trivial rules tie."""
     share = _share_of_positives(problem)
     centres = [(1 - share) / share]
@@ -75,7 +75,7 @@ def cost_curves(competing: Sequence[Candidate], problem: DecisionProblem) -> Swe
     return Sweep(along=ratios.tolist(), by_model=by_model)
 
 
-def equal_cost(corners: Sequence[Corner], problem: DecisionProblem) -> EqualCost | None:
+def equal_cost(corners: Sequence[Corner], problem: BinaryProblem) -> EqualCost | None:
     """Return the iso-cost line that touches the ROC hull. Only fixed costs with no limits have one."""
     costs, share = problem.costs, _share_of_positives(problem)
     if costs is None or not costs.ratio or problem.limits.bounds or problem.cases.cost_if_wrong is not None:
@@ -84,7 +84,7 @@ def equal_cost(corners: Sequence[Corner], problem: DecisionProblem) -> EqualCost
     return EqualCost(through=cheapest.confusion, slope=(1 - share) / (share * costs.ratio))
 
 
-def decision_curve(problem: DecisionProblem) -> Sweep | None:
+def decision_curve(problem: BinaryProblem) -> Sweep | None:
     """Trace the net benefit of each model that estimates a risk, or return None if none does."""
     cases, prevalence = problem.cases, problem.prevalence
     tallies = {
@@ -105,6 +105,6 @@ def decision_curve(problem: DecisionProblem) -> Sweep | None:
     )
 
 
-def _share_of_positives(problem: DecisionProblem) -> float:
+def _share_of_positives(problem: BinaryProblem) -> float:
     tally = problem.cases.tallies[0]
     return problem.prevalence or tally.positives / (tally.positives + tally.negatives)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import get_args
 
 from informe.analysis.audit import picked_on
-from informe.analysis.evidence import Evidence, Subject, class_evidence, evidence_of, improvement
+from informe.analysis.evidence import Evidence, JudgedModel, class_evidence, evidence_of, improvement_evidence
 from informe.analysis.group_criteria import group_evidence
 from informe.cases import Grouping, MulticlassCases
 from informe.errors import InputError
 from informe.metrics.bounds import TOO_FEW_CASES, TOO_MANY_DROPPED
 from informe.reading.assembly import Reading
-from informe.reading.values.labels import key_of
+from informe.reading.values.labels import label_key
 from informe.results.audit import Basis, Doubt, Earlier, Judgement, State
 from informe.results.models import ModelResult
 from informe.results.recommendation import Recommendation
@@ -80,7 +80,7 @@ def _matching(typed: str, names: tuple[str, ...]) -> str | None:
     """Return the name that the user meant, as the data spell it."""
     if typed in names:
         return typed
-    return next((name for name in names if key_of(name) == key_of(typed)), None)
+    return next((name for name in names if label_key(name) == label_key(typed)), None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +96,7 @@ class Judge:
         data = self.reading.data
         judgements: list[Judgement] = []
         for k, model in enumerate(models):
-            subject = Subject(model, k, model.shown, self.reading, self.earlier)
+            subject = JudgedModel(model, k, model.shown, self.reading, self.earlier)
             judgements += self._judgements(
                 subject, models, is_picked=picked_on(model, data) == data.fingerprint
             )
@@ -112,22 +112,22 @@ class Judge:
         shown = models[k].shown
         if shown is None or rule.decides_as(shown):  # a model of more classes with no cut has one rule
             return ()
-        subject = Subject(models[k], k, rule, self.reading, self.earlier)
+        subject = JudgedModel(models[k], k, rule, self.reading, self.earlier)
         return tuple(self._judgements(subject, models, is_picked=models[k].kind != "label"))
 
     def _judgements(
-        self, subject: Subject, models: Sequence[ModelResult], is_picked: bool
+        self, subject: JudgedModel, models: Sequence[ModelResult], is_picked: bool
     ) -> list[Judgement]:
         """Judge every criterion for one model. `is_picked` means that these cases chose its rule."""
         others = [
-            Subject(model, k, model.shown, self.reading, self.earlier)
+            JudgedModel(model, k, model.shown, self.reading, self.earlier)
             for k, model in enumerate(models)
             if k != subject.position
         ]
         return [self._judgement(rule, subject, others, is_picked) for rule in self.reading.settings.criteria]
 
     def _judgement(
-        self, rule: str, subject: Subject, others: Sequence[Subject], is_picked: bool
+        self, rule: str, subject: JudgedModel, others: Sequence[JudgedModel], is_picked: bool
     ) -> Judgement:
         """Judge one criterion for one model, and word the reason.
 
@@ -171,7 +171,7 @@ class Judge:
             update={"reason": plain_macro(settings, "text/reasons.j2", "reason", *facts)}
         )
 
-    def _doubts_on(self, evidence: Evidence, subject: Subject) -> tuple[Doubt, ...]:
+    def _doubts_on(self, evidence: Evidence, subject: JudgedModel) -> tuple[Doubt, ...]:
         """List the doubts that bear on this figure, judging its sample size by the cases behind it."""
         applies = dict.fromkeys(self.doubts, True)
         size = subject.effective_cases(evidence.base) if evidence.size is None else evidence.size
@@ -191,10 +191,12 @@ def verdict(judged: Sequence[Judgement]) -> State | None:
     return max(states, key=get_args(State).index, default=None)
 
 
-def _evidence(criterion: Criterion, scope: Scope, subject: Subject, others: Sequence[Subject]) -> Evidence:
+def _evidence(
+    criterion: Criterion, scope: Scope, subject: JudgedModel, others: Sequence[JudgedModel]
+) -> Evidence:
     """Estimate the figure that a criterion is about: a gain over the rivals, a class's or the model's."""
     if criterion.relation == "improvement":
-        return improvement(criterion.figure, subject, others)
+        return improvement_evidence(criterion.figure, subject, others)
     if scope.of_class is not None:
         return class_evidence(criterion.figure, subject, scope.of_class)
     return evidence_of(criterion.figure, subject)

@@ -5,15 +5,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from informe.analysis.problem import DecisionProblem
+from informe.analysis.problem import BinaryProblem
 from informe.arrays import Floats, Ints
-from informe.decision.rules import Candidate, Rule
+from informe.decision.rules import BinaryRule, Candidate
 from informe.metrics import ranking
 from informe.metrics.crosstab import FIRST_ROW
 from informe.metrics.indicators import indicators
 from informe.metrics.roc import spaced_cuts
 from informe.metrics.tally import Tally
-from informe.metrics.thresholds import Direction, digits_of, round_numbers, roundest, threshold_of
+from informe.metrics.thresholds import Direction, round_numbers, roundest, significant_digits, threshold_of
 from informe.results.models import Curve, Decile, Points, Ranking, ThresholdRow
 
 CURVE_POINTS = 200
@@ -21,18 +21,19 @@ TABLE_ROWS = 10
 TABLE_INDICATORS = ("sensitivity", "specificity", "ppv", "npv")
 
 
-def curve(candidate: Candidate, named: Iterable[Rule | None], problem: DecisionProblem) -> Curve:
+def curve(candidate: Candidate, named: Iterable[BinaryRule | None], problem: BinaryProblem) -> Curve:
     """Return the counts at the hull, at the cuts that the report names, and at others evenly spaced."""
     tally = candidate.tally
     rules = {rule.cut: rule for rule in named if rule}
     cuts = np.unique([*spaced_cuts(tally, CURVE_POINTS), *tally.hull, *rules])
     thresholds = [
-        problem.threshold(rules.get(cut, Rule(candidate, cut))) if cut else None for cut in cuts.tolist()
+        problem.threshold(rules.get(cut, BinaryRule(candidate, cut))) if cut else None
+        for cut in cuts.tolist()
     ]
     return _curve_at(candidate, cuts, thresholds, problem)
 
 
-def round_cuts(candidate: Candidate, problem: DecisionProblem) -> Curve | None:
+def round_cuts(candidate: Candidate, problem: BinaryProblem) -> Curve | None:
     """Return the counts at the thresholds that a person would try, or None for a model of labels."""
     if candidate.is_label:
         return None
@@ -40,13 +41,13 @@ def round_cuts(candidate: Candidate, problem: DecisionProblem) -> Curve | None:
     numbers = round_numbers(float(tally.scores[-1]), float(tally.scores[0]))[::-1]
     if digits := problem.grid_digits.get(problem.cases.models[candidate.model].name):
         # Any other would split a cell of the engine's grid.
-        numbers = [number for number in numbers if digits_of(number) <= digits]
+        numbers = [number for number in numbers if significant_digits(number) <= digits]
     cuts = tally.cuts_at(np.array(numbers))
-    return _curve_at(candidate, cuts, [direction.turned(number) for number in numbers], problem)
+    return _curve_at(candidate, cuts, [direction.oriented(number) for number in numbers], problem)
 
 
 def _curve_at(
-    candidate: Candidate, cuts: Ints, thresholds: Sequence[float | None], problem: DecisionProblem
+    candidate: Candidate, cuts: Ints, thresholds: Sequence[float | None], problem: BinaryProblem
 ) -> Curve:
     tally = candidate.tally
     return Curve(
@@ -58,7 +59,7 @@ def _curve_at(
     )
 
 
-def _column_sums(candidate: Candidate, cuts: Ints, problem: DecisionProblem) -> dict[str, tuple[float, ...]]:
+def _column_sums(candidate: Candidate, cuts: Ints, problem: BinaryProblem) -> dict[str, tuple[float, ...]]:
     """Sum each cost that is a column over the cases in its cell of the matrix, at each of these cuts."""
     cases = problem.cases
     scores = cases.models[candidate.model].scores * (-1 if candidate.inverted else 1)
@@ -115,7 +116,7 @@ def _threshold_rows(tally: Tally, direction: Direction) -> Iterator[ThresholdRow
     for k, threshold in enumerate(thresholds):
         answers = table.merged(FIRST_ROW, np.arange(len(thresholds) + 1) <= k)
         yield ThresholdRow(
-            threshold=direction.turned(threshold),
+            threshold=direction.oriented(threshold),
             confusion=answers.confusion,
             indicators=indicators(answers, TABLE_INDICATORS),
         )

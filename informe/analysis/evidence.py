@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from informe.analysis.calibration import LOSSES, class_loss
-from informe.analysis.problem import DecisionProblem
+from informe.analysis.problem import BinaryProblem
 from informe.analysis.shown import answers_as_shown, answers_at, classes_at
 from informe.arrays import Flags, Ints
 from informe.cases import BinaryCases, MulticlassCases
 from informe.decision.class_review import counted_right, with_review_column
 from informe.decision.costs import class_weights
-from informe.decision.cross_validation import cost_of_answers, is_concentrated
+from informe.decision.ledger import cost_of_answers, is_concentrated
 from informe.decision.multiclass import cost_of_answers as cost_of_classes
 from informe.decision.rules import Candidate
 from informe.metrics import roc
@@ -51,7 +51,7 @@ class Evidence:
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class JudgedModel:
     """A model at one rule, as criteria judge it."""
 
     model: ModelResult
@@ -142,7 +142,7 @@ def _effective_cases(answers: Crosstab, base: Base) -> float:
     return answers.effective_size(cells[base])
 
 
-def is_measurable(key: str, subject: Subject) -> bool:
+def is_measurable(key: str, subject: JudgedModel) -> bool:
     """Tell whether a figure can be measured: without outcomes, only a given rule's shares of answers can."""
     if not subject.reading.data.lacks_outcomes:
         return True
@@ -151,7 +151,7 @@ def is_measurable(key: str, subject: Subject) -> bool:
     return not subject.predicted.reviews and subject.reading.settings.prevalence is None
 
 
-def evidence_of(key: str, subject: Subject) -> Evidence:
+def evidence_of(key: str, subject: JudgedModel) -> Evidence:
     """Return the evidence on the figure with this key, over all the cases."""
     cases, drift = subject.reading.cases, subject.model.drift
     if key == "psi":
@@ -165,7 +165,7 @@ def evidence_of(key: str, subject: Subject) -> Evidence:
     return _of_more_classes(key, subject, cases)
 
 
-def class_evidence(key: str, subject: Subject, label: str) -> Evidence:
+def class_evidence(key: str, subject: JudgedModel, label: str) -> Evidence:
     """Return the evidence on a figure of one class against the rest."""
     if not is_measurable(key, subject):
         return Evidence()
@@ -192,7 +192,7 @@ def _class_auc(cases: MulticlassCases, position: int, k: int) -> Evidence:
     return Evidence(roc.auc(tally, "cautious"), size=min(tally.sizes))
 
 
-def _auc(subject: Subject) -> Estimate:
+def _auc(subject: JudgedModel) -> Estimate:
     model = subject.model
     if model.auc.value is None:
         return Estimate()
@@ -202,7 +202,7 @@ def _auc(subject: Subject) -> Estimate:
     )
 
 
-def _auc_change(subject: Subject) -> Evidence:
+def _auc_change(subject: JudgedModel) -> Evidence:
     """Return the evidence on this report's AUC minus the earlier one's. It needs their class sizes."""
     drift, sizes = subject.model.drift, subject.earlier.class_sizes if subject.earlier else ()
     if drift is None or drift.earlier.auc.value is None or not sizes or subject.is_inverted:
@@ -213,7 +213,7 @@ def _auc_change(subject: Subject) -> Evidence:
     return Evidence(widest(drift.auc_change, difference(_auc(subject), before)), base)
 
 
-def _of_more_classes(key: str, subject: Subject, cases: MulticlassCases) -> Evidence:
+def _of_more_classes(key: str, subject: JudgedModel, cases: MulticlassCases) -> Evidence:
     if key in LOSSES:
         return Evidence(class_loss(key, cases.models[subject.position], cases, "cautious"))
     if key == "kappa_quadratic" and cases.is_ordered:
@@ -228,7 +228,7 @@ def _of_more_classes(key: str, subject: Subject, cases: MulticlassCases) -> Evid
     return Evidence(_auc(subject)) if key == "auc" else Evidence()
 
 
-def _class_cost(subject: Subject, cases: MulticlassCases) -> Estimate:
+def _class_cost(subject: JudgedModel, cases: MulticlassCases) -> Estimate:
     """Estimate the cost per case of several classes, allowing for costly errors that were not seen."""
     predicted, fee = subject.predicted_classes, subject.reading.settings.cost_review
     prices = np.array(cases.cost_matrix)
@@ -239,14 +239,14 @@ def _class_cost(subject: Subject, cases: MulticlassCases) -> Estimate:
     return widest(cost_of_classes(cases, predicted, fee), padded_mean(table, prices))
 
 
-def _of_two_classes(key: str, subject: Subject, cases: BinaryCases) -> Evidence:
+def _of_two_classes(key: str, subject: JudgedModel, cases: BinaryCases) -> Evidence:
     prevalence, candidate = subject.reading.settings.prevalence, subject.candidate
     if key.startswith("at_prevalence.") and prevalence:
         key = key.removeprefix("at_prevalence.")
     if key in INDICATORS or key in ANSWER_SHARES:
         return _indicator(key, subject.answers, prevalence)
     if key == "cost_per_case":
-        return _cost(subject.predicted, DecisionProblem.of(cases, subject.reading.settings))
+        return _cost(subject.predicted, BinaryProblem.of(cases, subject.reading.settings))
     if subject.model.calibration and not subject.is_inverted:
         forecasts = Forecasts(candidate.tally, class_weights(candidate.tally, prevalence))
         if (estimate := _calibration(key, forecasts)) is not None:
@@ -269,7 +269,7 @@ def _indicator(key: str, answers: Crosstab, prevalence: float | None) -> Evidenc
     )
 
 
-def _cost(predicted: Answers, problem: DecisionProblem) -> Evidence:
+def _cost(predicted: Answers, problem: BinaryProblem) -> Evidence:
     cases, costs = problem.cases, problem.costs
     if costs is None:
         return Evidence()
@@ -313,7 +313,7 @@ def _ranking(key: str, candidate: Candidate, prevalence: float | None) -> Eviden
     return Evidence()
 
 
-def improvement(key: str, subject: Subject, others: Sequence[Subject]) -> Evidence:
+def improvement_evidence(key: str, subject: JudgedModel, others: Sequence[JudgedModel]) -> Evidence:
     """Return the evidence on a model's AUC or accuracy minus the best other model's, on the same cases."""
     if subject.reading.data.lacks_outcomes or (key == "auc" and subject.is_inverted):
         return Evidence()
@@ -326,7 +326,7 @@ def improvement(key: str, subject: Subject, others: Sequence[Subject]) -> Eviden
     return Evidence(minimum(gaps), base, prevalence, depends_on_threshold=True, rival=rival)
 
 
-def _auc_gap(subject: Subject, other: Subject) -> Estimate:
+def _auc_gap(subject: JudgedModel, other: JudgedModel) -> Estimate:
     cases, pair = subject.reading.cases, (subject.position, other.position)
     assert isinstance(cases, BinaryCases)
     smallest = min(cases.effective_sizes)
@@ -337,7 +337,7 @@ def _auc_gap(subject: Subject, other: Subject) -> Estimate:
     return padded_auc_gap(gap, smallest / cases.sampling.allowance(smallest))
 
 
-def _accuracy_gap(subject: Subject, other: Subject) -> Estimate:
+def _accuracy_gap(subject: JudgedModel, other: JudgedModel) -> Estimate:
     sampling = subject.sampling_at(subject.reading.settings.prevalence)
     cells = 1 + subject.is_right.astype(np.int64) - other.is_right
     return padded_mean(Crosstab.of(sampling, cells, (1, 3)), _GAINS)

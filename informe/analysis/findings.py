@@ -11,7 +11,7 @@ from informe.analysis.grades import grades_of
 from informe.analysis.models import model_result
 from informe.analysis.multiclass import multiclass_findings
 from informe.analysis.partitions import partitions_of
-from informe.analysis.problem import DecisionProblem
+from informe.analysis.problem import BinaryProblem
 from informe.analysis.recommendation import limits_result, recommendation
 from informe.cases import BinaryCases, Cases, Classifier, Scorer
 from informe.decision.advice import advise
@@ -58,7 +58,7 @@ def binary_findings(
     cases: BinaryCases, settings: Settings, doubtful: bool, rounded: Sequence[Rounded] = ()
 ) -> Findings:
     """Evaluate and compare models of two classes, and choose a rule if there are costs or limits."""
-    problem = DecisionProblem.of(cases, settings, rounded)
+    problem = BinaryProblem.of(cases, settings, rounded)
     competing = candidates(cases)
     policy = problem.policy
     contest = BinaryContest.of(cases, policy, problem.fitter, competing) if policy else None
@@ -91,7 +91,7 @@ def binary_findings(
 
 
 def _advise(
-    contest: BinaryContest, problem: DecisionProblem, bands: Sequence[Band], doubtful: bool
+    contest: BinaryContest, problem: BinaryProblem, bands: Sequence[Band], doubtful: bool
 ) -> tuple[Recommendation | None, LimitsResult | None]:
     """Return the recommendation if there are costs, and the state of the limits if there are any."""
     offers_table = problem.fitter is None and problem.cases.exposure is not None and not doubtful
@@ -122,7 +122,7 @@ def _pending_scorer(model: Scorer) -> ModelResult:
     threshold: float | None = None
     source: ThresholdSource | None = None
     if model.threshold is not None or model.inherits_threshold:
-        threshold = None if model.threshold is None else model.direction.turned(model.threshold)
+        threshold = None if model.threshold is None else model.direction.oriented(model.threshold)
         source = "previous" if model.inherits_threshold else "user"
     elif model.answers is not None:
         source = "labels"

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from informe.analysis.evidence import Evidence, Subject, is_measurable
+from informe.analysis.evidence import Evidence, JudgedModel, is_measurable
 from informe.arrays import Flags, Ints
 from informe.cases import BinaryCases, Grouping
 from informe.metrics.bounds import TOO_FEW_CASES
@@ -58,7 +58,7 @@ class GroupEvidence:
     standing: GroupStanding
 
 
-def group_evidence(criterion: Criterion, subject: Subject, grouping: Grouping) -> GroupEvidence:
+def group_evidence(criterion: Criterion, subject: JudgedModel, grouping: Grouping) -> GroupEvidence:
     """Measure the criterion's figure, or its ratio to the reference, in each group, and judge them all."""
     standing = GroupStanding(column=grouping.column)
     if not is_measurable(criterion.figure, subject):
@@ -131,7 +131,7 @@ def _groups_with_cases(grouping: Grouping) -> dict[str, int]:
 
 
 def _shares(
-    key: str, subject: Subject, grouping: Grouping, prevalence: float | None
+    key: str, subject: JudgedModel, grouping: Grouping, prevalence: float | None
 ) -> dict[str, GroupFigure]:
     """Return each group's value of a figure that is a share of the cells of its 2×2 table."""
     cells = 4 * grouping.codes.astype(np.int64) + _cells(subject)
@@ -146,7 +146,7 @@ def _shares(
     return figures
 
 
-def _cells(subject: Subject) -> Ints:
+def _cells(subject: JudgedModel) -> Ints:
     """Return each row's cell in a flattened 2×2 table. With more classes, only hits and errors differ."""
     cases = subject.reading.cases
     if isinstance(cases, BinaryCases):
@@ -158,7 +158,7 @@ def _as_f1(jaccard: GroupFigure) -> GroupFigure:
     return GroupFigure(lambda tests: f1_of_jaccard(jaccard.intervals(tests)), jaccard.size)
 
 
-def _aucs(subject: Subject, grouping: Grouping) -> dict[str, GroupFigure]:
+def _aucs(subject: JudgedModel, grouping: Grouping) -> dict[str, GroupFigure]:
     cases = subject.reading.cases
     assert isinstance(cases, BinaryCases)
     scores = cases.models[subject.position].scores * (-1 if subject.is_inverted else 1)

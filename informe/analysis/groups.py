@@ -9,7 +9,7 @@ import numpy as np
 from informe.arrays import Flags, Floats, Ints
 from informe.cases import BinaryCases, Grouping, MulticlassCases
 from informe.decision.costs import Costs, class_weights
-from informe.decision.cross_validation import cost_of_answers
+from informe.decision.ledger import cost_of_answers
 from informe.metrics import roc
 from informe.metrics.bounds import SIGNIFICANT, TOO_FEW_CASES
 from informe.metrics.comparisons import (

@@ -9,12 +9,12 @@ import numpy as np
 from informe.analysis.calibration import calibration_of
 from informe.analysis.curves import curve, ranking_of, round_cuts
 from informe.analysis.groups import binary_slices
-from informe.analysis.problem import DecisionProblem
+from informe.analysis.problem import BinaryProblem
 from informe.arrays import Flags
 from informe.cases import BinaryCases, Grouping
 from informe.decision.costs import class_weights
-from informe.decision.cross_validation import cost_of_answers
-from informe.decision.rules import Candidate, Rule
+from informe.decision.ledger import cost_of_answers
+from informe.decision.rules import BinaryRule, Candidate
 from informe.metrics import ranking, roc
 from informe.metrics.calibration import Forecasts
 from informe.metrics.confusion import Confusion
@@ -30,9 +30,9 @@ from informe.results.recommendation import RuleResult
 
 def model_result(
     candidate: Candidate,
-    optima: Sequence[Rule],
-    bests: Sequence[Rule],
-    problem: DecisionProblem,
+    optima: Sequence[BinaryRule],
+    bests: Sequence[BinaryRule],
+    problem: BinaryProblem,
     possibly_optimal: bool,
 ) -> tuple[ModelResult, Flags]:
     """Compute a model's figures, and return them with the rows that it gets right as it is shown.
@@ -103,18 +103,18 @@ def model_result(
     return result, flagged == cases.positive
 
 
-def _rules_by_inversion(rules: Sequence[Rule], model: Candidate) -> dict[bool, Rule]:
+def _rules_by_inversion(rules: Sequence[BinaryRule], model: Candidate) -> dict[bool, BinaryRule]:
     """Return the rules that use this model, keyed by whether they invert it."""
     return {rule.candidate.inverted: rule for rule in rules if rule.candidate.model == model.model}
 
 
 def _shown_rule(
-    candidate: Candidate, problem: DecisionProblem, best: Rule | None
-) -> tuple[Rule, ThresholdSource | None]:
+    candidate: Candidate, problem: BinaryProblem, best: BinaryRule | None
+) -> tuple[BinaryRule, ThresholdSource | None]:
     """Choose the rule at which a model is shown, and say where it comes from. The first that applies wins."""
     model = problem.cases.models[candidate.model]
     if candidate.is_label:
-        return Rule(candidate, candidate.label_cut), None
+        return BinaryRule(candidate, candidate.label_cut), None
     if given := problem.given_rule(candidate):
         return given, "previous" if model.inherits_threshold else "user"
     if model.answers is not None:
@@ -122,21 +122,21 @@ def _shown_rule(
     if best is not None:
         return best, "cost" if problem.optimum(best) else "limit"
     if model.kind == "probability":
-        return Rule.at(candidate, model.direction.turned(0.5)), "half"
-    return Rule(candidate, roc.youden_cut(candidate.tally)), "youden"
+        return BinaryRule.at(candidate, model.direction.oriented(0.5)), "half"
+    return BinaryRule(candidate, roc.youden_cut(candidate.tally)), "youden"
 
 
-def _rule_of_labels(candidate: Candidate, answers: Flags, cases: BinaryCases) -> Rule:
+def _rule_of_labels(candidate: Candidate, answers: Flags, cases: BinaryCases) -> BinaryRule:
     """Find a threshold that gives the model's own labels (0.5 if it does), or else use them as a model."""
     scores = cases.models[candidate.model].scores
     if np.array_equal(scores >= 0.5, answers):
-        return Rule.at(candidate, 0.5)
+        return BinaryRule.at(candidate, 0.5)
     lowest = float(scores.min(where=answers, initial=np.inf))
     if np.array_equal(scores >= lowest, answers):
-        return Rule(candidate, candidate.tally.cut_at(lowest))
+        return BinaryRule(candidate, candidate.tally.cut_at(lowest))
     tally = sampled_tally(answers.astype(np.float64), cases.positive, cases.sampling)
     labels = Candidate(candidate.model, tally, is_label=True)
-    return Rule(labels, labels.label_cut)
+    return BinaryRule(labels, labels.label_cut)
 
 
 def _distance_to_diagonal(m: Confusion) -> float:
@@ -144,14 +144,14 @@ def _distance_to_diagonal(m: Confusion) -> float:
     return (m.tp / m.positives - m.fp / m.negatives) / math.sqrt(2)
 
 
-def _histogram_edge(rule: Rule | None) -> float | None:
+def _histogram_edge(rule: BinaryRule | None) -> float | None:
     """Return the score at which a bar of the histogram should start."""
     if rule is None:
         return None
     return rule.review_threshold if rule.threshold is None else rule.threshold
 
 
-def _inverse(model: Candidate, shown: RuleResult, best: Rule | None, problem: DecisionProblem) -> Inverse:
+def _inverse(model: Candidate, shown: RuleResult, best: BinaryRule | None, problem: BinaryProblem) -> Inverse:
     """Compute the figures of the model with its answers reversed, for one that does worse than chance."""
     assert shown.confusion is not None
     candidate, opposite = model.inverse(), shown.confusion.inverted()

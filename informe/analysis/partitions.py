@@ -17,8 +17,8 @@ from informe.metrics.crosstab import Crosstab
 from informe.metrics.intervals import Estimate
 from informe.metrics.multiclass import hand_till
 from informe.metrics.roc import auc_interval
-from informe.metrics.stability import effective_counts, effective_spread, spread, stability
-from informe.reading.partitions import Partition as ReadPartition
+from informe.metrics.stability import effective_bin_counts, effective_counts, score_distribution, stability
+from informe.reading.partitions import PartitionCases as ReadPartition
 from informe.results.models import ModelResult
 from informe.results.partitions import COMPARED, Partition
 from informe.results.recommendation import RuleResult
@@ -96,9 +96,9 @@ def _psi(k: int, judged: Cases, other: Cases) -> Estimate:
     if isinstance(judged, BinaryCases):
         assert isinstance(other, BinaryCases)
         direction = judged.models[k].direction
-        tallies = [direction.turned_tally(cases.tallies[k]) for cases in (judged, other)]
-        bins = spread(tallies[0])
-        counts = np.array([effective_spread(tally, bins) for tally in tallies])
+        tallies = [direction.oriented_tally(cases.tallies[k]) for cases in (judged, other)]
+        bins = score_distribution(tallies[0])
+        counts = np.array([effective_bin_counts(tally, bins) for tally in tallies])
     else:
         assert isinstance(other, MulticlassCases)
         labels = list(dict.fromkeys((*judged.labels, *other.labels)))

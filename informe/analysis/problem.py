@@ -21,7 +21,7 @@ from informe.decision.frontier import CaseWeights
 from informe.decision.multiclass import ClassContest, ClassRule
 from informe.decision.policy import Limits, Policy
 from informe.decision.review import ReviewFitter
-from informe.decision.rules import REVIEW, Candidate, Rule, RuleT
+from informe.decision.rules import REVIEW, BinaryRule, Candidate, RuleT
 from informe.metrics.confusion import Confusion, natural_frequencies
 from informe.metrics.thresholds import Direction
 from informe.results.data import Rounded
@@ -85,7 +85,7 @@ class Problem(ABC, Generic[CasesT, RuleT]):
 
 
 @dataclass(frozen=True, eq=False)
-class DecisionProblem(Problem[BinaryCases, Rule]):
+class BinaryProblem(Problem[BinaryCases, BinaryRule]):
     """A problem of two classes. Its results name a model and give thresholds on that model's own scale."""
 
     costs: Costs | None
@@ -132,24 +132,24 @@ class DecisionProblem(Problem[BinaryCases, Rule]):
         tally, lightest = self.cases.tallies[0], self.cases.sampling.lightest
         return Policy(self.limits.in_place_of_costs(tally.positives, tally.negatives, lightest), self.limits)
 
-    def given_rule(self, candidate: Candidate) -> Rule | None:
+    def given_rule(self, candidate: Candidate) -> BinaryRule | None:
         """Return the model's rule, if the user or the previous report gave one."""
         model = self.cases.models[candidate.model]
         if model.inherited is not None:
-            return Rule.of(candidate, model.inherited, self.cases)
-        return None if model.threshold is None else Rule.at(candidate, model.threshold)
+            return BinaryRule.of(candidate, model.inherited, self.cases)
+        return None if model.threshold is None else BinaryRule.at(candidate, model.threshold)
 
     def direction(self, candidate: Candidate) -> Direction:
         """Return which end of its model's scale a candidate flags. An inverse flags the other one."""
         return Direction(self.cases.models[candidate.model].lower_is_positive != candidate.inverted)
 
-    def threshold(self, rule: Rule) -> float | None:
+    def threshold(self, rule: BinaryRule) -> float | None:
         """Return a rule's threshold on its model's own scale, if it has just one."""
         if rule.candidate.is_label or (threshold := rule.threshold) is None:
             return None
-        return self.direction(rule.candidate).turned(threshold)
+        return self.direction(rule.candidate).oriented(threshold)
 
-    def rule_result(self, rule: Rule) -> RuleResult:
+    def rule_result(self, rule: BinaryRule) -> RuleResult:
         """Describe a rule. One that gives all cases one answer is named as that, and has no model."""
         result = self.model_rule_result(rule)
         if rule.action == "model":
@@ -158,12 +158,12 @@ class DecisionProblem(Problem[BinaryCases, Rule]):
         review = result.review and result.review.model_copy(update={"threshold": None})
         return result.model_copy(update={"action": rule.action, "review": review, **no_model})
 
-    def model_rule_result(self, rule: Rule) -> RuleResult:
+    def model_rule_result(self, rule: BinaryRule) -> RuleResult:
         """Describe a rule as its model's, even if it gives all cases one answer."""
         flagged, seen = rule.tally.confusion(rule.cut), rule.tally.confusion(rule.review_cut)
         steps, review_from = self._steps(rule), rule.review_threshold
         if review_from is not None:
-            review_from = self.direction(rule.candidate).turned(review_from)
+            review_from = self.direction(rule.candidate).oriented(review_from)
         return RuleResult(
             action="model",
             rule="per_case" if steps else "threshold",
@@ -181,7 +181,7 @@ class DecisionProblem(Problem[BinaryCases, Rule]):
             meets_limits=not self.limits.shortfall(rule.tally, *rule.cuts).any(),
         )
 
-    def baseline_result(self, rule: Rule) -> RuleResult:
+    def baseline_result(self, rule: BinaryRule) -> RuleResult:
         """Describe the baseline. A rule in use keeps its model's name, even if it flags nobody."""
         return self.rule_result(rule) if rule.stated is None else self.model_rule_result(rule)
 
@@ -193,11 +193,11 @@ class DecisionProblem(Problem[BinaryCases, Rule]):
             return None
         return Review(threshold=threshold, n=positives + negatives, positives=positives)
 
-    def _steps(self, rule: Rule) -> tuple[Step, ...]:
+    def _steps(self, rule: BinaryRule) -> tuple[Step, ...]:
         """Return the lines of a rule by case, or none for any other rule."""
         if rule.stated is None or not rule.stated.starts:
             return ()
-        turned = self.direction(rule.candidate).turned
+        turned = self.direction(rule.candidate).oriented
         return tuple(
             Step(
                 start=start, threshold=turned(bar) if math.isfinite(bar) else None, flags_all=bar == -math.inf
@@ -205,7 +205,7 @@ class DecisionProblem(Problem[BinaryCases, Rule]):
             for start, bar in zip((None, *rule.stated.starts), rule.stated.thresholds, strict=True)
         )
 
-    def optimum(self, rule: Rule | None) -> Optimum | None:
+    def optimum(self, rule: BinaryRule | None) -> Optimum | None:
         """Describe a scored model's best threshold, if it has a cost and meets the limits."""
         if rule is None or rule.candidate.is_label:
             return None

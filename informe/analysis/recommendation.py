@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from informe.analysis.groups import binary_slices
-from informe.analysis.problem import DecisionProblem
+from informe.analysis.problem import BinaryProblem
 from informe.arrays import Masses
 from informe.cases import BinaryCases
 from informe.decision.advice import Advice
@@ -14,10 +14,10 @@ from informe.decision.binary import BinaryContest
 from informe.decision.costs import class_weights
 from informe.decision.ledger import is_concentrated, pool_rows
 from informe.decision.policy import CEILINGS, Limit
-from informe.decision.rules import REVIEW, Rule, decision_matrix, decode
+from informe.decision.rules import REVIEW, BinaryRule, decision_matrix, decode
 from informe.metrics.confusion import Confusion
 from informe.metrics.intervals import Estimate
-from informe.metrics.means import Events, Groups, mean
+from informe.metrics.means import ClassStrata, Events, mean
 from informe.metrics.thresholds import Answers
 from informe.results.groups import Slice
 from informe.results.recommendation import (
@@ -32,7 +32,7 @@ from informe.results.recommendation import (
 
 
 def recommendation(
-    advice: Advice[Rule], contest: BinaryContest, problem: DecisionProblem, bands: Sequence[Band]
+    advice: Advice[BinaryRule], contest: BinaryContest, problem: BinaryProblem, bands: Sequence[Band]
 ) -> Recommendation:
     """State the advice, with what only two classes have: cost ratios, thresholds, groups and the bill."""
     chosen, cheapest, upgrade = advice.recommended, advice.cheapest_seen.rule, advice.upgrade
@@ -71,7 +71,7 @@ def _confusion(matrix: Masses, with_reviews: bool) -> Confusion:
     return Confusion(tp=tp + positives * with_reviews, fp=fp, fn=fn, tn=tn + negatives * with_reviews)
 
 
-def _groups(rule: Rule, problem: DecisionProblem) -> list[Slice]:
+def _groups(rule: BinaryRule, problem: BinaryProblem) -> list[Slice]:
     """Break the recommended rule down by group, unless it is the rule at which its model is shown."""
     cases, k = problem.cases, rule.model
     is_given = cases.models[k].threshold is not None or cases.models[k].inherited is not None
@@ -94,7 +94,7 @@ def _winning_band(
     return None
 
 
-def _bill(rule: Rule, contest: BinaryContest) -> tuple[BillLine, ...]:
+def _bill(rule: BinaryRule, contest: BinaryContest) -> tuple[BillLine, ...]:
     """Itemise the cost seen, cell by cell, so that a reader can add it up. Review adds only its fee."""
     decisions = rule.decide(contest.folds.cases)
     ledger, matrix = contest.ledger(decisions), decision_matrix(contest.folds.cases, decisions)
@@ -113,7 +113,7 @@ def _bill(rule: Rule, contest: BinaryContest) -> tuple[BillLine, ...]:
     return tuple(lines)
 
 
-def limits_result(advice: Advice[Rule], contest: BinaryContest, problem: DecisionProblem) -> LimitsResult:
+def limits_result(advice: Advice[BinaryRule], contest: BinaryContest, problem: BinaryProblem) -> LimitsResult:
     """State how the chosen rule stands against each limit, here and on new cases, and what each costs."""
     chosen, policy = advice.recommended if problem.costs else advice.cheapest_seen, contest.policy
     rule, is_feasible = chosen.rule, policy.allows(chosen.rule)
@@ -152,7 +152,7 @@ def _limited_share(limit: Limit, cases: BinaryCases, answers: Answers, prevalenc
             return cases.crosstab(taken).share(is_first).estimate
         positive, (pooled,), sampling = pool_rows(cases.positive, (taken.view(np.int8),), cases.sampling)
         events = Events(np.ones(len(positive)), pooled == 1)
-        return mean([events], Groups(positive.astype(np.int64), prevalence), sampling)
+        return mean([events], ClassStrata(positive.astype(np.int64), prevalence), sampling)
     table = cases.crosstab(answers.counted_right(cases.positive))
     is_right = is_first if limit == "min_sensitivity" else ~is_first
     return table.share(is_right, among=is_right[:, None]).estimate

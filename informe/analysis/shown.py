@@ -24,7 +24,7 @@ def answers_as_shown(model: ModelResult, k: int, cases: BinaryCases) -> Answers:
         return Answers.outright(scorer.scores >= 1)
     if model.threshold is None:
         return Answers.outright(np.zeros(len(scorer.scores), dtype=np.bool_))
-    return Answers.outright(scorer.scores >= scorer.direction.turned(model.threshold))
+    return Answers.outright(scorer.scores >= scorer.direction.oriented(model.threshold))
 
 
 def answers_at(rule: RuleResult, k: int, cases: BinaryCases) -> Answers:

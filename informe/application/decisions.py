@@ -6,13 +6,13 @@ import numpy as np
 
 from informe.arrays import Flags, Floats, Ints
 from informe.decision.class_review import answers_of
-from informe.decision.multiclass import at_least_expected_cost
+from informe.decision.multiclass import with_cheapest_answers
 from informe.errors import InputError
 from informe.reading.new_rows import NewRows
-from informe.reading.roles.costs import amounts_of, cost_columns
+from informe.reading.roles.costs import cost_columns, read_amounts
 from informe.reading.roles.models import Family
 from informe.reading.roles.predictions import multiclass_cases
-from informe.reading.values.labels import Labels, in_order, key_of
+from informe.reading.values.labels import Labels, label_key, natural_sorted
 from informe.results import Results
 from informe.results.models import ModelResult
 from informe.results.recommendation import RuleResult
@@ -70,7 +70,7 @@ def follows_own_labels(rule: RuleResult, results: Results) -> bool:
     return rule is not results.recommendation or rule.action == "keep"
 
 
-def decided(rule: RuleResult, rows: NewRows) -> Decisions:
+def apply_rule(rule: RuleResult, rows: NewRows) -> Decisions:
     """Apply a rule to new rows."""
     if rows.results.data.is_binary:
         return _decide_two_classes(rule, rows)
@@ -86,7 +86,7 @@ def _decide_two_classes(rule: RuleResult, rows: NewRows) -> Decisions:
         scores = _scores(model, rows, is_label)
     undecided, amounts = np.isnan(scores), None
     if rule.steps:
-        amounts = amounts_of(rows.dataset, rows.results.settings)
+        amounts = read_amounts(rows.dataset, rows.results.settings)
         undecided |= np.isnan(amounts)
     answers = rule.cutoffs(is_label).answers(scores, amounts)
     return Decisions(TWO_ANSWERS, answers.flagged.astype(np.int64), answers.reviewed, undecided)
@@ -95,7 +95,7 @@ def _decide_two_classes(rule: RuleResult, rows: NewRows) -> Decisions:
 def _scores(model: ModelResult, rows: NewRows, is_label: bool) -> Floats:
     """Return the model's scores on its own scale, with NaN where it gives none."""
     column = rows.labels(model) if is_label else rows.model(model)
-    values, positive = column.values, key_of(rows.results.data.positive)
+    values, positive = column.values, label_key(rows.results.data.positive)
     if isinstance(values, Labels):
         values = values.among({positive}).astype(np.float64)
     elif isinstance(values, Family):
@@ -114,7 +114,7 @@ def _decide_many_classes(rule: RuleResult, rows: NewRows) -> Decisions:
             return Decisions(labels, constant, ~nobody, nobody)
         return Decisions((rule.predicted_class,), constant, nobody, nobody)
     column = rows.model(results.model(rule.model))
-    cases = at_least_expected_cost(multiclass_cases(rows.classes, [column], results.settings, scale, labels))
+    cases = with_cheapest_answers(multiclass_cases(rows.classes, [column], results.settings, scale, labels))
     answers = answers_of(cases.models[0], cases, rule.review.threshold if rule.review else None)
     reviewed = ~nobody if _reviews_all(rule) else answers < 0
     return Decisions(cases.labels, answers, reviewed, column.missing)
@@ -127,12 +127,14 @@ def _reviews_all(rule: RuleResult) -> bool:
 def _labels_in(results: Results) -> tuple[str, ...]:
     """List the classes in the report's order, which breaks ties: the real, then those only predicted."""
     rows = [row for model in results.models for row in (model.matrix or {}).values()]
-    predicted = {key_of(label): label for row in rows for label in row}
-    return tuple(dict.fromkeys([*results.data.classes, *(predicted[key] for key in in_order(predicted))]))
+    predicted = {label_key(label): label for row in rows for label in row}
+    return tuple(
+        dict.fromkeys([*results.data.classes, *(predicted[key] for key in natural_sorted(predicted))])
+    )
 
 
 @dataclass(frozen=True, eq=False)
-class Outcomes:
+class DecisionOutcomes:
     """How each decision turned out, and what it cost."""
 
     names: tuple[str, ...]
@@ -141,7 +143,7 @@ class Outcomes:
     lacks_truth: Flags
 
 
-def outcomes_of(decisions: Decisions, rows: NewRows) -> Outcomes | None:
+def outcomes_of(decisions: Decisions, rows: NewRows) -> DecisionOutcomes | None:
     """Compare the decisions with the truth, or return None if the rows have no such column.
 
     As in the report, a reviewer answers rightly and is paid a fee.
@@ -151,11 +153,11 @@ def outcomes_of(decisions: Decisions, rows: NewRows) -> Outcomes | None:
         return None
     names: tuple[str, ...]
     if positive is None:
-        names, real = RIGHT_OR_WRONG, truth.positions_in(list(map(key_of, decisions.labels)))
+        names, real = RIGHT_OR_WRONG, truth.positions_in(list(map(label_key, decisions.labels)))
         codes = (decisions.answers == real).astype(np.int64)
         costs = _costs_of_classes(decisions, truth, rows)
     else:
-        names, real = CELLS, truth.among({key_of(positive)}).astype(np.int64)
+        names, real = CELLS, truth.among({label_key(positive)}).astype(np.int64)
         codes = 2 * real + np.where(decisions.reviewed, real, decisions.answers)
         costs = _costs_of_cells(codes, rows)
     lacks_truth = truth.codes < 0
@@ -164,7 +166,7 @@ def outcomes_of(decisions: Decisions, rows: NewRows) -> Outcomes | None:
         fees = decisions.reviewed * (rows.results.settings.cost_review or 0.0)
         costs = np.where(unknown, np.nan, costs + fees)
     codes = np.select([unknown, decisions.reviewed], [-1, len(names)], codes)
-    return Outcomes((*names, "reviewed"), codes, costs, lacks_truth)
+    return DecisionOutcomes((*names, "reviewed"), codes, costs, lacks_truth)
 
 
 def lacking_cost_columns(rows: NewRows) -> list[str]:
@@ -188,9 +190,9 @@ def _costs_of_classes(decisions: Decisions, truth: Labels, rows: NewRows) -> Flo
     if not isinstance(matrix, dict):
         return None
     by_keys = {
-        (key_of(real), key_of(answer)): cost for real in matrix for answer, cost in matrix[real].items()
+        (label_key(real), label_key(answer)): cost for real in matrix for answer, cost in matrix[real].items()
     }
-    answers = list(map(key_of, decisions.labels))
+    answers = list(map(label_key, decisions.labels))
     # The last column is that of a right answer, which is what a person gives.
     prices = np.array(
         [[by_keys.get((real, answer), np.nan) for answer in (*answers, real)] for real in truth.keys]

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from informe.errors import InputError
-from informe.reading.table import Cells, Table, as_text, spelt_out
+from informe.reading.table import Cells, Table, as_text, decode_categories
 from informe.reading.values.numbers import plain_decimal_mark
 
 SUFFIXES = (".csv", ".xlsx", ".parquet")
@@ -108,7 +108,7 @@ def _stack_tables(tables: Sequence[Table]) -> tuple[list[str], list[Cells]]:
     for k, table in enumerate(tables):
         seen: Counter[str] = Counter()
         for name, cells in zip(table.header, table.columns, strict=True):
-            places.setdefault((name, seen[name]), {})[k] = spelt_out(cells)
+            places.setdefault((name, seen[name]), {})[k] = decode_categories(cells)
             seen[name] += 1
     columns = []
     for parts in places.values():

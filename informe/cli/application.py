@@ -9,9 +9,9 @@ import pyarrow as pa
 
 from informe.application.decisions import (
     REVIEW,
+    DecisionOutcomes,
     Decisions,
-    Outcomes,
-    decided,
+    apply_rule,
     follows_own_labels,
     lacking_cost_columns,
     outcomes_of,
@@ -25,7 +25,7 @@ from informe.messages import Message
 from informe.progress import announce
 from informe.reading.new_rows import NewRows
 from informe.reading.table import Cells
-from informe.report.outline.lineup import names_in
+from informe.report.outline.lineup import printable_names
 from informe.report.outputs import check_outputs
 from informe.results.data import DataFile
 from informe.results.recommendation import RuleResult
@@ -66,7 +66,7 @@ def write_decisions(report: Path, data: Sequence[str], targets: Sequence[Path], 
     rule = rule_to_apply(results)
     announce(Message("step_reading_new_rows"))
     rows = NewRows.read(data, results, given.sheet, given.decimal)
-    decisions = decided(rule, rows)
+    decisions = apply_rule(rule, rows)
     outcomes = outcomes_of(decisions, rows)
     answers = _answers_in_spanish(decisions, results.data.is_binary)
     export = Export.of(
@@ -88,7 +88,7 @@ def write_decisions(report: Path, data: Sequence[str], targets: Sequence[Path], 
         written=list(map(str, targets)),
     )
     text = plain_macro(
-        results.settings, "text/applied.j2", "summary", results, summary, names=names_in(results)
+        results.settings, "text/applied.j2", "summary", results, summary, names=printable_names(results)
     )
     announce(Message("step_writing"))
     write_all({path: export.content(path.suffix.lower()) for path in targets})
@@ -101,7 +101,7 @@ def _answers_in_spanish(decisions: Decisions, is_binary: bool) -> list[str]:
     return [*(words[label] if is_binary else label for label in decisions.labels), words[REVIEW]]
 
 
-def _columns_of(outcomes: Outcomes | None) -> dict[str, Cells]:
+def _columns_of(outcomes: DecisionOutcomes | None) -> dict[str, Cells]:
     """Return the columns with each row's outcome and cost, if the rows have a truth."""
     if outcomes is None:
         return {}

@@ -83,7 +83,7 @@ def _generate(arguments: Namespace) -> int:
     """Evaluate the data, write the report's files and print its summary."""
     from informe.cli.summary import summary
     from informe.pipeline import evaluate
-    from informe.report.outputs import FigureFolder, check_outputs, dated
+    from informe.report.outputs import FigureFolder, check_outputs, path_with_date
     from informe.results.provenance import today
     from informe.settings.settings_file import Config, read_config
 
@@ -95,14 +95,14 @@ def _generate(arguments: Namespace) -> int:
     figures = config.figures if arguments.figures is None else arguments.figures
     if figures in ("", STANDARD_OUTPUT):
         raise InputError("figures_folder_not_named")
-    targets, inputs = [dated(name, today()) for name in names], [Path(name) for name in data]
+    targets, inputs = [path_with_date(name, today()) for name in names], [Path(name) for name in data]
     check_outputs(targets, inputs)
     if figures:
-        FigureFolder.checked(dated(figures, today()), inputs, targets)
+        FigureFolder.checked(path_with_date(figures, today()), inputs, targets)
     with showing_progress():
         report = evaluate(data, **options)
-        paths = [dated(name, report.results.provenance.date) for name in names]
-        folder = dated(figures, report.results.provenance.date) if figures else None
+        paths = [path_with_date(name, report.results.provenance.date) for name in names]
+        folder = path_with_date(figures, report.results.provenance.date) if figures else None
         drawn = len(report.figures) if folder else 0
         text = summary(report.results, paths, options.get("templates"), folder, drawn)
         report.save(*paths, figures=folder)
@@ -130,12 +130,12 @@ def apply(arguments: Namespace) -> int:
 def portfolio(arguments: Namespace) -> int:
     """Run `informe cartera`, which puts many reports on one page and exits with the worst verdict."""
     from informe.portfolio.documents import terminal_summary, write_portfolio
-    from informe.report.outputs import dated
+    from informe.report.outputs import path_with_date
     from informe.results.provenance import today
 
     if not arguments.data or not arguments.outputs:
         raise InputError("portfolio_needs_operands")
-    targets = [dated(name, today()) for name in arguments.outputs]
+    targets = [path_with_date(name, today()) for name in arguments.outputs]
     with showing_progress():
         overview = write_portfolio([Path(name) for name in arguments.data], targets)
     say(terminal_summary(overview, targets))

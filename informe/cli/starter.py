@@ -53,9 +53,9 @@ def _dataset(data: Sequence[str], settings: Settings) -> Dataset:
     if settings.engine is None:
         return open_dataset(data, settings)
     with opened_source(data, settings) as source:
-        from informe.reading.engines.roles import glance_at
+        from informe.reading.engines.roles import read_first_rows
 
-        return dataset_of([glance_at(source, _FIRST_ROWS)], settings)
+        return dataset_of([read_first_rows(source, _FIRST_ROWS)], settings)
 
 
 def _relative_to(target: Path, name: str) -> str:

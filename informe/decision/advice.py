@@ -7,7 +7,7 @@ from informe.arrays import Masses
 from informe.decision.cross_validation import HeldOut, RuleContest, cross_validate, inflation
 from informe.decision.rules import DecisionCodes, RuleT, decision_matrix
 from informe.metrics.intervals import Estimate
-from informe.metrics.means import Span, figures
+from informe.metrics.means import FeasibleRange, value_and_bounds
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +101,7 @@ def _prospect(
 
 
 def reconcile(
-    before: Estimate, after: Estimate, saving: Estimate, possible: Span
+    before: Estimate, after: Estimate, saving: Estimate, possible: FeasibleRange
 ) -> tuple[Estimate, Estimate, Estimate]:
     """Fit the intervals of two costs and of the saving between them, each within what the other two allow.
 
@@ -109,12 +109,14 @@ def reconcile(
     two widen only if it runs into the `possible` costs of a rule.
     """
     reach = possible.most - possible.least
-    cost, cost_low, cost_high = figures(after)
-    saved, saved_low, saved_high = figures(Span(-reach, reach).clipped(saving))
-    value, low, high = figures(Span(cost_low + saved_low, cost_high + saved_high).clipped(before))
+    cost, cost_low, cost_high = value_and_bounds(after)
+    saved, saved_low, saved_high = value_and_bounds(FeasibleRange(-reach, reach).clipped(saving))
+    value, low, high = value_and_bounds(
+        FeasibleRange(cost_low + saved_low, cost_high + saved_high).clipped(before)
+    )
     needed = (cost_low + saved_high, cost_high + saved_low)
     before = possible.clipped(Estimate(value, min(low, *needed), max(high, *needed)))
-    _, low, high = figures(before)
+    _, low, high = value_and_bounds(before)
     return (
         before,
         Estimate(cost, min(cost_low, high - saved_high), max(cost_high, low - saved_low)),

@@ -16,7 +16,7 @@ from informe.decision.folds import Fold
 from informe.decision.ledger import Ledger
 from informe.decision.policy import Policy
 from informe.decision.review import ReviewFitter
-from informe.decision.rules import Candidate, DecisionCodes, Rule, as_given, candidates, with_inverse
+from informe.decision.rules import BinaryRule, Candidate, DecisionCodes, as_given, candidates, with_inverse
 from informe.metrics import roc
 from informe.metrics.tally import Tally
 from informe.metrics.thresholds import Cutoffs, roundest
@@ -25,11 +25,11 @@ Fitter = TableFitter | ReviewFitter  # each searches for a kind of rule that may
 
 
 @dataclass(frozen=True, eq=False)
-class BinaryContest(RuleContest[BinaryCases, Rule]):
+class BinaryContest(RuleContest[BinaryCases, BinaryRule]):
     """The contest between each candidate's best threshold, or its best rule of another kind."""
 
     policy: Policy
-    thresholds: Sequence[Rule]  # each candidate's best, on all the cases
+    thresholds: Sequence[BinaryRule]  # each candidate's best, on all the cases
     fitter: type[Fitter] | None = None
     _fitters: dict[tuple[int, bool], Fitter] = field(default_factory=dict, init=False)
 
@@ -44,7 +44,7 @@ class BinaryContest(RuleContest[BinaryCases, Rule]):
         """Set up the contest between these candidates, or else between all those that the cases give."""
         return cls(cases, policy, [policy.optimum(each) for each in competing or candidates(cases)], fitter)
 
-    def fit(self, left_out: Fold[BinaryCases] | None = None) -> list[Rule]:
+    def fit(self, left_out: Fold[BinaryCases] | None = None) -> list[BinaryRule]:
         """Fit each candidate's best rule. Whether an inverse competes is judged again without each fold."""
         if left_out is None:
             return [self._improve(threshold, None) for threshold in self.thresholds]
@@ -64,7 +64,7 @@ class BinaryContest(RuleContest[BinaryCases, Rule]):
         policy = replace(self.policy, limits=self.policy.limits.without("review_capacity"))
         return [_ThresholdTrainer(c, policy.cuts_to_try(c.tally), policy) for c in as_given(self.cases)]
 
-    def _improve(self, threshold: Rule, left_out: BinaryCases | None) -> Rule:
+    def _improve(self, threshold: BinaryRule, left_out: BinaryCases | None) -> BinaryRule:
         """Return the better of a candidate's best threshold and the fitter's rule. The simpler wins a tie."""
         model, inverted = threshold.model, threshold.candidate.inverted
         if self.fitter is None or threshold.candidate.is_label:
@@ -84,7 +84,7 @@ class _ThresholdTrainer:
     cuts: Ints  # those worth trying
     policy: Policy
 
-    def optima(self, held_out: Tally) -> Iterator[Rule]:
+    def optima(self, held_out: Tally) -> Iterator[BinaryRule]:
         """Yield the best threshold of the model, and of its inverse if that competes, on the other folds."""
         shortlist = self._shortlist(held_out)
         cuts = self.cuts if shortlist is None else shortlist

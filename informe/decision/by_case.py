@@ -17,7 +17,7 @@ from informe.arrays import Floats, Ints, Masses
 from informe.cases import BinaryCases
 from informe.decision.costs import class_weights
 from informe.decision.policy import Limits, Policy
-from informe.decision.rules import Candidate, Rule
+from informe.decision.rules import BinaryRule, Candidate
 from informe.metrics.tally import Stakes, Tally, tally
 from informe.metrics.thresholds import Cutoffs, roundest, threshold_of
 
@@ -181,7 +181,7 @@ class TableFitter:
         self._grid = AmountGrid.of(cases, candidate)
         self._sums = self._grid.sums(cases)
 
-    def fit(self, threshold: Rule, left_out: BinaryCases | None = None) -> Rule:
+    def fit(self, threshold: BinaryRule, left_out: BinaryCases | None = None) -> BinaryRule:
         """Fit the table on all the cases but those left out, or return `threshold` if no table beats it.
 
         A threshold can look cheaper than a better table just by catching one large loss. So the losses seen
@@ -201,7 +201,7 @@ class TableFitter:
                 return table
         return threshold
 
-    def _rule(self, cuts: Ints, sums: GridSums) -> Rule:
+    def _rule(self, cuts: Ints, sums: GridSums) -> BinaryRule:
         """Make the rule of a table, joining the levels of amount that share a cut."""
         firsts = np.flatnonzero(np.diff(cuts, prepend=-1))
         stated = Cutoffs(
@@ -209,7 +209,7 @@ class TableFitter:
             starts=tuple(self._grid.starts[firsts[1:] - 1].tolist()),
             inverted=self._candidate.inverted,
         )
-        return Rule(self._candidate, 1, stated, by_answer=sums.tally(cuts, self._candidate.tally))
+        return BinaryRule(self._candidate, 1, stated, by_answer=sums.tally(cuts, self._candidate.tally))
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,8 +13,6 @@ from informe.decision.rules import REVIEW
 from informe.metrics.sampling import ROUNDING
 from informe.metrics.thresholds import round_floor, roundest
 
-__all__ = ["REVIEW"]
-
 _DIGITS = 11  # of an expected cost: those past them come from the order of a sum, and must split no tie
 
 

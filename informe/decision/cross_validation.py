@@ -9,11 +9,9 @@ from typing import Generic
 import numpy as np
 
 from informe.decision.folds import CasesT, Fold, Folds, assign_folds
-from informe.decision.ledger import Ledger, cost_of_answers, is_concentrated
+from informe.decision.ledger import Ledger
 from informe.decision.policy import Chooser
 from informe.decision.rules import DecisionCodes, RuleT
-
-__all__ = ["HeldOut", "RuleContest", "cost_of_answers", "cross_validate", "inflation", "is_concentrated"]
 
 
 @dataclass(frozen=True, eq=False)

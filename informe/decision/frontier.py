@@ -11,7 +11,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from informe.arrays import Floats, Masses
-from informe.decision.rules import Candidate, Rule, trivial_rules
+from informe.decision.rules import BinaryRule, Candidate, trivial_rules
 from informe.metrics.tally import upper_hull
 
 
@@ -19,7 +19,7 @@ from informe.metrics.tally import upper_hull
 class Corner:
     """A corner of the hull, with the rules that reach it and the cost ratios at which they win."""
 
-    rules: tuple[Rule, ...]  # all that reach this point; the first one wins
+    rules: tuple[BinaryRule, ...]  # all that reach this point; the first one wins
     low: float | None  # the range of cost ratios in which it wins; None is infinity
     high: float | None
 
@@ -39,11 +39,11 @@ class CaseWeights:
 
 def frontier(candidates: Sequence[Candidate]) -> list[Corner]:
     """Return the corners of the hull of all the candidates, from flagging nobody to flagging everybody."""
-    rules = [Rule(candidate, cut) for candidate in candidates for cut in candidate.tally.hull.tolist()]
+    rules = [BinaryRule(candidate, cut) for candidate in candidates for cut in candidate.tally.hull.tolist()]
     alarms, hits = (
         _merge_near_ties(sums, candidates[0].tally.rounding).tolist() for sums in _points(rules).T
     )
-    rules_at: dict[tuple[float, float], list[Rule]] = {}
+    rules_at: dict[tuple[float, float], list[BinaryRule]] = {}
     for rule, point in zip(rules, zip(alarms, hits, strict=True), strict=True):
         rules_at.setdefault(point, []).append(rule)
     points = sorted(rules_at)
@@ -68,13 +68,13 @@ def winning_runs(corners: Sequence[Corner]) -> list[list[Corner]]:
     return [list(run) for _, run in groupby(winning, lambda corner: _option(corner.rules[0]))]
 
 
-def _option(rule: Rule) -> Candidate | str:
+def _option(rule: BinaryRule) -> Candidate | str:
     """Return what a rule stands for: its candidate, or its trivial action."""
     return rule.candidate if rule.action == "model" else rule.action
 
 
 def is_thin(
-    winners: Sequence[Rule],
+    winners: Sequence[BinaryRule],
     candidates: Sequence[Candidate],
     low: float,
     high: float | None,
@@ -103,11 +103,11 @@ def is_thin(
     return bool(np.all(lead <= np.maximum(ratios * weights.positive, weights.negative) * (1 + 1e-9) + slack))
 
 
-def _points(rules: Sequence[Rule]) -> Masses:
+def _points(rules: Sequence[BinaryRule]) -> Masses:
     return np.array([(rule.confusion.fp, rule.confusion.tp) for rule in rules])
 
 
-def _hull_of_rivals(winner: Rule, candidates: Sequence[Candidate]) -> Masses:
+def _hull_of_rivals(winner: BinaryRule, candidates: Sequence[Candidate]) -> Masses:
     """Return the hull of all the options but the winner's, as rows of FP and TP."""
     parts = [_points([rule for rule in trivial_rules(winner.candidate) if rule.action != winner.action])]
     for candidate in candidates:

@@ -11,7 +11,7 @@ from informe.cases import BinaryCases, MulticlassCases
 from informe.decision.costs import Costs, class_weights
 from informe.decision.rules import REVIEW, DecisionCodes, encode
 from informe.metrics.intervals import Estimate
-from informe.metrics.means import Events, Groups, Span, mean, share_of_top_tenth
+from informe.metrics.means import ClassStrata, Events, FeasibleRange, mean, share_of_top_tenth
 from informe.metrics.sampling import Sampling
 from informe.metrics.thresholds import Answers
 
@@ -45,7 +45,7 @@ class Ledger:
     dearest: Floats  # of the dearest error
     certain: Floats  # the part that is paid whatever the answer, and so adds no variance
     review_fee: float  # on top of `right`
-    groups: Groups
+    groups: ClassStrata
     sampling: Sampling
     is_by_case: bool = False  # the costs come from a column, so new cases may cost more than any of these
 
@@ -65,7 +65,7 @@ class Ledger:
         if costs.prevalence is not None and positive.any():
             certain[positive] = right[positive].min()
         entries = tuple(LedgerEntry.of(positive, each, wrong) for each in decisions)
-        groups, cheapest = Groups(cases.classes, costs.prevalence), np.minimum(right, wrong)
+        groups, cheapest = ClassStrata(cases.classes, costs.prevalence), np.minimum(right, wrong)
         return cls(
             entries, right, cheapest, wrong, certain, costs.review or 0.0, groups, sampling, is_by_case
         )
@@ -81,14 +81,14 @@ class Ledger:
             )
             for each in decisions
         )
-        certain, groups = np.full(len(real), right.min()), Groups(np.zeros_like(real))
+        certain, groups = np.full(len(real), right.min()), ClassStrata(np.zeros_like(real))
         return cls(entries, right, cheapest, dearest, certain, fee or 0.0, groups, cases.sampling)
 
     @property
-    def possible(self) -> Span:
+    def possible(self) -> FeasibleRange:
         """The least and the most that any rule can cost per case. A column has no known most."""
         span = self.groups.span(self.cheapest, np.maximum(self.right + self.review_fee, self.dearest))
-        return Span(span.least) if self.is_by_case else span
+        return FeasibleRange(span.least) if self.is_by_case else span
 
     def paid(self, entry: LedgerEntry) -> Floats:
         """Return what a case of each row costs under these decisions."""

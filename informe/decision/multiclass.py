@@ -136,7 +136,7 @@ class ClassContest(RuleContest[MulticlassCases, ClassRule]):
         }
 
 
-def at_least_expected_cost(cases: MulticlassCases) -> MulticlassCases:
+def with_cheapest_answers(cases: MulticlassCases) -> MulticlassCases:
     """Make each model with probabilities answer its cheapest class, not its likeliest, if there are costs."""
     if cases.cost_matrix is None:
         return cases

@@ -9,7 +9,7 @@ import numpy as np
 
 from informe.arrays import Floats, Ints, blocks
 from informe.decision.costs import Costs, first_cheapest, share_above
-from informe.decision.rules import Candidate, Rule, RuleT, trivial_rules
+from informe.decision.rules import BinaryRule, Candidate, RuleT, trivial_rules
 from informe.metrics.bounds import NEARLY_AS_CHEAP
 from informe.metrics.tally import Tally
 
@@ -116,25 +116,25 @@ class Chooser(ABC, Generic[RuleT]):
 
 
 @dataclass(frozen=True)
-class Policy(Chooser[Rule]):
+class Policy(Chooser[BinaryRule]):
     """The costs and the limits by which rules for two classes are chosen."""
 
     costs: Costs
     limits: Limits = field(default_factory=lambda: Limits({}))
 
-    def cost(self, rule: Rule) -> float:
+    def cost(self, rule: BinaryRule) -> float:
         """Return the cost per case at the rule's cuts."""
         return float(self.costs.per_case(rule.tally, *rule.cuts)[0])
 
-    def unavoidable_cost(self, rule: Rule) -> float:
+    def unavoidable_cost(self, rule: BinaryRule) -> float:
         """Return the cost per case of true positives and true negatives alone."""
         return self.costs.unavoidable(rule.tally)
 
-    def shortfall(self, rule: Rule) -> float:
+    def shortfall(self, rule: BinaryRule) -> float:
         """Return the sum of the amounts by which it misses each limit."""
         return float(self.limits.shortfall(rule.tally, *rule.cuts)[0])
 
-    def rounding(self, rule: Rule) -> float:
+    def rounding(self, rule: BinaryRule) -> float:
         """Return that of the rule's tally."""
         return rule.tally.rounding
 
@@ -142,43 +142,43 @@ class Policy(Chooser[Rule]):
         """Return the cuts that can be the best, on these cases or on any part of them."""
         return tally.beside_positives() if self.limits.bounds or tally.stakes else tally.bends
 
-    def optimum(self, candidate: Candidate) -> Rule:
+    def optimum(self, candidate: Candidate) -> BinaryRule:
         """Return a candidate's best threshold; of equals, the highest. A label model has only its labels."""
         if candidate.is_label:
-            return Rule(candidate, candidate.label_cut)
+            return BinaryRule(candidate, candidate.label_cut)
         tally = candidate.tally
         cuts = self.cuts_to_try(tally)
         if self.limits.bounds:
             cuts = cuts[nearest_to_limits(self.limits.shortfall(tally, cuts), tally.rounding)]
-        best = self.first_cheapest(self.costs.per_case(tally, cuts), Rule(candidate, 0))
-        return Rule(candidate, int(cuts[best]))
+        best = self.first_cheapest(self.costs.per_case(tally, cuts), BinaryRule(candidate, 0))
+        return BinaryRule(candidate, int(cuts[best]))
 
-    def trivial(self, like: Rule) -> list[Rule]:
+    def trivial(self, like: BinaryRule) -> list[BinaryRule]:
         """Return the rules that flag nobody, flag everybody and, if review has a fee, review everybody."""
         candidate = replace(like.candidate, tally=like.tally)
         rules = trivial_rules(candidate)
         if self.costs.review is not None:
-            rules.append(Rule(candidate, 0, reviewed_scores=like.tally.last_cut))
+            rules.append(BinaryRule(candidate, 0, reviewed_scores=like.tally.last_cut))
         return rules
 
-    def nearly_as_cheap(self, best: Rule) -> tuple[Rule, Rule]:
+    def nearly_as_cheap(self, best: BinaryRule) -> tuple[BinaryRule, BinaryRule]:
         """Return the ends of the unbroken run of allowed thresholds that are nearly as cheap as the best."""
         tally = best.candidate.tally
-        ceiling = most_nearly_as_cheap(self.cost(best), self.costs.unavoidable(tally))
+        ceiling = near_optimal_ceiling(self.cost(best), self.costs.unavoidable(tally))
         ceiling += tally.rounding * abs(self.avoidable_cost(best))
 
-        def end_of_run(outward: range) -> Rule:
+        def end_of_run(outward: range) -> BinaryRule:
             for block in blocks(len(outward)):
                 cuts = np.arange(outward[block].start, outward[block].stop, outward.step)
                 dearer = self.costs.per_case(tally, cuts) > ceiling
                 if len(out := cuts[dearer | (self.limits.shortfall(tally, cuts) > 0)]):
-                    return Rule(best.candidate, int(out[0]) - outward.step)
-            return Rule(best.candidate, outward.stop - outward.step)
+                    return BinaryRule(best.candidate, int(out[0]) - outward.step)
+            return BinaryRule(best.candidate, outward.stop - outward.step)
 
         return end_of_run(range(best.cut - 1, 0, -1)), end_of_run(range(best.cut + 1, tally.last_cut + 1))
 
 
-def most_nearly_as_cheap(least: float, unavoidable: float) -> float:
+def near_optimal_ceiling(least: float, unavoidable: float) -> float:
     """Return the highest cost that is nearly as cheap as the least. Only what errors add is compared."""
     rounding = 1e-13 * max(abs(least), abs(unavoidable))
     return least + NEARLY_AS_CHEAP * abs(least - unavoidable) + rounding

@@ -14,7 +14,7 @@ from informe.arrays import Flags, Floats, Ints
 from informe.cases import BinaryCases
 from informe.decision.costs import first_cheapest, share_above
 from informe.decision.policy import Limit, Limits, Policy, nearest_to_limits, slack
-from informe.decision.rules import Candidate, Rule
+from informe.decision.rules import BinaryRule, Candidate
 from informe.metrics.tally import Tally
 
 FEW_CUTS = 1000  # all of so few are tried
@@ -28,7 +28,7 @@ class ReviewFitter:
     candidate: Candidate
     policy: Policy
 
-    def fit(self, threshold: Rule, left_out: BinaryCases | None = None) -> Rule:
+    def fit(self, threshold: BinaryRule, left_out: BinaryCases | None = None) -> BinaryRule:
         """Fit the pair of thresholds on all the cases but those left out. The search needs no `threshold`."""
         candidate, tally, held = self.candidate, self.candidate.tally, None
         if left_out is not None:
@@ -45,7 +45,7 @@ class ReviewFitter:
             )
         else:
             candidate = replace(candidate, tally=tally)
-        return Rule(candidate, cut, reviewed_scores=review_cut - cut)
+        return BinaryRule(candidate, cut, reviewed_scores=review_cut - cut)
 
     def _shortlist(self, held: Tally | None) -> Ints:
         """Return the cuts that can be in the best pair, by bounding the cost between a few of them."""

@@ -73,7 +73,7 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Rule:
+class BinaryRule:
     """A rule for two classes, with what it does to the cases on which it was fitted.
 
     It flags those above a cut of its candidate's tally, and sends those of the next few scores to review.
@@ -86,13 +86,13 @@ class Rule:
     by_answer: Tally | None = None  # the cases ranked by its answers, where the scores do not rank them so
 
     @classmethod
-    def at(cls, candidate: Candidate, threshold: float) -> "Rule":
+    def at(cls, candidate: Candidate, threshold: float) -> "BinaryRule":
         """Make the rule that flags from a threshold that was set beforehand."""
         stated = Cutoffs((threshold,), inverted=candidate.inverted)
         return cls(candidate, candidate.tally.cut_at(threshold), stated)
 
     @classmethod
-    def of(cls, candidate: Candidate, stated: Cutoffs, cases: BinaryCases) -> "Rule":
+    def of(cls, candidate: Candidate, stated: Cutoffs, cases: BinaryCases) -> "BinaryRule":
         """Count on these cases a rule of any kind that was set beforehand."""
         answers = stated.answers(cases.models[candidate.model].scores, cases.amounts)
         tally = _tally_by_answer(answers, cases, candidate.tally)
@@ -213,6 +213,6 @@ def candidates(cases: BinaryCases) -> list[Candidate]:
     return [each for candidate in as_given(cases) for each in with_inverse(candidate)]
 
 
-def trivial_rules(any_candidate: Candidate) -> list[Rule]:
+def trivial_rules(any_candidate: Candidate) -> list[BinaryRule]:
     """Return the rules that flag nobody and everybody."""
-    return [Rule(any_candidate, 0), Rule(any_candidate, any_candidate.tally.last_cut)]
+    return [BinaryRule(any_candidate, 0), BinaryRule(any_candidate, any_candidate.tally.last_cut)]

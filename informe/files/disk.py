@@ -61,7 +61,7 @@ def files_in(folder: Path) -> list[Path]:
 
 
 @contextmanager
-def unchanged(*paths: Path) -> Iterator[None]:
+def refusing_changes(*paths: Path) -> Iterator[None]:
     """Refuse a file that is modified during the block. That refusal replaces any other error in it."""
     before = list(map(_version, paths))
 

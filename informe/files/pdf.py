@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 ATTACHMENT = "resultados.json"
 APPLICATION = "informe"  # our entry among a PDF's private data (ISO 32000, 14.5)
 STORAGE_KEYS = frozenset({"/Length", "/Filter", "/DecodeParms"})  # how a stream is kept, not what it holds
-VERSION = 1  # of the seal
+SEAL_VERSION = 1  # of the seal
 SEAL = f"{APPLICATION}-seal"  # the seal's entry among the PDF's private data
 
 _NAME = re.compile(rb"/[^\s/<>\[\](){}%]+")
@@ -81,7 +81,7 @@ class Seal:
 
     def to_text(self) -> str:
         """Return the seal as the JSON that the PDF stores."""
-        return json.dumps({"version": VERSION, **asdict(self)})
+        return json.dumps({"version": SEAL_VERSION, **asdict(self)})
 
 
 def blank_seal(pages: int, typesetter: str) -> Seal:
@@ -96,7 +96,7 @@ def seal_in(pdf: bytes, name: str) -> Seal | None:
         text = private_note(reader, SEAL)
     try:
         stored = json.loads(text)
-        if stored["version"] != VERSION:
+        if stored["version"] != SEAL_VERSION:
             return None
         digests = stored["digests"]
         return Seal(

@@ -58,11 +58,11 @@ def natural_frequencies(m: Confusion, prevalence: float | None = None, finer: in
         base *= 10
     base *= finer
     positives = whole_cases(base * share)
-    fn, fp = scaled(m.fn, m.positives, positives), scaled(m.fp, m.negatives, base - positives)
+    fn, fp = scaled_count(m.fn, m.positives, positives), scaled_count(m.fp, m.negatives, base - positives)
     return Confusion(positives - fn, fp, fn, base - positives - fp)
 
 
-def scaled(part: float, whole: float, to: int) -> int:
+def scaled_count(part: float, whole: float, to: int) -> int:
     """Express part / whole as a count out of `to`, never rounding a few to none nor nearly all to all."""
     if not (part and to):
         return 0

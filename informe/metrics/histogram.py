@@ -71,7 +71,7 @@ class Histogram:
 
 
 @dataclass(frozen=True)
-class Stretched:
+class StretchedHistogram:
     """A histogram whose bars are equally wide on a scale that is not linear."""
 
     scale: Scale
@@ -86,7 +86,7 @@ def histogram(tally: Tally, threshold: float | None) -> Histogram:
 
 def stretched_histogram(
     tally: Tally, threshold: float | None, even: Histogram, negated: bool
-) -> Stretched | None:
+) -> StretchedHistogram | None:
     """Return a histogram on another scale, if a class piles up at an end of `even` and one spreads it.
 
     The scale is for the model's own scores; the bars are of the tally's, which may be those `negated`.
@@ -105,7 +105,7 @@ def stretched_histogram(
             edges[places == origin] = threshold
         bars = _count_in_bars(tally, edges, discrete=False)
         if _bars_filled(bars) >= _LEAST_GAIN * _bars_filled(even):
-            return Stretched(scale, bars)
+            return StretchedHistogram(scale, bars)
     return None
 
 

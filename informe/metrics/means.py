@@ -55,7 +55,7 @@ class Events:
 
 
 @dataclass(frozen=True)
-class Span:
+class FeasibleRange:
     """The least and the greatest value that a mean can take."""
 
     least: float = -math.inf
@@ -63,11 +63,11 @@ class Span:
 
     def clipped(self, estimate: Estimate) -> Estimate:
         """Clip an estimate's interval to this range, without leaving its value out."""
-        value, low, high = figures(estimate)
+        value, low, high = value_and_bounds(estimate)
         return Estimate(value, min(value, max(low, self.least)), max(value, min(high, self.most)))
 
 
-def figures(mean: Estimate) -> tuple[float, float, float]:
+def value_and_bounds(mean: Estimate) -> tuple[float, float, float]:
     """Return the value and the bounds of a mean, which always has all three."""
     assert mean.value is not None
     assert mean.low is not None
@@ -76,7 +76,7 @@ def figures(mean: Estimate) -> tuple[float, float, float]:
 
 
 @dataclass(frozen=True, eq=False)
-class Groups:
+class ClassStrata:
     """The division of the rows into two groups, usually the real classes, whose events are counted apart."""
 
     codes: Ints  # 0 or 1
@@ -89,9 +89,9 @@ class Groups:
         shares = enumerate((1 - self.share_of_ones, self.share_of_ones))
         return sum(share * float(amounts[self.codes == k].min()) for k, share in shares if k in self.codes)
 
-    def span(self, lowest: Floats, highest: Floats) -> Span:
+    def span(self, lowest: Floats, highest: Floats) -> FeasibleRange:
         """Return the range of the mean, given the least and the most that each row can come to."""
-        return Span(self.least(lowest), -self.least(-highest))
+        return FeasibleRange(self.least(lowest), -self.least(-highest))
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,7 +150,9 @@ class _EventKind:
         return _wilson_ends(total, size, self.trials, unit)[1]
 
 
-def mean(layers: Sequence[Events], groups: Groups, sampling: Sampling, inflation: float = 1.0) -> Estimate:
+def mean(
+    layers: Sequence[Events], groups: ClassStrata, sampling: Sampling, inflation: float = 1.0
+) -> Estimate:
     """Estimate the mean amount per case. `inflation` divides all counts, to allow for other uncertainty."""
     kinds = [kind for events in layers for kind in _kinds(events, groups, sampling)]
     if not kinds:
@@ -170,7 +172,7 @@ def mean(layers: Sequence[Events], groups: Groups, sampling: Sampling, inflation
     )
 
 
-def _kinds(events: Events, groups: Groups, sampling: Sampling) -> Iterator[_EventKind]:
+def _kinds(events: Events, groups: ClassStrata, sampling: Sampling) -> Iterator[_EventKind]:
     """Split the events by group and by the sign of their amounts."""
     # One bin for each group, sign of the amount and whether it happened.
     bins = 4 * groups.codes + 2 * (events.amounts < 0) + events.happened

@@ -288,7 +288,7 @@ def allowance(effective_size: float) -> float:
     return 1 + 10 / (effective_size + 10)
 
 
-def summable(weights: Floats, counts: Ints | None) -> Floats:
+def round_for_exact_sums(weights: Floats, counts: Ints | None) -> Floats:
     """Round weights at the last bit of their total, so that every sum of them is exact in any order."""
     total = float(np.sum(weights if counts is None else weights * counts))
     step = 2 * math.ulp(total * (1 + ROUNDING))

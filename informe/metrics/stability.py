@@ -16,7 +16,7 @@ BINS = 10
 
 
 @dataclass(frozen=True)
-class Spread:
+class ScoreDistribution:
     """The cases in each bin, lowest first: between `edges`, or at each of `values` and then at any other."""
 
     counts: tuple[Mass, ...]
@@ -33,18 +33,20 @@ class Stability:
     by_chance: float  # what chance alone passes one time in twenty
 
 
-def spread(tally: Tally) -> Spread:
+def score_distribution(tally: Tally) -> ScoreDistribution:
     """Bin a tally's cases by deciles, or by value if there are ten values or fewer."""
     if tally.last_cut <= BINS:
-        return _in_bins_of(tally, Spread((), values=tuple(tally.scores[::-1].tolist())))
+        return _in_bins_of(tally, ScoreDistribution((), values=tuple(tally.scores[::-1].tolist())))
     flagged = tally.tp + tally.fp
     tenths = np.arange(1, BINS) / BINS + tally.rounding
     cuts = np.searchsorted(flagged / flagged[-1], tenths, side="right") - 1
     inner = np.unique(cuts.clip(1, tally.last_cut - 1))[::-1].tolist()
-    return _in_bins_of(tally, Spread((), edges=tuple(threshold_of(tally, cut) or 0.0 for cut in inner)))
+    return _in_bins_of(
+        tally, ScoreDistribution((), edges=tuple(threshold_of(tally, cut) or 0.0 for cut in inner))
+    )
 
 
-def _in_bins_of(tally: Tally, bins: Spread) -> Spread:
+def _in_bins_of(tally: Tally, bins: ScoreDistribution) -> ScoreDistribution:
     """Count a tally's cases in the bins of another distribution."""
 
     def at_least(score: float) -> Mass:
@@ -52,21 +54,21 @@ def _in_bins_of(tally: Tally, bins: Spread) -> Spread:
 
     if bins.values:
         counts = [at_least(value) - at_least(np.nextafter(value, np.inf)) for value in bins.values]
-        return Spread((*counts, at_least(-np.inf) - sum(counts)), values=bins.values)
+        return ScoreDistribution((*counts, at_least(-np.inf) - sum(counts)), values=bins.values)
     above = [at_least(edge) for edge in (-np.inf, *bins.edges, np.inf)]
-    return Spread(tuple((-np.diff(above)).tolist()), edges=bins.edges)
+    return ScoreDistribution(tuple((-np.diff(above)).tolist()), edges=bins.edges)
 
 
-def binned(tally: Tally, bins: Spread) -> Crosstab:
+def binned_crosstab(tally: Tally, bins: ScoreDistribution) -> Crosstab:
     """Tabulate a tally's positives and negatives in these bins, from the highest scores down."""
     bars = [*bins.edges, *bins.values, *np.nextafter(bins.values, np.inf)]
     return tally.crosstab(np.unique([0, *map(tally.cut_at, bars), tally.last_cut]))
 
 
-def effective_spread(tally: Tally, bins: Spread) -> Floats:
+def effective_bin_counts(tally: Tally, bins: ScoreDistribution) -> Floats:
     """Return the effective counts of a tally's cases in these bins."""
     return np.array(_in_bins_of(tally, bins).counts, dtype=np.float64) / (
-        unit_of_shares(binned(tally, bins)) or 1.0
+        unit_of_shares(binned_crosstab(tally, bins)) or 1.0
     )
 
 

@@ -70,7 +70,7 @@ def round_numbers(low: float, high: float) -> list[float]:
     return sorted({number for number in map(float, (*multiples, *piled)) if math.isfinite(number)})
 
 
-def digits_of(number: float) -> int:
+def significant_digits(number: float) -> int:
     """Count a number's significant digits: 150 has two."""
     return len(Decimal(repr(number)).normalize(_ARITHMETIC).as_tuple().digits)
 
@@ -88,11 +88,11 @@ class Direction:
 
     lower_is_positive: bool
 
-    def turned(self, values: _Values) -> _Values:
+    def oriented(self, values: _Values) -> _Values:
         """Negate a number, array or engine's column if lower is positive, without producing −0.0."""
         return 0.0 - values if self.lower_is_positive else values
 
-    def turned_tally(self, tally: Tally) -> Tally:
+    def oriented_tally(self, tally: Tally) -> Tally:
         """Invert a tally if lower is positive."""
         return tally.inverted() if self.lower_is_positive else tally
 

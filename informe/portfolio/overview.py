@@ -17,7 +17,7 @@ from informe.files.disk import read_bytes
 from informe.messages import Message
 from informe.progress import announce
 from informe.report.outline.audit import audit
-from informe.report.outline.lineup import names_in
+from informe.report.outline.lineup import printable_names
 from informe.results import Results
 from informe.results.audit import Milestone, State
 from informe.results.data import Period, months_in
@@ -221,7 +221,7 @@ def _urgency(entry: ChainRow) -> tuple[int, bool, int, Path]:
 
 def _row(chain: Chain, today: datetime.date) -> ChainRow:
     results = chain.latest
-    changes, names = audit(results), names_in(results)
+    changes, names = audit(results), printable_names(results)
     milestone = results.milestone()
     return ChainRow(
         file=chain.file,

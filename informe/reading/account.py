@@ -11,8 +11,8 @@ from informe.metrics.roc import tied_share
 from informe.reading.dataset import Dataset
 from informe.reading.fingerprint import fingerprint
 from informe.reading.roles.columns import Columns, RowSelection
-from informe.reading.roles.evidence import Says, says
-from informe.reading.roles.guesses import Outcomes, label_of_confidence
+from informe.reading.roles.evidence import NameHint, name_suggests
+from informe.reading.roles.guesses import TruthColumn, label_of_confidence
 from informe.reading.roles.models import Family, ModelColumn, predicted_labels
 from informe.reading.roles.sampling import count_repeats_across, looks_repeated, read_identifiers
 from informe.reading.values.labels import Labels
@@ -188,10 +188,10 @@ def _label_column_of(dataset: Dataset, model: ModelColumn, truth: Labels, truth_
     labels = {
         name: predicted
         for name in names
-        if not says(name, Says.HIT) and (predicted := predicted_labels(dataset, name, truth))
+        if not name_suggests(name, NameHint.HIT) and (predicted := predicted_labels(dataset, name, truth))
     }
     whole = dataset.labels(truth_name)
     if not labels or whole is None:
         return None
     every_row = Labels(truth.spellings, whole.in_terms_of(truth).positions_in(truth.keys))
-    return label_of_confidence(dataset.numbers(model.name), labels, Outcomes(truth_name, every_row, None))
+    return label_of_confidence(dataset.numbers(model.name), labels, TruthColumn(truth_name, every_row, None))

@@ -11,7 +11,7 @@ from informe.errors import InputError
 from informe.reading.account import Oddity, find_oddities, summarise_data
 from informe.reading.dataset import Dataset
 from informe.reading.fingerprint import fingerprint_partitions
-from informe.reading.partitions import Partition, Split, compared_partition, read_split, shared_subjects
+from informe.reading.partitions import PartitionCases, Split, compared_partition, read_split, shared_subjects
 from informe.reading.roles.audit import with_earlier_truth
 from informe.reading.roles.columns import (
     Columns,
@@ -53,7 +53,9 @@ class Reading:
     data: Data
     oddities: tuple[Oddity, ...]
     settings: Settings  # with what they named in other files read into them
-    partitions: tuple[Partition, ...] = ()  # in the order in which they are shown, the judged one included
+    partitions: tuple[
+        PartitionCases, ...
+    ] = ()  # in the order in which they are shown, the judged one included
 
 
 def read_dataset(dataset: Dataset, settings: Settings, earlier: Earlier | None = None) -> Reading:
@@ -109,7 +111,9 @@ def _read_partitions(
     for key in split.keys:
         name = split.labels.spellings[key]
         if key == split.judged:
-            partitions.append(Partition(name, reading.cases, reading.scored, True, selection.lacks_outcomes))
+            partitions.append(
+                PartitionCases(name, reading.cases, reading.scored, True, selection.lacks_outcomes)
+            )
         else:
             part = everything.keeping(split.rows(key))
             partitions.append(

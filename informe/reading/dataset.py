@@ -23,7 +23,7 @@ def is_out_of_range(values: Floats) -> Flags:
     return (values < -ROUNDING) | (values > 1 + ROUNDING)
 
 
-def within_range(probabilities: Floats) -> Floats:
+def clip_probabilities(probabilities: Floats) -> Floats:
     """Clip probabilities to [0, 1]. The array, which may be very large, is copied only if a value moves."""
     has_strays = ((probabilities < 0) | (probabilities > 1)).any()
     return probabilities.clip(0, 1) if has_strays else probabilities
@@ -111,7 +111,7 @@ class Dataset:
         """Read a column as numbers, and refuse any that is not between 0 and 1."""
         values = self.numbers(name)
         self.refuse_any(name, is_out_of_range(values), Message("cell_not_a_probability"))
-        return within_range(values)
+        return clip_probabilities(values)
 
     def keeping(self, rows: Flags) -> "Dataset":
         """Return the dataset with only the flagged rows."""

@@ -9,8 +9,8 @@ import numpy as np
 
 from informe.arrays import blocks
 from informe.cases import BinaryCases, Cases, groupings
-from informe.reading.partitions import Partition
-from informe.reading.values.labels import key_of
+from informe.reading.partitions import PartitionCases
+from informe.reading.values.labels import label_key
 
 
 def fingerprint(*parts: Cases) -> str:
@@ -28,7 +28,7 @@ def fingerprint(*parts: Cases) -> str:
             if cases.counts is None
             else np.add.reduceat(cases.counts, starts)
         )
-        names = [list(map(key_of, each)) for each in _names(cases)]
+        names = [list(map(label_key, each)) for each in _names(cases)]
         digest.update(json.dumps([len(starts), *names]).encode())
         for column, rows in product(columns, blocks(len(is_new))):
             # Adding zero turns -0.0 into 0.0.
@@ -37,10 +37,10 @@ def fingerprint(*parts: Cases) -> str:
     return digest.hexdigest()
 
 
-def fingerprint_partitions(partitions: Sequence[Partition]) -> str:
+def fingerprint_partitions(partitions: Sequence[PartitionCases]) -> str:
     """Hash all the partitions and which one is judged, but not the order in which they are shown."""
     parts = [
-        (key_of(part.name), part.is_judged, fingerprint(*dict.fromkeys([part.cases, part.scored])))
+        (label_key(part.name), part.is_judged, fingerprint(*dict.fromkeys([part.cases, part.scored])))
         for part in partitions
     ]
     return hashlib.sha256(json.dumps(sorted(parts)).encode()).hexdigest()

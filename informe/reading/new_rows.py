@@ -34,10 +34,10 @@ from informe.reading.shapes.classes import (
     with_one_truth_column,
     with_value_labels,
 )
-from informe.reading.shapes.plain import spread
+from informe.reading.shapes.plain import expand_vectors
 from informe.reading.shapes.vectors import holds_vectors, with_probabilities
-from informe.reading.table import Table, meant_by
-from informe.reading.values.labels import NO, YES, Labels, in_order, key_of, labels
+from informe.reading.table import Table, matching_names
+from informe.reading.values.labels import NO, YES, Labels, label_key, labels, natural_sorted
 from informe.results import Results
 from informe.results.models import ModelResult
 
@@ -79,7 +79,7 @@ class NewRows:
     @cached_property
     def classes(self) -> Labels:
         """The report's classes, as a column in which every row is empty."""
-        spellings = {key_of(label): label for label in self.results.data.classes}
+        spellings = {label_key(label): label for label in self.results.data.classes}
         return Labels(spellings, np.full(self.dataset.size, -1, dtype=np.int64))
 
     def model(self, model: ModelResult) -> ModelColumn:
@@ -92,7 +92,7 @@ class NewRows:
             return self._scores(model)
         predicted = self.labels(model)
         if confidence := self.results.settings.confidence:
-            positive = key_of(self.results.data.positive)
+            positive = label_key(self.results.data.positive)
             return with_confidence(self.dataset, predicted, confidence, self.classes, positive)
         return predicted
 
@@ -108,7 +108,7 @@ class NewRows:
             raise InputError("new_column_has_no_classes", column=name, title=dataset.title, known=known)
         predicted = in_terms_of_classes(predicted, self.classes)
         if not self._flags_nothing_on_other_labels(model):
-            unknown = predicted.spellings.keys() - set(map(key_of, known))
+            unknown = predicted.spellings.keys() - set(map(label_key, known))
             unknown = unknown - YES - NO or unknown  # beside a stray label, a yes is not yet its class
             dataset.refuse_any(
                 name, predicted.among(unknown), Message("unknown_new_label", column=name, known=known)
@@ -137,7 +137,7 @@ class NewRows:
             indexes
         ):
             return outcomes
-        return Labels({key_of(label): label for label in order}, outcomes.positions_in(indexes))
+        return Labels({label_key(label): label for label in order}, outcomes.positions_in(indexes))
 
     def _scores(self, model: ModelResult) -> ModelColumn:
         """Read a model that gives one number for each case, turning logits into probabilities."""
@@ -162,7 +162,7 @@ class NewRows:
             dataset = with_named_columns(dataset, pattern, data.shape.class_order)
         if self._is_logit(model):
             dataset = with_probabilities(dataset, pattern, self._indexed_classes())
-        needed = self.classes.keys if data.positive is None else [key_of(data.positive)]
+        needed = self.classes.keys if data.positive is None else [label_key(data.positive)]
         return replace(read_family_model(dataset, pattern, self.classes, needed), name=model.name)
 
     def _spread(self, name: str, model: ModelResult) -> Dataset:
@@ -172,15 +172,15 @@ class NewRows:
             return self.dataset.replacing([name], dict.fromkeys(names, np.full(self.dataset.size, np.nan)))
         kinds = {name: "logit"} if self._is_logit(model) else {}
         settings = self.results.settings.model_copy(update={"kinds": kinds})
-        return spread(self.dataset, name, self._indexed_classes(), settings)
+        return expand_vectors(self.dataset, name, self._indexed_classes(), settings)
 
     def _indexed_classes(self) -> list[str]:
         """Return the class that each index 0, 1, 2… stands for."""
         by_key = self.classes.spellings
-        return list(self.results.data.shape.class_order) or [by_key[key] for key in in_order(by_key)]
+        return list(self.results.data.shape.class_order) or [by_key[key] for key in natural_sorted(by_key)]
 
     def _is_logit(self, model: ModelResult) -> bool:
-        return any(meant_by(typed, [model.name]) for typed in self.results.data.shape.logits)
+        return any(matching_names(typed, [model.name]) for typed in self.results.data.shape.logits)
 
     def _answers_known(self, model: ModelResult) -> list[str]:
         """Return the true classes, and any other label that the report had in a matrix or in their order."""
@@ -190,7 +190,7 @@ class NewRows:
 
     def _flags_nothing_on_other_labels(self, model: ModelResult) -> bool:
         """Tell whether the report met labels that are no class, and noted that they count as not flagged."""
-        noticed = self.results.noticed("class_only_predicted")
+        noticed = self.results.notices_with_code("class_only_predicted")
         return self.results.data.is_binary and any(notice.model == model.name for notice in noticed)
 
 

@@ -13,13 +13,13 @@ from informe.reading.dataset import Dataset
 from informe.reading.roles.columns import Columns, in_canonical_order
 from informe.reading.roles.orders import read_levels
 from informe.reading.roles.truth import positive_choice
-from informe.reading.values.labels import Labels, key_of
+from informe.reading.values.labels import Labels, label_key
 from informe.results.audit import Earlier
 from informe.settings.validation import Settings
 
 
 @dataclass(frozen=True, eq=False)
-class Partition:
+class PartitionCases:
     """The cases of one partition. Only the judged one has groups, periods, grades and per-case costs."""
 
     name: str
@@ -47,7 +47,7 @@ def read_split(dataset: Dataset, settings: Settings) -> Split | None:
     if not settings.partition:
         return None
     ((typed, value),) = settings.partition.items()
-    name, judged = dataset.name(typed), key_of(value)
+    name, judged = dataset.name(typed), label_key(value)
     labels = read_levels(dataset, name, settings.order, "partition", MOST_PARTITIONS)
     dataset.refuse_any(name, labels.codes < 0, Message("partition_missing"))
     values = list(labels.spellings.values())
@@ -68,7 +68,7 @@ def read_split(dataset: Dataset, settings: Settings) -> Split | None:
 
 def compared_partition(
     name: str, part: Columns, judged: Columns, cases: Cases, settings: Settings, earlier: Earlier | None
-) -> Partition:
+) -> PartitionCases:
     """Build a partition that is not judged, with the classes of the judged one's columns and cases."""
     if not part.scored.any():
         raise InputError("partition_has_no_scored_case", partition=name)
@@ -88,9 +88,9 @@ def compared_partition(
     scored = in_canonical_order(part.cases(settings, earlier, labels))
     lacks_outcomes = not complete.can_be_judged
     if lacks_outcomes or complete is part:
-        return Partition(name, scored, scored, is_judged=False, lacks_outcomes=lacks_outcomes)
+        return PartitionCases(name, scored, scored, is_judged=False, lacks_outcomes=lacks_outcomes)
     known = in_canonical_order(complete.cases(settings, earlier, labels))
-    return Partition(name, known, scored, is_judged=False, lacks_outcomes=False)
+    return PartitionCases(name, known, scored, is_judged=False, lacks_outcomes=False)
 
 
 def shared_subjects(everything: Columns, split: Split, judged: Columns) -> int | None:

@@ -19,19 +19,19 @@ from informe.reading.formats.layout import Hints
 from informe.reading.formats.sources import read_tables
 from informe.reading.roles.audit import with_earlier_truth
 from informe.reading.roles.costs import with_cost_matrix_read
-from informe.reading.roles.evidence import USUAL_NAMES, Says, says
+from informe.reading.roles.evidence import USUAL_NAMES, NameHint, name_suggests
 from informe.reading.roles.models import SLOT, columns_like
 from informe.reading.roles.sampling import count_repeats, read_identifiers
 from informe.reading.roles.truth import read_truth, truth_column
 from informe.reading.shapes.classes import with_one_truth_column, with_value_labels
-from informe.reading.shapes.matrix import holds_matrices, unfolded
+from informe.reading.shapes.matrix import holds_matrices, unfold_matrices
 from informe.reading.shapes.plain import refuse_lists, with_plain_models, without_lists
-from informe.reading.table import Cells, Table, loose, no_cells
-from informe.reading.values.dates import dates_in, day_number
-from informe.reading.values.labels import MAYBE_EMPTY, Labels, key_of
+from informe.reading.table import Cells, Table, empty_column, normalised_name
+from informe.reading.values.dates import day_number, read_dates
+from informe.reading.values.labels import MAYBE_EMPTY, Labels, label_key
 from informe.results.audit import Earlier
 from informe.results.data import Gap, Join
-from informe.settings.notation import Comparison, labels_among
+from informe.settings.notation import Inequality, labels_among
 from informe.settings.validation import Settings
 
 _OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -42,7 +42,7 @@ def open_dataset(source: Any, settings: Settings, earlier: Earlier | None = None
     tables = _read(source, hints_from(settings), settings, earlier)
     as_read = Dataset(tables, settings.decimal)
     if holds_matrices(as_read, settings):
-        dataset = unfolded(as_read, settings)
+        dataset = unfold_matrices(as_read, settings)
     else:
         dataset = _with_truth(dataset_of(tables, settings), settings, earlier)
     return with_plain_models(dataset, settings, earlier)
@@ -78,11 +78,13 @@ def _idle_test(settings: Settings) -> Callable[[str], bool]:
     if not (settings.truth and models):
         return lambda _: False
     named = (settings.truth, *models, *settings.columns(), *settings.kinds, *settings.order)
-    names, patterns = set(map(loose, named)), [name for name in named if SLOT in name]
+    names, patterns = set(map(normalised_name, named)), [name for name in named if SLOT in name]
 
     def is_idle(column: str) -> bool:
-        has_a_role = loose(column) in names or any(columns_like([column], each) for each in patterns)
-        return not (has_a_role or says(column, Says.ID, Says.ROW_NUMBER, Says.COUNT))
+        has_a_role = normalised_name(column) in names or any(
+            columns_like([column], each) for each in patterns
+        )
+        return not (has_a_role or name_suggests(column, NameHint.ID, NameHint.ROW_NUMBER, NameHint.COUNT))
 
     return is_idle
 
@@ -103,7 +105,7 @@ def _apply_filter(whole: Dataset, settings: Settings) -> Dataset:
         (column, each)
         for column, conditions in settings.where.items()
         for each in conditions
-        if isinstance(each, Comparison)
+        if isinstance(each, Inequality)
     ]
     if comparisons:
         dataset = _apply_comparisons(dataset, comparisons, settings)
@@ -113,22 +115,22 @@ def _apply_filter(whole: Dataset, settings: Settings) -> Dataset:
 def _rows_with_labels(dataset: Dataset, column: str, values: Sequence[str]) -> Flags:
     """Flag the rows that have any of these labels in the column. Refuse a label that no row has."""
     cells = [table.cells(column).cast(pa.string()) for table in dataset.tables]
-    key_by_text = {text: key_of(text) for own in cells for text in own.unique().drop_null().to_pylist()}
+    key_by_text = {text: label_key(text) for own in cells for text in own.unique().drop_null().to_pylist()}
     for value in values:
-        if key_of(value) not in key_by_text.values():
+        if label_key(value) not in key_by_text.values():
             raise InputError(
                 "filter_value_absent",
                 title=dataset.title,
                 condition=f"{column}={value}",
                 values=sorted(key_by_text),
             )
-    keys = set(map(key_of, values))
+    keys = set(map(label_key, values))
     matching = pa.array([text for text, key in key_by_text.items() if key in keys], pa.string())
     return np.concatenate([pc.is_in(own, matching).to_numpy() for own in cells])
 
 
 def _apply_comparisons(
-    dataset: Dataset, comparisons: Sequence[tuple[str, Comparison]], settings: Settings
+    dataset: Dataset, comparisons: Sequence[tuple[str, Inequality]], settings: Settings
 ) -> Dataset:
     """Keep the rows that meet every comparison.
 
@@ -162,11 +164,11 @@ def _on_one_scale(
     """Return a column and its bound as comparable numbers: dates become days, and missing values NaN."""
     if not isinstance(bound, datetime.date):
         return dataset.numbers(name), bound
-    days = dates_in(dataset.tables, name, settings.locale).days
+    days = read_dates(dataset.tables, name, settings.locale).days
     return np.where(days < 0, np.nan, days), day_number(bound.year, bound.month, bound.day)
 
 
-def _refuse_two_meanings(dataset: Dataset, column: str, comparison: Comparison) -> None:
+def _refuse_two_meanings(dataset: Dataset, column: str, comparison: Inequality) -> None:
     """Refuse `a>=1` if there is a column called `a>`, since it could also ask for its label 1."""
     other = column + comparison.sign[0]
     if comparison.sign.endswith("=") and other in dataset.header:
@@ -196,7 +198,7 @@ def with_truth_column(dataset: Dataset, settings: Settings, earlier: Earlier | N
         return dataset
     name = earlier.truth_column
     asked = with_earlier_truth(dataset, settings, earlier).truth
-    if loose(asked or "") != loose(name):
+    if normalised_name(asked or "") != normalised_name(name):
         return dataset
     return replace(dataset, tables=[_with_column(table, name) for table in dataset.tables])
 
@@ -205,7 +207,7 @@ def _with_column(table: Table, name: str) -> Table:
     """Add an empty column with this name, unless the table has one."""
     if table.matches(name):
         return table
-    empty = no_cells(len(table.rows))
+    empty = empty_column(len(table.rows))
     return replace(table, header=(*table.header, name), columns=(*table.columns, empty))
 
 

@@ -58,12 +58,14 @@ class Table:
     @property
     def texts(self) -> Iterator[Cells]:
         """The columns that hold text."""
-        return (cells for cells in map(spelt_out, self.columns) if pa.types.is_string(cells.type))
+        return (cells for cells in map(decode_categories, self.columns) if pa.types.is_string(cells.type))
 
     def matches(self, name: str) -> list[int]:
         """Return the positions of the columns with this name, exactly or, if none has it, loosely."""
         exact = [k for k, heading in enumerate(self.header) if heading == name]
-        return exact or [k for k, heading in enumerate(self.header) if loose(heading) == loose(name)]
+        return exact or [
+            k for k, heading in enumerate(self.header) if normalised_name(heading) == normalised_name(name)
+        ]
 
     def position(self, name: str) -> int:
         """Return the position of the column with this name. Refuse if there is none, or several."""
@@ -76,7 +78,7 @@ class Table:
 
     def cells(self, name: str) -> Cells:
         """Return a column's cells, with categories decoded and vectors written as text."""
-        return spelt_out(self.stored(name))
+        return decode_categories(self.stored(name))
 
     def stored(self, name: str) -> Cells:
         """Return a column's cells with their categories still encoded, and vectors written as text."""
@@ -88,7 +90,7 @@ class Table:
         if kept.all():
             return self
         # Categories are decoded, because one of them may be left with no rows.
-        columns = tuple(spelt_out(cells.filter(kept)) for cells in self.columns)
+        columns = tuple(decode_categories(cells.filter(kept)) for cells in self.columns)
         repeats = None if self.repeats is None else self.repeats[kept]
         return replace(self, columns=columns, rows=self.rows[kept], repeats=repeats)
 
@@ -97,7 +99,9 @@ class Table:
         first: dict[str, Cells] = {}
         kept = []
         for k, (name, cells) in enumerate(zip(self.header, self.columns, strict=True)):
-            if not (name and name in first and spelt_out(cells).equals(spelt_out(first[name]))):
+            if not (
+                name and name in first and decode_categories(cells).equals(decode_categories(first[name]))
+            ):
                 kept.append(k)
             first.setdefault(name, cells)
         header, columns = tuple(self.header[k] for k in kept), tuple(self.columns[k] for k in kept)
@@ -124,16 +128,16 @@ class Table:
 def blank_table(header: Sequence[str]) -> Table:
     """Return a table with this header and no rows."""
     return Table(
-        tuple(map(str.strip, header)), (pa.chunked_array([], pa.string()),) * len(header), numbered(0)
+        tuple(map(str.strip, header)), (pa.chunked_array([], pa.string()),) * len(header), row_numbers(0)
     )
 
 
-def no_cells(rows: int) -> Cells:
+def empty_column(rows: int) -> Cells:
     """Return a column of empty cells."""
     return pa.chunked_array([pa.nulls(rows, pa.string())])
 
 
-def spelt_out(cells: Cells) -> Cells:
+def decode_categories(cells: Cells) -> Cells:
     """Decode a column of categories into its values. Any other column is returned as it is."""
     return cells.cast(cells.type.value_type) if pa.types.is_dictionary(cells.type) else cells
 
@@ -150,20 +154,20 @@ def _vectors_as_text(vectors: Cells) -> Cells:
     return pc.binary_join_element_wise("[", inside, "]", "")
 
 
-def numbered(size: int, first: int = 1) -> Ints:
+def row_numbers(size: int, first: int = 1) -> Ints:
     """Return `size` consecutive row numbers."""
     return np.arange(first, first + size, dtype=np.int64)
 
 
-def loose(name: str) -> str:
+def normalised_name(name: str) -> str:
     """Normalise a name's case, accents and underscores, since people type `ano_real` for «Año real»."""
     return folded(name.replace("_", " ")).replace("ñ", "n")
 
 
-def meant_by(typed: str, names: Sequence[str]) -> list[str]:
+def matching_names(typed: str, names: Sequence[str]) -> list[str]:
     """Return the names that equal the typed one exactly or, if none does, loosely."""
     exact = [name for name in names if name == typed]
-    return exact or [name for name in names if loose(name) == loose(typed)]
+    return exact or [name for name in names if normalised_name(name) == normalised_name(typed)]
 
 
 def first_true(flags: Cells) -> int | None:

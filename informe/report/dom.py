@@ -3,7 +3,7 @@
 import re
 from typing import Any, TypeAlias
 
-import lxml.html  # type: ignore[import-untyped]
+import lxml.html
 
 Element: TypeAlias = Any  # lxml has no annotations
 

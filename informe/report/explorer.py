@@ -10,7 +10,7 @@ from informe.arrays import Mass
 from informe.metrics.confusion import Confusion
 from informe.metrics.histogram import Histogram
 from informe.metrics.sampling import ROUNDING
-from informe.metrics.thresholds import digits_of
+from informe.metrics.thresholds import significant_digits
 from informe.report.outline import Outline
 from informe.results import Results
 from informe.results.models import Inverse, ModelResult
@@ -123,7 +123,7 @@ def _cuts(side: ModelResult | Inverse) -> list[_Cut]:
     """Merge the cuts of the curve with those at round thresholds, from flagging nobody to everybody."""
     cuts: dict[tuple[Mass, Mass], _Cut] = {}
     for curve in filter(None, (side.curve, side.round_cuts)):
-        for k in sorted(range(len(curve.tp)), key=lambda k: digits_of(curve.thresholds[k] or 0)):
+        for k in sorted(range(len(curve.tp)), key=lambda k: significant_digits(curve.thresholds[k] or 0)):
             sums = {cell: each[k] for cell, each in curve.column_sums.items()}
             cut = cuts.setdefault((curve.tp[k], curve.fp[k]), _Cut(curve.tp[k], curve.fp[k], sums))
             if (threshold := curve.thresholds[k]) is not None:
@@ -159,9 +159,11 @@ def _serialised(candidate: _Candidate, names: Names, formatter: Formatter) -> di
 
 def _suggested_thresholds(candidate: _Candidate) -> list[float]:
     """Pick a few thresholds to suggest: those with the fewest digits, and at most one for each cut."""
-    numbers = sorted(min(cut.thresholds, key=digits_of) for cut in candidate.cuts[1:-1] if cut.thresholds)
-    most = max(sorted(map(digits_of, numbers))[:FEWEST_SUGGESTED], default=0)
-    return [number for number in numbers if digits_of(number) <= most]
+    numbers = sorted(
+        min(cut.thresholds, key=significant_digits) for cut in candidate.cuts[1:-1] if cut.thresholds
+    )
+    most = max(sorted(map(significant_digits, numbers))[:FEWEST_SUGGESTED], default=0)
+    return [number for number in numbers if significant_digits(number) <= most]
 
 
 def _bars(bars: Histogram, candidate: _Candidate, formatter: Formatter) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jinja2 import Environment
-from lxml.etree import strip_tags  # type: ignore[import-untyped]
+from lxml.etree import strip_tags
 from markupsafe import Markup
 
 from informe.report.dom import Element, parse_html, serialise, xml_safe
@@ -16,7 +16,7 @@ from informe.report.explorer import EXPLORER_SCRIPTS, explorer_data
 from informe.report.figures.gallery import Gallery, Picture
 from informe.report.outline import outline
 from informe.results import Results
-from informe.wording.templating import blaming, environment, formatter_for
+from informe.wording.templating import blaming_own_templates, environment, formatter_for
 from informe.wording.terms import mentions
 
 SCRIPTS = ("contents.js", "tables.js", *EXPLORER_SCRIPTS)
@@ -44,7 +44,7 @@ def render(results: Results, templates: Path | None = None, summary_only: bool =
     formatter, engine = formatter_for(results.settings), environment(results.settings, True, templates)
     plan = outline(results)
     figures = Gallery(results, plan.names, formatter)
-    with blaming(templates):
+    with blaming_own_templates(templates):
         body = engine.get_template("sections/report.html").render(
             r=results,
             o=plan,
@@ -55,7 +55,7 @@ def render(results: Results, templates: Path | None = None, summary_only: bool =
         )
         from informe.report.typeface import font_faces  # slow to import: the figures are drawn meanwhile
 
-        body = finished(figures.insert_drawings(body))
+        body = finish_body(figures.insert_drawings(body))
         script = "" if summary_only else _script(engine)
         html = engine.get_template("sections/page.html").render(
             r=results,
@@ -68,7 +68,7 @@ def render(results: Results, templates: Path | None = None, summary_only: bool =
     return Page(html, figures.pictures_in(body))
 
 
-def finished(markup: str) -> str:
+def finish_body(markup: str) -> str:
     """Set flags as code, link page one's terms to the glossary, and drop the entries that nothing uses."""
     # Entities pass through as plain text, so that they stay as the templates wrote them.
     body = parse_html(f"<body>{markup.replace('&', '&amp;')}</body>").body

@@ -21,7 +21,7 @@ _PICTURES = (".svg", ".png")
 SUFFIXES = (".html", ".pdf", ".docx", ".json", ".xlsx")
 
 
-def dated(path: str | os.PathLike[str], date: datetime.date) -> Path:
+def path_with_date(path: str | os.PathLike[str], date: datetime.date) -> Path:
     """Return a path with the date in place of `{fecha}`."""
     return Path(os.fspath(path).replace("{fecha}", date.isoformat()))
 

@@ -14,7 +14,7 @@ from informe.results import Results
 from informe.results.storage import summary_mark, to_json
 
 if TYPE_CHECKING:
-    from informe.report.printer import Mark, Printout, Source
+    from informe.report.printer import Printout
 
 _INSTALL_PANGO = {
     "darwin": "brew install pango",
@@ -43,32 +43,32 @@ def to_pdf(page: str, results: Results, summary_only: bool = False, attachment: 
     only says which report it is of.
     """
     _require_pango()
-    from informe.report.printer import Mark, Source
+    from informe.report.printer import AttachedResults, PrivateNote
 
     date = results.provenance.date
-    source: Source | Mark
+    source: AttachedResults | PrivateNote
     if summary_only:
-        source = Mark(APPLICATION, summary_mark(results), date)
+        source = PrivateNote(APPLICATION, summary_mark(results), date)
     else:
         description = str(Message("pdf_attachment_description"))
-        source = Source(ATTACHMENT, description, (attachment or to_json(results)).encode(), date)
+        source = AttachedResults(ATTACHMENT, description, (attachment or to_json(results)).encode(), date)
     return print_page(page, source, signature_fields(results.settings.signers))
 
 
 def print_page(
-    page: str, source: "Source | Mark | None" = None, fields: Sequence[SignatureField] = ()
+    page: str, source: "AttachedResults | PrivateNote | None" = None, fields: Sequence[SignatureField] = ()
 ) -> Printed:
     """Print any page as PDF/A or, if its fonts do not allow that, as a plain PDF with a warning."""
     # Late imports: saving only JSON imports this module too.
     _require_pango()
-    from informe.report.printer import printout
+    from informe.report.printer import print_to_pdf
     from informe.report.typeface import FAMILY
 
     announce(Message("step_printing_pdf"))
-    printed = printout(page, source, fields, archival=True)
+    printed = print_to_pdf(page, source, fields, archival=True)
     warning = _font_warning(printed)
     if warning:  # the file must not claim a standard that it fails
-        printed = printout(page, source, fields, archival=False)
+        printed = print_to_pdf(page, source, fields, archival=False)
     is_portable = printed.families <= {FAMILY} and not printed.missing_letters
     return Printed(printed.content, warning, is_portable)
 

@@ -28,7 +28,7 @@ _PRINTED = 4  # an annotation's flag
 
 
 @dataclass(frozen=True)
-class Source:
+class AttachedResults:
     """The file that the pages were made from, to be attached to them."""
 
     name: str
@@ -38,7 +38,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Mark:
+class PrivateNote:
     """A program's private note in the document, which no viewer shows."""
 
     application: str
@@ -56,12 +56,12 @@ class Printout:
     has_picture_font: bool  # as colour emoji are
 
 
-def printout(
-    page: str, source: Source | Mark | None, fields: Sequence[SignatureField], archival: bool
+def print_to_pdf(
+    page: str, source: AttachedResults | PrivateNote | None, fields: Sequence[SignatureField], archival: bool
 ) -> Printout:
     """Lay out a page as a tagged PDF, with its source and signature fields. An archival one is PDF/A-3a."""
     options: dict[str, Any] = {"pdf_variant": "pdf/a-3a"} if archival else {"pdf_tags": True}
-    options["attachments"] = [_attachment(source)] if isinstance(source, Source) else []
+    options["attachments"] = [_attachment(source)] if isinstance(source, AttachedResults) else []
     only_inline = weasyprint.urls.URLFetcher(allowed_protocols={"data"})
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"unclosed file .*\.icc", ResourceWarning)  # WeasyPrint's own
@@ -89,7 +89,7 @@ def _fill_in_seal(content: bytes, pages: int) -> bytes:
     return content.replace(blank.to_text().encode(), seal.to_text().encode(), 1)
 
 
-def _attachment(source: Source) -> Any:
+def _attachment(source: AttachedResults) -> Any:
     midnight = datetime.datetime.combine(source.date, datetime.time())
     return weasyprint.Attachment(
         string=source.content,
@@ -97,16 +97,18 @@ def _attachment(source: Source) -> Any:
         description=source.description,
         created=midnight,
         modified=midnight,
-        relationship="Source",
+        relationship="AttachedResults",
     )
 
 
-def _finish(source: Source | Mark | None, fields: Sequence[SignatureField], document: Any, pdf: Any) -> None:
+def _finish(
+    source: AttachedResults | PrivateNote | None, fields: Sequence[SignatureField], document: Any, pdf: Any
+) -> None:
     """Add the form and the private notes to the objects in `pdf`. `document` has the pages as laid out."""
     _add_form(fields, document, pdf)
     if source:
         notes = {SEAL: _private_note(blank_seal(len(document.pages), _typesetter()).to_text(), source.date)}
-        if isinstance(source, Mark):
+        if isinstance(source, PrivateNote):
             notes[source.application] = _private_note(source.text, source.date)
         pdf.catalog["PieceInfo"] = Dictionary(notes)
     if "Metadata" in pdf.catalog:

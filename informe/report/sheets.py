@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
-from informe.report.outline.audit import changes
+from informe.report.outline.audit import significant_changes
 from informe.report.outline.grades import grades
-from informe.report.outline.lineup import names_in
+from informe.report.outline.lineup import printable_names
 from informe.report.outline.matrices import reviewed_by_class
-from informe.report.outline.recommendation import Option, options
+from informe.report.outline.recommendation import ListedOption, options
 from informe.results import Results
 from informe.results.audit import Judgement
 from informe.results.groups import Slice
@@ -117,7 +117,7 @@ def sheets(results: Results) -> dict[str, list[Row]]:
     if results.trivial:
         trivial = {"model": Worded(None, terms()["actions"]["trivial"]), "is_trivial": True}
         tables["models"].append(trivial | results.trivial.indicators)
-    names = names_in(results)
+    names = printable_names(results)
     return {
         name: [
             dict.fromkeys(COLUMNS[name]) | _with_names(_with_level(row, results, names), names.models)
@@ -189,7 +189,7 @@ def _compound_fields(rule: RuleResult | None) -> Row:
     return {cut: rule.review.threshold, "review_n": rule.review.n, "review_positives": rule.review.positives}
 
 
-def _option_row(option: Option) -> Row:
+def _option_row(option: ListedOption) -> Row:
     return _rule_row(option.rule) | ({"action": _worded("actions", "in_use")} if option.is_in_use else {})
 
 
@@ -278,7 +278,7 @@ def _audit_rows(results: Results) -> Iterator[tuple[str, Row]]:
         yield "criteria", _criterion_row(each) | _recommended_fields(results)
     for model in results.models:
         yield from ((name, {"model": model.name} | row) for name, row in _drift_rows(model))
-    for change in changes(results):
+    for change in significant_changes(results):
         row = _fields(change, "model group before now is_alarm")
         yield "movements", row | {"figure": _worded_figure(change.figure), "since": change.since.report_id}
     for past in (*results.history, results.milestone()) if results.history else ():

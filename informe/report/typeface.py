@@ -28,7 +28,7 @@ def font_faces(text: str) -> str:
     return "\n".join(rules)
 
 
-def writable(text: str) -> str:
+def replace_missing_letters(text: str) -> str:
     """Put a question mark for each letter that the typeface lacks, for places that have no fallback font."""
     with TTFont(FACES[400]) as font:
         known = font.getBestCmap()

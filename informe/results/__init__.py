@@ -133,6 +133,6 @@ class Results(Acceptance, Findings, Heading):
         """Return the model with this name."""
         return next(model for model in self.models if model.name == name)
 
-    def noticed(self, code: str) -> list[Notice]:
+    def notices_with_code(self, code: str) -> list[Notice]:
         """Return the notices with this code."""
         return [notice for notice in self.notices if notice.code == code]

@@ -6,7 +6,7 @@ from typing import Literal
 from informe.arrays import Mass
 from informe.cases import Kind
 from informe.metrics.intervals import Estimate
-from informe.metrics.stability import Spread
+from informe.metrics.stability import ScoreDistribution
 from informe.options import Trait, keywords_with
 from informe.results.base import Frozen
 from informe.results.data import Period
@@ -38,7 +38,7 @@ class GroupStanding(Frozen):
     could_be_chance: bool = False  # one would fail, but for Holm's correction
 
     @property
-    def is_told_by_worst(self) -> bool:
+    def only_worst_fails(self) -> bool:
         """Whether the worst group is the only one that fails, and none was left out."""
         return self.failing == (self.worst,) and not self.left_out
 
@@ -72,7 +72,7 @@ class Scored(Frozen):
     """A summary of every case with a score, whether or not its outcome is known."""
 
     n: int = 0
-    spread: Spread | None = None  # in bins of its own; with two classes
+    spread: ScoreDistribution | None = None  # in bins of its own; with two classes
     answers: dict[str, Mass] = {}  # with more
     flagged: Estimate | None = None  # outright
     reviewed: Estimate | None = None  # wherever review is an option
@@ -215,7 +215,7 @@ class Drift(Frozen):
     is_near_cheapest: bool | None = None
 
 
-def watched_in(settings: Settings) -> Settings:
+def watched_settings(settings: Settings) -> Settings:
     """Return only the settings that the next audit will compare with its own."""
     return Settings().model_copy(update={key: getattr(settings, key) for key in (*WATCHED, "meanings")})
 

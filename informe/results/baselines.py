@@ -33,7 +33,7 @@ def rates(model: ModelResult, data: Data) -> dict[str, Estimate]:
     return figures
 
 
-def followed(model: ModelResult, results: Results) -> tuple[Followed, ...]:
+def followed_figures(model: ModelResult, results: Results) -> tuple[Followed, ...]:
     """Return the figures that audits test: those with an interval, and enough cases to trust it."""
     data = results.data
     if model.scored.effective_cases < TOO_FEW_CASES:
@@ -55,7 +55,7 @@ def followed(model: ModelResult, results: Results) -> tuple[Followed, ...]:
     return tuple(each for each in candidates if each.tested.low is not None)
 
 
-def comparable(model: ModelResult, results: Results) -> tuple[Baseline, ...]:
+def comparable_baselines(model: ModelResult, results: Results) -> tuple[Baseline, ...]:
     """Return the earlier figures that this report can be compared with, oldest first.
 
     Those that a change of rule, prices or prevalence would move by itself are left out.
@@ -87,8 +87,8 @@ def keeps_rule(model: ModelResult) -> bool:
 
 def baselines_to_keep(model: ModelResult, results: Results) -> tuple[Baseline, ...]:
     """Return the baselines for the next audit: this report, and the first and last to have each figure."""
-    own = Baseline(report=len(results.history), figures=followed(model, results))
-    chain = (*comparable(model, results), own)
+    own = Baseline(report=len(results.history), figures=followed_figures(model, results))
+    chain = (*comparable_baselines(model, results), own)
     reports: dict[tuple[str | None, ...], list[int]] = {}
     for baseline in chain:
         for each in baseline.figures:
@@ -98,9 +98,3 @@ def baselines_to_keep(model: ModelResult, results: Results) -> tuple[Baseline, .
         ends = (f for f in baseline.figures if baseline.report in (reports[f.key][0], reports[f.key][-1]))
         kept.append(Baseline(report=baseline.report, figures=tuple(ends)))
     return tuple(each for each in kept if each.figures or each.report == own.report)
-
-
-def first_report(model: ModelResult, results: Results) -> int:
-    """Return the place in the history of the first report that had the model."""
-    assert model.drift is not None
-    return model.drift.earlier.origin.report

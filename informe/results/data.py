@@ -135,7 +135,7 @@ class Data(Frozen):
         return len(self.classes) <= 2
 
     @property
-    def sizes_that_count(self) -> tuple[int, ...]:
+    def effective_class_sizes(self) -> tuple[int, ...]:
         """The effective cases, rounded down: of the positives and the negatives, or else of each class."""
         if self.effective_sizes:
             return tuple(map(int, self.effective_sizes))
@@ -144,7 +144,7 @@ class Data(Frozen):
     @property
     def smallest_class(self) -> int:
         """The effective cases of the smallest class, or 0 without outcomes."""
-        return 0 if self.lacks_outcomes else min(self.sizes_that_count)
+        return 0 if self.lacks_outcomes else min(self.effective_class_sizes)
 
     @property
     def mass(self) -> float:

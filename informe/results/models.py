@@ -6,7 +6,7 @@ from informe.arrays import Mass
 from informe.cases import Kind
 from informe.metrics.calibration import Obstacle
 from informe.metrics.confusion import Confusion
-from informe.metrics.histogram import Histogram, Scale, Stretched
+from informe.metrics.histogram import Histogram, Scale, StretchedHistogram
 from informe.metrics.intervals import Estimate
 from informe.results.audit import Drift, Scored
 from informe.results.base import Frozen
@@ -171,7 +171,7 @@ class ModelResult(Frozen):
     curve: Curve = Curve()
     round_cuts: Curve | None = None  # at round thresholds, of which several may make the same cut
     histogram: Histogram | None = None
-    stretched: Stretched | None = None  # where the scores pile up at an end of the histogram
+    stretched: StretchedHistogram | None = None  # where the scores pile up at an end of the histogram
     # Parts of `bars`, where the rule shown is more than one threshold.
     flagged_scores: Histogram | None = None
     reviewed_scores: Histogram | None = None

@@ -95,7 +95,7 @@ class RuleResult(Frozen):
             return Cutoffs((0.0 if self.inverted else 1.0,), inverted=self.inverted)
 
         def turned(threshold: float | None) -> float:
-            return math.inf if threshold is None else Direction(self.flags_low).turned(threshold)
+            return math.inf if threshold is None else Direction(self.flags_low).oriented(threshold)
 
         steps = self.steps or (Step(start=None, threshold=self.threshold),)
         return Cutoffs(

@@ -13,9 +13,9 @@ from pydantic import ValidationError
 from informe.errors import InputError
 from informe.files.text import read_toml
 from informe.settings.criteria import figure_named
-from informe.settings.notation import key_as_typed, sections_headed, several
+from informe.settings.notation import as_list, key_as_typed, sections_headed
 from informe.settings.values import blaming_option
-from informe.wording.grammar import MEASURES_OF_ORDER, Noun, Vocabulary
+from informe.wording.grammar import RANKING_MEASURES, Noun, Vocabulary
 from informe.wording.terms import term, terms
 
 STOCK = ("fraude", "salud", "pronostico", "credito", "justicia", "reincidencia", "personal", "campaña")
@@ -37,7 +37,7 @@ class Context(Vocabulary):
     base: str  # the stock context that gave the rest
     own: tuple[str, ...]  # the fields that the user wrote
 
-    def with_todays_stock(self) -> "Context":
+    def with_current_stock(self) -> "Context":
         """Return the user's words laid over those that the stock context has in this release."""
         own = {name: value for name, value in self if name in self.own}
         return read_context({"base": self.base}).model_copy(update=own | {"own": self.own})
@@ -79,7 +79,7 @@ def _vocabulary(written: Mapping[str, Any]) -> Vocabulary:
         if key == "indicadores":
             entries[key] = _indicators(entry)
         elif key == "destaca":
-            entries[key] = [each for name in several(entry) for each in _highlighted(str(name))]
+            entries[key] = [each for name in as_list(entry) for each in _highlighted(str(name))]
         elif isinstance(entry, Mapping):
             entries[key] = _with_plain_keys(entry)
     try:
@@ -119,6 +119,6 @@ def _highlighted(name: str) -> tuple[str, ...]:
     if sections := tuple(key for key in sections_headed(name) if key not in ("annex", "explorer")):
         return sections
     with suppress(InputError):
-        if (key := figure_named(name)) in (*terms()["indicators"], *MEASURES_OF_ORDER):
+        if (key := figure_named(name)) in (*terms()["indicators"], *RANKING_MEASURES):
             return (key,)
     raise InputError("context_cannot_highlight", name=name)

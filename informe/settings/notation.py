@@ -15,7 +15,7 @@ from informe.errors import InputError
 from informe.wording.terms import terms
 
 # 1.200 or 1,200: a thousand and more to some, barely over one to others.
-TWO_WAYS = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
+AMBIGUOUS_NUMBER = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
 # A filter with an = of its own names a label, and compares nothing: `edad=>65` and `edad>65=sí`.
 _COMPARISON = re.compile(r"([^=]+?)(<=|>=|[<>≤≥])([^=<>]*)")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -40,12 +40,12 @@ def folded(text: str) -> str:
     return " ".join(re.sub("[\u0300-\u036f\u200b\ufeff]", "", letters).split())
 
 
-def several(value: object) -> list[Any]:
+def as_list(value: object) -> list[Any]:
     """Return the items of a collection as a list, or a list of one for a single value or a text."""
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
-def readings(text: str) -> set[float]:
+def possible_numbers(text: str) -> set[float]:
     """Return every number that the text could mean, with either decimal mark."""
     text = folded(text).replace("−", "-").strip("€$£ ")
     digits = text.removesuffix("%").rstrip()
@@ -64,7 +64,7 @@ def number(typed: object) -> float:
     if isinstance(typed, Real | Decimal) and not isinstance(typed, bool):
         values = [float(typed)]
     else:
-        values = sorted(readings(str(typed)), key=abs)
+        values = sorted(possible_numbers(str(typed)), key=abs)
     if len(values) > 1:
         small, large = values
         decimal = f"{small:.4f}".replace(".", ",")
@@ -79,7 +79,7 @@ def key_as_typed(typed: str) -> str:
     return re.sub(r"[- ]", "_", folded(typed).lstrip("-")).replace("ñ", "n")
 
 
-class Comparison(BaseModel):
+class Inequality(BaseModel):
     """A filter's condition that compares a column with a number or a date."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
@@ -91,20 +91,20 @@ class Comparison(BaseModel):
         return f"{self.sign}{self.bound}".removesuffix(".0")
 
 
-Condition = str | Comparison  # a text is a label
+Condition = str | Inequality  # a text is a label
 
 
-def comparison_in(text: str) -> tuple[str, Comparison] | None:
+def comparison_in(text: str) -> tuple[str, Inequality] | None:
     """Split a filter such as `edad>=50` into column and comparison. Return None if it compares nothing."""
     if not (match := _COMPARISON.fullmatch(text)):
         return None
     sign = match[2].replace("≤", "<=").replace("≥", ">=")
-    return match[1].strip(), Comparison.model_validate({"sign": sign, "bound": _bound(match[3].strip())})
+    return match[1].strip(), Inequality.model_validate({"sign": sign, "bound": _bound(match[3].strip())})
 
 
 def _bound(text: str) -> float | datetime.date:
     """Parse the number or the ISO date that a filter compares with."""
-    if readings(text):
+    if possible_numbers(text):
         return number(text)
     if not _DAY.fullmatch(text):
         raise InputError("bound_not_number_or_date", value=text)

@@ -9,7 +9,7 @@ from typing import Any
 from informe.errors import InputError
 from informe.files.text import read_toml
 from informe.options import OPTIONS
-from informe.settings.notation import key_as_typed, several
+from informe.settings.notation import as_list, key_as_typed
 
 _OPTION_OF = {option.key: option for option in OPTIONS.values()}
 _KEYS = (*_OPTION_OF, "datos", "salida", "figuras")
@@ -28,7 +28,7 @@ class Config:
         """Lay the flags over the file's keywords. A model named by a flag goes before those of the file."""
         options = {**self.keywords, **flags}
         if "probabilities" in flags and "models" not in flags and "models" in self.keywords:
-            options["models"] = [*flags["probabilities"], *several(self.keywords["models"])]
+            options["models"] = [*flags["probabilities"], *as_list(self.keywords["models"])]
         return options
 
 
@@ -41,8 +41,8 @@ def read_config(path: Path) -> Config:
         return "-" if name == "-" else str(path.parent / str(name))
 
     values = _values(path)
-    data = [beside(name) for name in several(values.pop("datos", []))]
-    outputs = [beside(name) for name in several(values.pop("salida", []))]
+    data = [beside(name) for name in as_list(values.pop("datos", []))]
+    outputs = [beside(name) for name in as_list(values.pop("salida", []))]
     figures = values.pop("figuras", None)
     if figures is not None and not (isinstance(figures, str) and figures):
         raise InputError("config_figures_not_a_folder", file=path.name)

@@ -14,7 +14,7 @@ from informe.options import OPTIONS, Trait, keywords_with
 from informe.settings import values as kind
 from informe.settings.contexts import Context, read_context
 from informe.settings.criteria import Criterion, criterion
-from informe.settings.notation import several
+from informe.settings.notation import as_list
 
 _MOST_CLASSES_LISTED = 8  # a larger cost matrix does not fit on a page
 
@@ -125,14 +125,10 @@ class Settings(BaseModel):
     def columns_by_keyword(self, trait: Trait = Trait.COLUMN) -> dict[str, list[str]]:
         """Map each option given that has this trait to the columns that it names, if it names any."""
         columns = {
-            keyword: [name for name in several(value) if isinstance(name, str)]  # a cost may be a number
+            keyword: [name for name in as_list(value) if isinstance(name, str)]  # a cost may be a number
             for keyword, value in self._given_with(trait).items()
         }
         return {keyword: names for keyword, names in columns.items() if names}
-
-    def flags(self, trait: Trait) -> list[str]:
-        """List the flags of the options given that have this trait."""
-        return [OPTIONS[keyword].flag for keyword in self._given_with(trait)]
 
     def columns(self, trait: Trait = Trait.COLUMN) -> list[str]:
         """List the columns named by the options that have this trait."""
@@ -245,4 +241,4 @@ def _check_costs(settings: Settings) -> None:
         if error < hit:
             raise InputError("error_cheaper_than_hit", wrong=f"cost_{wrong}", right=f"cost_{right}")
         stakes.append(error - hit)
-    kind.refuse_petty_costs(max(stakes), Message("options_named", keywords=["cost_fp", "cost_fn"]))
+    kind.refuse_negligible_costs(max(stakes), Message("options_named", keywords=["cost_fp", "cost_fn"]))

@@ -30,7 +30,7 @@ from informe.maxima import (
 )
 from informe.messages import Message
 from informe.settings import notation
-from informe.settings.notation import Comparison, Condition, comparison_in, sections_to_omit
+from informe.settings.notation import Condition, Inequality, comparison_in, sections_to_omit
 
 EVERY_MODEL = "*"  # stands for the column in a threshold that names none
 LEAST_PREVALENCE = 1e-9
@@ -65,7 +65,7 @@ def _text(value: Any) -> str:
 def _pairs(value: Any, form: str | Message) -> list[tuple[str, Any]]:
     """Read (column, value) pairs from a mapping or from COL=VALUE texts. A refusal shows `form`."""
     if isinstance(value, Mapping):
-        return [(str(column), item) for column, items in value.items() for item in notation.several(items)]
+        return [(str(column), item) for column, items in value.items() for item in notation.as_list(items)]
     split = str.rpartition if form == "COL=TIPO" else str.partition  # a label may hold an =, and a kind not
     pairs = []
     for text in _names(value):
@@ -85,7 +85,7 @@ def _model_and_value(item: Any) -> tuple[str, Any]:
 
 
 def _names(value: Any) -> tuple[str, ...]:
-    return tuple(str(name) for name in notation.several(value))
+    return tuple(str(name) for name in notation.as_list(value))
 
 
 def _one_of(spanish: Mapping[str, str]) -> Callable[[Any], str]:
@@ -107,7 +107,7 @@ def _thresholds(value: Any) -> dict[str, float | str]:
     if isinstance(value, Mapping):
         return {str(column): _number_or_label(cut) for column, cut in value.items()}
     thresholds: dict[str, float | str] = {}
-    for column, typed in map(_model_and_value, notation.several(value)):
+    for column, typed in map(_model_and_value, notation.as_list(value)):
         cut = _number_or_label(typed)
         if thresholds.setdefault(column, cut) != cut:
             raise InputError("two_thresholds_for_a_model")
@@ -116,7 +116,7 @@ def _thresholds(value: Any) -> dict[str, float | str]:
 
 def _number_or_label(value: Any) -> float | str:
     """Read a threshold as a number, or keep it as a label. Only the data tell whether a label is valid."""
-    if isinstance(value, str) and value.strip() and not notation.readings(value):
+    if isinstance(value, str) and value.strip() and not notation.possible_numbers(value):
         return value.strip()
     return notation.number(value)
 
@@ -194,7 +194,7 @@ def _filters(value: Any) -> dict[str, list[Condition]]:
     conditions: dict[str, list[Condition]] = {}
     if isinstance(value, Mapping):
         for column, item in _pairs(value, "COL=VALOR"):
-            conditions.setdefault(column, []).append(item if isinstance(item, Comparison) else str(item))
+            conditions.setdefault(column, []).append(item if isinstance(item, Inequality) else str(item))
         return conditions
     for text in _names(value):
         column, condition = comparison_in(text) or _pairs(text, Message("form_of_a_filter"))[0]
@@ -206,7 +206,7 @@ def _bands(value: Any) -> dict[str, list[float]]:
     """Read each column's cut points, and sort them."""
     cuts_of: dict[str, set[float]] = {}
     for column, cut in _pairs(value, "COL=CORTE"):
-        if isinstance(cut, str) and not notation.readings(cut):
+        if isinstance(cut, str) and not notation.possible_numbers(cut):
             raise InputError("cut_not_a_number", value=cut)
         cuts_of.setdefault(column, set()).add(notation.number(cut))
     if any(len(cuts) >= MOST_GROUPS for cuts in cuts_of.values()):
@@ -225,7 +225,7 @@ def _references(value: Any) -> dict[str, str]:
 
 def _cost(value: Any) -> float | str:
     """Read a cost, which is a number or else the name of a column."""
-    if isinstance(value, str) and not notation.readings(value):
+    if isinstance(value, str) and not notation.possible_numbers(value):
         return value
     return _cost_in_range(value)
 
@@ -347,24 +347,24 @@ def _prose(value: Any) -> str:
 
 def _sections(value: Any) -> tuple[str, ...]:
     """Read headings as ids of sections, sorted so that their order does not change the report's id."""
-    return tuple(sorted({key for name in notation.several(value) for key in sections_to_omit(_text(name))}))
+    return tuple(sorted({key for name in notation.as_list(value) for key in sections_to_omit(_text(name))}))
 
 
 def _signers(value: Any) -> tuple[str, ...]:
-    roles = tuple(map(_line, notation.several(value)))
+    roles = tuple(map(_line, notation.as_list(value)))
     if len(roles) > MOST_SIGNERS or not all(roles):
         raise InputError("bad_signers", most=MOST_SIGNERS)
     return roles
 
 
 def _criteria(value: Any) -> tuple[str, ...]:
-    rules = tuple(dict.fromkeys(map(_line, notation.several(value))))
+    rules = tuple(dict.fromkeys(map(_line, notation.as_list(value))))
     if len(rules) > MOST_CRITERIA:
         raise InputError("too_many_criteria", most=MOST_CRITERIA)
     return rules
 
 
-def refuse_petty_costs(largest_stake: float, source: Message) -> None:
+def refuse_negligible_costs(largest_stake: float, source: Message) -> None:
     """Refuse costs under which no error matters. `source` names the options that gave them.
 
     An error's stake is what it costs over the right answer.

@@ -17,8 +17,8 @@ from informe.messages import Interface, speaking_to
 from informe.options import Trait
 from informe.pipeline import analyse
 from informe.reading.assembly import Reading
-from informe.reading.table import loose
-from informe.reading.values.labels import NO, YES, key_of
+from informe.reading.table import normalised_name
+from informe.reading.values.labels import NO, YES, label_key
 from informe.results import Results
 from informe.results.data import Data
 from informe.results.documented import documented_figures
@@ -87,7 +87,7 @@ def _analyse_again(results: Results, data: Any, truth_file: str | None) -> tuple
     try:
         return analyse(data, settings, results.previous, results.logo)
     except InputError:
-        if not settings.flags(Trait.FILE_FORM):
+        if not settings.keywords(Trait.FILE_FORM):
             raise
         # The file may have been saved again in another form.
         return analyse(data, settings.without(Trait.FILE_FORM), results.previous, results.logo)
@@ -115,7 +115,7 @@ def _differences_in_settings(settings: Settings) -> list[Difference]:
     for rule in settings.criteria:
         with suppress(ValueError):  # a name that the glossary has lost keeps its stored meaning
             meanings[rule] = criterion(rule)
-    context = settings.context.with_todays_stock() if settings.context else None
+    context = settings.context.with_current_stock() if settings.context else None
     today = settings.model_copy(update={"meanings": meanings, "context": context})
     stored, expected = ({"settings": each.model_dump(mode="json")} for each in (settings, today))
     return differences(stored, expected, (), both_ways=True)
@@ -201,7 +201,7 @@ def _canonical(text: str) -> str:
     """
     if "«" in text:
         return re.sub("«([^«»]*)»", lambda name: _canonical(name[1]), text)
-    key = key_of(text)
+    key = label_key(text)
     if key in YES:
         return "1"
-    return "0" if key in NO else loose(key)
+    return "0" if key in NO else normalised_name(key)

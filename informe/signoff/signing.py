@@ -17,7 +17,7 @@ from informe.files.pdf import digests_of, is_signed, seal_in
 from informe.messages import Message, shortened
 from informe.report.outputs import check_outputs
 from informe.report.signature_fields import field_name
-from informe.report.typeface import FACES, writable
+from informe.report.typeface import FACES, replace_missing_letters
 from informe.results.storage import StoredSummary, read_report
 from informe.settings.notation import folded
 from informe.settings.validation import Settings
@@ -162,7 +162,7 @@ def _stamp_style(settings: Settings, name: str) -> Any:
         def create_font_engine(self, writer: Any, obj_stream: Any = None) -> Any:
             return GlyphAccumulator(writer, io.BytesIO(FACES[400].read_bytes()), self.font_size)
 
-    shown = writable(shortened(name, 60))
+    shown = replace_missing_letters(shortened(name, 60))
     text = plain_macro(settings, "text/verification.j2", "stamp", shown, datetime.date.today())
     return TextStampStyle(
         stamp_text=text.replace("%", "%%"),

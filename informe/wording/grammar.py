@@ -19,7 +19,7 @@ Words = Annotated[str, StringConstraints(min_length=1)]
 Sentence = Annotated[str, StringConstraints(min_length=1)]
 
 # With the matrix's indicators, these are the figures that a context may bring forward.
-MEASURES_OF_ORDER = ("auc", "gini", "ks", "partial_auc", "average_precision")
+RANKING_MEASURES = ("auc", "gini", "ks", "partial_auc", "average_precision")
 _SURNAMES = ("Gini",)
 
 

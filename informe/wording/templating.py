@@ -83,7 +83,7 @@ def formatter_for(settings: Audience) -> Formatter:
     return Formatter(settings.locale, settings.currency)
 
 
-def words_for(settings: Audience) -> Vocabulary:
+def vocabulary_for(settings: Audience) -> Vocabulary:
     """Return the vocabulary of the settings' context, or the general one."""
     return settings.context or general()
 
@@ -94,7 +94,7 @@ def environment(settings: Audience, html: bool, folder: Path | None = None) -> E
     The folder is an argument of its own, so that no stored setting can name one.
     """
     build = _environment if folder else _cached_environment
-    return build(formatter_for(settings), words_for(settings), html, folder)
+    return build(formatter_for(settings), vocabulary_for(settings), html, folder)
 
 
 def _environment(formatter: Formatter, words: Vocabulary, html: bool, folder: Path | None) -> Environment:
@@ -159,13 +159,13 @@ def plain_macro(
     The settings must be the caller's own, not stored ones, because their folder of templates is used.
     """
     folder = Path(settings.templates).absolute() if settings.templates else None
-    with blaming(folder):
+    with blaming_own_templates(folder):
         module = environment(settings, False, folder).get_template(template).make_module({"names": names})
         text = getattr(module, macro)(*arguments)
     return "\n".join(grammar.lines(text)).strip()
 
 
-def checked_folder(folder: str | os.PathLike[str] | None) -> Path | None:
+def checked_templates_folder(folder: str | os.PathLike[str] | None) -> Path | None:
     """Return the absolute path of an organisation's templates, refusing a folder that replaces none."""
     if folder is None:
         return None
@@ -190,7 +190,7 @@ def _warn_of_unused(folder: Path, stock: list[str]) -> None:
 
 
 @contextmanager
-def blaming(folder: Path | None) -> Iterator[None]:
+def blaming_own_templates(folder: Path | None) -> Iterator[None]:
     """Turn an error in an organisation's own templates into a refusal that gives the file and the line."""
     try:
         yield

@@ -23,7 +23,7 @@ def term(key: str) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Definition:
     """A term of the glossary, and what it means."""
 
     key: str
@@ -42,13 +42,13 @@ class Mention(NamedTuple):
     end: int
 
 
-def entries(is_binary: bool) -> list[Entry]:
+def entries(is_binary: bool) -> list[Definition]:
     """Return every term that has a definition, worded for two classes or for more."""
     definitions = []
     for key, declared in _defined().items():
         words = declared if is_binary else declared | declared.get("with_classes", {})
         definitions.append(
-            Entry(
+            Definition(
                 key=key,
                 name=words["name"],
                 meaning=words["meaning"],

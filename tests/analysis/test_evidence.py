@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from informe.analysis.evidence import Evidence, Subject, evidence_of
+from informe.analysis.evidence import Evidence, JudgedModel, evidence_of
 
 
 def test_a_change_of_auc_proves_nothing_if_the_earlier_class_sizes_are_unknown(audit):
@@ -13,7 +13,7 @@ def test_a_change_of_auc_proves_nothing_if_the_earlier_class_sizes_are_unknown(a
     reading = SimpleNamespace(cases=SimpleNamespace(effective_sizes=(100, 100)), data=results.data)
 
     def evidence(earlier):
-        return evidence_of("auc_change", Subject(results.models[0], 0, None, reading, earlier))
+        return evidence_of("auc_change", JudgedModel(results.models[0], 0, None, reading, earlier))
 
     assert evidence(results.previous).estimate.value > 0
     assert evidence(results.previous.model_copy(update={"class_sizes": ()})) == Evidence()

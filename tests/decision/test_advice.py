@@ -11,8 +11,8 @@ from informe.decision.costs import Costs
 from informe.decision.ledger import Ledger, is_concentrated
 from informe.decision.multiclass import ClassContest, ClassRule, cost_of_answers, cost_of_likeliest
 from informe.decision.policy import Limits, Policy
-from informe.decision.rules import REVIEW, Rule, decode
-from informe.metrics.means import figures
+from informe.decision.rules import REVIEW, BinaryRule, decode
+from informe.metrics.means import value_and_bounds
 from informe.metrics.thresholds import Answers
 
 FEE = 1000.0
@@ -43,7 +43,9 @@ def drawn(seed, fee=0.0):
 
 def advised(cases, policy, threshold):
     contest = BinaryContest.of(cases, policy)
-    return advise(contest, None if threshold is None else Rule.at(contest.optima[0].candidate, threshold))
+    return advise(
+        contest, None if threshold is None else BinaryRule.at(contest.optima[0].candidate, threshold)
+    )
 
 
 def drawn_classes(seed, fee=0.0):
@@ -114,7 +116,7 @@ def test_a_fee_on_every_case_moves_the_costs_and_nothing_else(seed):
         ranges = [chosen.expected_cost.rescaled(1, -fee)]
         if advice.baseline:
             ranges += [advice.baseline_cost.rescaled(1, -fee), chosen.saving]
-        return conclusions, np.array([figures(each) for each in ranges])
+        return conclusions, np.array([value_and_bounds(each) for each in ranges])
 
     without, with_it = findings(0.0), findings(FEE)
     assert with_it[0] == without[0]
@@ -126,8 +128,10 @@ def test_a_fee_on_every_case_adds_no_width_among_classes(seed):
     without, with_it = (advise(ClassContest.of(drawn_classes(seed, fee))) for fee in (0.0, FEE))
     assert (with_it.cheapest_seen.rule, with_it.tied_with) == (without.cheapest_seen.rule, without.tied_with)
     without, with_it = without.cheapest_seen, with_it.cheapest_seen
-    assert figures(with_it.expected_cost.rescaled(1, -FEE)) == pytest.approx(figures(without.expected_cost))
-    assert figures(with_it.saving) == pytest.approx(figures(without.saving))
+    assert value_and_bounds(with_it.expected_cost.rescaled(1, -FEE)) == pytest.approx(
+        value_and_bounds(without.expected_cost)
+    )
+    assert value_and_bounds(with_it.saving) == pytest.approx(value_and_bounds(without.saving))
 
 
 @pytest.mark.parametrize("seed", SEEDS[:10])

@@ -10,7 +10,7 @@ from informe.cases import BinaryCases, Scorer
 from informe.decision.costs import Costs
 from informe.decision.folds import _deck
 from informe.decision.policy import Limits, Policy
-from informe.decision.rules import Rule, candidates
+from informe.decision.rules import BinaryRule, candidates
 from informe.metrics.thresholds import roundest
 
 
@@ -93,7 +93,7 @@ def test_the_short_cuts_give_the_answers_of_tallying_each_nine_folds_again(seed)
     found, (cases, folds) = held_out(cases, policy), split(cases)
     for fold in range(10):
         every_cut = [
-            Rule(each, cut)
+            BinaryRule(each, cut)
             for each in candidates(cases.take(folds != fold))
             for cut in range(each.tally.last_cut + 1)
         ]

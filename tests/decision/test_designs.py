@@ -14,8 +14,8 @@ from informe.decision.costs import Costs
 from informe.decision.ledger import cost_of_answers, is_concentrated
 from informe.decision.multiclass import ClassContest
 from informe.decision.policy import Limits, Policy
-from informe.decision.rules import Rule, candidates
-from informe.metrics.means import figures
+from informe.decision.rules import BinaryRule, candidates
+from informe.metrics.means import value_and_bounds
 from informe.metrics.thresholds import Answers
 from informe.settings.validation import Settings
 
@@ -120,7 +120,7 @@ def test_held_out_answers_are_those_of_choosing_again_on_the_other_subjects(seed
     found, (cases, folds) = held_out(cases, policy), split(cases)
     for fold in range(10):
         competing = candidates(cases.take(folds != fold))
-        winner = policy.choose([Rule(c, cut) for c in competing for cut in range(c.tally.last_cut + 1)])
+        winner = policy.choose([BinaryRule(c, cut) for c in competing for cut in range(c.tally.last_cut + 1)])
         expected = winner.answers(cases).flagged[folds == fold]
         assert found.flagged[folds == fold].tolist() == expected.tolist()
 
@@ -140,7 +140,8 @@ def test_pooling_the_rows_changes_no_interval():
     flagged, wrong = cases.models[0].scores > 0, np.where(cases.positive, 4.0, 1.0)
     by_row = replace(cases, cost_if_right=np.zeros(120), cost_if_wrong=wrong)
     pooled, expected = (
-        figures(cost_of_answers(each, Costs(1, 4), Answers.outright(flagged))) for each in (cases, by_row)
+        value_and_bounds(cost_of_answers(each, Costs(1, 4), Answers.outright(flagged)))
+        for each in (cases, by_row)
     )
     assert pooled == pytest.approx(expected)
 
@@ -177,11 +178,11 @@ def test_more_classes_are_weighted_whatever_the_scale(seed):
     for scale in SCALES:
         scaled = advise(ClassContest.of(replace(cases, weights=scale * weights).in_order()))
         assert (scaled.cheapest_seen.rule, scaled.tied_with) == (advice.cheapest_seen.rule, advice.tied_with)
-        assert figures(scaled.cheapest_seen.expected_cost) == pytest.approx(
-            figures(advice.cheapest_seen.expected_cost)
+        assert value_and_bounds(scaled.cheapest_seen.expected_cost) == pytest.approx(
+            value_and_bounds(advice.cheapest_seen.expected_cost)
         )
-        assert figures(scaled.cheapest_seen.saving) == pytest.approx(
-            figures(advice.cheapest_seen.saving), rel=1e-6, abs=0
+        assert value_and_bounds(scaled.cheapest_seen.saving) == pytest.approx(
+            value_and_bounds(advice.cheapest_seen.saving), rel=1e-6, abs=0
         )
 
 
@@ -189,8 +190,8 @@ def test_with_more_classes_copies_of_a_subject_narrow_no_interval():
     cases, rows = classes(0), np.arange(90).repeat(6)
     once = advise(ClassContest.of(cases.in_order()))
     copied = advise(ClassContest.of(replace(cases.take(rows), subjects=rows).in_order()))
-    assert figures(copied.cheapest_seen.expected_cost) == pytest.approx(
-        figures(once.cheapest_seen.expected_cost)
+    assert value_and_bounds(copied.cheapest_seen.expected_cost) == pytest.approx(
+        value_and_bounds(once.cheapest_seen.expected_cost)
     )
 
 

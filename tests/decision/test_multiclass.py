@@ -4,7 +4,7 @@ import pytest
 import informe
 from informe.cases import Classifier, MulticlassCases
 from informe.decision.class_review import decided_classes
-from informe.decision.multiclass import at_least_expected_cost
+from informe.decision.multiclass import with_cheapest_answers
 from informe.decision.rules import REVIEW
 
 MISSING_C_IS_DEAR = ((0, 1, 1), (1, 0, 1), (9, 9, 0))
@@ -15,7 +15,7 @@ def answers(probabilities, cost_matrix):
     shares, first = np.array(probabilities), np.zeros(len(probabilities), dtype=np.int64)
     models = (Classifier("p", shares.argmax(axis=1), shares), Classifier("label", first))
     cases = MulticlassCases(("a", "b", "c"), first, models, cost_matrix=cost_matrix)
-    return [model.predicted.tolist() for model in at_least_expected_cost(cases).models]
+    return [model.predicted.tolist() for model in with_cheapest_answers(cases).models]
 
 
 def test_an_unlikely_class_is_answered_if_missing_it_is_dear_enough():

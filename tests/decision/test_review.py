@@ -11,7 +11,7 @@ from informe.decision.costs import Costs
 from informe.decision.ledger import Ledger, cost_of_answers
 from informe.decision.policy import Limits, Policy
 from informe.decision.review import ReviewFitter, cheapest_pair
-from informe.decision.rules import Rule, as_given, candidates, encode
+from informe.decision.rules import BinaryRule, as_given, candidates, encode
 from informe.metrics.thresholds import Answers
 
 LIMITS = {
@@ -102,7 +102,7 @@ def test_among_many_scores_the_short_cut_finds_the_pair_that_trying_all_does(see
         cut, end = cheapest_pair(candidate.tally, policy)
         found, expected = (
             fitter.fit(policy.optimum(candidate), left_out),
-            Rule(candidate, cut, reviewed_scores=end - cut),
+            BinaryRule(candidate, cut, reviewed_scores=end - cut),
         )
         assert found.cutoffs == expected.cutoffs or not (found.reviewed_scores or expected.reviewed_scores)
 
@@ -136,7 +136,7 @@ def test_costs_and_savings_of_three_answers_are_those_added_up_by_hand(seed):
 def test_a_rule_counted_from_its_cutoffs_is_the_rule_that_was_fitted(seed):
     cases, policy = problem(seed)
     (fitted,) = best_rules(cases, policy, as_given(cases))
-    counted = Rule.of(fitted.candidate, fitted.cutoffs, cases)
+    counted = BinaryRule.of(fitted.candidate, fitted.cutoffs, cases)
     assert vars(counted.confusion) == pytest.approx(vars(fitted.confusion))
     assert policy.cost(counted) == pytest.approx(policy.cost(fitted))
     assert policy.shortfall(counted) == pytest.approx(policy.shortfall(fitted))

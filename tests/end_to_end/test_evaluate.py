@@ -88,7 +88,7 @@ def test_a_backwards_score_keeps_its_figures_and_competes_inverted():
     results = informe.evaluate(data, cost_fp=1, cost_fn=3).results
     chosen = results.recommendation
     assert results.models[0].auc.value == pytest.approx(roc_auc_score(data["real"], data["m"]))
-    assert "lower_is_positive=['m']" in results.noticed("below_chance")[0].text
+    assert "lower_is_positive=['m']" in results.notices_with_code("below_chance")[0].text
     assert chosen.inverted
     assert chosen.confusion.tp == np.sum(data["real"][data["m"] <= chosen.threshold])
     declared = informe.evaluate(data, cost_fp=1, cost_fn=3, lower_is_positive="m").results.recommendation

@@ -16,9 +16,9 @@ from samples import ROOT
 import informe
 from informe.cli import main
 from informe.reading.formats.frames import read_frame
-from informe.reading.values.dates import dates_in, day_number
+from informe.reading.values.dates import day_number, read_dates
 from informe.reading.values.numbers import numbers
-from informe.settings.notation import readings
+from informe.settings.notation import possible_numbers
 from informe.settings.validation import validated
 
 pytestmark = pytest.mark.slow
@@ -49,7 +49,7 @@ def test_a_cell_read_as_a_number_is_finite_and_one_that_it_could_mean(texts, mar
         values = numbers(read_frame({"x": texts}), "x", mark, whole)
         assert not np.isinf(values).any()
         for text, value in zip(texts, values, strict=True):
-            meanings = readings(text)
+            meanings = possible_numbers(text)
             assert not meanings or any(math.isclose(value, each, abs_tol=1e-300) for each in meanings)
 
 
@@ -67,7 +67,7 @@ def test_a_number_in_an_option_is_stored_finite(keyword, text, has_column):
 @given(st.lists(DATES, min_size=1, max_size=3), st.booleans())
 def test_a_cell_read_as_a_date_is_missing_or_of_our_centuries(texts, by_year):
     with suppress(informe.InputError):
-        days = dates_in([read_frame({"f": texts})], "f", "es_ES", by_year).days
+        days = read_dates([read_frame({"f": texts})], "f", "es_ES", by_year).days
         assert all(day == -1 or day_number(1900, 1, 1) <= day < day_number(2200, 1, 1) for day in days)
 
 
@@ -78,7 +78,7 @@ def test_a_cell_read_as_a_date_is_missing_or_of_our_centuries(texts, by_year):
     ),
 )
 def test_a_date_is_read_back_however_it_is_written(date, form):
-    found = dates_in([read_frame({"f": [date.strftime(form)]})], "f", "es_ES")
+    found = read_dates([read_frame({"f": [date.strftime(form)]})], "f", "es_ES")
     assert found.days.tolist() == [day_number(date.year, date.month, date.day)]
 
 

@@ -35,7 +35,10 @@ def test_effective_sizes_are_kishs_over_subjects():
 
 @pytest.mark.parametrize("weight", [1e-20, 0.1, 1 / 3, 0.7, 1, 12345.678])
 def test_equal_weights_are_worth_exactly_their_rows(weight):
-    assert read(FRAME.assign(w=weight), weight="w").data.sizes_that_count == read(FRAME).data.sizes_that_count
+    assert (
+        read(FRAME.assign(w=weight), weight="w").data.effective_class_sizes
+        == read(FRAME).data.effective_class_sizes
+    )
 
 
 def test_a_row_of_weight_zero_is_no_case():

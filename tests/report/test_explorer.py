@@ -1,6 +1,5 @@
 """The explorer in real Chromium. Its numbers are checked against the rows, and against Python's."""
 
-import json
 import re
 from functools import cache
 
@@ -253,21 +252,7 @@ def test_cost_columns_keep_their_sums_when_another_field_changes(visit):
         means = [np.average(paid[side], weights=rows["w"][side]) for side in (real, ~real)]
         share = percent / 100 if percent else np.average(real, weights=rows["w"])
         assert shown(page, "cost") == EUROS.cost(share * means[0] + (1 - share) * means[1])
-        assert page.is_hidden("#explorer-means")
     assert "es el de «importe» en cada caso" in shown(page, "assumed")
-
-
-def test_results_that_kept_no_sums_say_when_they_turn_to_means(visit, tmp_path):
-    report = report_of("change")
-    stored = report.results.model_dump(mode="json")
-    for model in stored["models"]:
-        del model["round_cuts"], model["curve"]["column_sums"]
-    (tmp_path / "old.json").write_text(json.dumps(stored))
-    page = visit(with_little_else(informe.load(tmp_path / "old.json")))
-    assert shown(page, "cost") == EUROS.cost(report.results.recommendation.cost_per_case)
-    assert page.is_hidden("#explorer-means")
-    type_in(page, fp=4)
-    assert page.is_visible("#explorer-means")
 
 
 def test_a_report_of_schema_1_opens_on_its_rule(visit):

@@ -12,7 +12,7 @@ from PIL import Image
 from samples import generated, text
 
 import informe
-from informe.report.figures.drawings import DRAWINGS, drawn
+from informe.report.figures.drawings import DRAWINGS, draw_figure
 from informe.report.figures.gallery import file_names
 from informe.report.figures.style import house_style
 from informe.wording.names import Names
@@ -83,7 +83,7 @@ def test_file_names_are_safe_and_differ_on_any_disk():
 def test_on_a_stretched_axis_the_ticks_and_the_cut_are_at_the_log_odds_of_their_values():
     model = report_of("groups and months").results.models[0]
     with house_style():
-        axes = drawn(picture("groups and months", "puntuaciones-bosque").request).axes[0]
+        axes = draw_figure(picture("groups and months", "puntuaciones-bosque").request).axes[0]
     values = np.array([float(label.get_text().replace(",", ".")) for label in axes.get_xticklabels()])
     assert {0, 0.01, 0.1, 0.5} <= set(values)
     values, knee = np.append(values, model.threshold), model.scale.knee

@@ -8,7 +8,7 @@ from kinds import COSTS, report_of
 from samples import generated, text
 
 import informe
-from informe.report.html import finished
+from informe.report.html import finish_body
 from informe.wording.terms import entries, mentions
 
 KINDS = ("audit", "no outcomes", "credit", "review", "class probabilities", "three")
@@ -106,7 +106,7 @@ def test_the_users_words_are_neither_linked_nor_defined():
 
 def test_a_flag_is_kept_whole_in_prose_and_left_alone_elsewhere():
     untouched = '<p style="color: var(--ink)">«--mío» <code>--grupo</code></p>'
-    assert finished(f"<li>Use --menor-es-positivo.</li>{untouched}") == (
+    assert finish_body(f"<li>Use --menor-es-positivo.</li>{untouched}") == (
         f"<li>Use <code>--menor-es-positivo</code>.</li>{untouched}"
     )
 

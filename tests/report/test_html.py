@@ -2,7 +2,7 @@
 
 import pytest
 
-from informe.report.html import finished
+from informe.report.html import finish_body
 
 
 def glossary(**meanings):
@@ -21,11 +21,11 @@ def glossary(**meanings):
     ],
 )
 def test_what_is_not_the_reports_own_prose_is_unchanged(markup):
-    assert finished(markup) == markup
+    assert finish_body(markup) == markup
 
 
 def test_text_around_a_flag_keeps_its_order_and_stays_text():
-    assert finished("<p>--a y --b <b>c</b> --d «&lt;i&gt;\ufffe» --e.</p>") == (
+    assert finish_body("<p>--a y --b <b>c</b> --d «&lt;i&gt;\ufffe» --e.</p>") == (
         "<p><code>--a</code> y <code>--b</code> <b>c</b> <code>--d</code> «&lt;i&gt;\ufffd» "
         "<code>--e</code>.</p>"
     )
@@ -34,8 +34,8 @@ def test_text_around_a_flag_keeps_its_order_and_stays_text():
 def test_the_glossary_keeps_the_terms_of_figures_and_of_the_entries_that_it_keeps():
     figure = "<svg><text>Gini</text></svg>"
     kept = {"gini": "Sale del AUC.", "auc": "Un área."}
-    assert finished(figure + glossary(**kept, psi="Como el KS.", ks="y")) == figure + glossary(**kept)
+    assert finish_body(figure + glossary(**kept, psi="Como el KS.", ks="y")) == figure + glossary(**kept)
 
 
 def test_with_no_glossary_a_link_to_it_leaves_its_words():
-    assert finished('<p>El <a href="#term-auc">AUC</a> sube.</p>') == "<p>El AUC sube.</p>"
+    assert finish_body('<p>El <a href="#term-auc">AUC</a> sube.</p>') == "<p>El AUC sube.</p>"

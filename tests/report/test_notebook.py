@@ -19,7 +19,9 @@ DOCS = (ROOT / "docs/python.md").read_text(encoding="utf-8")
 
 def promised_tables():
     found = {}
-    for name, words in re.findall(r"^(\w+) +(.*(?:\n +.*)*)", DOCS.split("```")[1], re.MULTILINE):
+    for name, words in re.findall(
+        r"^(\w+) +(.*(?:\n +.*)*)", DOCS.split("## Tables")[1].split("```")[1], re.MULTILINE
+    ):
         found[name] = []
         for word in words.split():
             ends = ("", "_low", "_high") if word.endswith("±") else ("",)

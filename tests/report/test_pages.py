@@ -178,7 +178,7 @@ def test_with_no_costs_the_report_says_how_to_give_them():
 @pytest.mark.slow
 def test_a_backwards_model_opens_page_one_and_has_its_remedy_among_the_notices():
     assert "peor que el azar" in text(report_of("backwards"), "#summary > h2 + p")
-    assert "--menor-es-positivo m" in text(report_of("backwards"), "#data")
+    assert "lower_is_positive=['m']" in text(report_of("backwards"), "#data")
     assert "datos de entrenamiento" in text(report_of("backwards"), "#summary")
 
 

@@ -3,7 +3,7 @@
 import pytest
 from jinja2 import DictLoader, Environment
 
-from informe.wording.templating import CompiledTemplates, checked_folder
+from informe.wording.templating import CompiledTemplates, checked_templates_folder
 
 
 @pytest.fixture
@@ -47,7 +47,7 @@ def test_only_a_template_that_nothing_uses_is_warned_of(tmp_path, caplog):
     (tmp_path / "style.css").write_text('{% include "marca.css" %}')
     for name in ("marca.css", "summary.html", "notas.txt"):
         (tmp_path / name).touch()
-    assert checked_folder(tmp_path) == tmp_path
+    assert checked_templates_folder(tmp_path) == tmp_path
     assert caplog.messages == [
         "Aviso: en «templates», «summary.html» no sustituye a ninguna plantilla, y no se usa. "
         "¿Quería decir «sections/summary.html»?"

@@ -18,12 +18,12 @@ from informe.reading.engines.rounded_scores import Margin, band_edges, band_of, 
 from informe.reading.engines.source import REPEATS, EngineTable, Frame, alias
 from informe.reading.formats.frames import read_frame
 from informe.reading.roles.audit import with_earlier_truth
-from informe.reading.roles.groups import periods_of
+from informe.reading.roles.groups import read_periods
 from informe.reading.roles.truth import truth_column
 from informe.reading.rows import dataset_of, with_truth_column
 from informe.reading.shapes.matrix import is_matrix
 from informe.reading.shapes.vectors import holds_vectors
-from informe.reading.table import no_cells, numbered
+from informe.reading.table import empty_column, row_numbers
 from informe.reading.values.dates import TIME
 from informe.results.audit import Earlier
 from informe.settings.validation import Settings
@@ -53,9 +53,9 @@ class _CountRequest:
         if not len(repeats):
             raise blank.no_cases()
         cells = dict(zip(read.header, read.columns, strict=True))
-        empty = no_cells(len(repeats))
+        empty = empty_column(len(repeats))
         columns = tuple(cells.get(alias(k), empty) for k in range(len(blank.header)))
-        table = replace(blank, columns=columns, rows=numbered(len(repeats)), repeats=repeats)
+        table = replace(blank, columns=columns, rows=row_numbers(len(repeats)), repeats=repeats)
         return with_truth_column(dataset_of([table], self.settings), self.settings, self.earlier)
 
 
@@ -117,7 +117,7 @@ def count_rows(source: EngineTable, settings: Settings, earlier: Earlier | None)
     """Count the distinct rows or, if they are too many, each model's scores separately."""
     request = _CountRequest(source, settings, earlier)
     names_models = settings.models or settings.probabilities
-    if not names_models and is_matrix(roles.glance_at(source, maxima.MOST_CLASSES + 2)):
+    if not names_models and is_matrix(roles.read_first_rows(source, maxima.MOST_CLASSES + 2)):
         raise InputError("engine_given_a_matrix", title=source.blank.title)
     header = with_truth_column(Dataset([source.blank]), settings, earlier)
     truth = truth_column(header, with_earlier_truth(header, settings, earlier).truth)
@@ -190,7 +190,7 @@ def _truncate_to_periods(source: EngineTable, frame: Frame, settings: Settings) 
     if not 0 < len(days.rows) <= _MOST_DAYS:
         return frame
     periods: dict[int, list[Any]] = {}
-    codes = periods_of(Dataset([days]), days.header[0], settings)[0].codes
+    codes = read_periods(Dataset([days]), days.header[0], settings)[0].codes
     for code, day in zip(codes.tolist(), days.columns[0].to_pylist(), strict=True):
         periods.setdefault(code, []).append(day)
     day = nw.col(column)

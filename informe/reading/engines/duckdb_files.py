@@ -22,7 +22,7 @@ from duckdb import DuckDBPyConnection as Database
 from duckdb import DuckDBPyRelation as Relation
 
 from informe.errors import InputError
-from informe.files.disk import opened_file, unchanged
+from informe.files.disk import opened_file, refusing_changes
 from informe.files.text import decoding_of
 from informe.messages import Message
 from informe.reading.engines.source import EngineTable, Frame, alias, translate_error
@@ -89,7 +89,7 @@ def opened_files(data: Any, settings: Settings) -> Iterator[EngineTable]:
             relation = database.from_arrow(pa.table({alias(k): c for k, c in enumerate(table.columns)}))
             yield EngineTable(nw.from_native(relation), blank_table(table.header))
             return
-        with unchanged(*(file for path in paths for file in _data_files(path))):
+        with refusing_changes(*(file for path in paths for file in _data_files(path))):
             parts = _inspect_files(paths, hints_from(settings))
             try:
                 relation, blank = _stack_files(database, parts, settings)

@@ -11,24 +11,29 @@ from informe.reading.dataset import Dataset
 from informe.reading.engines.rounded_scores import ScoreColumn
 from informe.reading.engines.source import EngineTable, alias
 from informe.reading.roles.audit import with_earlier_classes, with_earlier_truth
-from informe.reading.roles.guesses import Outcomes
-from informe.reading.roles.lineup import chosen_models
+from informe.reading.roles.guesses import TruthColumn
+from informe.reading.roles.lineup import choose_models
 from informe.reading.roles.models import SLOT, columns_like
-from informe.reading.roles.sampling import case_counts
-from informe.reading.roles.truth import obvious_positive, refuse_table_of_counts, settled_truth, survey_of
+from informe.reading.roles.sampling import read_counts
+from informe.reading.roles.truth import (
+    obvious_positive,
+    read_checked_truth,
+    refuse_table_of_counts,
+    survey_columns,
+)
 from informe.reading.rows import with_truth_column
 from informe.reading.table import Table
-from informe.reading.values.labels import EMPTY, MAYBE_EMPTY, key_of
+from informe.reading.values.labels import EMPTY, MAYBE_EMPTY, label_key
 from informe.reading.values.numbers import decimal_mark_of
 from informe.results.audit import Earlier
-from informe.settings.notation import readings
+from informe.settings.notation import possible_numbers
 from informe.settings.validation import Settings
 from informe.settings.values import EVERY_MODEL
 
 _SAMPLE_ROWS = 10_000  # rows that show what a column holds, if the settings and its type do not
 
 
-def glance_at(source: EngineTable, rows: int = _SAMPLE_ROWS) -> Table:
+def read_first_rows(source: EngineTable, rows: int = _SAMPLE_ROWS) -> Table:
     """Read the first rows of the table. Refuse if it has none."""
     if not len((table := source.cells(source.frame.head(rows))).rows):
         raise source.blank.no_cases()
@@ -48,8 +53,8 @@ def model_columns(
         return columns
     sample = with_truth_column(_sample_with_two_classes(source, settings, truth_name), settings, earlier)
     known = earlier.classes if earlier else ()
-    _, truth = settled_truth(sample, with_earlier_truth(sample, settings, earlier), known)
-    survey = survey_of(sample, settings, truth_name)
+    _, truth = read_checked_truth(sample, with_earlier_truth(sample, settings, earlier), known)
+    survey = survey_columns(sample, settings, truth_name)
     if not settings.count:
         refuse_table_of_counts(survey, truth)
     if named:
@@ -57,20 +62,20 @@ def model_columns(
     if earlier:
         truth, positive = with_earlier_classes(truth, truth_name, settings.positive, earlier)
     elif settings.positive:
-        positive = key_of(settings.positive)
+        positive = label_key(settings.positive)
     elif len(truth.keys) <= 2:  # if it is not obvious, it is asked for once the rows are counted
         positive = obvious_positive(truth) or "".join(truth.keys[-1:])
     else:
         positive = None
-    counts = case_counts(sample, settings)
-    outcomes = Outcomes(truth_name, truth, positive, counts, is_guessed=settings.truth is None)
-    models = chosen_models(sample, settings.model_copy(update={"confidence": None}), outcomes, survey.taken)
+    counts = read_counts(sample, settings)
+    outcomes = TruthColumn(truth_name, truth, positive, counts, is_guessed=settings.truth is None)
+    models = choose_models(sample, settings.model_copy(update={"confidence": None}), outcomes, survey.taken)
     return [column for model in models for column in model.columns]
 
 
 def _sample_with_two_classes(source: EngineTable, settings: Settings, truth_name: str) -> Dataset:
     """Read the first rows and, if they are all of one class, the first of the other classes too."""
-    tables = [glance_at(source)]
+    tables = [read_first_rows(source)]
     seen = tables[0].cells(truth_name).drop_null().unique() if source.blank.matches(truth_name) else []
     if len(seen) == 1:
         differs = nw.col(source.column(truth_name)) != seen[0].as_py()  # the rows are sorted by class
@@ -92,7 +97,7 @@ def as_number(source: EngineTable, column: str, settings: Settings) -> tuple[nw.
     is_missing = nw.when(starts_with_a_digit).then(False).otherwise(is_empty)
     sample = source.cells(source.frame.filter(~is_missing).head(_SAMPLE_ROWS), column)
     texts = sample.columns[0].unique().to_pylist()
-    if len(texts) <= MOST_CLASSES and not all(map(readings, texts)):
+    if len(texts) <= MOST_CLASSES and not all(map(possible_numbers, texts)):
         return None
     cells = nw.when(~is_missing).then(cells.str.replace_all("−", "-", literal=True))
     if (settings.decimal or decimal_mark_of(sample, sample.header[0])) == ",":  # then a point must fail

@@ -65,15 +65,15 @@ def count_margin(
                 values,
                 lowest,
                 counted[REPEATS].to_numpy(),
-                Rounding(digits, scores.direction.turned(merged)),
+                Rounding(digits, scores.direction.oriented(merged)),
             )
     return None
 
 
 def _with_cells(frame: Frame, scores: ScoreColumn, digits: int | None) -> Frame:
     """Add `cell`, the grid point at or under the oriented score, and `side`, whether the rule flags it."""
-    x = scores.direction.turned(nw.col(scores.column))
-    side = nw.lit(True) if scores.threshold is None else x >= scores.direction.turned(scores.threshold)
+    x = scores.direction.oriented(nw.col(scores.column))
+    side = nw.lit(True) if scores.threshold is None else x >= scores.direction.oriented(scores.threshold)
     frame = frame.with_columns(side=side)
     if digits is None:
         return frame.with_columns(cell=x)
@@ -93,7 +93,7 @@ def _representatives(counted: pa.Table, direction: Direction) -> tuple[Floats, F
     cell, low, high = (counted[key].to_numpy() for key in ("cell", "low", "high"))
     side = counted["side"].fill_null(False).to_numpy()
     # A cell is in two pieces if the threshold in use splits it. They are numbered by rising score.
-    cell_rank = np.unique(direction.turned(cell), return_inverse=True)[1]
+    cell_rank = np.unique(direction.oriented(cell), return_inverse=True)[1]
     is_upper_piece = side != direction.lower_is_positive
     pieces, piece = np.unique(2 * cell_rank + is_upper_piece, return_inverse=True)
     lows, highs = np.full(len(pieces), np.nan), np.full(len(pieces), np.nan)

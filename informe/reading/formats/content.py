@@ -80,20 +80,20 @@ class Content:
 def refuse_huge(size: int, name: str) -> None:
     """Refuse a file of this many bytes if it is over the limit or would not fit in memory."""
     if size > MOST_BYTES:
-        raise too_large(Message("file_over_size_limit", name=name, gigabytes=MOST_BYTES >> 30))
+        raise too_large_error(Message("file_over_size_limit", name=name, gigabytes=MOST_BYTES >> 30))
     if _COPIES_OF_A_FILE * size > _memory():
-        raise too_large(Message("file_exceeds_memory", name=name))
+        raise too_large_error(Message("file_exceeds_memory", name=name))
 
 
 def refuse_too_many(rows: int, columns: int, title: Message) -> None:
     """Refuse a table of this shape if it is over the limit or would not fit in memory."""
     if rows > MOST_ROWS:
-        raise too_large(Message("rows_over_limit", title=title, millions=MOST_ROWS // 10**6))
+        raise too_large_error(Message("rows_over_limit", title=title, millions=MOST_ROWS // 10**6))
     if rows * (_BYTES_PER_ROW + _BYTES_PER_CELL * columns) > _memory():
-        raise too_large(Message("rows_exceed_memory", title=title))
+        raise too_large_error(Message("rows_exceed_memory", title=title))
 
 
-def too_large(reason: Message) -> InputError:
+def too_large_error(reason: Message) -> InputError:
     """Return the error for data that cannot be loaded, which offers to count them with DuckDB."""
     choice = Choice({"engine": "duckdb"}, Message("can_be_counted_on_disk"))
     return InputError("too_large_for_memory", [choice], reason=reason)

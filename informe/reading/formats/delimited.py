@@ -25,10 +25,17 @@ from informe.reading.formats.layout import (
     keep_cases,
     table_from_rows,
 )
-from informe.reading.table import Table, first_true, loose, no_cells, numbered, spelt_out
+from informe.reading.table import (
+    Table,
+    decode_categories,
+    empty_column,
+    first_true,
+    normalised_name,
+    row_numbers,
+)
 from informe.reading.values.labels import MAYBE_EMPTY
 from informe.reading.values.numbers import plain_decimal_mark
-from informe.settings.notation import readings
+from informe.settings.notation import possible_numbers
 
 _SEPARATORS = [",", ";", "\t", "|", " "]
 _ARFF = re.compile(r"(?:[ \t\r]*(?:%.*)?\n)*[ \t]*@relation\s", re.IGNORECASE)
@@ -107,9 +114,9 @@ def _sniff_dialect(start: str, likely_names: Collection[str]) -> Dialect:
 
 def _is_one_column(lines: Sequence[str], likely_names: Collection[str]) -> bool:
     """Tell whether a lone known name heads numbers or labels, whose commas and spaces separate nothing."""
-    if not lines or loose(lines[0].strip('"')) not in map(loose, likely_names):
+    if not lines or normalised_name(lines[0].strip('"')) not in map(normalised_name, likely_names):
         return False
-    return all(readings(line) or not re.search(r"[,;\t|]", line) for line in lines[1:])
+    return all(possible_numbers(line) or not re.search(r"[,;\t|]", line) for line in lines[1:])
 
 
 def _read_large(content: Content, name: str, hints: Hints) -> Table | None:
@@ -150,12 +157,12 @@ def _skippable_columns(sample: Table, hints: Hints) -> set[int]:
 
     The first column is always read, since it tells a case from a total.
     """
-    times = Counter(map(loose, sample.header))
+    times = Counter(map(normalised_name, sample.header))
     return {
         k
         for k, (name, cells) in enumerate(zip(sample.header, sample.columns, strict=True))
         if k
-        and times[loose(name)] == 1
+        and times[normalised_name(name)] == 1
         and hints.is_idle(name)
         and len(cells.unique()) > MOST_CLASSES + len(MAYBE_EMPTY)
         and pc.all(pc.match_substring_regex(cells, r"^-?[\d.,]+([eE][+-]?\d+)?$")).as_py()
@@ -217,11 +224,11 @@ def _read_with_arrow(
         )
     except pa.ArrowInvalid:
         return None
-    columns, empty = dict(zip(read, body.columns, strict=True)), no_cells(body.num_rows if skipped else 0)
+    columns, empty = dict(zip(read, body.columns, strict=True)), empty_column(body.num_rows if skipped else 0)
     return Table(
         dialect.header,
         tuple(columns.get(key, empty) for key in types),
-        numbered(body.num_rows, dialect.header_row + 1),
+        row_numbers(body.num_rows, dialect.header_row + 1),
         name=name,
         separator=separator,
         has_quotes=has_quotes,
@@ -269,6 +276,6 @@ def _refuse_swallowed_rows(table: Table) -> None:
             "\n" in text for chunk in stored.chunks for text in chunk.dictionary.to_pylist()
         ):
             continue
-        cells = spelt_out(stored)
+        cells = decode_categories(stored)
         if (at := first_true(pc.match_substring_regex(cells, whole_row))) is not None:
             raise InputError("quotes_swallow_rows", title=table.title, row=int(table.rows[at]))

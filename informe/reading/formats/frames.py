@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from informe.errors import InputError
 from informe.messages import Message
-from informe.reading.table import Cells, Table, numbered
+from informe.reading.table import Cells, Table, row_numbers
 
 _CLEAR_MARGIN = 2.0  # standard errors by which one pairing must beat the other
 _NUMBERS = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.types.is_decimal)
@@ -26,7 +26,7 @@ def read_frame(frame: Any) -> Table:
         raise InputError("column_lengths_differ", least=sizes[0], most=sizes[-1])
     orders = {str(name).strip(): order for name, values in columns if (order := _ordered_categories(values))}
     header, cells = tuple(name for name, _ in named), tuple(cells for _, cells in named)
-    return Table(header, cells, numbered(sum(sizes)), orders=orders)
+    return Table(header, cells, row_numbers(sum(sizes)), orders=orders)
 
 
 def index_of(data: Any) -> Any:

@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 from informe.arrays import Flags
 from informe.errors import InputError
 from informe.maxima import MOST_COLUMNS
-from informe.reading.table import Cells, Table, loose, numbered
+from informe.reading.table import Cells, Table, normalised_name, row_numbers
 from informe.reading.values.labels import BOOLEANS, EMPTY, MAYBE_EMPTY
-from informe.settings.notation import folded, readings
+from informe.settings.notation import folded, possible_numbers
 
 HEADER_SEARCH_ROWS = 60
 _FOOTER_ROWS = 10  # rows at the end that may be totals or notes
@@ -46,7 +46,10 @@ def header_position(head: Sequence[Sequence[str]], likely_names: Collection[str]
         return next((k for k, cells in enumerate(filled) if cells), 0)
     width = Counter(cells for cells in reversed(filled) if cells > 1).most_common(1)[0][0]
     full = [k for k, cells in enumerate(filled) if cells >= max(2, width - 1)]
-    names, rows = set(map(loose, likely_names)), [[loose(cell) for cell in row] for row in head]
+    names, rows = (
+        set(map(normalised_name, likely_names)),
+        [[normalised_name(cell) for cell in row] for row in head],
+    )
     times = Counter(cell for row in rows for cell in enumerate(row))
 
     def hits(k: int) -> int:  # a class may be called «real» too, but it recurs down its column
@@ -56,8 +59,10 @@ def header_position(head: Sequence[Sequence[str]], likely_names: Collection[str]
     if hits(best):
         return best
     after_a_gap = [k for k in full if k > 0 and not filled[k - 1] and k < full[0] + 10]
-    ends_in_numbers = any(map(readings, head[-1]))
-    return next((k for k in after_a_gap if ends_in_numbers and not any(map(readings, head[k]))), full[0])
+    ends_in_numbers = any(map(possible_numbers, head[-1]))
+    return next(
+        (k for k in after_a_gap if ends_in_numbers and not any(map(possible_numbers, head[k]))), full[0]
+    )
 
 
 def refuse_headless(table: Table, likely_names: Collection[str]) -> None:
@@ -67,10 +72,10 @@ def refuse_headless(table: Table, likely_names: Collection[str]) -> None:
     alike = 0
     for name, cells in zip(table.header, table.columns, strict=True):
         below = cells[:_SAMPLE].cast(pa.string()).drop_null().to_pylist()
-        numbers = readings(name)
+        numbers = possible_numbers(name)
         if name in below or any(not number.is_integer() for number in numbers):
             alike += 1
-        elif name and not numbers and below and (len(set(below)) < len(below) or readings(below[0])):
+        elif name and not numbers and below and (len(set(below)) < len(below) or possible_numbers(below[0])):
             return  # a word over classes or numbers is a name; over ids, it may be either
     is_named = any(map(table.matches, likely_names))
     is_numbered = table.header == tuple(map(str, range(len(table.header))))  # as pandas names an array's
@@ -88,7 +93,7 @@ def table_from_rows(header: Sequence[str], body: Sequence[Sequence[str]], header
         for k in range(len(header))
     )
     names = tuple(" ".join(name.split()) for name in header)
-    return Table(names, tuple(columns), numbered(len(body), header_row + 1), header_row=header_row)
+    return Table(names, tuple(columns), row_numbers(len(body), header_row + 1), header_row=header_row)
 
 
 def keep_cases(table: Table, hints: Hints) -> Table:
@@ -141,12 +146,12 @@ def _is_unique(cells: Cells, text: str) -> bool:
 def _describes_columns(table: Table, at: int) -> bool:
     """Tell whether a row holds units or types: words above numbers, and no label that the cases use."""
     row = _filled_cells(table, at)
-    if any(readings(text) for _, text in row):
+    if any(possible_numbers(text) for _, text in row):
         return False
     over_numbers = any(
         folded(text) not in EMPTY | MAYBE_EMPTY | BOOLEANS.keys()
         and (below := cells[2:12].drop_null().cast(pa.string()).to_pylist())
-        and all(map(readings, below))
+        and all(map(possible_numbers, below))
         for cells, text in row
     )
     return over_numbers and all(_is_unique(cells, text) for cells, text in row)
@@ -162,7 +167,7 @@ def _may_be_a_case(table: Table, at: int, likely_names: Collection[str]) -> bool
 def _is_footer(table: Table, at: int) -> bool:
     """Tell whether a row holds totals or a lone note. A class may be called «total» too, but it recurs."""
     row = _filled_cells(table, at)
-    if len(row) == 1 and not readings(row[0][1]) and not re.fullmatch(r"[\w-]+", row[0][1].strip()):
+    if len(row) == 1 and not possible_numbers(row[0][1]) and not re.fullmatch(r"[\w-]+", row[0][1].strip()):
         return _is_unique(*row[0])
     if not row or not _SUMMARY.fullmatch(folded(row[0][1])) or not _is_unique(*row[0]):
         return False

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from informe.errors import Choice, InputError
-from informe.files.disk import opened_file, unchanged
+from informe.files.disk import opened_file, refusing_changes
 from informe.maxima import MOST_BYTES
 from informe.messages import Message
 from informe.reading.formats import typed_files
@@ -21,7 +21,7 @@ from informe.reading.formats.delimited import read_delimited
 from informe.reading.formats.frames import read_frame
 from informe.reading.formats.layout import Hints, refuse_headless
 from informe.reading.formats.workbook import read_workbook
-from informe.reading.table import Table, loose
+from informe.reading.table import Table, normalised_name
 from informe.results.data import DataFile
 
 STANDARD_INPUT = "-"
@@ -43,7 +43,7 @@ def read_tables(data: Any, hints: Hints) -> list[Table]:
             raise table.no_cases()
         refuse_headless(table, hints.names)
         for name in table.uncalculated:
-            if loose(name) in map(loose, hints.names):
+            if normalised_name(name) in map(normalised_name, hints.names):
                 table.refuse_uncalculated(name)
     refuse_repeated([table.described() for table in tables if table.sha256])
     if hints.sheet is not None and not any(table.sheet for table in tables):
@@ -75,7 +75,7 @@ def _read_file(path: Path, hints: Hints) -> Table:
     if os.path.isdir(path):  # noqa: PTH112
         choice = Choice({"engine": "duckdb"}, Message("folder_holds_one_table"))
         raise InputError("data_is_a_folder", [choice], path=str(path))
-    with unchanged(path), opened_file(path) as file:
+    with refusing_changes(path), opened_file(path) as file:
         if path.is_file():
             return _read_content(Content(path, path.stat().st_size), path.name, hints)
         return _read_content(Content.of(file.read(MOST_BYTES + 1)), path.name, hints)  # a pipe

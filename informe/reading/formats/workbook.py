@@ -21,8 +21,8 @@ from informe.reading.formats.layout import (
     keep_cases,
     table_from_rows,
 )
-from informe.reading.table import Table, loose, no_cells
-from informe.settings.notation import TWO_WAYS
+from informe.reading.table import Table, empty_column, normalised_name
+from informe.settings.notation import AMBIGUOUS_NUMBER
 
 _BOOK, _LINKS = "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
 _FORMULA = re.compile(
@@ -59,7 +59,7 @@ def read_workbook(raw: bytes, name: str, hints: Hints) -> Table:
 
 def _find_sheet(typed: str, titles: Sequence[str], name: str) -> str:
     for title in titles:
-        if loose(title) == loose(typed):
+        if normalised_name(title) == normalised_name(typed):
             return title
     raise InputError("unknown_sheet", _sheet_choices(titles), name=name, sheet=typed, sheets=titles)
 
@@ -85,7 +85,9 @@ def _read_sheet(rows: Sequence[Sequence[object]], merged: Sequence[Span], hints:
     """Find the header of a sheet, fill its merged cells and return its cases as text."""
     texts = [[_cell_text(cell) for cell in row] for row in rows]
     for k in range(len(rows[0])):
-        if any(isinstance(cell := row[k], str) and re.fullmatch(TWO_WAYS, cell.strip()) for row in rows):
+        if any(
+            isinstance(cell := row[k], str) and re.fullmatch(AMBIGUOUS_NUMBER, cell.strip()) for row in rows
+        ):
             # True numbers must not seem to settle the decimal mark of numbers stored as text.
             for row, text in zip(rows, texts, strict=True):
                 if isinstance(cell := row[k], float) and not cell.is_integer():
@@ -116,12 +118,12 @@ def _cell_text(cell: object) -> str:
     if not isinstance(cell, float):
         return str(cell)
     text = str(int(cell)) if cell.is_integer() else repr(cell)
-    return f"{text}0" if re.fullmatch(TWO_WAYS, text) else text
+    return f"{text}0" if re.fullmatch(AMBIGUOUS_NUMBER, text) else text
 
 
 def _blank_uncalculated(table: Table, raw: bytes) -> Table:
     """Empty and mark the columns of uncalculated formulas, whose zeros are not data."""
-    positions, empty = _uncalculated_columns(raw, table), no_cells(len(table.rows))
+    positions, empty = _uncalculated_columns(raw, table), empty_column(len(table.rows))
     columns = tuple(empty if k in positions else cells for k, cells in enumerate(table.columns))
     return replace(table, columns=columns, uncalculated=frozenset(table.header[k] for k in positions))
 

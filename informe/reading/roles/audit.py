@@ -10,8 +10,8 @@ from informe.reading.dataset import Dataset
 from informe.reading.roles.costs import cost_columns, have_same_amounts
 from informe.reading.roles.evidence import USUAL_NAMES
 from informe.reading.roles.orders import keys_of
-from informe.reading.table import loose
-from informe.reading.values.labels import Labels, in_order, key_of
+from informe.reading.table import normalised_name
+from informe.reading.values.labels import Labels, label_key, natural_sorted
 from informe.results.audit import Earlier, changed_settings
 from informe.settings.validation import Settings
 
@@ -20,7 +20,7 @@ def with_earlier_truth(dataset: Dataset, settings: Settings, earlier: Earlier | 
     """Return the settings with the earlier report's truth column, unless they or the data name another."""
     if earlier is None:
         return settings
-    has_usual = any(loose(name) in USUAL_NAMES for name in dataset.header)
+    has_usual = any(normalised_name(name) in USUAL_NAMES for name in dataset.header)
     if settings.truth or (has_usual and not dataset.has(earlier.truth_column)):
         return settings
     return settings.model_copy(update={"truth": earlier.truth_column})
@@ -33,8 +33,8 @@ def with_earlier_classes(
 
     A class keeps its place even if it has not occurred yet.
     """
-    known = Labels({key_of(label): label for label in earlier.classes}, np.empty(0, dtype=np.int64))
-    positive = None if earlier.positive is None else key_of(earlier.positive)
+    known = Labels({label_key(label): label for label in earlier.classes}, np.empty(0, dtype=np.int64))
+    positive = None if earlier.positive is None else label_key(earlier.positive)
     if asked is not None and _key_among(known, asked) != positive:
         raise InputError("positive_differs_from_earlier", asked=asked, earlier=earlier.positive)
     truth = truth.in_terms_of(known)
@@ -46,13 +46,13 @@ def with_earlier_classes(
             classes=earlier.classes,
         )
     spellings = known.spellings | truth.spellings
-    keys = in_order(spellings)
+    keys = natural_sorted(spellings)
     return Labels({key: spellings[key] for key in keys}, truth.positions_in(keys)), positive
 
 
 def _key_among(known: Labels, label: str) -> str:
     """Return a label's key among the known classes: `sí` is the class that was written as `1`."""
-    alone = Labels({key_of(label): label}, np.zeros(1, np.int64))
+    alone = Labels({label_key(label): label}, np.zeros(1, np.int64))
     return alone.in_terms_of(known).keys[0]
 
 
@@ -69,7 +69,7 @@ def with_earlier_rule(model: Scorer, earlier: Earlier, settings: Settings) -> Sc
         raise InputError(
             "direction_differs_from_earlier", model=model.name, was_lower=before.lower_is_positive
         )
-    threshold = None if before.threshold is None else model.direction.turned(before.threshold)
+    threshold = None if before.threshold is None else model.direction.oriented(before.threshold)
     model = replace(model, threshold=threshold, inherits_threshold=True)
     if before.rule is None:
         return model

@@ -8,15 +8,15 @@ import numpy as np
 
 from informe.arrays import Flags, Floats, Ints
 from informe.cases import BinaryCases, Cases, Grouping, MulticlassCases
-from informe.decision.multiclass import at_least_expected_cost
+from informe.decision.multiclass import with_cheapest_answers
 from informe.errors import InputError
 from informe.messages import Message
 from informe.metrics.sampling import Sampling
 from informe.reading.dataset import Dataset
 from informe.reading.roles.audit import with_earlier_classes, with_earlier_review, with_earlier_rule
-from informe.reading.roles.groups import periods_of, read_groups
-from informe.reading.roles.guesses import Outcomes
-from informe.reading.roles.lineup import chosen_models
+from informe.reading.roles.groups import read_groups, read_periods
+from informe.reading.roles.guesses import TruthColumn
+from informe.reading.roles.lineup import choose_models
 from informe.reading.roles.models import ModelColumn
 from informe.reading.roles.orders import in_given_order
 from informe.reading.roles.predictions import (
@@ -25,12 +25,12 @@ from informe.reading.roles.predictions import (
     refuse_review_without_probabilities,
     with_labels_in_use,
 )
-from informe.reading.roles.sampling import case_counts, read_subjects, read_weights
+from informe.reading.roles.sampling import read_counts, read_subjects, read_weights
 from informe.reading.roles.truth import (
     positive_class,
+    read_checked_truth,
     refuse_table_of_counts,
-    settled_truth,
-    survey_of,
+    survey_columns,
     with_expected_classes,
 )
 from informe.reading.values.labels import Labels
@@ -140,25 +140,25 @@ def in_canonical_order(cases: Cases) -> Cases:
     The order depends on the predictions, and the folds and the fingerprint depend on the order.
     """
     if isinstance(cases, MulticlassCases):
-        cases = at_least_expected_cost(cases)
+        cases = with_cheapest_answers(cases)
     return cases.in_order()
 
 
 def read_columns(dataset: Dataset, settings: Settings, earlier: Earlier | None) -> Columns:
     """Read the truth, the models, the counts, the weights and the subjects of every row."""
-    truth_name, truth = settled_truth(dataset, settings, earlier.classes if earlier else ())
+    truth_name, truth = read_checked_truth(dataset, settings, earlier.classes if earlier else ())
     if earlier:
         truth, positive = with_earlier_classes(truth, truth_name, settings.positive, earlier)
     else:
         truth = with_expected_classes(truth, truth_name, settings)
         positive = positive_class(truth, truth_name, settings.positive)
     truth = in_given_order(truth, truth_name, settings.order.get(truth_name, ()))
-    counts, weights = case_counts(dataset, settings), read_weights(dataset, settings)
-    survey = survey_of(dataset, settings, truth_name)
+    counts, weights = read_counts(dataset, settings), read_weights(dataset, settings)
+    survey = survey_columns(dataset, settings, truth_name)
     if counts is None:
         refuse_table_of_counts(survey, truth)
-    outcomes = Outcomes(truth_name, truth, positive, counts, is_guessed=settings.truth is None)
-    models = chosen_models(dataset, settings, outcomes, survey.taken)
+    outcomes = TruthColumn(truth_name, truth, positive, counts, is_guessed=settings.truth is None)
+    models = choose_models(dataset, settings, outcomes, survey.taken)
     if positive is None and settings.cost_review is not None and not settings.two_class_keywords():
         refuse_review_without_probabilities(models)
     # An engine that counts each column apart loses which probabilities went together.
@@ -172,7 +172,7 @@ def read_columns(dataset: Dataset, settings: Settings, earlier: Earlier | None) 
 def with_groups_and_periods(columns: Columns, dataset: Dataset, settings: Settings) -> Columns:
     """Add the groups and periods. They are read apart, since only the judged partition needs them."""
     groups = read_groups(dataset, settings)
-    periods, date_order = periods_of(dataset, settings.date, settings) if settings.date else (None, None)
+    periods, date_order = read_periods(dataset, settings.date, settings) if settings.date else (None, None)
     return replace(columns, groups=groups, periods=periods, date_order=date_order)
 
 

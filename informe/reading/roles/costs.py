@@ -23,11 +23,11 @@ from informe.reading.dataset import Dataset
 from informe.reading.formats.layout import Hints
 from informe.reading.formats.sources import read_tables
 from informe.reading.roles.orders import keys_of
-from informe.reading.table import loose
-from informe.reading.values.labels import Labels, key_of
+from informe.reading.table import normalised_name
+from informe.reading.values.labels import Labels, label_key
 from informe.results.audit import Earlier
 from informe.settings.validation import Settings
-from informe.settings.values import EVERY_MODEL, CostMatrix, refuse_petty_costs
+from informe.settings.values import EVERY_MODEL, CostMatrix, refuse_negligible_costs
 
 # Signs that a cost was written after the outcome. An amount that only goes with the outcome has neither.
 _NEARLY_ALL = 0.9  # of one class, at a single value
@@ -70,7 +70,7 @@ def with_case_costs(
                 )
     right_costs = np.where(positive, values["tp"], values["tn"])[kept]
     wrong_costs = np.where(positive, values["fn"], values["fp"])[kept]
-    refuse_petty_costs(
+    refuse_negligible_costs(
         float((wrong_costs - right_costs).max()), Message("options_named", keywords=["cost_fp", "cost_fn"])
     )
     costed = replace(cases, cost_if_right=right_costs, cost_if_wrong=wrong_costs)
@@ -107,7 +107,9 @@ def have_same_amounts(before: Settings, now: Settings) -> bool:
     A single cost column is the amount, whatever the other costs. A ratio depends on them all.
     """
     if len(cost_columns(before)) == 1:
-        return list(map(loose, cost_columns(before))) == list(map(loose, cost_columns(now)))
+        return list(map(normalised_name, cost_columns(before))) == list(
+            map(normalised_name, cost_columns(now))
+        )
     return now.cost_fp is not None and before.cell_costs() == now.cell_costs()
 
 
@@ -115,10 +117,10 @@ def required_amounts(dataset: Dataset, settings: Settings, rows: Flags) -> Float
     """Return each row's amount, and refuse a missing cost in the `rows` that a per-case rule must decide."""
     for name in cost_columns(settings):
         dataset.refuse_any(name, rows & np.isnan(_cost_by_row(dataset, name)), Message("amount_missing"))
-    return amounts_of(dataset, settings)
+    return read_amounts(dataset, settings)
 
 
-def amounts_of(dataset: Dataset, settings: Settings) -> Floats:
+def read_amounts(dataset: Dataset, settings: Settings) -> Floats:
     """Return each row's amount, or NaN where a cost is missing.
 
     It is the one cost column or, with several, the number of false alarms that the row's miss is worth.
@@ -154,7 +156,7 @@ def _with_amounts(cases: BinaryCases, dataset: Dataset, settings: Settings, kept
             return cases
     whole = _exposure(dataset, settings)
     exposure = Exposure(whole.miss[kept], whole.alarm[kept])
-    return replace(cases, amounts=amounts_of(dataset, settings)[kept], exposure=exposure)
+    return replace(cases, amounts=read_amounts(dataset, settings)[kept], exposure=exposure)
 
 
 def _sign_of_leakage(values: Tally) -> Message | None:
@@ -201,7 +203,7 @@ def with_cost_matrix_read(settings: Settings) -> Settings:
         costs = dataset.numbers(name)
         dataset.refuse_any(name, np.isnan(costs), Message("matrix_cost_missing"))
         dataset.refuse_any(name, ~_are_valid_costs(costs), Message("matrix_cost_out_of_range"))
-    if len(set(map(key_of, real))) < len(real):
+    if len(set(map(label_key, real))) < len(real):
         raise InputError("matrix_class_repeated", title=table.title)
     matrix = {
         label: {name: float(dataset.numbers(name)[k]) for name in predicted} for k, label in enumerate(real)
@@ -216,7 +218,7 @@ def with_matrix_in_order(settings: Settings, truth_name: str) -> Settings:
         return settings
 
     def place(label: str) -> int:
-        return scale.index(key_of(label)) if key_of(label) in scale else len(scale)
+        return scale.index(label_key(label)) if label_key(label) in scale else len(scale)
 
     rows = {
         real: {answer: matrix[real][answer] for answer in sorted(matrix[real], key=place)}
@@ -242,20 +244,21 @@ def arrange_cost_matrix(
 ) -> tuple[tuple[float, ...], ...]:
     """Arrange the cost matrix in the order of `labels`, matched by name. Only the `real` ones need a row."""
     by_key = {
-        key_of(row): {key_of(answer): cost for answer, cost in costs.items()} for row, costs in matrix.items()
+        label_key(row): {label_key(answer): cost for answer, cost in costs.items()}
+        for row, costs in matrix.items()
     }
     rows = []
     for label in labels:
-        costs = by_key.get(key_of(label)) if label in real else dict.fromkeys(map(key_of, labels), 0.0)
+        costs = by_key.get(label_key(label)) if label in real else dict.fromkeys(map(label_key, labels), 0.0)
         if costs is None:
             raise InputError("cost_matrix_incomplete", lacks_row=True, labels=[label])
-        if lacking := [answer for answer in labels if key_of(answer) not in costs]:
+        if lacking := [answer for answer in labels if label_key(answer) not in costs]:
             raise InputError("cost_matrix_incomplete", lacks_row=False, labels=lacking)
-        row = tuple(costs[key_of(answer)] for answer in labels)
-        if min(row) < costs[key_of(label)]:
+        row = tuple(costs[label_key(answer)] for answer in labels)
+        if min(row) < costs[label_key(label)]:
             raise InputError("error_cheaper_in_matrix", real=label, predicted=labels[row.index(min(row))])
         rows.append(row)
-    refuse_petty_costs(
+    refuse_negligible_costs(
         max(max(row) - min(row) for row in rows), Message("options_named", keywords=["cost_matrix"])
     )
     return tuple(rows)

@@ -14,7 +14,7 @@ from itertools import pairwise
 import numpy as np
 
 from informe.arrays import Flags, Floats, Ints
-from informe.reading.table import loose
+from informe.reading.table import normalised_name
 from informe.reading.values.labels import Labels
 
 # Usual names of the truth that some tools give to a prediction, or to whether it was right.
@@ -31,7 +31,7 @@ _FIRST_THEN_ALL = (slice(500), slice(None))
 _ROUNDING = 0.011  # how far rounding to two decimals may move a sum of two numbers
 
 
-class Says(Enum):
+class NameHint(Enum):
     """A role that a name may suggest, as a regular expression over its words, without case or accents."""
 
     TRUTH = r"\b(real|actual|true|truth|verdad|verdadera|obs|observed|observad[oa]|gold|reference)\b"
@@ -51,10 +51,10 @@ class Says(Enum):
     CODE = r"\b(num|numero|codigo|indice)\b"  # of a case, or of anything else
 
 
-def says(name: str, *roles: Says) -> bool:
+def name_suggests(name: str, *roles: NameHint) -> bool:
     """Tell whether a column's name suggests any of these roles."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    words = " ".join(re.findall(r"[^\W\d_]+|\d+", loose(spaced)))
+    words = " ".join(re.findall(r"[^\W\d_]+|\d+", normalised_name(spaced)))
     return any(re.search(role.value, words) for role in roles)
 
 

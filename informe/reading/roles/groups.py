@@ -19,10 +19,10 @@ from informe.maxima import MOST_GROUPS, MOST_PERIODS
 from informe.messages import Message
 from informe.reading.dataset import Dataset
 from informe.reading.roles.orders import Orders, in_given_order, keys_of, read_levels
-from informe.reading.values.dates import dates_in
-from informe.reading.values.labels import Labels, key_of, labels
+from informe.reading.values.dates import read_dates
+from informe.reading.values.labels import Labels, label_key, labels
 from informe.results.data import DateOrder
-from informe.settings.notation import readings
+from informe.settings.notation import possible_numbers
 from informe.settings.validation import Settings
 
 NO_VALUE = "(sin dato)"
@@ -75,9 +75,9 @@ def _read_grouping(dataset: Dataset, name: str, cuts: Sequence[float], levels: S
 def _reference_position(grouping: Grouping, typed: str, cuts: Sequence[float]) -> int:
     """Return the position of the reference group. A band may be named by any number that it holds."""
     keys = keys_of(grouping.names)
-    if key_of(typed) in keys:
-        return keys.index(key_of(typed))
-    if cuts and len(numbers := readings(typed)) == 1:
+    if label_key(typed) in keys:
+        return keys.index(label_key(typed))
+    if cuts and len(numbers := possible_numbers(typed)) == 1:
         return bisect_right(cuts, numbers.pop())
     raise InputError(
         "unknown_reference_group",
@@ -102,7 +102,7 @@ def _in_bands(dataset: Dataset, name: str, cuts: Sequence[float]) -> Labels:
         raise InputError("bands_need_numbers", error.choices, column=name, reason=error.cause) from None
     _refuse_lists_read_as_decimals(name, values, cuts)
     codes = np.where(np.isnan(values), -1, np.searchsorted(cuts, values, side="right"))
-    return Labels({key_of(band): band for band in _band_names(cuts)}, codes)
+    return Labels({label_key(band): band for band in _band_names(cuts)}, codes)
 
 
 def _band_names(cuts: Sequence[float]) -> list[str]:
@@ -132,10 +132,10 @@ def read_grades(dataset: Dataset, typed: str, order: Orders, kept: Flags) -> Gro
     return Grouping(name, tuple(grades.spellings.values()), grades.codes)
 
 
-def periods_of(dataset: Dataset, typed: str, settings: Settings) -> tuple[Grouping, DateOrder | None]:
+def read_periods(dataset: Dataset, typed: str, settings: Settings) -> tuple[Grouping, DateOrder | None]:
     """Group the rows by month, quarter or year. Return also whether the dates put the day first."""
     name = dataset.name(typed)
-    dates = dates_in(dataset.tables, name, settings.locale, settings.period == "year")
+    dates = read_dates(dataset.tables, name, settings.locale, settings.period == "year")
     months, length = dates.months, {"month": 1, "quarter": 3, "year": 12}[settings.period]
     starts = np.unique(months[months >= 0] // length * length)
     if not 0 < len(starts) <= MOST_PERIODS:

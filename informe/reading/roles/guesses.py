@@ -18,17 +18,17 @@ from informe.errors import MOST_CHOICES, Choice, InputError
 from informe.messages import Message
 from informe.reading.dataset import Dataset
 from informe.reading.roles import evidence
-from informe.reading.roles.evidence import AMBIGUOUS_NAMES, Says, says
+from informe.reading.roles.evidence import AMBIGUOUS_NAMES, NameHint, name_suggests
 from informe.reading.roles.models import (
     Family,
     ModelColumn,
     columns_like,
-    patterns_in,
+    find_patterns,
     read_family_model,
     read_model,
 )
-from informe.reading.table import loose
-from informe.reading.values.labels import Labels, key_of
+from informe.reading.table import normalised_name
+from informe.reading.values.labels import Labels, label_key
 
 _FRACTION = re.compile(r"\s*(0?[.,]\d+|[\d.,]+\s*%)\s*")
 _MOST_LABELS_TRIED = 5  # beside each number, as the label that it may be the confidence in
@@ -36,7 +36,7 @@ _ENOUGH_CASES = 100  # for a model of any use to show it
 
 
 @dataclass(frozen=True, eq=False)
-class Outcomes:
+class TruthColumn:
     """The column of true classes, against which the other columns are tested."""
 
     name: str
@@ -79,7 +79,7 @@ class Candidates:
         return replace(self, models=[model for model in self.models if model.name not in names])
 
 
-def find_candidates(dataset: Dataset, truth: Outcomes, taken: Collection[str]) -> Candidates:
+def find_candidates(dataset: Dataset, truth: TruthColumn, taken: Collection[str]) -> Candidates:
     """Find the columns, among those not `taken`, that can be read as a model and have no other role."""
     names = [name for name in dataset.header if name and name not in taken]
     readable = [model for name in names if (model := _try_column(dataset, name, truth.labels))]
@@ -89,7 +89,7 @@ def find_candidates(dataset: Dataset, truth: Outcomes, taken: Collection[str]) -
     roles = {model.name: role for model in pool.models if (role := _other_role(model, pool, truth))}
     pool = replace(pool.without(roles), set_aside=ranks | roles)
     for name in filter(dataset.has, names):
-        if not pool.models or says(name, Says.PREDICTION, Says.SCORE):
+        if not pool.models or name_suggests(name, NameHint.PREDICTION, NameHint.SCORE):
             for table in dataset.tables:
                 table.refuse_uncalculated(name)
     return pool
@@ -116,13 +116,13 @@ def _mostly_fractions(dataset: Dataset, name: str) -> bool:
     return sum(bool(_FRACTION.fullmatch(text)) for text in texts) > 0.8 * len(texts)
 
 
-def _top_k_columns(pool: Candidates, truth: Outcomes) -> Iterator[str]:
+def _top_k_columns(pool: Candidates, truth: TruthColumn) -> Iterator[str]:
     """Yield the columns of a top-k list of classes and their probabilities, except the top class."""
     labels, numbers, keys = pool.labels, pool.numbers, truth.labels.keys
     for first, *rest in _numbered_series(labels):
         best = labels[first].positions_in(keys)
         # With two values, they may be a 0/1 column for each class.
-        is_a_list = len(labels[first].keys) > 2 or says(first, Says.RANK)
+        is_a_list = len(labels[first].keys) > 2 or name_suggests(first, NameHint.RANK)
         if is_a_list and all(evidence.never_agree(best, labels[name].positions_in(keys)) for name in rest):
             yield from rest
     for series in _numbered_series(numbers):
@@ -131,7 +131,9 @@ def _top_k_columns(pool: Candidates, truth: Outcomes) -> Iterator[str]:
             continue
         # Two columns that fall are no evidence: a rare class is the less likely one in every row.
         is_a_list = len(series) > 2 and evidence.sum_to_at_most_one(columns)
-        if says(series[0], Says.RANK) or (is_a_list and not _rise_with_their_classes(columns, truth)):
+        if name_suggests(series[0], NameHint.RANK) or (
+            is_a_list and not _rise_with_their_classes(columns, truth)
+        ):
             yield from series
 
 
@@ -144,11 +146,11 @@ def _numbered_series(names: Collection[str]) -> list[list[str]]:
     return [[name for _, name in sorted(series)] for series in by_stem.values() if len(series) > 1]
 
 
-def _group_families(dataset: Dataset, pool: Candidates, truth: Outcomes) -> Candidates:
+def _group_families(dataset: Dataset, pool: Candidates, truth: TruthColumn) -> Candidates:
     """Replace each set of columns, one for each class, with a single family or a pattern of logits."""
     free = {model.name: model for model in pool.models}
     families, logits = [], []
-    for pattern in patterns_in(list(free), truth.labels):
+    for pattern in find_patterns(list(free), truth.labels):
         family = _try_family(dataset, pattern, truth.labels)
         if family and set(family.columns) <= free.keys():
             families.append(family)
@@ -173,18 +175,22 @@ def _try_family(dataset: Dataset, pattern: str, truth: Labels) -> ModelColumn | 
         return model
     # `modelo_0` and `modelo_1` may be two models, and then they rise together; two inputs are unrelated.
     covariation = np.sum((values[:, 0] - values[:, 0].mean()) * (values[:, 1] - values[:, 1].mean()))
-    chance = 0 if says(pattern, Says.PREDICTION, Says.SCORE) else np.sqrt(len(values)) * values.std(0).prod()
+    chance = (
+        0
+        if name_suggests(pattern, NameHint.PREDICTION, NameHint.SCORE)
+        else np.sqrt(len(values)) * values.std(0).prod()
+    )
     return model if covariation < -evidence.SIGNIFICANT_Z * chance else None
 
 
-def _logit_columns(pattern: str, pool: Candidates, truth: Outcomes) -> list[str]:
+def _logit_columns(pattern: str, pool: Candidates, truth: TruthColumn) -> list[str]:
     """Return a pattern's columns if they are logits: named so, or partly negative and acting so."""
     numbers = pool.numbers
-    by_class = {key_of(slot): name for name, slot in columns_like(numbers, pattern).items()}
+    by_class = {label_key(slot): name for name, slot in columns_like(numbers, pattern).items()}
     if not by_class.keys() >= set(truth.labels.keys):
         return []
     names = [by_class[key] for key in truth.labels.keys]
-    if says(pattern, Says.LOGIT):
+    if name_suggests(pattern, NameHint.LOGIT):
         return names
     columns = np.array([numbers[name] for name in names])
     if not (columns < 0).any():
@@ -196,7 +202,7 @@ def _logit_columns(pattern: str, pool: Candidates, truth: Outcomes) -> list[str]
     return names if _rise_with_their_classes(list(columns - columns.mean(axis=0)), truth) else []
 
 
-def _rise_with_their_classes(columns: Sequence[Floats], truth: Outcomes) -> bool:
+def _rise_with_their_classes(columns: Sequence[Floats], truth: TruthColumn) -> bool:
     """Tell whether there is a column for each class, and each one is higher in its own class."""
     keys = truth.labels.keys
     if len(columns) != len(keys):
@@ -205,19 +211,21 @@ def _rise_with_their_classes(columns: Sequence[Floats], truth: Outcomes) -> bool
     return min(z_scores) > 0 and sum(z_scores) > evidence.SIGNIFICANT_Z * np.sqrt(len(z_scores))
 
 
-def _other_role(model: ModelColumn, pool: Candidates, truth: Outcomes) -> Message | None:
+def _other_role(model: ModelColumn, pool: Candidates, truth: TruthColumn) -> Message | None:
     """Return what a candidate seems to be instead of a model, if anything."""
     name, values = model.name, model.values
     if isinstance(values, Labels):
         if _is_a_copy(model, truth.labels) and not _is_the_only_prediction(model, pool):
             return Message("role_copy_of_truth")
-        if says(name, Says.HIT) and _marks_hits(name, values, pool, truth.labels):
+        if name_suggests(name, NameHint.HIT) and _marks_hits(name, values, pool, truth.labels):
             return Message("role_hit_mark")
     elif isinstance(values, np.ndarray):
         if is_identifier(name, values):
             return Message("role_identifier")
-        looks_like_weights = says(name, Says.WEIGHT) or evidence.are_sampling_weights(values, truth.labels)
-        if looks_like_weights and not says(name, Says.PREDICTION, Says.SCORE):
+        looks_like_weights = name_suggests(name, NameHint.WEIGHT) or evidence.are_sampling_weights(
+            values, truth.labels
+        )
+        if looks_like_weights and not name_suggests(name, NameHint.PREDICTION, NameHint.SCORE):
             return Message("role_weight")
     return None
 
@@ -242,19 +250,21 @@ def _marks_hits(name: str, marks: Labels, pool: Candidates, truth: Labels) -> bo
     The name is enough, unless it also suggests a prediction. Then the values must show it.
     """
     predictions = (codes.positions_in(truth.keys) for other, codes in pool.labels.items() if other != name)
-    return not says(name, Says.PREDICTION) or any(
+    return not name_suggests(name, NameHint.PREDICTION) or any(
         evidence.marks_agreement(marks, truth.codes, codes) for codes in predictions
     )
 
 
 def is_identifier(name: str, values: Floats) -> bool:
     """Tell whether a column of numbers is an id, by its name or because it numbers the rows."""
-    if says(name, Says.ID, Says.ROW_NUMBER, Says.CODE):
+    if name_suggests(name, NameHint.ID, NameHint.ROW_NUMBER, NameHint.CODE):
         return evidence.are_whole(values)
-    return not says(name, Says.PREDICTION, Says.SCORE, Says.RANK) and evidence.are_row_numbers(values)
+    return not name_suggests(
+        name, NameHint.PREDICTION, NameHint.SCORE, NameHint.RANK
+    ) and evidence.are_row_numbers(values)
 
 
-def guess_models(pool: Candidates, truth: Outcomes, title: Message) -> list[ModelColumn]:
+def guess_models(pool: Candidates, truth: TruthColumn, title: Message) -> list[ModelColumn]:
     """Take a lone candidate, or else all that look like models. Refuse if the data put one in doubt."""
     if truth.positive is None and len(pool.numbers) < len(pool.models):
         pool = pool.without(pool.numbers)  # one number for each case cannot tell three classes apart
@@ -272,14 +282,14 @@ def guess_models(pool: Candidates, truth: Outcomes, title: Message) -> list[Mode
 def _looks_like_a_model(model: ModelColumn) -> bool:
     """Tell whether a candidate is a family, a probability, or labels with the name of a prediction."""
     if isinstance(model.values, Labels):
-        return says(model.name, Says.PREDICTION)
+        return name_suggests(model.name, NameHint.PREDICTION)
     if isinstance(model.values, Family):
         return True
     return model.kind == "probability" and bool(np.any((model.values > 0) & (model.values < 1)))
 
 
 def _suspected_confidences(
-    numbers: Mapping[str, Floats], pool: Candidates, truth: Outcomes
+    numbers: Mapping[str, Floats], pool: Candidates, truth: TruthColumn
 ) -> dict[str, str]:
     """Map each of these columns that seems to be a confidence to its column of predicted labels."""
     labels = pool.labels
@@ -290,14 +300,14 @@ def _suspected_confidences(
     }
 
 
-def label_of_confidence(values: Floats, labels: Mapping[str, Labels], truth: Outcomes) -> str | None:
+def label_of_confidence(values: Floats, labels: Mapping[str, Labels], truth: TruthColumn) -> str | None:
     """Return the column of predicted labels in which these values are the confidence, if any."""
 
     def rise_with_hits(name: str) -> float:
         right = labels[name].positions_in(truth.labels.keys) == truth.labels.codes
         return evidence.association(values, right, truth.weights).correlation
 
-    names = [name for name in labels if says(name, Says.PREDICTION)] or list(labels)
+    names = [name for name in labels if name_suggests(name, NameHint.PREDICTION)] or list(labels)
     fitting = [
         name
         for name in names[:_MOST_LABELS_TRIED]
@@ -308,13 +318,13 @@ def label_of_confidence(values: Floats, labels: Mapping[str, Labels], truth: Out
     return max(fitting, key=rise_with_hits)
 
 
-def _suspected_inputs(models: Sequence[ModelColumn], truth: Outcomes) -> list[str]:
+def _suspected_inputs(models: Sequence[ModelColumn], truth: TruthColumn) -> list[str]:
     """Return the supposed probabilities that may be a model's inputs, scaled from 0 to 1.
 
     Neither their names nor the truth bear them out, and another column could be the model. A constant is a
     baseline, not an input.
     """
-    named = [model for model in models if says(model.name, Says.PREDICTION, Says.SCORE)]
+    named = [model for model in models if name_suggests(model.name, NameHint.PREDICTION, NameHint.SCORE)]
     unnamed = [model for model in models if model not in named and _looks_like_a_model(model)]
     if len(models) == 1 or not unnamed or truth.positive is None:
         return []
@@ -336,7 +346,7 @@ def _suspected_inputs(models: Sequence[ModelColumn], truth: Outcomes) -> list[st
     return inputs
 
 
-def _association(model: ModelColumn, truth: Outcomes) -> evidence.Association:
+def _association(model: ModelColumn, truth: TruthColumn) -> evidence.Association:
     """Correlate a model of any kind with the positive class or, if there is none, with the first."""
     key = truth.positive or truth.labels.keys[0]
     if isinstance(model.values, Labels):
@@ -354,7 +364,7 @@ def _is_unrelated(association: evidence.Association) -> bool:
     return association.cases >= _ENOUGH_CASES and abs(association.z) < evidence.SIGNIFICANT_Z
 
 
-def ask_for_models(pool: Candidates, truth: Outcomes, reason: Message) -> InputError:
+def ask_for_models(pool: Candidates, truth: TruthColumn, reason: Message) -> InputError:
     """Build the refusal that asks which columns are the models, with a choice for each likely answer."""
     if choices := list(_model_choices(pool, truth)):
         return InputError("ambiguous_models", choices, reason=reason)
@@ -362,7 +372,7 @@ def ask_for_models(pool: Candidates, truth: Outcomes, reason: Message) -> InputE
     return InputError("no_model_found", reason=reason, roles=roles)
 
 
-def _model_choices(pool: Candidates, truth: Outcomes) -> Iterator[Choice]:
+def _model_choices(pool: Candidates, truth: TruthColumn) -> Iterator[Choice]:
     """Yield a choice for each way to read the candidates as models, the likeliest first."""
     for pattern in pool.logits:
         options = {"probabilities": [pattern], "kinds": [f"{pattern}=logit"]}
@@ -387,7 +397,7 @@ def _model_choices(pool: Candidates, truth: Outcomes) -> Iterator[Choice]:
         yield Choice(options, Message("model_is", column=model.name))
 
 
-def _confidence_choices(name: str, label: str, pool: Candidates, truth: Outcomes) -> Iterator[Choice]:
+def _confidence_choices(name: str, label: str, pool: Candidates, truth: TruthColumn) -> Iterator[Choice]:
     """Yield the choices that read a column as the confidence in a predicted label.
 
     The confidence is used only with two classes, where it gives the probability of each.
@@ -396,6 +406,10 @@ def _confidence_choices(name: str, label: str, pool: Candidates, truth: Outcomes
     confidence = {"confidence": name} if is_usable else {}
     yield Choice({"models": [label], **confidence}, Message("prediction_is", column=label))
     # A confidence goes with two columns' agreeing, whichever of them is the truth.
-    if truth.is_guessed and loose(truth.name) in AMBIGUOUS_NAMES and not says(label, Says.PREDICTION):
+    if (
+        truth.is_guessed
+        and normalised_name(truth.name) in AMBIGUOUS_NAMES
+        and not name_suggests(label, NameHint.PREDICTION)
+    ):
         swapped = Message("prediction_and_truth_are", prediction=truth.name, truth=label)
         yield Choice({"truth": label, "models": [truth.name], **confidence}, swapped)

@@ -7,7 +7,7 @@ from informe.maxima import MOST_MODELS
 from informe.messages import Message
 from informe.reading.dataset import Dataset
 from informe.reading.roles.guesses import (
-    Outcomes,
+    TruthColumn,
     ask_for_models,
     find_candidates,
     guess_models,
@@ -20,13 +20,13 @@ from informe.reading.roles.models import (
     with_confidence,
 )
 from informe.reading.roles.orders import given_orders, keys_of, ordered_without_a_role, read_ranked_model
-from informe.reading.table import loose, meant_by
+from informe.reading.table import matching_names, normalised_name
 from informe.settings.validation import Settings
 from informe.settings.values import DeclaredKind
 
 
-def chosen_models(
-    dataset: Dataset, settings: Settings, outcomes: Outcomes, taken: Collection[str]
+def choose_models(
+    dataset: Dataset, settings: Settings, outcomes: TruthColumn, taken: Collection[str]
 ) -> list[ModelColumn]:
     """Read the named models, or guess them among the columns not `taken`. The first is the one validated."""
     truth, positive = outcomes.labels, outcomes.positive
@@ -71,7 +71,7 @@ def chosen_models(
 
 
 def _read_column(
-    dataset: Dataset, name: str, kind: DeclaredKind | None, settings: Settings, outcomes: Outcomes
+    dataset: Dataset, name: str, kind: DeclaredKind | None, settings: Settings, outcomes: TruthColumn
 ) -> ModelColumn:
     """Read one column as a model: as ranks if it was given an order, and otherwise by its kind."""
     order = given_orders(dataset, settings)
@@ -90,13 +90,15 @@ def display_names(typed: Mapping[str, str], models: Sequence[str]) -> dict[str, 
     """Return the display names that the user gave, keyed by each model's exact name."""
     names: dict[str, str] = {}
     for key, name in typed.items():
-        matches = meant_by(key, models)
+        matches = matching_names(key, models)
         if len(matches) != 1:
             raise InputError("name_of_no_model", typed=key, models=list(models))
         if names.setdefault(matches[0], name) != name:
             raise InputError("two_names_for_a_model", model=matches[0])
     for name in names.values():
-        namesakes = [model for model in models if loose(names.get(model, model)) == loose(name)]
+        namesakes = [
+            model for model in models if normalised_name(names.get(model, model)) == normalised_name(name)
+        ]
         if len(namesakes) > 1:
             raise InputError("models_share_a_name", models=namesakes, name=name)
     return names

@@ -16,9 +16,9 @@ from informe.cases import Kind
 from informe.errors import Choice, InputError
 from informe.maxima import LARGEST_SCORE, MOST_CLASSES
 from informe.messages import Message
-from informe.reading.dataset import Dataset, is_out_of_range, within_range
-from informe.reading.values.labels import MAYBE_EMPTY, Labels, in_order, key_of, yes_and_no
-from informe.settings.notation import readings
+from informe.reading.dataset import Dataset, clip_probabilities, is_out_of_range
+from informe.reading.values.labels import MAYBE_EMPTY, Labels, label_key, natural_sorted, split_no_and_yes
+from informe.settings.notation import possible_numbers
 from informe.settings.values import DeclaredKind
 
 SLOT = "{clase}"
@@ -87,7 +87,7 @@ def read_model(dataset: Dataset, name: str, truth: Labels, kind: DeclaredKind | 
     if kind is not None:
         return ModelColumn(name, kind, values, (name,))
     if _are_probabilities(values):
-        return ModelColumn(name, "probability", within_range(values), (name,), is_kind_guessed=True)
+        return ModelColumn(name, "probability", clip_probabilities(values), (name,), is_kind_guessed=True)
     _refuse_lost_decimals(dataset, name, values)
     return ModelColumn(name, "score", values, (name,), is_kind_guessed=True)
 
@@ -137,7 +137,7 @@ def predicted_labels(dataset: Dataset, name: str, truth: Labels, declared: bool 
     labels = in_terms_of_classes(labels, truth)
     foreign = labels.spellings.keys() - truth.spellings.keys()
     shares_some = len(foreign) < len(labels.keys)
-    return labels if shares_some and (declared or not any(map(readings, foreign))) else None
+    return labels if shares_some and (declared or not any(map(possible_numbers, foreign))) else None
 
 
 def in_terms_of_classes(labels: Labels, truth: Labels) -> Labels:
@@ -152,7 +152,7 @@ def _refuse_foreign_labels(dataset: Dataset, name: str, truth: Labels, kind: Kin
     words = labels.without(MAYBE_EMPTY).spellings if labels else {}
     if kind in (None, "label"):
         _refuse_indexed_predictions(name, words, truth)
-    if kind == "label" or (kind is None and words and not any(map(readings, words))):
+    if kind == "label" or (kind is None and words and not any(map(possible_numbers, words))):
         raise InputError(
             "labels_are_not_classes",
             column=name,
@@ -190,7 +190,7 @@ def _read_family(dataset: Dataset, pattern: str, truth: Labels, needed: Sequence
     if family.adds_up or len(known) < len(truth.keys):
         return family
     # The model may know classes that these cases lack.
-    extra = {key_of(slot): name for name, slot in slots.items() if _holds_probabilities(dataset, name)}
+    extra = {label_key(slot): name for name, slot in slots.items() if _holds_probabilities(dataset, name)}
     extra = {key: name for key, name in extra.items() if name not in known.values()}
     wider = _family_of(
         dataset, known | extra, {key: slots[name] for key, name in extra.items()} | truth.spellings
@@ -200,7 +200,7 @@ def _read_family(dataset: Dataset, pattern: str, truth: Labels, needed: Sequence
 
 def _family_of(dataset: Dataset, names: dict[str, str], spellings: dict[str, str]) -> Family:
     """Read these columns, given by class key, as probabilities in the order of the classes."""
-    columns = {key: names[key] for key in in_order(names)}
+    columns = {key: names[key] for key in natural_sorted(names)}
     values = np.column_stack([dataset.probabilities(name) for name in columns.values()])
     return Family(columns, {key: spellings[key] for key in columns}, values)
 
@@ -214,7 +214,7 @@ def _holds_probabilities(dataset: Dataset, name: str) -> bool:
     return bool(np.any((values > 0) & (values < 1)) or not values.any())
 
 
-def patterns_in(names: Iterable[str], truth: Labels) -> list[str]:
+def find_patterns(names: Iterable[str], truth: Labels) -> list[str]:
     """Find the patterns, such as `p_{clase}`, for which the names hold a column for every class."""
     classes = _classes_by_slot_key(truth)
     longest = max((len(_TOKEN.findall(text)) for text in truth.spellings.values()), default=0) + 2
@@ -239,7 +239,7 @@ def vector_pattern(name: str) -> str:
     return f"{name}[{SLOT}]"
 
 
-def classes_named(slots: Mapping[str, str], classes: Iterable[str]) -> list[str]:
+def columns_of_classes(slots: Mapping[str, str], classes: Iterable[str]) -> list[str]:
     """Return the columns whose slot holds one of these classes."""
     known = set(map(_slot_key, classes))
     return [name for name, slot in slots.items() if _slot_key(slot) in known]
@@ -252,7 +252,7 @@ def _classes_by_slot_key(truth: Labels) -> dict[str, str]:
 
 def _slot_key(label: str) -> str:
     """Return a label's key with its inner separators as spaces: R and SAS write dots or underscores."""
-    return re.sub(r"(?<=[^\W_])[ ._-]+(?=[^\W_])", " ", key_of(label)) if label == label.strip() else ""
+    return re.sub(r"(?<=[^\W_])[ ._-]+(?=[^\W_])", " ", label_key(label)) if label == label.strip() else ""
 
 
 def index_in(key: str) -> int | None:
@@ -286,8 +286,8 @@ def _refuse_indexed_columns(pattern: str, slots: Mapping[str, str], truth: Label
 
     Columns 0 to 2 do not name the classes 1 to 3. But with classes -1 and 1, column 1 is that of class 1.
     """
-    indexes = [key for key in map(key_of, slots.values()) if key.isdecimal()]
-    if _are_foreign_indexes(indexes, truth) and not ("1" in truth.spellings and yes_and_no(truth.keys)):
+    indexes = [key for key in map(label_key, slots.values()) if key.isdecimal()]
+    if _are_foreign_indexes(indexes, truth) and not ("1" in truth.spellings and split_no_and_yes(truth.keys)):
         classes = list(truth.spellings.values())
         raise InputError(
             "columns_named_by_index",

@@ -13,9 +13,9 @@ from informe.maxima import MOST_LEVELS
 from informe.reading.dataset import Dataset
 from informe.reading.roles.models import ModelColumn, predicted_labels
 from informe.reading.roles.truth import read_truth, truth_column
-from informe.reading.values.labels import MAYBE_EMPTY, Labels, key_of, labels
+from informe.reading.values.labels import MAYBE_EMPTY, Labels, label_key, labels
 from informe.results.audit import Earlier
-from informe.settings.notation import readings
+from informe.settings.notation import possible_numbers
 from informe.settings.validation import Settings
 
 Orders = Mapping[str, tuple[str, ...]]
@@ -35,7 +35,7 @@ def given_orders(dataset: Dataset, settings: Settings) -> dict[str, tuple[str, .
 
 def keys_of(levels: Sequence[str]) -> list[str]:
     """Return the key by which each label is compared."""
-    return list(map(key_of, levels))
+    return list(map(label_key, levels))
 
 
 def in_given_order(column: Labels, name: str, levels: Sequence[str]) -> Labels:
@@ -130,10 +130,10 @@ def _models_that_may_be_ordered(dataset: Dataset, settings: Settings) -> list[st
 def _needs_its_order(dataset: Dataset, name: str, settings: Settings, known: Sequence[str]) -> bool:
     """Tell whether a model's categories are steps of a scale, and neither numbers nor predicted classes."""
     categories = _ordered_categories(dataset)
-    if all(map(readings, categories[name])):
+    if all(map(possible_numbers, categories[name])):
         return False
     truth_name = truth_column(dataset, settings.truth)
-    classes = {key_of(label): label for label in (*known, *categories.get(truth_name, ()))}
+    classes = {label_key(label): label for label in (*known, *categories.get(truth_name, ()))}
     classes |= read_truth(dataset, truth_name, settings, known).spellings
     predicted = predicted_labels(dataset, name, Labels(classes, np.empty(0, dtype=np.int64)))
     # Between a no and a yes, a third label is a step of a scale; among more classes, it is one more class.

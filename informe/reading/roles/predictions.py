@@ -19,10 +19,10 @@ from informe.reading.roles.costs import arrange_cost_matrix
 from informe.reading.roles.models import Family, ModelColumn
 from informe.reading.roles.orders import refuse_unlisted
 from informe.reading.roles.truth import positive_choice
-from informe.reading.table import meant_by
-from informe.reading.values.labels import Labels, in_order, key_of
+from informe.reading.table import matching_names
+from informe.reading.values.labels import Labels, label_key, natural_sorted
 from informe.results.audit import Earlier
-from informe.settings.notation import readings
+from informe.settings.notation import possible_numbers
 from informe.settings.validation import Settings
 from informe.settings.values import EVERY_MODEL
 
@@ -59,9 +59,9 @@ def build_scorers(
             Scorer(
                 model.name,
                 kind,
-                direction.turned(scores),
+                direction.oriented(scores),
                 lower_is_positive=direction.lower_is_positive,
-                threshold=None if threshold is None else direction.turned(threshold),
+                threshold=None if threshold is None else direction.oriented(threshold),
                 unit=units.get(model.name) if kind == "score" else None,
                 levels=model.levels,
                 answers=None if direction.lower_is_positive else model.answers,
@@ -80,7 +80,7 @@ def _threshold(model: ModelColumn, typed: float | str) -> float:
             raise InputError("threshold_is_no_number", typed=typed)
         return typed
     for rank, level in enumerate(model.levels, start=1):
-        if key_of(level) == key_of(typed) or typed in readings(level):
+        if label_key(level) == label_key(typed) or typed in possible_numbers(level):
             return float(rank)
     raise InputError("threshold_is_no_level", model=model.name, levels=model.levels)
 
@@ -118,7 +118,7 @@ def _refuse_misspelt_positive(
 def _scored_model(typed: str, scored: Sequence[ModelColumn], keyword: str) -> str:
     """Return the exact name of the model with scores that an option refers to."""
     names = [model.name for model in scored]
-    matches = meant_by(typed, names)
+    matches = matching_names(typed, names)
     if len(matches) != 1:
         raise InputError("not_a_scoring_model", keyword=keyword, typed=typed, models=names)
     return matches[0]
@@ -161,9 +161,9 @@ def multiclass_cases(
         if scale:
             refuse_unlisted(model.values.spellings, model.name, scale)
         spellings |= model.values.spellings
-    leading = {key_of(label): label for label in scale or first}
+    leading = {label_key(label): label for label in scale or first}
     spellings = leading | spellings | truth.spellings
-    keys = list(dict.fromkeys([*leading, *truth.keys, *in_order(spellings)]))
+    keys = list(dict.fromkeys([*leading, *truth.keys, *natural_sorted(spellings)]))
     if len(keys) > MOST_CLASSES:
         raise InputError("too_many_classes_in_all", most=MOST_CLASSES)
     labels = [spellings[key] for key in keys]
@@ -187,7 +187,7 @@ def refuse_review_without_probabilities(models: Sequence[ModelColumn]) -> None:
 
 
 def _refuse_class_named_review(labels: Sequence[str]) -> None:
-    if alike := [label for label in labels if key_of(label) in _WORDS_FOR_REVIEW]:
+    if alike := [label for label in labels if label_key(label) in _WORDS_FOR_REVIEW]:
         raise InputError("class_named_review", label=alike[0])
 
 

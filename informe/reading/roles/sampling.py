@@ -11,7 +11,7 @@ from informe.errors import InputError
 from informe.maxima import HEAVIEST_WEIGHT, LIGHTEST_WEIGHT, MOST_CASES, MOST_WEIGHT_RATIO
 from informe.messages import Message
 from informe.reading.dataset import Dataset
-from informe.reading.roles.evidence import Says, says
+from informe.reading.roles.evidence import NameHint, name_suggests
 from informe.reading.table import Cells, Table, first_true
 from informe.reading.values.labels import EMPTY, MAYBE_EMPTY
 from informe.settings.validation import Settings
@@ -20,7 +20,7 @@ _FEW_IDS = 20
 NO_ID = pa.array(sorted(EMPTY | MAYBE_EMPTY))
 
 
-def case_counts(dataset: Dataset, settings: Settings) -> Ints | None:
+def read_counts(dataset: Dataset, settings: Settings) -> Ints | None:
     """Read how many cases each row stands for, or return None if it is always one."""
     if not settings.count:
         return dataset.repeats
@@ -105,10 +105,10 @@ def count_repeats_across(ids: Cells, subjects: Ints | None) -> int:
 
 def looks_repeated(dataset: Dataset, name: str) -> bool:
     """Tell whether a column named like an id has repeats, yet too many values to be a zone's code."""
-    if not (says(name, Says.ID, Says.ROW_NUMBER) and dataset.has(name)):
+    if not (name_suggests(name, NameHint.ID, NameHint.ROW_NUMBER) and dataset.has(name)):
         return False
     parts = [table.cells(name) for table in dataset.tables]
-    if len(parts) > 1 and not says(name, Says.ROW_NUMBER):  # each file numbers its own rows
+    if len(parts) > 1 and not name_suggests(name, NameHint.ROW_NUMBER):  # each file numbers its own rows
         parts = [pa.chunked_array([chunk for part in parts for chunk in part.cast(pa.string()).chunks])]
     for ids in parts:
         if pa.types.is_null(ids.type) or pc.all(pc.less(ids[:-1], ids[1:]), skip_nulls=False).as_py():

@@ -17,11 +17,20 @@ from informe.maxima import MOST_CLASSES
 from informe.messages import Message
 from informe.reading.dataset import Dataset
 from informe.reading.roles import evidence
-from informe.reading.roles.evidence import AMBIGUOUS_NAMES, USUAL_NAMES, Says, says
+from informe.reading.roles.evidence import AMBIGUOUS_NAMES, USUAL_NAMES, NameHint, name_suggests
 from informe.reading.roles.guesses import is_identifier
-from informe.reading.roles.models import columns_like, patterns_in, predicted_labels
-from informe.reading.table import loose, meant_by
-from informe.reading.values.labels import BOOLEANS, MAYBE_EMPTY, NO, YES, Labels, in_order, key_of, yes_and_no
+from informe.reading.roles.models import columns_like, find_patterns, predicted_labels
+from informe.reading.table import matching_names, normalised_name
+from informe.reading.values.labels import (
+    BOOLEANS,
+    MAYBE_EMPTY,
+    NO,
+    YES,
+    Labels,
+    label_key,
+    natural_sorted,
+    split_no_and_yes,
+)
 from informe.settings.validation import Settings
 
 _MOST_PREDICTIONS_TRIED = 10  # against each other column, in search of a pair that the truth only compares
@@ -30,13 +39,13 @@ _MOST_COLUMNS = 10  # of such a table, where it is broken down by more than the 
 _LEAST_OCCUPANCY = 0.75  # the share of its cells that it then fills
 
 
-def settled_truth(dataset: Dataset, settings: Settings, known: Sequence[str] = ()) -> tuple[str, Labels]:
+def read_checked_truth(dataset: Dataset, settings: Settings, known: Sequence[str] = ()) -> tuple[str, Labels]:
     """Return the truth's column and labels. Refuse a guessed column if the data suggest another."""
     name = truth_column(dataset, settings.truth)
     truth = read_truth(dataset, name, settings, known)
     if settings.truth is None and settings.truth_file is None:
-        survey = survey_of(dataset, settings, name)
-        if loose(name) in AMBIGUOUS_NAMES and len(truth.keys) > 1:
+        survey = survey_columns(dataset, settings, name)
+        if normalised_name(name) in AMBIGUOUS_NAMES and len(truth.keys) > 1:
             _refuse_hit_mark_as_truth(survey, name, truth)
             _refuse_prediction_as_truth(survey, name, truth)
     return name, truth
@@ -46,13 +55,13 @@ def truth_column(dataset: Dataset, asked: str | None) -> str:
     """Return the truth's column: the one asked for, or else the only one with a usual name."""
     if asked is not None:
         return dataset.name(asked)
-    usual = [name for name in dataset.header if loose(name) in USUAL_NAMES]
+    usual = [name for name in dataset.header if normalised_name(name) in USUAL_NAMES]
     if len(usual) == 1:
         return usual[0]
     names = usual or [name for name in dataset.header if name]
     if possible := Survey(dataset, ()).possible_truths(names):
         raise InputError("ambiguous_truth", map(_truth_choice, possible), title=dataset.title)
-    names = [name for name in names if not says(name, Says.PREDICTION)] or names
+    names = [name for name in names if not name_suggests(name, NameHint.PREDICTION)] or names
     raise InputError("no_truth_found", title=dataset.title, columns=names)
 
 
@@ -68,10 +77,10 @@ def read_truth(dataset: Dataset, name: str, settings: Settings, known: Sequence[
     labels = dataset.labels(name)
     if labels is None or len(labels.spellings.keys() - MAYBE_EMPTY) > MOST_CLASSES:
         raise InputError("too_many_true_classes", column=name, title=dataset.title, most=MOST_CLASSES)
-    named = {key_of(settings.positive)} if settings.positive else set()
+    named = {label_key(settings.positive)} if settings.positive else set()
     doubtful = (MAYBE_EMPTY & labels.spellings.keys()) - named - ({"-"} if "+" in labels.spellings else set())
     if known:
-        return _merge_yes_and_no(labels.without(doubtful - set(map(key_of, known))), named)
+        return _merge_yes_and_no(labels.without(doubtful - set(map(label_key, known))), named)
     if len(labels.keys) == 2 and len(doubtful) == 1 and not labels.spellings.keys() & {"0", "1"}:
         return labels  # without it there would be one class only
     predicted = {key for key in doubtful if _is_predicted(dataset, name, labels, key)}
@@ -98,7 +107,7 @@ def _is_predicted(dataset: Dataset, name: str, truth: Labels, key: str) -> bool:
 
 def _merge_yes_and_no(truth: Labels, named: set[str]) -> Labels:
     """Merge the ways of writing yes, and those of no: a column typed by hand may mix `sí`, `S` and `1`."""
-    sides = yes_and_no(truth.keys)
+    sides = split_no_and_yes(truth.keys)
     if len(truth.keys) <= 2 or not sides or not all(sides):
         return truth
     keys = [max(side, key=lambda key: (key in named, len(key))) for side in sides]
@@ -110,10 +119,10 @@ def with_expected_classes(truth: Labels, name: str, settings: Settings) -> Label
     if truth.spellings or not (settings.positive and settings.models):
         return truth
     classes = settings.order.get(name, ())
-    if not classes and key_of(settings.positive) in YES:
-        classes = ("0" if key_of(settings.positive) == "1" else "no", settings.positive)
-    spellings = {key_of(label): label for label in classes}
-    return Labels({key: spellings[key] for key in in_order(spellings)}, truth.codes)
+    if not classes and label_key(settings.positive) in YES:
+        classes = ("0" if label_key(settings.positive) == "1" else "no", settings.positive)
+    spellings = {label_key(label): label for label in classes}
+    return Labels({key: spellings[key] for key in natural_sorted(spellings)}, truth.codes)
 
 
 def positive_class(truth: Labels, name: str, asked: str | None) -> str | None:
@@ -122,11 +131,11 @@ def positive_class(truth: Labels, name: str, asked: str | None) -> str | None:
     if len(classes) < 2:
         raise InputError("too_few_classes", column=name, classes=list(classes.values()))
     if asked is not None:
-        if key_of(asked) not in classes:
+        if label_key(asked) not in classes:
             labels = list(classes.values())
             choices = map(positive_choice, labels)
             raise InputError("unknown_positive", choices, label=asked, column=name, classes=labels)
-        return key_of(asked)
+        return label_key(asked)
     if len(classes) > 2:
         return None
     if (obvious := obvious_positive(truth)) is None:
@@ -189,12 +198,12 @@ class Survey:
             name: values
             for name, values in self.numbers.items()
             if not (name in self.labels and len(self.labels[name].keys) == 2)
-            and not (is_identifier(name, values) or says(name, Says.WEIGHT))
+            and not (is_identifier(name, values) or name_suggests(name, NameHint.WEIGHT))
         }
 
     def is_prediction(self, name: str) -> bool:
         """Tell whether the user named the column as a model, or its name suggests one."""
-        return name in self.models or says(name, Says.PREDICTION)
+        return name in self.models or name_suggests(name, NameHint.PREDICTION)
 
     def source_of(self, name: str, labels: Labels) -> str | None:
         """Return the score, or the pattern of scores, from which these labels can be derived, if any."""
@@ -203,8 +212,8 @@ class Survey:
             return next(
                 (n for n, values in scores.items() if evidence.follows_threshold(labels, values)), None
             )
-        for pattern in patterns_in(scores, labels):
-            by_class = {key_of(slot): scores[n] for n, slot in columns_like(scores, pattern).items()}
+        for pattern in find_patterns(scores, labels):
+            by_class = {label_key(slot): scores[n] for n, slot in columns_like(scores, pattern).items()}
             columns = [by_class[key] for key in labels.keys if key in by_class]
             if len(columns) == len(labels.keys) and evidence.is_argmax(labels, np.array(columns).T):
                 return pattern
@@ -215,11 +224,13 @@ class Survey:
         columns = [
             name
             for name in reversed(names)
-            if self._has_classes(name) and not (self.is_prediction(name) or says(name, Says.HIT))
+            if self._has_classes(name) and not (self.is_prediction(name) or name_suggests(name, NameHint.HIT))
         ]
-        columns.sort(key=lambda name: (not says(name, Says.TRUTH), len(self.labels[name].keys)))
+        columns.sort(key=lambda name: (not name_suggests(name, NameHint.TRUTH), len(self.labels[name].keys)))
         columns = columns[: 2 * _MOST_PREDICTIONS_TRIED]
-        return [n for n in columns if says(n, Says.TRUTH) or not self.source_of(n, self.labels[n])] or columns
+        return [
+            n for n in columns if name_suggests(n, NameHint.TRUTH) or not self.source_of(n, self.labels[n])
+        ] or columns
 
     def _has_classes(self, name: str) -> bool:
         if name not in self.labels:
@@ -227,9 +238,9 @@ class Survey:
         return len(self.labels[name].keys) == 2 or evidence.are_whole(self.numbers.get(name, np.zeros(1)))
 
 
-def survey_of(dataset: Dataset, settings: Settings, truth_name: str) -> Survey:
+def survey_columns(dataset: Dataset, settings: Settings, truth_name: str) -> Survey:
     """Survey the columns to which neither the truth nor the settings give a role."""
-    models = [name for typed in settings.models for name in meant_by(typed, dataset.header)]
+    models = [name for typed in settings.models for name in matching_names(typed, dataset.header)]
     return Survey(dataset, {truth_name, *map(dataset.name, settings.columns())}, models)
 
 
@@ -271,10 +282,12 @@ def _refuse_hit_mark_as_truth(survey: Survey, name: str, truth: Labels) -> None:
 def _pairs_compared_by(survey: Survey, hit: Labels) -> Iterator[tuple[str, str]]:
     """Yield each pair of columns, as truth and prediction, whose agreement `hit` records."""
     labels = survey.labels
-    likeliest = sorted(labels, key=lambda name: (not survey.is_prediction(name), says(name, Says.TRUTH)))
+    likeliest = sorted(
+        labels, key=lambda name: (not survey.is_prediction(name), name_suggests(name, NameHint.TRUTH))
+    )
     for predicted in likeliest[:_MOST_PREDICTIONS_TRIED]:
         for real in labels:
-            is_a_hit_mark = says(real, Says.HIT) or says(predicted, Says.HIT)
+            is_a_hit_mark = name_suggests(real, NameHint.HIT) or name_suggests(predicted, NameHint.HIT)
             if real == predicted or survey.is_prediction(real) or is_a_hit_mark:
                 continue
             own, answers = labels[real], labels[predicted].in_terms_of(labels[real])
@@ -294,7 +307,7 @@ def _beats_rival(survey: Survey, truth: Labels, rival: str, predicted: str) -> b
         for labels in (truth, survey.labels[rival], survey.labels[predicted])
     )
     is_spelt_as_hits = spellings <= BOOLEANS.keys() and spellings != predicted_spellings
-    if says(rival, Says.TRUTH) or len(rival_spellings) > 2 or is_spelt_as_hits:
+    if name_suggests(rival, NameHint.TRUTH) or len(rival_spellings) > 2 or is_spelt_as_hits:
         return False
     if (spellings == predicted_spellings) != (rival_spellings == predicted_spellings):
         return spellings == predicted_spellings  # a prediction is spelt like the truth
@@ -315,16 +328,16 @@ def refuse_table_of_counts(survey: Survey, truth: Labels) -> None:
     predictions = {n: labels for n in survey.labels if (labels := predicted_labels(survey.dataset, n, truth))}
     counts = []
     for name in survey.names:
-        is_named = says(name, Says.COUNT)
+        is_named = name_suggests(name, NameHint.COUNT)
         if name in survey.models or name in predictions or not (predictions or is_named):
             continue
         if _has_a_row_per_cell(survey, name, truth, list(predictions.values())) and name in survey.numbers:
             values = survey.numbers[name]
-            is_other = says(name, Says.PREDICTION, Says.SCORE) or is_identifier(name, values)
+            is_other = name_suggests(name, NameHint.PREDICTION, NameHint.SCORE) or is_identifier(name, values)
             if evidence.are_whole(values) and (values >= 0).all() and (is_named or not is_other):
                 counts.append(name)
     if counts:
-        counts = [name for name in counts if says(name, Says.COUNT)] or counts
+        counts = [name for name in counts if name_suggests(name, NameHint.COUNT)] or counts
         choices = [Choice({"count": name}, Message("count_is", column=name)) for name in counts]
         raise InputError("rows_may_be_counts", choices, title=survey.dataset.title, columns=counts)
 

@@ -12,8 +12,8 @@ from informe.errors import InputError
 from informe.messages import Message
 from informe.reading.dataset import Dataset
 from informe.reading.roles.models import SLOT, columns_like, index_in
-from informe.reading.table import Cells, Table, spelt_out
-from informe.reading.values.labels import EMPTY, MAYBE_EMPTY, Labels, key_of
+from informe.reading.table import Cells, Table, decode_categories
+from informe.reading.values.labels import EMPTY, MAYBE_EMPTY, Labels, label_key
 from informe.settings.notation import labels_among
 from informe.settings.validation import Settings
 
@@ -22,7 +22,7 @@ ValueLabels = Mapping[str, str]  # a column's value labels, by the key of their 
 
 def with_named_truth(dataset: Dataset, name: str, truth: Labels, classes: Sequence[str]) -> Dataset:
     """Replace class indexes in the truth with their classes. A truth that holds those classes is kept."""
-    keys = set(map(key_of, classes))
+    keys = set(map(label_key, classes))
     if len(keys) < len(classes):
         raise InputError("class_order_repeats")
     if truth.spellings.keys() <= keys:
@@ -35,9 +35,9 @@ def with_named_truth(dataset: Dataset, name: str, truth: Labels, classes: Sequen
 
 def with_named_columns(dataset: Dataset, pattern: str, classes: Sequence[str]) -> Dataset:
     """Rename a pattern's columns from indexes to classes: `prob_0` becomes `prob_no`."""
-    slots = {name: key_of(slot) for name, slot in columns_like(dataset.header, pattern).items()}
+    slots = {name: label_key(slot) for name, slot in columns_like(dataset.header, pattern).items()}
     indexes = {name: index for name, slot in slots.items() if (index := index_in(slot)) is not None}
-    if not indexes or (set(slots.values()) <= set(map(key_of, classes)) and 0 not in indexes.values()):
+    if not indexes or (set(slots.values()) <= set(map(label_key, classes)) and 0 not in indexes.values()):
         return dataset
     if sorted(indexes.values()) != list(range(len(classes))):
         raise InputError(
@@ -59,7 +59,7 @@ def with_named_predictions(dataset: Dataset, name: str, classes: Sequence[str], 
     labels = dataset.labels(name)
     if labels is None:
         return dataset
-    keys = list(map(key_of, classes))
+    keys = list(map(label_key, classes))
     labels = labels.without(MAYBE_EMPTY - set(keys))
     if not labels.keys or not _are_indexes(labels.keys, classes):
         return dataset
@@ -127,7 +127,7 @@ def with_value_labels(tables: Sequence[Table], settings: Settings, known: Sequen
 def _apply_value_labels(table: Table, settings: Settings, classes: Sequence[str]) -> Table:
     """Put value labels in the filtered columns, the truth, and the predictions that share its codes."""
     labelled = {
-        k: {key_of(code): word for code, word in table.value_labels.get(name, {}).items()}
+        k: {label_key(code): word for code, word in table.value_labels.get(name, {}).items()}
         for k, name in enumerate(table.header)
     }
     chosen: dict[int, ValueLabels] = {}
@@ -154,19 +154,19 @@ def _apply_value_labels(table: Table, settings: Settings, classes: Sequence[str]
 
 def _is_named_by_word(words: ValueLabels, typed: Collection[str]) -> bool:
     """Tell whether the user typed one of the value labels. A text that may also be a code is a code."""
-    return bool((set(map(key_of, typed)) - words.keys()) & set(map(key_of, words.values())))
+    return bool((set(map(label_key, typed)) - words.keys()) & set(map(label_key, words.values())))
 
 
 def _holds_codes(cells: Cells, words: ValueLabels) -> bool:
-    return all(key_of(value) in words or key_of(value) in EMPTY for value in _distinct_values(cells))
+    return all(label_key(value) in words or label_key(value) in EMPTY for value in _distinct_values(cells))
 
 
 def _distinct_values(cells: Cells) -> list[Any]:
-    return list(spelt_out(cells).unique().drop_null().to_pylist())
+    return list(decode_categories(cells).unique().drop_null().to_pylist())
 
 
 def _replace_codes(cells: Cells, words: ValueLabels) -> Cells:
     """Replace each code with its value label. A code that has none is kept."""
     codes = _distinct_values(cells)
-    texts = pa.array([words.get(key_of(code), str(code)) for code in codes], pa.string())
+    texts = pa.array([words.get(label_key(code), str(code)) for code in codes], pa.string())
     return pc.take(texts, pc.index_in(cells, pa.array(codes, cells.type)))

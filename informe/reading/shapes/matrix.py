@@ -12,8 +12,8 @@ from informe.maxima import MOST_CASES, MOST_CLASSES
 from informe.messages import Message
 from informe.reading.dataset import Dataset
 from informe.reading.roles.models import SLOT
-from informe.reading.table import Table, loose, numbered
-from informe.reading.values.labels import key_of
+from informe.reading.table import Table, normalised_name, row_numbers
+from informe.reading.values.labels import label_key
 from informe.results.data import MatrixRows, Shape
 from informe.settings.validation import Settings
 
@@ -35,7 +35,7 @@ class _Axis:
 
     @property
     def keys(self) -> set[str]:
-        return set(map(key_of, self.classes))
+        return set(map(label_key, self.classes))
 
 
 def is_matrix(table: Table) -> bool:
@@ -66,7 +66,7 @@ def holds_matrices(dataset: Dataset, settings: Settings) -> bool:
     return any(map(is_matrix, dataset.tables))
 
 
-def unfolded(dataset: Dataset, settings: Settings) -> Dataset:
+def unfold_matrices(dataset: Dataset, settings: Settings) -> Dataset:
     """Turn each matrix into counted rows of a truth and a prediction, named as the settings ask."""
     _refuse_options_for_cases(dataset, settings)
     header = (settings.truth or "real", settings.models[0] if settings.models else "predicción")
@@ -98,7 +98,7 @@ def _unfold(table: Table, header: tuple[str, str], settings: Settings) -> tuple[
         headings = pa.chunked_array([table.header], pa.string())
         table = replace(table, header=("", *table.header), columns=(headings, *table.columns))
     rows, columns = _first_column(table), list(table.header[1:])
-    if min(len(rows), len(columns)) < 2 or len(set(map(key_of, rows))) < len(rows):
+    if min(len(rows), len(columns)) < 2 or len(set(map(label_key, rows))) < len(rows):
         raise InputError("no_confusion_matrix", title=table.title)
 
     counts = _read_counts(table, settings)
@@ -116,7 +116,9 @@ def _unfold(table: Table, header: tuple[str, str], settings: Settings) -> tuple[
     if role == "prediction":
         cells.reverse()
     repeats = counts[row, column].astype(np.int64)
-    return replace(table, header=header, columns=tuple(cells), rows=numbered(len(row)), repeats=repeats), role
+    return replace(
+        table, header=header, columns=tuple(cells), rows=row_numbers(len(row)), repeats=repeats
+    ), role
 
 
 def _read_counts(table: Table, settings: Settings) -> Floats:
@@ -138,13 +140,13 @@ def _ends_in_totals(counts: Floats, heading: str, table: Table) -> bool:
     if not _may_be_total(heading):
         return False
     adds_up = np.array_equal(counts[:-1].sum(axis=0), counts[-1])
-    if not adds_up and _TOTAL.fullmatch(loose(heading)):
+    if not adds_up and _TOTAL.fullmatch(normalised_name(heading)):
         raise InputError("matrix_total_is_wrong", title=table.title, heading=heading)
     return adds_up
 
 
 def _may_be_total(heading: str) -> bool:
-    return loose(heading) in _MAYBE_TOTAL or bool(_TOTAL.fullmatch(loose(heading)))
+    return normalised_name(heading) in _MAYBE_TOTAL or bool(_TOTAL.fullmatch(normalised_name(heading)))
 
 
 def _read_axis(headings: list[str]) -> _Axis:
@@ -162,7 +164,7 @@ def _role_of_rows(table: Table, down: _Axis, across: _Axis) -> MatrixRows:
 
     A corner such as `real\\predicho` names the rows first.
     """
-    corner = loose(table.header[0].partition("\\")[0])
+    corner = normalised_name(table.header[0].partition("\\")[0])
     roles = {role for role, words in _WORDS.items() if re.search(rf"\b(?:{words})\b", corner)}
     if down.role:
         roles.add(down.role)

@@ -12,13 +12,13 @@ from informe.errors import Choice, InputError
 from informe.messages import Message
 from informe.reading.dataset import Dataset, is_out_of_range
 from informe.reading.roles.audit import with_earlier_truth
-from informe.reading.roles.evidence import Says, says
-from informe.reading.roles.models import SLOT, patterns_in, predicted_labels, vector_pattern
+from informe.reading.roles.evidence import NameHint, name_suggests
+from informe.reading.roles.models import SLOT, find_patterns, predicted_labels, vector_pattern
 from informe.reading.roles.truth import read_truth, truth_column
 from informe.reading.shapes.classes import with_named_columns, with_named_predictions, with_named_truth
 from informe.reading.shapes.vectors import holds_vectors, vectors, with_probabilities
-from informe.reading.table import Table, meant_by, no_cells
-from informe.reading.values.labels import Labels, in_order, key_of
+from informe.reading.table import Table, empty_column, matching_names
+from informe.reading.values.labels import Labels, label_key, natural_sorted
 from informe.results.audit import Earlier
 from informe.settings.validation import Settings
 
@@ -41,7 +41,7 @@ def with_plain_models(dataset: Dataset, settings: Settings, earlier: Earlier | N
         vector_columns = _guess_model_vectors(dataset, vector_columns, truth, taken, len(classes))
 
     for name in vector_columns:
-        dataset = spread(dataset, name, classes, settings)
+        dataset = expand_vectors(dataset, name, classes, settings)
     dataset = without_lists(dataset)
     if settings.class_order:
         dataset = with_named_truth(dataset, truth_name, truth, classes)
@@ -78,7 +78,7 @@ def without_lists(dataset: Dataset) -> Dataset:
 
 def with_lists_emptied(table: Table) -> Table:
     """Empty the columns of lists, such as a model's inputs. Their names stay, to be listed as unused."""
-    empty = no_cells(len(table.rows))
+    empty = empty_column(len(table.rows))
     columns = tuple(empty if pa.types.is_nested(cells.type) else cells for cells in table.columns)
     return replace(table, columns=columns)
 
@@ -97,7 +97,7 @@ def _named_models(settings: Settings) -> list[str]:
 
 def _plain_name(dataset: Dataset, typed: str) -> str:
     """Return the column or the pattern by which the plain data name a model."""
-    if matches := meant_by(typed, dataset.shape.vectors):
+    if matches := matching_names(typed, dataset.shape.vectors):
         return vector_pattern(matches[0])
     return typed if SLOT in typed else dataset.name(typed)
 
@@ -107,7 +107,7 @@ def _vector_columns(dataset: Dataset, settings: Settings) -> list[str]:
     named = _named_models(settings)
     columns = []
     for name in dataset.header:
-        if named and not any(name in meant_by(typed, dataset.header) for typed in named):
+        if named and not any(name in matching_names(typed, dataset.header) for typed in named):
             continue
         if not dataset.has(name):
             continue
@@ -119,9 +119,9 @@ def _vector_columns(dataset: Dataset, settings: Settings) -> list[str]:
 
 
 def _sorted_classes(truth: Labels, earlier: Earlier | None) -> list[str]:
-    spellings = {key_of(label): label for label in (earlier.classes if earlier else ())}
+    spellings = {label_key(label): label for label in (earlier.classes if earlier else ())}
     spellings |= truth.in_terms_of(Labels(spellings, truth.codes)).spellings
-    return [spellings[key] for key in in_order(spellings)]
+    return [spellings[key] for key in natural_sorted(spellings)]
 
 
 def _holds_classes(dataset: Dataset, name: str, truth: Labels) -> bool:
@@ -134,7 +134,9 @@ def _guess_model_vectors(
 ) -> list[str]:
     """Pick the vectors that hold a probability for each class, unless another column is the prediction."""
     others = [name for name in dataset.header if name not in (*names, *taken) and dataset.has(name)]
-    if any(says(name, Says.PREDICTION) and _holds_classes(dataset, name, truth) for name in others):
+    if any(
+        name_suggests(name, NameHint.PREDICTION) and _holds_classes(dataset, name, truth) for name in others
+    ):
         return []
     columns = []
     for name in names:
@@ -153,7 +155,7 @@ def _stacked_vectors(dataset: Dataset, name: str) -> Floats:
     return np.concatenate(parts)
 
 
-def spread(dataset: Dataset, name: str, classes: list[str], settings: Settings) -> Dataset:
+def expand_vectors(dataset: Dataset, name: str, classes: list[str], settings: Settings) -> Dataset:
     """Expand a column of vectors into a column for each class.
 
     The order of the classes must be given, unless they are the indexes 0, 1, 2… themselves.
@@ -164,12 +166,14 @@ def spread(dataset: Dataset, name: str, classes: list[str], settings: Settings) 
         return dataset.replacing([name], {name: values[:, 0]})
     if width != len(classes):
         raise InputError("vector_misfits_classes", column=name, width=width, classes=classes)
-    if not settings.class_order and list(map(key_of, classes)) != list(map(str, range(width))):
+    if not settings.class_order and list(map(label_key, classes)) != list(map(str, range(width))):
         choice = Choice({"class_order": classes}, Message("vector_positions_are_sorted"))
         raise InputError("vector_order_unknown", [choice], column=name)
-    kind = next((kind for typed, kind in settings.kinds.items() if meant_by(typed, [name])), "probability")
+    kind = next(
+        (kind for typed, kind in settings.kinds.items() if matching_names(typed, [name])), "probability"
+    )
     if kind != "logit" and (kind != "probability" or is_out_of_range(values).any()):
-        others = {typed: kind for typed, kind in settings.kinds.items() if not meant_by(typed, [name])}
+        others = {typed: kind for typed, kind in settings.kinds.items() if not matching_names(typed, [name])}
         choice = Choice({"kinds": others | {name: "logit"}}, Message("vectors_are_logits"))
         raise InputError("vectors_not_probabilities", [choice], column=name)
     names = [vector_pattern(name).replace(SLOT, label) for label in classes]
@@ -188,8 +192,12 @@ def _with_named_models(dataset: Dataset, settings: Settings, taken: set[str]) ->
     else:
         columns = [name for name in dataset.header if name not in taken and dataset.has(name)]
         indexes = Labels({str(k): str(k) for k in range(len(classes))}, np.empty(0, dtype=np.int64))
-        patterns = patterns_in(columns, indexes)
-        columns = [name for name in columns if says(name, Says.PREDICTION)] if len(columns) > 1 else columns
+        patterns = find_patterns(columns, indexes)
+        columns = (
+            [name for name in columns if name_suggests(name, NameHint.PREDICTION)]
+            if len(columns) > 1
+            else columns
+        )
 
     for name in columns:
         dataset = with_named_predictions(dataset, name, classes, is_only_use=not patterns)

@@ -16,9 +16,9 @@ from informe.errors import InputError
 from informe.maxima import MOST_CLASSES
 from informe.messages import Message
 from informe.reading.dataset import Dataset
-from informe.reading.roles.models import SLOT, classes_named, columns_like, index_in
-from informe.reading.table import Cells, Table, first_true, spelt_out
-from informe.reading.values.labels import EMPTY, MAYBE_EMPTY, key_of
+from informe.reading.roles.models import SLOT, columns_like, columns_of_classes, index_in
+from informe.reading.table import Cells, Table, decode_categories, first_true
+from informe.reading.values.labels import EMPTY, MAYBE_EMPTY, label_key
 
 _SAMPLE_CELLS = 100  # cells
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|nan"
@@ -51,7 +51,7 @@ def holds_vectors(cells: Cells) -> bool:
         return kind.get_field_index("values") >= 0 and _is_list_of_numbers(kind.field("values").type)
     if pa.types.is_nested(kind):
         return _is_list_of_numbers(kind)
-    first = spelt_out(cells[:_SAMPLE_CELLS])
+    first = decode_categories(cells[:_SAMPLE_CELLS])
     if not pa.types.is_string(first.type):
         return False
     texts = (
@@ -91,7 +91,7 @@ def vectors(table: Table, name: str) -> Floats:
 
 
 def _read_fields(table: Table, name: str) -> _VectorFields:
-    cells = spelt_out(table.columns[table.position(name)]).combine_chunks()
+    cells = decode_categories(table.columns[table.position(name)]).combine_chunks()
     no_size, no_indices = pa.nulls(len(cells), pa.int64()), pa.nulls(len(cells), pa.list_(pa.int64()))
     if pa.types.is_string(cells.type):
         return _parse_fields(table, name)
@@ -176,8 +176,8 @@ def with_probabilities(dataset: Dataset, name: str, classes: list[str]) -> Datas
 def _logit_columns(dataset: Dataset, pattern: str, classes: list[str]) -> list[str]:
     """List a pattern's columns. Refuse one too many or too few, which would change every probability."""
     slots = columns_like(dataset.header, pattern)
-    known = classes_named(slots, classes)
-    strays = [name for name, slot in slots.items() if name not in known and index_in(key_of(slot)) is None]
+    known = columns_of_classes(slots, classes)
+    strays = [name for name, slot in slots.items() if name not in known and index_in(label_key(slot)) is None]
     if strays:
         raise InputError("logit_of_unknown_class", pattern=pattern, columns=strays)
     if len(slots) < max(2, len(classes)):

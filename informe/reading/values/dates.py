@@ -48,7 +48,7 @@ def day_number(year: int, month: int, day: int) -> int:
     return 31 * (12 * year + month - 1) + day - 1
 
 
-def dates_in(tables: Sequence[Table], name: str, locale: str, by_year: bool = False) -> Dates:
+def read_dates(tables: Sequence[Table], name: str, locale: str, by_year: bool = False) -> Dates:
     """Read a column of all the tables as dates. With `by_year`, a bare year counts as one."""
     pattern = Locale.parse(locale).date_formats["short"].pattern
     parts = [_read_dates(table, name, pattern.index("d") < pattern.index("M"), by_year) for table in tables]

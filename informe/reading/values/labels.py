@@ -24,7 +24,7 @@ EMPTY = frozenset(
 MAYBE_EMPTY = frozenset({"na", "n/a", "n/d", "nd", "none", "null", "\\n", "?", ".", "-", "--", "—"})
 
 
-def key_of(label: object) -> str:
+def label_key(label: object) -> str:
     """Return the key that all spellings of a label share, whatever their case, accents or padding."""
     key = folded(str(label)).replace("−", "-")
     if whole := re.fullmatch(r"([+-]?\d{1,30})(?:[.,]0+)?", key, re.ASCII):
@@ -32,13 +32,13 @@ def key_of(label: object) -> str:
     return BOOLEANS.get(key, key)
 
 
-def yes_and_no(keys: Sequence[str]) -> tuple[list[str], list[str]] | None:
+def split_no_and_yes(keys: Sequence[str]) -> tuple[list[str], list[str]] | None:
     """Split keys into the noes and the yeses. Return None if one is neither, or if both -1 and 0 occur."""
     no, yes = [key for key in keys if key in NO], [key for key in keys if key in YES]
     return (no, yes) if keys and len(no) + len(yes) == len(keys) and not {"-1", "0"} <= set(no) else None
 
 
-def in_order(keys: Collection[str]) -> list[str]:
+def natural_sorted(keys: Collection[str]) -> list[str]:
     """Sort keys alphabetically, but with their numbers by value: 2 before 10."""
     return sorted(
         keys,
@@ -76,7 +76,7 @@ class Labels:
 
     def in_terms_of(self, truth: "Labels") -> "Labels":
         """Translate a yes and a no into the truth's words (1 into `sí`), if both columns hold only those."""
-        truth_sides, own_sides = yes_and_no(truth.keys), yes_and_no(self.keys)
+        truth_sides, own_sides = split_no_and_yes(truth.keys), split_no_and_yes(self.keys)
         if not (truth_sides and own_sides and all(len(side) == 1 for side in truth_sides)):
             return self
         sides = [(theirs[0], mine) for theirs, mine in zip(truth_sides, own_sides, strict=True) if mine]
@@ -103,17 +103,17 @@ def labels(parts: Sequence[Cells], most: int) -> Labels | None:
     written = [[_spelling(value) for value in part.dictionary.to_pylist()] for part in encoded]
     indices = [part.indices.fill_null(-1).to_numpy() for part in encoded]
     uses = Counter(text for texts in written for text in texts)
-    if len(set(map(key_of, uses))) < len(uses):  # some label has several spellings
+    if len(set(map(label_key, uses))) < len(uses):  # some label has several spellings
         for texts, index in zip(written, indices, strict=True):
             for text, times in zip(texts, np.bincount(index + 1, minlength=len(texts) + 1)[1:], strict=True):
                 uses[text] += int(times) - 1
-    commonest = {key_of(text): text for text in sorted(uses, key=lambda text: (uses[text], text))}
-    keys = in_order(commonest.keys() - EMPTY)
+    commonest = {label_key(text): text for text in sorted(uses, key=lambda text: (uses[text], text))}
+    keys = natural_sorted(commonest.keys() - EMPTY)
     if len(keys) > most:
         return None
     place = {key: k for k, key in enumerate(keys)}
     codes = [
-        np.array([*(place.get(key_of(text), -1) for text in texts), -1], dtype=np.int64).take(index)
+        np.array([*(place.get(label_key(text), -1) for text in texts), -1], dtype=np.int64).take(index)
         for texts, index in zip(written, indices, strict=True)
     ]
     return Labels(
@@ -124,4 +124,4 @@ def labels(parts: Sequence[Cells], most: int) -> Labels | None:
 def _spelling(value: object) -> str:
     """Return a value as it is written, except that 1.0 and +1 become 1."""
     text = " ".join(str(value).split())
-    return key_of(text) if re.fullmatch(r"\+\d+|[+-]?\d+[.,]0+", text) else text
+    return label_key(text) if re.fullmatch(r"\+\d+|[+-]?\d+[.,]0+", text) else text

@@ -14,7 +14,7 @@ from informe.errors import Choice
 from informe.messages import Message
 from informe.reading.table import Cells, Table, first_true
 from informe.reading.values.labels import BOOLEANS, EMPTY, MAYBE_EMPTY
-from informe.settings.notation import TWO_WAYS, number_pattern
+from informe.settings.notation import AMBIGUOUS_NUMBER, number_pattern
 
 _SAMPLE_CELLS = 2000  # cells that settle the decimal mark in nearly every file
 _PATTERNS = {mark: f"^{number_pattern(mark)}%?$" for mark in ".,"}
@@ -42,7 +42,7 @@ def decimal_mark_of(table: Table, name: str, whole: bool = False) -> str:
     if mark := _majority_mark(cells[:_SAMPLE_CELLS]) or _majority_mark(cells):
         return mark
     text = _normalise(cells)
-    at = first_true(pc.match_substring_regex(text, f"^{TWO_WAYS}%?$"))
+    at = first_true(pc.match_substring_regex(text, f"^{AMBIGUOUS_NUMBER}%?$"))
     if at is None:
         return "."
     written = "." if "." in text[at].as_py() else ","
@@ -64,7 +64,7 @@ def plain_decimal_mark(cells: Cells) -> str | None:
     for mark in ".,":
         bare = rf"-?\d+(\{mark}\d+)?([eE][+-]?\d+)?"
         if all(re.fullmatch(bare, text) for text in texts) and any(
-            mark in text and not re.fullmatch(TWO_WAYS, text) for text in texts
+            mark in text and not re.fullmatch(AMBIGUOUS_NUMBER, text) for text in texts
         ):
             return mark
     return None
@@ -87,7 +87,7 @@ def _parse_text(table: Table, name: str, mark: str) -> Floats:
         except pa.ArrowInvalid:
             pass  # not plain numbers: tidy them
     text = _normalise(cells)
-    if first_true(pc.match_substring_regex(text, f"^{TWO_WAYS}%?$")) is None:
+    if first_true(pc.match_substring_regex(text, f"^{AMBIGUOUS_NUMBER}%?$")) is None:
         # Typed by hand, a column may mix 0,5 and 0.5, and neither can mean anything else.
         text = pc.replace_substring_regex(text, r"^([+-]?\d*)[.,](\d+%?)$", rf"\1{mark}\2")
     if (at := first_true(pc.invert(pc.match_substring_regex(text, _PATTERNS[mark])))) is not None:

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from informe.metrics.stability import Spread
+from informe.metrics.stability import ScoreDistribution
 from informe.report.figures.canvas import Canvas, panels, set_period_ticks, with_bounds
 from informe.report.figures.style import MUTED, text_width
 from informe.results.audit import Milestone
@@ -31,7 +31,7 @@ def spreads(canvas: Canvas, model: ModelResult) -> Figure:
     return figure
 
 
-def _label_bins(canvas: Canvas, axes: Axes, model: ModelResult, bins: Spread) -> None:
+def _label_bins(canvas: Canvas, axes: Axes, model: ModelResult, bins: ScoreDistribution) -> None:
     """Write each edge between two bins, or each value under its bin. Skip some if they would collide."""
     scores, first = (bins.values, 0.0) if bins.values else (bins.edges, 0.5)
     if not scores:

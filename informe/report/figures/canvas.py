@@ -24,7 +24,7 @@ from informe.results import Results
 from informe.results.models import Curve, ModelResult
 from informe.wording.formatting import Formatter
 from informe.wording.names import Names
-from informe.wording.templating import words_for
+from informe.wording.templating import vocabulary_for
 from informe.wording.terms import terms
 
 _LABEL_GAP = 7  # points between two labels
@@ -43,7 +43,7 @@ class Canvas:
 
     def word(self, key: str, **values: Any) -> str:
         """Return a label from the `figures` table of terms.toml, with its values filled in."""
-        return str(terms()["figures"][key].format(w=words_for(self.results.settings), **values))
+        return str(terms()["figures"][key].format(w=vocabulary_for(self.results.settings), **values))
 
     @property
     def interval(self) -> str:

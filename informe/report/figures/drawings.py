@@ -48,7 +48,7 @@ _FILE_STYLE: dict[Any, Any] = {
 }
 
 
-def drawn(request: FigureRequest) -> Figure:
+def draw_figure(request: FigureRequest) -> Figure:
     """Draw the matplotlib figure that a request names. Call it inside `house_style`."""
     canvas = Canvas(request.results, request.names, request.formatter)
     return DRAWINGS[request.drawing](canvas, *request.subjects)
@@ -57,7 +57,7 @@ def drawn(request: FigureRequest) -> Figure:
 def page_markup(request: FigureRequest) -> str:
     """Draw a figure, and return the markup that shows it in the page."""
     with house_style():
-        return _inline_svg(drawn(request), request.id, request.caption)
+        return _inline_svg(draw_figure(request), request.id, request.caption)
 
 
 def warm_up() -> None:
@@ -71,7 +71,7 @@ def picture_file(request: FigureRequest, **save_options: Any) -> bytes:
     content = io.BytesIO()
     with house_style():
         matplotlib.rcParams.update(_FILE_STYLE)
-        figure = drawn(request)
+        figure = draw_figure(request)
         frame = _add_title_and_legend(figure, request.title)
         figure.savefig(content, facecolor="white", bbox_inches=frame, **save_options)
     return content.getvalue()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
-from informe.report.outline.practice import Outcomes
+from informe.report.outline.practice import RuleOutcomes
 from informe.results import Results
 from informe.results.groups import Slice
 from informe.results.models import ModelResult
@@ -101,7 +101,7 @@ class IconArray:
         return self.cases_per_dot > 1
 
 
-def icon_array(outcomes: Outcomes, scale: int) -> IconArray:
+def icon_array(outcomes: RuleOutcomes, scale: int) -> IconArray:
     """Share out the dots. Each is `scale` cases, times ten until all but the true negatives fit."""
     matrix = outcomes.outright
     shown = {"tp": matrix.tp, "fn": matrix.fn, "fp": matrix.fp, "review": outcomes.review.n}

@@ -31,7 +31,7 @@ from informe.report.outline.discrimination import (
 )
 from informe.report.outline.grades import GradesSection, grades
 from informe.report.outline.groups import Breakdown, GroupsSection, groups, periods
-from informe.report.outline.lineup import Lineup, Models, lineup, names_in
+from informe.report.outline.lineup import Lineup, Models, lineup, printable_names
 from informe.report.outline.matrices import MatricesSection, matrices
 from informe.report.outline.partitions import PartitionsSection, partitions
 from informe.report.outline.performance import (
@@ -49,8 +49,8 @@ from informe.report.signature_fields import signature_fields
 from informe.results import Results
 from informe.settings.validation import Settings
 from informe.wording.names import Names
-from informe.wording.templating import words_for
-from informe.wording.terms import Entry, terms
+from informe.wording.templating import vocabulary_for
+from informe.wording.terms import Definition, terms
 
 
 @dataclass(frozen=True)
@@ -108,12 +108,12 @@ class Outline:
     others: OtherModelsSection | None
     thresholds: Models
     decision_curve: DecisionCurveSection | None
-    glossary: tuple[Entry, ...]
+    glossary: tuple[Definition, ...]
 
     @cached_property
     def contents(self) -> Contents:
         """The sections of the full report."""
-        leading = words_for(self.settings).leads
+        leading = vocabulary_for(self.settings).leads
         if self.recommendation and not self.recommendation.options:
             leading += ("other_costs",)  # with no costs, it is all the advice that there is
         return contents(self._parts(), self._titles(self.signatures), leading, self.settings.omit)
@@ -162,7 +162,7 @@ def outline(results: Results) -> Outline:
     return Outline(
         settings=settings,
         lineup=models,
-        names=names_in(results),
+        names=printable_names(results),
         summary=summary(results, models),
         model=ModelSection(*declared) if any(declared) else None,
         data=data_section(results),

@@ -7,7 +7,7 @@ from informe.report.outline.lineup import MOST_FEATURED, MOST_PANELS, Lineup, Mo
 from informe.report.outline.matrices import MatricesSection, matrices_of
 from informe.results import Results
 from informe.results.recommendation import Sweep
-from informe.wording.terms import Entry, entries
+from informe.wording.terms import Definition, entries
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def decision_curve(results: Results) -> DecisionCurveSection | None:
     )
 
 
-def glossary(results: Results) -> tuple[Entry, ...]:
+def glossary(results: Results) -> tuple[Definition, ...]:
     """List every term in alphabetical order, as it is defined for this kind of problem.
 
     The terms that the report does not use are dropped later, once the page has been worded.
@@ -72,5 +72,5 @@ def glossary(results: Results) -> tuple[Entry, ...]:
     return tuple(sorted(entries(results.data.is_binary), key=_name_without_accents))
 
 
-def _name_without_accents(entry: Entry) -> bytes:
+def _name_without_accents(entry: Definition) -> bytes:
     return unicodedata.normalize("NFD", entry.name.lower()).encode("ascii", "ignore")

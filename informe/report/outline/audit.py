@@ -23,7 +23,7 @@ from informe.metrics.stability import p_of_psi
 from informe.report.outline.lineup import MOST_FEATURED, names
 from informe.results import Results
 from informe.results.audit import Change, Drift, Followed, Milestone
-from informe.results.baselines import SHARES, comparable, first_report, followed
+from informe.results.baselines import SHARES, comparable_baselines, followed_figures
 from informe.results.data import months_in
 from informe.results.models import ModelResult
 
@@ -282,7 +282,7 @@ def _audited(
     return AuditedModel(model, drift, own, figures)
 
 
-def changes(results: Results) -> tuple[Movement, ...]:
+def significant_changes(results: Results) -> tuple[Movement, ...]:
     """Return the significant changes since earlier reports, the gravest first."""
     return _significant(movements(results))
 
@@ -332,10 +332,10 @@ def _priority(change: Movement) -> tuple[bool, bool, bool, bool, float]:
 def _figure_movements(model: ModelResult, results: Results) -> Iterator[Movement]:
     """Compare each figure with its value in the first and in the latest comparable report."""
     earlier: dict[tuple[str | None, ...], list[tuple[int, Followed]]] = {}
-    for baseline in comparable(model, results):
+    for baseline in comparable_baselines(model, results):
         for each in baseline.figures:
             earlier.setdefault(each.key, []).append((baseline.report, each))
-    for now in followed(model, results):
+    for now in followed_figures(model, results):
         if not (known := earlier.get(now.key)):
             continue
         for report, before in dict([known[0], known[-1]]).items():
@@ -378,7 +378,7 @@ def _p_of_group(model: ModelResult, before: Followed, now: Followed) -> float:
 def _psi_movements(model: ModelResult, results: Results) -> Iterator[Movement]:
     """Test the PSI of the scores against the first and the previous report, given enough cases."""
     assert model.drift is not None
-    drift, first, previous = model.drift, first_report(model, results), results.history[-1]
+    drift, first, previous = model.drift, model.drift.earlier.origin.report, results.history[-1]
     if model.scored.effective_cases < TOO_FEW_CASES:
         return
     if drift.earlier.origin.scored.effective_cases >= TOO_FEW_CASES:

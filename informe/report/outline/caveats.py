@@ -13,7 +13,7 @@ from informe.results import Results
 from informe.results.data import Data
 from informe.results.groups import Slice
 from informe.results.recommendation import LimitResult
-from informe.wording.templating import words_for
+from informe.wording.templating import vocabulary_for
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def _about_the_scope(results: Results) -> Iterator[Caveat]:
         yield Caveat("filtered", is_required=True)
     if results.settings.partition:
         yield Caveat("partition", is_required=True)
-    if results.noticed("shared_subjects"):
+    if results.notices_with_code("shared_subjects"):
         yield Caveat("shared_subjects", is_required=True)
 
 
@@ -59,12 +59,12 @@ def _about_the_data(results: Results) -> Iterator[Caveat]:
         yield Caveat("rows_dropped", is_required=True)
     if results.data.repeated_ids:
         yield Caveat("duplicate_ids", is_required=True)
-    if results.noticed("looks_repeated"):
+    if results.notices_with_code("looks_repeated"):
         yield Caveat("looks_repeated", is_required=True)
-    if results.noticed("few_cases"):
+    if results.notices_with_code("few_cases"):
         code = "too_few_cases" if "few_cases" in results.doubts else "few_cases"
         yield Caveat(code, is_required=True, scarce_class=_scarce_class(results.data))
-    if results.noticed("costs_concentrated"):
+    if results.notices_with_code("costs_concentrated"):
         yield Caveat("costs_concentrated", is_required=True)
     if perfect := _models_with_notice(results, "perfect_separation"):
         yield Caveat("perfect_separation", is_required=True, models=perfect)
@@ -73,7 +73,7 @@ def _about_the_data(results: Results) -> Iterator[Caveat]:
 def _scarce_class(data: Data) -> str:
     """Name the class with the fewest effective cases."""
     classes = ("positive", "negative") if data.is_binary else data.classes
-    return classes[data.sizes_that_count.index(data.smallest_class)]
+    return classes[data.effective_class_sizes.index(data.smallest_class)]
 
 
 def _about_groups(results: Results, models: Lineup) -> Iterator[Caveat]:
@@ -84,7 +84,7 @@ def _about_groups(results: Results, models: Lineup) -> Iterator[Caveat]:
     groups = advice.groups if advice and advice.groups else models.lead.groups
     if results.settings.bands:  # «menos de 40» says nothing without its column
         groups = tuple(each.model_copy(update={"name": f"{each.column}: {each.name}"}) for each in groups)
-    falls_on_people = words_for(results.settings).falls_on_people
+    falls_on_people = vocabulary_for(results.settings).falls_on_people
     not_compared = tuple(group.name for group in groups if not is_compared(group))
     if unequal := _unequal_groups(groups):
         yield Caveat("unequal_groups", is_required=True, unequal=unequal)
@@ -144,4 +144,4 @@ def _about_the_future(results: Results) -> Iterator[Caveat]:
 
 
 def _models_with_notice(results: Results, code: str) -> tuple[str, ...]:
-    return tuple(notice.model or "" for notice in results.noticed(code))
+    return tuple(notice.model or "" for notice in results.notices_with_code(code))

@@ -40,7 +40,7 @@ def data_section(results: Results) -> DataSection:
         # The accuracy trap is explained beside the indicators.
         notices=tuple(notice for notice in results.notices if notice.code != "accuracy_trap"),
         warnings=tuple(notice for notice in results.notices if not _is_harmless(notice, results)),
-        unused_columns=() if results.noticed("columns_ignored") else data.unused_columns,
+        unused_columns=() if results.notices_with_code("columns_ignored") else data.unused_columns,
     )
 
 

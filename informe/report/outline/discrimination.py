@@ -7,8 +7,8 @@ from informe.report.outline.lineup import MOST_FEATURED, Lineup, Models, names
 from informe.report.outline.matrices import clearly_least_distinct
 from informe.results import Results
 from informe.results.models import PICKED, ClassResult, Comparison, ModelResult, Ranking
-from informe.wording.grammar import MEASURES_OF_ORDER
-from informe.wording.templating import words_for
+from informe.wording.grammar import RANKING_MEASURES
+from informe.wording.templating import vocabulary_for
 
 MOST_PAIRED = 6  # models; with more, only the lead's pairs are listed
 MOST_NAMED_CLASSES = 7  # in a figure
@@ -107,10 +107,10 @@ def roc(results: Results, models: Lineup) -> RocSection | None:
     bands = results.by_cost_ratio
     firm = {band.model for band in bands if not band.is_thin}
     barely = {band.model for band in bands} - firm
-    main = ("auc", *words_for(results.settings).leads)
+    main = ("auc", *vocabulary_for(results.settings).leads)
     return RocSection(
-        main_measures=tuple(key for key in MEASURES_OF_ORDER if key in main),
-        other_measures=tuple(key for key in MEASURES_OF_ORDER if key not in main),
+        main_measures=tuple(key for key in RANKING_MEASURES if key in main),
+        other_measures=tuple(key for key in RANKING_MEASURES if key not in main),
         highest=highest,
         banded=models.lead if models.lead.ranking else highest,
         has_labels=len(models.scored) < len(results.models),

@@ -65,7 +65,7 @@ def lineup(results: Results) -> Lineup:
     )
 
 
-def names_in(results: Results) -> Names:
+def printable_names(results: Results) -> Names:
     """Collect every name of a model, class, group or column that the pages may have to shorten."""
     data, earlier = results.data, results.previous.models if results.previous else ()
     answers = (label for model in results.models for row in (model.matrix or {}).values() for label in row)

@@ -243,7 +243,7 @@ def clearly_least_distinct(results: Results, model: ModelResult) -> ClassResult 
 
 def small_classes(results: Results, classes: Iterable[ClassResult]) -> tuple[str, ...]:
     """Name those of `classes` that have too few effective cases."""
-    sizes = dict(zip(results.data.classes, results.data.sizes_that_count, strict=True))
+    sizes = dict(zip(results.data.classes, results.data.effective_class_sizes, strict=True))
     return tuple(each.name for each in classes if sizes[each.name] < TOO_FEW_CASES)
 
 

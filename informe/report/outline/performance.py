@@ -7,7 +7,7 @@ from informe.report.outline.lineup import Lineup, Models, names, panels
 from informe.report.outline.matrices import ClassTable, class_tables
 from informe.results import Notice, Results
 from informe.results.models import PICKED
-from informe.wording.templating import words_for
+from informe.wording.templating import vocabulary_for
 
 # They sum the matrix up in one number, and wait in the annex unless the context asks for them.
 INDICES = ("f1", "balanced_accuracy", "youden", "mcc", "kappa", "lr_positive", "lr_negative", "dor")
@@ -48,7 +48,7 @@ def indicators(results: Results) -> IndicatorsSection | None:
     if results.trivial is None:
         return None
     figures = results.trivial.indicators
-    words = words_for(results.settings)
+    words = vocabulary_for(results.settings)
     leading = [key for key in dict.fromkeys(words.leads) if key in figures]
     watched = {*leading, *dict(words.indicators)}
     others = [key for key in INDICES if key not in watched] if results.data.is_binary else []
@@ -59,7 +59,7 @@ def indicators(results: Results) -> IndicatorsSection | None:
         main=(*leading, *(key for key in figures if key not in (*leading, *others))),
         others=tuple(others),
         has_picked_thresholds=any(model.threshold_source in PICKED for model in results.models),
-        traps=tuple(results.noticed("accuracy_trap")),
+        traps=tuple(results.notices_with_code("accuracy_trap")),
     )
 
 
@@ -92,6 +92,6 @@ def _calibration(results: Results, probable: Models, drawn: Models) -> Calibrati
     return CalibrationSection(
         miscalibrated=miscalibrated,
         others=tuple(name for name in names(probable) if name not in miscalibrated),
-        has_few_cases=bool(results.noticed("few_cases")),
+        has_few_cases=bool(results.notices_with_code("few_cases")),
         panels=panels(drawn),
     )

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from informe.metrics.confusion import Confusion, natural_frequencies, scaled
+from informe.metrics.confusion import Confusion, natural_frequencies, scaled_count
 from informe.metrics.intervals import Estimate
 from informe.report.outline.matrices import ConfusedPair, TopRanked, confusions, hardest, small_classes
 from informe.results import Results
@@ -22,7 +22,7 @@ Basis = Literal["held_out", "fixed", "fitted"]
 
 
 @dataclass(frozen=True)
-class Outcomes:
+class RuleOutcomes:
     """What a rule does with a number of cases."""
 
     rule: RuleResult
@@ -55,20 +55,20 @@ class Outcomes:
         """The decimals at which the three percentages are exact, and so add up."""
         return round(math.log10(self.counts.n)) - 2
 
-    def in_whole_cases(self, prevalence: float | None, finer: int) -> "Outcomes":
+    def in_whole_cases(self, prevalence: float | None, finer: int) -> "RuleOutcomes":
         """Rescale to natural frequencies: whole cases out of a round number, multiplied by `finer`."""
         whole = natural_frequencies(self.counts, prevalence, finer)
-        positives = scaled(self.review.positives or 0, self.counts.tp, round(whole.tp))
-        negatives = scaled(self.review.negatives, self.counts.tn, round(whole.tn))
-        return Outcomes(self.rule, whole, Review(n=positives + negatives, positives=positives))
+        positives = scaled_count(self.review.positives or 0, self.counts.tp, round(whole.tp))
+        negatives = scaled_count(self.review.negatives, self.counts.tn, round(whole.tn))
+        return RuleOutcomes(self.rule, whole, Review(n=positives + negatives, positives=positives))
 
 
 @dataclass(frozen=True)
 class Practice:
     """The rule that page one illustrates, in natural frequencies."""
 
-    after: Outcomes
-    before: Outcomes | None  # the rule that it would replace
+    after: RuleOutcomes
+    before: RuleOutcomes | None  # the rule that it would replace
     role: Role
     basis: Basis
     cases_per_dot: int
@@ -124,10 +124,10 @@ def practice(results: Results, judged: ModelResult) -> Practice | None:
     )
 
 
-def _with_review(rule: RuleResult, others: Confusion, review: Review | None) -> Outcomes:
+def _with_review(rule: RuleResult, others: Confusion, review: Review | None) -> RuleOutcomes:
     """Build a rule's outcomes from the matrix of its unreviewed cases. Reviewed ones count as hits."""
     review = review or Review(n=0)
-    return Outcomes(rule, review.counted_right(others), review)
+    return RuleOutcomes(rule, review.counted_right(others), review)
 
 
 def _role(results: Results, rule: RuleResult, in_use: RuleResult | None) -> Role:
@@ -141,7 +141,7 @@ def _role(results: Results, rule: RuleResult, in_use: RuleResult | None) -> Role
     return "proposed" if results.limits else "model"
 
 
-def _forecast(results: Results, rule: RuleResult, role: Role) -> tuple[Basis, Outcomes]:
+def _forecast(results: Results, rule: RuleResult, role: Role) -> tuple[Basis, RuleOutcomes]:
     """Return the outcomes that best stand for new cases, and what they are based on."""
     assert rule.confusion is not None
     seen = _with_review(rule, rule.confusion, rule.review)
@@ -158,7 +158,7 @@ def _forecast(results: Results, rule: RuleResult, role: Role) -> tuple[Basis, Ou
     return ("held_out", held_out) if bool(held_out.review.n) == rule.reviews else ("fitted", seen)
 
 
-def _rounding_keeps_cost(results: Results, seen: Outcomes, whole: Outcomes) -> bool:
+def _rounding_keeps_cost(results: Results, seen: RuleOutcomes, whole: RuleOutcomes) -> bool:
     """Tell whether a reader who prices the whole cases gets the sum printed above them.
 
     Costs that vary by case cannot be checked in that way, so they always pass.
@@ -168,7 +168,7 @@ def _rounding_keeps_cost(results: Results, seen: Outcomes, whole: Outcomes) -> b
         return True
     costs, fee = advice.mean_costs, settings.cost_review or 0
 
-    def price(outcomes: Outcomes, share: float) -> float:
+    def price(outcomes: RuleOutcomes, share: float) -> float:
         m, review = outcomes.counts, outcomes.review
         of_positives = m.tp * costs["tp"] + m.fn * costs["fn"] + fee * (review.positives or 0)
         of_negatives = m.fp * costs["fp"] + m.tn * costs["tn"] + fee * review.negatives

@@ -17,7 +17,7 @@ SavingEvidence = Literal["clear", "doubted", "dearer", "includes_zero"]
 
 
 @dataclass(frozen=True)
-class Option:
+class ListedOption:
     """A row of the table of options: a rule and its yearly cost."""
 
     rule: RuleResult
@@ -49,7 +49,7 @@ class CostBars:
 class OptionTable:
     """What each option costs on these data, and how the recommended one's cost adds up."""
 
-    listed: tuple[Option, ...]
+    listed: tuple[ListedOption, ...]
     bars: CostBars
     charges: tuple[Charge, ...]
     priced_answers: tuple[str, ...]  # the columns of the cost matrix, if it is shown
@@ -128,10 +128,10 @@ def options(results: Results, advice: Recommendation) -> OptionTable:
     """List the options with their costs, starting with the rule in use."""
     settings, baseline, cheapest = results.settings, advice.baseline, advice.options[0]
 
-    def option(rule: RuleResult, is_in_use: bool = False) -> Option:
+    def option(rule: RuleResult, is_in_use: bool = False) -> ListedOption:
         is_recommended = _behaviour(rule) == _behaviour(advice) and is_in_use == (advice.action == "keep")
         yearly = settings.volume * (rule.cost_per_case or 0) if settings.volume else None
-        return Option(rule, is_in_use, is_recommended, yearly)
+        return ListedOption(rule, is_in_use, is_recommended, yearly)
 
     in_use = [option(baseline, is_in_use=True)] if baseline and baseline.model is not None else []
     prices = [(line, _price(line, settings)) for line in advice.bill]

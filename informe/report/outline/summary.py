@@ -121,7 +121,7 @@ def summary(results: Results, models: Lineup) -> SummarySection:
 
 def _alert(results: Results) -> Alert | None:
     """Raise an alert if a model's scores seem misread: taken for probabilities, or upside down."""
-    notices = results.noticed("looks_like_confidence") or results.noticed("below_chance")
+    notices = results.notices_with_code("looks_like_confidence") or results.notices_with_code("below_chance")
     if not notices:
         return None
     first, *also = (notice.model or "" for notice in notices)
@@ -170,7 +170,9 @@ def _advice(results: Results, rule: Recommendation) -> AdviceSummary:
         tied_with=tuple(map(results.model, rule.tied_with)),
         ties_with_the_one_in_use=rule.baseline is not None and rule.baseline.model in rule.tied_with,
         as_cheap_with_no_model=_as_cheap_with_no_model(rule),
-        is_too_good=any(notice.model == rule.model for notice in results.noticed("perfect_separation")),
+        is_too_good=any(
+            notice.model == rule.model for notice in results.notices_with_code("perfect_separation")
+        ),
         leeway=near.thresholds if near and not near.is_one_step and rule.action == "model" else None,
         needs_expected_cost=_gives_class_probabilities(results, rule),
         likeliest_costs_times=(likeliest or 0) / (rule.cost_per_case or 1) if is_dearer else None,

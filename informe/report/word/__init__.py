@@ -26,7 +26,7 @@ from informe.report.word.elements import BlockContext, BlockConverter, RunConver
 from informe.report.word.markup import WordStyles, w
 from informe.report.word.pictures import with_svg_as_images
 from informe.results import Results
-from informe.wording.templating import blaming, environment
+from informe.wording.templating import blaming_own_templates, environment
 from informe.wording.typesetting import legible
 
 # A4, in twentieths of a point.
@@ -52,7 +52,7 @@ def to_docx(html: str, results: Results, templates: Path | None = None) -> bytes
     accent, language = legible(settings.accent or _ACCENT), settings.locale.replace("_", "-")
     engine = environment(settings, True, templates)
     facts = {"r": results, "accent": accent, "language": language, "width": TEXT_WIDTH}
-    with blaming(templates):
+    with blaming_own_templates(templates):
         additions = BeautifulSoup(engine.get_template("word/copy.html").render(facts), "html.parser")
         definitions = {
             kind: parse_xml(engine.get_template(f"word/{kind}.xml").render(facts)) for kind in _DEFINITIONS

@@ -122,7 +122,7 @@ def test_rounded_scores_keep_exact_matrices_and_bound_the_auc(counted, low_maxim
         own, true = (each.auc_difference.high - each.auc_difference.low for each in (pair, true_pair))
         assert 0.98 < own / true < 1.1
     assert results.recommendation.cost_per_case == pytest.approx(exact.recommendation.cost_per_case, rel=0.01)
-    assert [notice.model for notice in results.noticed("scores_rounded")] == [ODD, "b", "c"]
+    assert [notice.model for notice in results.notices_with_code("scores_rounded")] == [ODD, "b", "c"]
 
 
 def test_few_scores_in_many_combinations_are_not_rounded(low_maxima, tmp_path):

@@ -67,7 +67,10 @@ def test_ids_features_and_a_copy_of_the_truth_are_not_models():
     extras = {"fila": np.arange(200), "id_cliente": np.arange(200) * 7, "fuma": np.arange(200) % 2}
     report = informe.evaluate(DATA | extras | {"pred_copia": DATA["real"], "prediccion": P > 0.5})
     assert models(report) == {"m": "probability", "prediccion": "label"}
-    assert "«fila», «id_cliente», «fuma» y «pred_copia»" in report.results.noticed("columns_ignored")[0].text
+    assert (
+        "«fila», «id_cliente», «fuma» y «pred_copia»"
+        in report.results.notices_with_code("columns_ignored")[0].text
+    )
 
 
 def test_a_lone_candidate_is_taken_whatever_its_name():

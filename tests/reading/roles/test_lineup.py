@@ -64,8 +64,10 @@ def test_what_is_declared_a_probability_stays_one_and_shows_no_unit():
 def test_a_measurement_over_a_half_is_not_taken_for_a_confidence():
     p = DATA["lineal"]
     data = {"real": DATA["real"], "m": np.maximum(p, 1 - p), "pred": p >= 0.5}
-    assert informe.evaluate(data, models="m").results.noticed("looks_like_confidence")
-    assert not informe.evaluate(data, models="m", unit="g/L").results.noticed("looks_like_confidence")
+    assert informe.evaluate(data, models="m").results.notices_with_code("looks_like_confidence")
+    assert not informe.evaluate(data, models="m", unit="g/L").results.notices_with_code(
+        "looks_like_confidence"
+    )
 
 
 def test_an_audit_keeps_the_threshold_of_a_column_once_read_as_a_probability(tmp_path):

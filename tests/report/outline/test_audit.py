@@ -5,7 +5,7 @@ from scipy import stats
 
 import informe
 from informe.metrics.intervals import p_of_zero, wald
-from informe.report.outline.audit import audit, changes, movements
+from informe.report.outline.audit import audit, movements, significant_changes
 from informe.results.data import months_in
 
 
@@ -63,7 +63,7 @@ def test_after_late_outcomes_the_comparison_is_with_the_last_report_that_had_the
     last = chain(generated(seed=1, m=2)).results
     assert audit(chain(late(generated(seed=2, m=2))).results).scope == "scores"
     now = chain(generated(seed=3, m=0.5)).results
-    fall = next(each for each in changes(now) if each.figure == "auc")
+    fall = next(each for each in significant_changes(now) if each.figure == "auc")
     assert (fall.against, fall.since.report_id, fall.is_alarm) == ("last", last.report_id, True)
     assert now.models[0].drift.auc_change.value == now.models[0].auc.value - last.models[0].auc.value
 
@@ -81,7 +81,7 @@ def test_a_chain_can_start_without_outcomes(chain, classes, options):
     second = chain(named(generated(seed=1, m=2)))
     assert {each.figure for each in movements(second.results)} == {"psi", "flagged"}
     assert "No hay con qué comparar" in text(second)
-    assert changes(chain(named(generated(seed=2, m=0.5))).results)[0].figure == "auc"
+    assert significant_changes(chain(named(generated(seed=2, m=0.5))).results)[0].figure == "auc"
 
 
 def test_errors_are_not_compared_across_a_change_of_rule(chain):

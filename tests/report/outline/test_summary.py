@@ -100,7 +100,7 @@ def what_would_change_the_decision_is_there(results, page, words):
         assert "de entrenamiento" in words
     if "few_cases" in results.doubts and not results.data.lacks_outcomes:
         assert "muy pocos datos" in words
-    if results.noticed("costs_concentrated"):
+    if results.notices_with_code("costs_concentrated"):
         assert "concentran gran parte del coste" in words
     lead = outline(results).lineup.lead
     if lead.calibration and lead.calibration.is_miscalibrated and not lead.inverse:
