@@ -14,7 +14,7 @@ from informe.results import Results
 from informe.results.storage import summary_mark, to_json
 
 if TYPE_CHECKING:
-    from informe.report.printer import Printout
+    from informe.report.printer import AttachedResults, Printout, PrivateNote
 
 _INSTALL_PANGO = {
     "darwin": "brew install pango",
