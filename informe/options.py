@@ -107,12 +107,23 @@ class _Columns(TypedDict, total=False):
         Mapping[Any, str | Iterable[object]] | Texts | None,
         Option("--orden COL=A,B,C…", Trait.COLUMN | Trait.AS_WRITTEN),
     ]
+    model_column: Annotated[
+        Name | None, Option("--columna-modelo COL", Trait.COLUMN | Trait.AS_WRITTEN | Trait.NO_ENGINE)
+    ]
+    model_per_file: Annotated[bool | None, Option("--modelo-por-fichero", Trait.NO_ENGINE)]
     matrix_rows: Annotated[str | None, Option("--filas-matriz QUÉ", Trait.NO_ENGINE | Trait.FILE_FORM)]
     lower_is_positive: Annotated[Names | None, Option("--menor-es-positivo COL…", Trait.TWO_CLASSES)]
     threshold: Annotated[
         Number | Mapping[str, Number] | Iterable[Number] | None,
         Option("--umbral [COL=]T…", Trait.TWO_CLASSES),
     ]
+
+
+class _Values(TypedDict, total=False):
+    missing: Annotated[object, Option("--sin-dato [COL=]VALOR…")]
+    aliases: Annotated[Mapping[Any, object] | Texts | None, Option("--equivale VALOR=CLASE…")]
+    exact_labels: Annotated[bool | None, Option("--etiquetas-exactas")]
+    confirmed: Annotated[Texts | None, Option("--confirmar CÓDIGO…")]
 
 
 class _Rows(TypedDict, total=False):
@@ -221,7 +232,7 @@ class _Document(TypedDict, total=False):
     ]
 
 
-class Keywords(_Columns, _Rows, _Costs, _Rule, _Limits, _Slices, _Audit, _Reader, _Document):
+class Keywords(_Columns, _Values, _Rows, _Costs, _Rule, _Limits, _Slices, _Audit, _Reader, _Document):
     """The keywords of `evaluate`. None is the same as leaving one out."""
 
 
@@ -232,6 +243,7 @@ def _declared_in(group: type) -> tuple[Option, ...]:
 
 GROUPS = {
     "columns": _declared_in(_Columns),
+    "values": _declared_in(_Values),
     "rows": _declared_in(_Rows),
     "costs": _declared_in(_Costs),
     "rule": _declared_in(_Rule),

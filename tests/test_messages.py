@@ -51,6 +51,7 @@ def test_every_template_is_used_and_has_a_code_of_its_own():
     named = {node.value for source in SOURCES for node in ast.walk(source) if isinstance(node, ast.Constant)}
     for text in catalogue().values():
         named |= set(jinja2.meta.find_referenced_templates(messages._environment().parse(text)))
+    named |= {f"{code}_confirmed" for code in named if isinstance(code, str)}
     assert codes.keys() - named == set()
 
 

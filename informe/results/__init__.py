@@ -13,7 +13,7 @@ from informe.results.models import Comparison, Curve, ModelResult, Trivial
 from informe.results.recommendation import Band, EqualCost, LimitsResult, Recommendation, Scenario, Sweep
 from informe.settings.validation import Settings
 
-SCHEMA_VERSION: Final = 2
+SCHEMA_VERSION: Final = 3
 
 
 class Notice(Frozen):
@@ -53,7 +53,7 @@ class Findings(Frozen):
 class Heading(Frozen):
     """What a person who opens the JSON should meet first."""
 
-    schema_version: Literal[2] = SCHEMA_VERSION
+    schema_version: Literal[3] = SCHEMA_VERSION
     report_id: str = ""
     provenance: Provenance
     settings: Settings

@@ -83,6 +83,10 @@ def _from_schema_1(document: Document) -> None:
         model["baselines"] = _baselines(model, last_report=len(document["history"]) - 1)
 
 
+def _from_schema_2(document: Document) -> None:
+    """Rewrite a document of schema 2 as one of schema 3. The keys that it adds are empty by default."""
+
+
 def _baselines(model: Document, last_report: int) -> list[Document]:
     """Return the figures with an interval that an earlier model kept, by the report that they come from."""
     origin = model["origin"]
@@ -108,4 +112,5 @@ def _earlier_models(document: Document) -> Iterator[Document]:
         yield from previous["models"]
 
 
-_STEPS: dict[int, Callable[[Document], None]] = {1: _from_schema_1}  # by the schema that each starts from
+# Each step is listed under the schema that it starts from.
+_STEPS: dict[int, Callable[[Document], None]] = {1: _from_schema_1, 2: _from_schema_2}

@@ -36,9 +36,16 @@ class Settings(BaseModel):
     kinds: kind.Kinds = {}
     class_order: kind.ClassOrder = ()
     order: kind.Orders = {}  # once the data are read, keyed by each column's exact name
+    model_column: kind.Text | None = None
+    model_per_file: bool = False
     matrix_rows: kind.MatrixRows | None = None
     lower_is_positive: kind.Names = ()
     threshold: kind.Thresholds = {}
+
+    missing: kind.Missing = ()  # each is a value, or COL=VALUE
+    aliases: kind.Aliases = {}
+    exact_labels: bool = False
+    confirmed: kind.Confirmed = ()
 
     count: kind.Text | None = None
     weight: kind.Text | None = None

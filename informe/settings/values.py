@@ -29,6 +29,7 @@ from informe.maxima import (
     MOST_SIGNERS,
 )
 from informe.messages import Message
+from informe.questions import confirmable_codes
 from informe.settings import notation
 from informe.settings.notation import Condition, Inequality, comparison_in, sections_to_omit
 
@@ -200,6 +201,31 @@ def _filters(value: Any) -> dict[str, list[Condition]]:
         column, condition = comparison_in(text) or _pairs(text, Message("form_of_a_filter"))[0]
         conditions.setdefault(column, []).append(condition)
     return conditions
+
+
+def _missing(value: Any) -> tuple[str, ...]:
+    """Read the values that stand for an empty cell, each bare or as COL=VALUE."""
+    if isinstance(value, Mapping):
+        value = [f"{column}={item}" for column, item in _pairs(value, "COL=VALOR")]
+    return tuple(dict.fromkeys(_names(value)))
+
+
+def _aliases(value: Any) -> dict[str, str]:
+    """Read the class that each value stands for, refusing two classes for one value."""
+    aliases: dict[str, str] = {}
+    for alias, label in _pairs(value, "VALOR=CLASE"):
+        if aliases.setdefault(alias, str(label).strip()) != str(label).strip():
+            raise InputError("two_classes_for_an_alias", value=alias)
+    return aliases
+
+
+def _confirmed(value: Any) -> tuple[str, ...]:
+    """Read the codes of the questions that the user has answered with the plain reading."""
+    codes, known = tuple(dict.fromkeys(_names(value))), confirmable_codes()
+    for code in codes:
+        if code not in known:
+            raise InputError("unknown_question", code=code, known=known)
+    return codes
 
 
 def _bands(value: Any) -> dict[str, list[float]]:
@@ -383,6 +409,9 @@ Criteria = Annotated[tuple[str, ...], _typed(_criteria)]
 Sections = Annotated[tuple[str, ...], _typed(_sections)]
 Signers = Annotated[tuple[str, ...], _typed(_signers)]
 
+Missing = Annotated[tuple[str, ...], _typed(_missing)]
+Aliases = Annotated[dict[str, str], _typed(_aliases)]
+Confirmed = Annotated[tuple[str, ...], _typed(_confirmed)]
 Filters = Annotated[dict[str, tuple[Condition, ...]], _typed(_filters)]
 Bands = Annotated[dict[str, Annotated[tuple[float, ...], Field(min_length=1)]], _typed(_bands)]
 References = Annotated[dict[str, str], _typed(_references)]
