@@ -187,7 +187,7 @@ class MulticlassCases:
 
     @cached_property
     def skews(self) -> Floats | None:
-        """How uneven the weights are in each class that occurs, or None for a simple sample."""
+        """Each occurring class's heaviest weight over Σw²/Σw. None if the cases are independent and alike."""
         if self.sampling.is_simple:
             return None
         return self.sampling.skews(self.classes, len(self.labels))[np.bincount(self.classes).nonzero()]

@@ -87,7 +87,7 @@ class BinaryRule:
 
     @classmethod
     def at(cls, candidate: Candidate, threshold: float) -> "BinaryRule":
-        """Make the rule that flags from a threshold that was set beforehand."""
+        """Make the rule that flags scores >= a preset threshold: negated scores, if it is inverted."""
         stated = Cutoffs((threshold,), inverted=candidate.inverted)
         return cls(candidate, candidate.tally.cut_at(threshold), stated)
 

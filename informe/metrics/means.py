@@ -211,7 +211,10 @@ def _units_and_correlation(kinds: Sequence[_EventKind], sampling: Sampling) -> t
 
 
 def _unit(kind: _EventKind, standard_error: float, sampling: Sampling) -> tuple[float, float]:
-    """Return the mass worth one independent case, and how far (0 to 1) it rests on the events seen."""
+    """Return the mass worth one independent case, and the credibility of its estimate.
+
+    The estimate blends the observed design effect with the worst one. The first weighs events / (events + 1).
+    """
     at_stake = kind.at_stake()
     squares = float(sampling.cross_products([at_stake])[0, 0])
     at_worst = max(squares / sampling.total(at_stake**2), sampling.heaviest(kind.rows))

@@ -1,7 +1,8 @@
 """How the rows were sampled: what each one stands for, and which ones are not independent.
 
-A row's *mass* is its count times its weight. A sample has a *design* if it has weights or subjects. Formulas
-take their sums, means and variances from `Sampling`, and so hold with or without one.
+A row's *mass* is its count times its weight. A sample has a *design* if it has weights or subjects. It is
+*simple* if its cases are independent and equally heavy. Formulas take their sums, means and variances from
+`Sampling`, and so hold with or without one.
 """
 
 import math
@@ -214,7 +215,7 @@ class Sampling:
         return 1.0 if self.weights is None else self.total(rows.astype(np.float64)) / self.cases(rows)
 
     def allowance(self, effective_size: float) -> float:
-        """Return the factor by which a variance is widened, which is 1 for a simple sample."""
+        """Return the factor that widens a variance resting on so many independent cases; 1 if simple."""
         return 1 if self.is_simple else allowance(effective_size)
 
     def pooled(self, cells: Ints, size: int) -> tuple[Ints, "Sampling"]:

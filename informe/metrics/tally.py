@@ -98,7 +98,7 @@ class Tally:
 
     @property
     def skews(self) -> Floats | None:
-        """The skews of the two classes' weights, or None for a simple sample."""
+        """Each class's heaviest weight over Σw²/Σw. None if the cases are independent and equally heavy."""
         return None if self.sample is None or self.is_simple else self.sample.skews
 
     @property
@@ -183,7 +183,7 @@ class Tally:
         return self.last_cut - np.searchsorted(self.scores[::-1], thresholds)
 
     def cut_at(self, threshold: float) -> int:
-        """Return the cut that flags every score >= threshold."""
+        """Return the cut that flags every score >= threshold. An inverted tally's scores are negated."""
         return self.last_cut - int(np.searchsorted(self.scores[::-1], threshold))
 
     def confusion(self, cut: int) -> Confusion:

@@ -77,7 +77,7 @@ class Canvas:
         return self.word("at_threshold", name=self.name(model), threshold=threshold)
 
     def score_ticks(self, axis: Axis, model: ModelResult, most: int) -> None:
-        """Set up to `most` ticks along a model's scale. Ordered labels replace their ranks."""
+        """Set the ticks of a model's scale, up to `most` if it is linear. Ordered labels replace ranks."""
         if not model.scale.is_linear:
             self.stretched_ticks(axis, model.scale, self.tick)
             return
@@ -190,7 +190,10 @@ def roc_point(confusion: Confusion) -> tuple[float, float]:
 
 
 def set_period_ticks(axes: Axes, months: Sequence[int], names: Sequence[str], most: int) -> None:
-    """Label up to `most` periods or, over about three years, the years. `months` count from year 0."""
+    """Label up to `most` periods on the x axis, or only the years if they span 30 months or more.
+
+    `months` are the periods' positions on the axis, as 12 × year + month − 1.
+    """
     first, last = min(months), max(months)
     ticks: dict[int, str] = {}
     if last - first >= 30 and not all(name.isdigit() for name in names):

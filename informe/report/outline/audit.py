@@ -1,6 +1,7 @@
 """Find what has changed since the previous report and since the first, and outline the audit section.
 
-A change is significant if chance does not explain it, and it matters if it is large enough to act on.
+A change is significant if chance does not explain it, and it matters if it is large enough to act on: if
+it reaches its bound, one of those named `*_THAT_MATTERS` in metrics/bounds.py.
 """
 
 import math
@@ -80,7 +81,7 @@ class Movement:
 
     @property
     def matters(self) -> bool:
-        """Whether the change is large enough to act on."""
+        """Whether the change reaches the bound of its figure, such as `PSI_THAT_MATTERS`."""
         return self.gravity >= 1
 
     @property
@@ -108,13 +109,13 @@ class AuditedModel:
     tested: frozenset[str]  # the overall figures that could be compared
 
     def has_moved(self, figure: str) -> bool:
-        """Tell whether an overall figure has changed enough to act on since the latest report with it."""
+        """Tell whether an overall figure has changed by its bound or more since the latest report with it."""
         recent = (each for each in self.changes if each.against != "first" and each.group is None)
         return any(each.figure == figure and each.matters for each in recent)
 
     @property
     def has_shifted(self) -> bool:
-        """Whether the distribution of its predictions has changed enough to act on."""
+        """Whether the distribution of its predictions has changed, with a PSI of `PSI_THAT_MATTERS`."""
         return any(each.figure == "psi" and each.matters for each in self.changes)
 
     @property
@@ -173,7 +174,7 @@ class AuditSection:
 
     @property
     def has_shifted(self) -> bool:
-        """Whether the predictions of any model have shifted enough to act on."""
+        """Whether the predictions of any model have shifted by `PSI_THAT_MATTERS` or more."""
         return any(each.has_shifted for each in self.models)
 
     @property
