@@ -8,6 +8,7 @@ from pydantic import StringConstraints
 from informe.results.base import Frozen
 
 DateOrder = Literal["day_first", "month_first"]
+DecimalMark = Literal[".", ","]
 MatrixRows = Literal["truth", "prediction"]
 
 # The period of a report's data: `2026-01`, `2026-T1` or `2026`, or the first and the last with a slash.
@@ -44,6 +45,7 @@ class DataFile(Frozen):
     sheet: str | None = None
     header_row: int | None = None
     other_rows: tuple[int, ...] = ()  # totals, notes and the like
+    hidden_rows: int = 0  # rows that the sheet hides, and that were read like any other
 
 
 class Join(Frozen):
@@ -62,6 +64,13 @@ class Gap(Frozen):
     rows: int
 
 
+class Merged(Frozen):
+    """A class that the data spell in more than one way."""
+
+    name: str
+    spellings: tuple[str, ...]  # the other ways, sorted
+
+
 class Rounded(Frozen):
     """A model that an engine counted apart from the others."""
 
@@ -78,6 +87,8 @@ class Shape(Frozen):
     vectors: tuple[str, ...] = ()  # the models with a number for each class in one cell
     logits: tuple[str, ...] = ()  # the models given as logits
     class_order: tuple[str, ...] = ()  # the class of each index
+    model_column: str | None = None  # there was a row per model and case, and this column named the model
+    model_per_file: bool = False  # each file held one model's predictions for the same cases
 
 
 class Data(Frozen):
@@ -93,6 +104,7 @@ class Data(Frozen):
     filter_gaps: tuple[Gap, ...] = ()  # among those, the rows that lacked a value to compare
     dropped: int  # rows
     dropped_cases: int  # differs from `dropped` where rows stand for counts
+    dropped_by_class: tuple[int, ...] = ()  # of those cases, the ones of each of `classes`
     gaps: tuple[Gap, ...]
     files: tuple[DataFile, ...]
     join: Join | None
@@ -104,6 +116,8 @@ class Data(Frozen):
     lacks_outcomes: bool = False  # then `n` counts the scored cases, and `class_sizes` those with an outcome
     rounded: tuple[Rounded, ...] = ()
     shape: Shape = Shape()
+    merged: tuple[Merged, ...] = ()
+    decimal_marks: dict[str, DecimalMark] = {}  # of each model's column whose numbers were read from text
     # Each of these is empty without its option.
     subjects: int | None = None
     shared_subjects: int | None = None  # of those, the ones that are in another partition too
