@@ -14,6 +14,7 @@ from informe.reading.table import Cells, Table
 from informe.reading.values.labels import MAYBE_EMPTY, Labels, labels
 from informe.reading.values.numbers import numbers
 from informe.results.data import DataFile, Gap, Join, Shape
+from informe.settings.validation import Settings
 
 ROUNDING = 1e-6  # how far out of its range 32-bit arithmetic may leave a probability
 
@@ -48,6 +49,7 @@ class Dataset:
     join: Join | None = None
     rounding: Mapping[str, Rounding] = field(default_factory=dict)  # of columns that an engine counted apart
     shape: Shape = field(default_factory=Shape)
+    settings: Settings = field(default_factory=Settings)  # for what they say about the values in the cells
     # Cached, because guessing the models and reading them ask for the same columns.
     _labels: dict[str, Labels | None] = field(default_factory=dict, init=False)
     _numbers: dict[tuple[str, bool], Floats] = field(default_factory=dict, init=False)
@@ -77,6 +79,12 @@ class Dataset:
         if len(parts) > 1:
             return np.concatenate(parts)
         return parts[0] if parts else None
+
+    def read_with(self, settings: Settings) -> "Dataset":
+        """Return the dataset with its values read as these settings say."""
+        keywords = ("missing", "aliases", "exact_labels", "confirmed")
+        is_same = all(getattr(settings, key) == getattr(self.settings, key) for key in keywords)
+        return self if is_same else replace(self, settings=settings)
 
     def rows_in(self, rows: Flags | None = None) -> int:
         """Count the user's rows that the flagged rows stand for, or that all do."""

@@ -14,9 +14,10 @@ import numpy as np
 from informe.arrays import Flags, Floats
 from informe.cases import Kind
 from informe.errors import Choice, InputError
-from informe.maxima import LARGEST_SCORE, MOST_CLASSES
+from informe.maxima import MOST_CLASSES
 from informe.messages import Message
-from informe.reading.dataset import Dataset, clip_probabilities, is_out_of_range
+from informe.reading.dataset import Dataset
+from informe.reading.roles.model_scores import read_scores
 from informe.reading.values.labels import MAYBE_EMPTY, Labels, label_key, natural_sorted, split_no_and_yes
 from informe.settings.notation import possible_numbers
 from informe.settings.values import DeclaredKind
@@ -81,35 +82,8 @@ def read_model(dataset: Dataset, name: str, truth: Labels, kind: DeclaredKind | 
     if kind in (None, "label") and (predicted := predicted_labels(dataset, name, truth, kind == "label")):
         return ModelColumn(name, "label", predicted, (name,))
     _refuse_foreign_labels(dataset, name, truth, kind)
-    values = dataset.probabilities(name) if kind == "probability" else dataset.numbers(name)
-    too_large = (values > LARGEST_SCORE) | (values < -LARGEST_SCORE)
-    dataset.refuse_any(name, too_large, Message("score_too_large"))
-    if kind is not None:
-        return ModelColumn(name, kind, values, (name,))
-    if _are_probabilities(values):
-        return ModelColumn(name, "probability", clip_probabilities(values), (name,), is_kind_guessed=True)
-    _refuse_lost_decimals(dataset, name, values)
-    return ModelColumn(name, "score", values, (name,), is_kind_guessed=True)
-
-
-def _are_probabilities(values: Floats) -> bool:
-    """Tell whether the values lie from 0 to 1, allowing a rounding error unless they are all tiny."""
-    if not ((values < 0) | (values > 1)).any():
-        return True
-    return not is_out_of_range(values).any() and bool((values > 1e-3).any())
-
-
-def _refuse_lost_decimals(dataset: Dataset, name: str, values: Floats) -> None:
-    """Refuse huge whole numbers among small decimals: a foreign spreadsheet reads 0.731 as 731."""
-    size = np.abs(values)
-    whole = size == np.floor(size)
-    fractions = size[~whole & ~np.isnan(size)]
-    if len(fractions) and fractions.max() < 10 and len(np.unique(fractions[:1000])) >= 3:
-        dataset.refuse_any(
-            name,
-            whole & (size > 50 * max(1.0, float(fractions.max()))),
-            Message("lost_decimal_mark", column=name),
-        )
+    values, decided = read_scores(dataset, name, kind, dataset.settings)
+    return ModelColumn(name, decided, values, (name,), is_kind_guessed=kind is None)
 
 
 def with_confidence(
