@@ -9,6 +9,7 @@ from informe.arrays import Flags, Ints
 from informe.cases import BinaryCases, Cases, MulticlassCases, Scorer
 from informe.metrics.roc import tied_share
 from informe.reading.dataset import Dataset
+from informe.reading.exclusions import count_exclusions
 from informe.reading.fingerprint import fingerprint
 from informe.reading.roles.columns import Columns, RowSelection
 from informe.reading.roles.evidence import NameHint, name_suggests
@@ -43,7 +44,9 @@ def summarise_data(
         filter_gaps=dataset.filter_gaps,
         dropped=dataset.rows_in(selection.dropped),
         dropped_cases=_count_cases(selection.dropped, whole.counts),
+        dropped_by_class=_dropped_by_class(whole, selection),
         gaps=tuple(gaps),
+        exclusions=count_exclusions(dataset, whole, selection),
         files=dataset.files,
         join=dataset.join,
         repeated_ids=_count_repeated_ids(dataset, settings.id, selection),
@@ -110,6 +113,12 @@ def _weight_fields(whole: Columns, selection: RowSelection) -> dict[str, object]
 
 def _count_cases(rows: Flags, counts: Ints | None) -> int:
     return int(np.count_nonzero(rows) if counts is None else counts[rows].sum())
+
+
+def _dropped_by_class(whole: Columns, selection: RowSelection) -> tuple[int, ...]:
+    """Count the dropped cases of each class that is judged."""
+    sizes = whole.keeping(selection.dropped).sizes
+    return tuple(sizes[key] for key in selection.columns.truth.keys)
 
 
 def _count_repeated_ids(dataset: Dataset, column: str | None, selection: RowSelection) -> int:

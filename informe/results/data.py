@@ -10,6 +10,18 @@ from informe.results.base import Frozen
 DateOrder = Literal["day_first", "month_first"]
 DecimalMark = Literal[".", ","]
 MatrixRows = Literal["truth", "prediction"]
+# Why a row is no case of its own, in the order in which the causes are tried.
+ExclusionCause = Literal[
+    "filter",
+    "paired",  # it holds another model's prediction for a case that is counted already
+    "other_partition",
+    "unmatched",  # its id is not in the file with the truth
+    "no_outcome",
+    "no_prediction",
+    "incomplete",  # it lacks the truth or a prediction, and the results do not say which
+    "zero_count",
+    "zero_weight",
+]
 
 # The period of a report's data: `2026-01`, `2026-T1` or `2026`, or the first and the last with a slash.
 _NAME = r"[0-9]{1,4}(-(0[1-9]|1[0-2]|T[1-4]))?"
@@ -64,6 +76,14 @@ class Gap(Frozen):
     rows: int
 
 
+class Exclusion(Frozen):
+    """The rows that one cause left out, and that no earlier cause had."""
+
+    cause: ExclusionCause
+    rows: int | None  # None if the results do not say how many
+    model: str | None = None  # the one that gave no prediction, unless several gave none
+
+
 class Merged(Frozen):
     """A class that the data spell in more than one way."""
 
@@ -89,6 +109,7 @@ class Shape(Frozen):
     class_order: tuple[str, ...] = ()  # the class of each index
     model_column: str | None = None  # there was a row per model and case, and this column named the model
     model_per_file: bool = False  # each file held one model's predictions for the same cases
+    paired_rows: int = 0  # the rows that passed the filter, less the cases that they were paired into
 
 
 class Data(Frozen):
@@ -99,13 +120,14 @@ class Data(Frozen):
     positive: str | None
     classes: tuple[str, ...]
     class_sizes: tuple[int, ...]
-    rows: int  # after the filter
+    rows: int  # after the filter, in the judged partition
     filtered_out: int
     filter_gaps: tuple[Gap, ...] = ()  # among those, the rows that lacked a value to compare
     dropped: int  # rows
     dropped_cases: int  # differs from `dropped` where rows stand for counts
     dropped_by_class: tuple[int, ...] = ()  # of those cases, the ones of each of `classes`
     gaps: tuple[Gap, ...]
+    exclusions: tuple[Exclusion, ...] = ()  # every row that was read is in one of these, or is judged
     files: tuple[DataFile, ...]
     join: Join | None
     repeated_ids: int

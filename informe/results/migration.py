@@ -84,7 +84,31 @@ def _from_schema_1(document: Document) -> None:
 
 
 def _from_schema_2(document: Document) -> None:
-    """Rewrite a document of schema 2 as one of schema 3. The keys that it adds are empty by default."""
+    """Rewrite a document of schema 2 as one of schema 3.
+
+    `data.exclusions` come from the counts of rows left out. The rows of other partitions were never counted,
+    and those with a count of zero were not told from the judged ones. The other new keys stay empty.
+    """
+    data, is_split = document["data"], bool(document["settings"].get("partition"))
+    exclusions = [
+        {"cause": "filter", "rows": data["filtered_out"]},
+        {"cause": "other_partition", "rows": None if is_split else 0},
+        *_dropped_by_cause(data),
+        {"cause": "zero_weight", "rows": data.get("weightless") or 0},
+    ]
+    data["exclusions"] = [each for each in exclusions if each["rows"] != 0]
+
+
+def _dropped_by_cause(data: Document) -> list[Document]:
+    """Split the dropped rows by the column that they lack, which is known only if none lacks two."""
+    if sum(gap["rows"] for gap in data["gaps"]) != data["dropped"]:
+        return [{"cause": "incomplete", "rows": data["dropped"]}]
+    return [
+        {"cause": "no_outcome", "rows": gap["rows"]}
+        if gap["column"] == data["truth_column"]
+        else {"cause": "no_prediction", "rows": gap["rows"], "model": gap["column"]}
+        for gap in data["gaps"]
+    ]
 
 
 def _baselines(model: Document, last_report: int) -> list[Document]:

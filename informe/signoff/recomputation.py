@@ -28,7 +28,14 @@ from informe.settings.criteria import criterion
 from informe.settings.validation import Settings, check_together
 
 _NOT_COMPUTED = ("report_id", "provenance", "settings", "previous", "data.files", "data.join.file")
-_LOST_IN_SAVING = ("data.unused_columns", "data.date_order", "data.shape", "notices[columns_ignored]")
+_LOST_IN_SAVING = (
+    "data.unused_columns",
+    "data.date_order",
+    "data.decimal_marks",
+    "data.merged",
+    "data.shape",
+    "notices[columns_ignored]",
+)
 
 
 @dataclass(frozen=True)
