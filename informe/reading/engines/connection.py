@@ -43,10 +43,16 @@ def opened_source(data: Any, settings: Settings) -> Iterator["EngineTable"]:
         raise InputError("engine_not_installed", engine=engine, packages=packages) from None
     if engine == "spark":
         renamed = data.toDF(*map(alias, range(len(data.columns))))
-        yield EngineTable(narwhals.from_native(renamed), blank_table(data.columns))
+        yield EngineTable(narwhals.from_native(_in_local_time(renamed)), blank_table(data.columns))
     else:
         with opened_files(data, settings) as source:
             yield source
+
+
+def _in_local_time(frame: Any) -> Any:
+    """Turn a Spark frame's timestamps into the times that it shows, since it would hand them over in UTC."""
+    zoned = [name for name, kind in frame.dtypes if kind == "timestamp"]
+    return frame.withColumns({name: frame[name].cast("timestamp_ntz") for name in zoned}) if zoned else frame
 
 
 def _option_needing_memory(settings: Settings) -> Message | None:

@@ -25,6 +25,7 @@ from informe.errors import InputError
 from informe.files.disk import opened_file, refusing_changes
 from informe.files.text import decoding_of
 from informe.messages import Message
+from informe.reading.engines.delta_log import current_files
 from informe.reading.engines.source import EngineTable, Frame, alias, translate_error
 from informe.reading.formats.content import Content
 from informe.reading.formats.delimited import Dialect, dialect_of, read_delimited
@@ -113,7 +114,7 @@ def _inspect_files(paths: Sequence[Path], hints: Hints) -> list[FilePart]:
         if str(given) == STANDARD_INPUT:
             raise InputError("engine_needs_a_file")
         root = Path(os.path.abspath(given))  # noqa: PTH100  (links stay, since their names may be keys)
-        for file in _data_files(root):
+        for file in current_files(root, _data_files(root)):
             if part := _inspect_file(file, root, hints):
                 parts.append(part)
                 partition = tuple(file.parts[key.place] for key in part.keys)
