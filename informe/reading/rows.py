@@ -1,7 +1,5 @@
 """Opening the user's data as one dataset: stacked, filtered, joined to the truth and in the plain shape."""
 
-import datetime
-import operator
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from informe.arrays import Flags, Floats
 from informe.errors import InputError
 from informe.messages import Message
 from informe.options import Trait
 from informe.reading.dataset import Dataset
+from informe.reading.filters import apply_filter
 from informe.reading.formats.layout import Hints
 from informe.reading.formats.sources import read_tables
 from informe.reading.roles.audit import with_earlier_truth
@@ -27,14 +25,10 @@ from informe.reading.shapes.classes import with_one_truth_column, with_value_lab
 from informe.reading.shapes.matrix import holds_matrices, unfold_matrices
 from informe.reading.shapes.plain import refuse_lists, with_plain_models, without_lists
 from informe.reading.table import Cells, Table, empty_column, normalised_name
-from informe.reading.values.dates import day_number, read_dates
-from informe.reading.values.labels import MAYBE_EMPTY, Labels, label_key
+from informe.reading.values.labels import MAYBE_EMPTY, Labels
 from informe.results.audit import Earlier
-from informe.results.data import Gap, Join
-from informe.settings.notation import Inequality, labels_among
+from informe.results.data import Join
 from informe.settings.validation import Settings
-
-_OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 def open_dataset(source: Any, settings: Settings, earlier: Earlier | None = None) -> Dataset:
@@ -92,87 +86,7 @@ def _idle_test(settings: Settings) -> Callable[[str], bool]:
 def dataset_of(tables: Sequence[Table], settings: Settings) -> Dataset:
     """Stack the tables, and keep the rows that pass the filter."""
     refuse_lists(tables, settings.columns())
-    return _apply_filter(Dataset(tables, settings.decimal), settings)
-
-
-def _apply_filter(whole: Dataset, settings: Settings) -> Dataset:
-    """Keep the rows that pass the filter: in each column, any of its labels and all of its comparisons."""
-    dataset = whole
-    for column, conditions in settings.where.items():
-        if values := labels_among(conditions):
-            dataset = dataset.keeping(_rows_with_labels(dataset, column, values))
-    comparisons = [
-        (column, each)
-        for column, conditions in settings.where.items()
-        for each in conditions
-        if isinstance(each, Inequality)
-    ]
-    if comparisons:
-        dataset = _apply_comparisons(dataset, comparisons, settings)
-    return replace(dataset, filtered_out=whole.rows_in() - dataset.rows_in())
-
-
-def _rows_with_labels(dataset: Dataset, column: str, values: Sequence[str]) -> Flags:
-    """Flag the rows that have any of these labels in the column. Refuse a label that no row has."""
-    cells = [table.cells(column).cast(pa.string()) for table in dataset.tables]
-    key_by_text = {text: label_key(text) for own in cells for text in own.unique().drop_null().to_pylist()}
-    for value in values:
-        if label_key(value) not in key_by_text.values():
-            raise InputError(
-                "filter_value_absent",
-                title=dataset.title,
-                condition=f"{column}={value}",
-                values=sorted(key_by_text),
-            )
-    keys = set(map(label_key, values))
-    matching = pa.array([text for text, key in key_by_text.items() if key in keys], pa.string())
-    return np.concatenate([pc.is_in(own, matching).to_numpy() for own in cells])
-
-
-def _apply_comparisons(
-    dataset: Dataset, comparisons: Sequence[tuple[str, Inequality]], settings: Settings
-) -> Dataset:
-    """Keep the rows that meet every comparison.
-
-    A row that lacks a value is left out. It is counted as a gap, unless another comparison rules it out.
-    """
-    fails = np.zeros(dataset.size, dtype=np.bool_)
-    lacks: dict[str, Flags] = {}
-    for column, comparison in comparisons:
-        _refuse_two_meanings(dataset, column, comparison)
-        name = dataset.name(column)
-        try:
-            values, bound = _on_one_scale(dataset, name, comparison.bound, settings)
-        except InputError as error:
-            typed = f"{column}{comparison}"
-            raise InputError(
-                "filter_cannot_compare", error.choices, condition=typed, reason=error.cause
-            ) from None
-        lacks[name] = np.isnan(values)
-        fails |= ~_OPERATORS[comparison.sign](values, bound) & ~lacks[name]
-    passes = ~np.logical_or.reduce([fails, *lacks.values()])
-    if not passes.any():
-        asked = [f"{column}{comparison}" for column, comparison in comparisons]
-        raise InputError("filter_leaves_no_rows", title=dataset.title, conditions=asked)
-    gaps = (Gap(column=name, rows=dataset.rows_in(rows & ~fails)) for name, rows in lacks.items())
-    return replace(dataset.keeping(passes), filter_gaps=tuple(gap for gap in gaps if gap.rows))
-
-
-def _on_one_scale(
-    dataset: Dataset, name: str, bound: float | datetime.date, settings: Settings
-) -> tuple[Floats, float]:
-    """Return a column and its bound as comparable numbers: dates become days, and missing values NaN."""
-    if not isinstance(bound, datetime.date):
-        return dataset.numbers(name), bound
-    days = read_dates(dataset.tables, name, settings.locale).days
-    return np.where(days < 0, np.nan, days), day_number(bound.year, bound.month, bound.day)
-
-
-def _refuse_two_meanings(dataset: Dataset, column: str, comparison: Inequality) -> None:
-    """Refuse `a>=1` if there is a column called `a>`, since it could also ask for its label 1."""
-    other = column + comparison.sign[0]
-    if comparison.sign.endswith("=") and other in dataset.header:
-        raise InputError("filter_has_two_meanings", condition=f"{column}{comparison}", column=other)
+    return apply_filter(Dataset(tables, settings.decimal), settings)
 
 
 def _with_truth(dataset: Dataset, settings: Settings, earlier: Earlier | None) -> Dataset:

@@ -4,7 +4,7 @@ import datetime
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from numbers import Real
 from typing import Any, Literal
@@ -91,7 +91,33 @@ class Inequality(BaseModel):
         return f"{self.sign}{self.bound}".removesuffix(".0")
 
 
-Condition = str | Inequality  # a text is a label
+class Exclusion(BaseModel):
+    """A filter's condition that keeps every row but those with one label."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    other_than: str  # an empty text stands for the blank cells
+
+    def __str__(self) -> str:
+        return f"!={self.other_than}"
+
+
+Condition = str | Inequality | Exclusion  # a text is a label or, if it is empty, the blank cells
+
+
+def exclusion_in(text: str) -> tuple[str, Exclusion] | None:
+    """Split a filter such as `nota!=baja` into column and exclusion. Return None if it excludes nothing."""
+    match = re.fullmatch(r"([^=]+)!=(.*)", text, re.DOTALL)
+    return (match[1].strip(), Exclusion(other_than=match[2].strip())) if match else None
+
+
+def filters_as_typed(where: Mapping[str, Iterable[Condition]]) -> list[str]:
+    """Write each condition of a filter as the text that gives it."""
+    return [
+        f"{column}={each}" if isinstance(each, str) else f"{column}{each}"
+        for column, conditions in where.items()
+        for each in conditions
+    ]
 
 
 def comparison_in(text: str) -> tuple[str, Inequality] | None:
@@ -117,6 +143,11 @@ def _bound(text: str) -> float | datetime.date:
 def labels_among(conditions: Iterable[Condition]) -> list[str]:
     """Return the conditions that are labels, leaving out the comparisons."""
     return [each for each in conditions if isinstance(each, str)]
+
+
+def excluded_among(conditions: Iterable[Condition]) -> list[str]:
+    """Return the labels that the conditions exclude."""
+    return [each.other_than for each in conditions if isinstance(each, Exclusion)]
 
 
 def sections_headed(name: str) -> tuple[str, ...]:

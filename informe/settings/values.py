@@ -31,7 +31,7 @@ from informe.maxima import (
 from informe.messages import Message
 from informe.questions import confirmable_codes
 from informe.settings import notation
-from informe.settings.notation import Condition, Inequality, comparison_in, sections_to_omit
+from informe.settings.notation import Condition, comparison_in, exclusion_in, sections_to_omit
 
 EVERY_MODEL = "*"  # stands for the column in a threshold that names none
 LEAST_PREVALENCE = 1e-9
@@ -191,14 +191,16 @@ def _partition(value: Any) -> dict[str, str]:
 
 
 def _filters(value: Any) -> dict[str, list[Condition]]:
-    """Read each column's conditions. Only texts may compare: the values of a mapping are always labels."""
+    """Read each column's conditions. Only texts may compare or exclude: the values of a mapping are always labels."""
     conditions: dict[str, list[Condition]] = {}
     if isinstance(value, Mapping):
         for column, item in _pairs(value, "COL=VALOR"):
-            conditions.setdefault(column, []).append(item if isinstance(item, Inequality) else str(item))
+            conditions.setdefault(column, []).append(item if isinstance(item, Condition) else str(item))
         return conditions
     for text in _names(value):
-        column, condition = comparison_in(text) or _pairs(text, Message("form_of_a_filter"))[0]
+        column, condition = (
+            comparison_in(text) or exclusion_in(text) or _pairs(text, Message("form_of_a_filter"))[0]
+        )
         conditions.setdefault(column, []).append(condition)
     return conditions
 

@@ -85,3 +85,37 @@ def test_a_doubtful_filter_band_or_reference_is_refused_with_its_cause(keywords,
 def test_page_one_names_a_band_with_its_column():
     report = informe.evaluate(ROWS, truth="real", models="m", groups="edad", bands="edad=40", context="salud")
     assert "comparar «edad: menos de 40»" in report.to_html()
+
+
+NOTED = ROWS.assign(nota=["baja", "BAJA", None, " ", "NA", "alta", "alta", "otra"])
+
+
+@pytest.mark.parametrize(
+    ("where", "rows"),
+    [
+        ("nota!=baja", 6),
+        (["nota!=baja", "nota != alta"], 4),
+        ("nota!=ninguna", 8),
+        ("nota=", 3),
+        ("nota!=", 5),
+        (["nota=", "nota=alta"], 5),
+        (["nota!=", "nota!=baja"], 3),
+        (["nota!=baja", "edad<60"], 2),
+    ],
+)
+def test_an_exclusion_keeps_the_blanks_and_an_empty_value_stands_for_them(where, rows):
+    found = informe.evaluate(NOTED, truth="real", models="m", where=where).results
+    assert (found.data.n, found.data.filtered_out) == (rows, 8 - rows)
+    assert type(found.settings).model_validate_json(found.settings.model_dump_json()) == found.settings
+
+
+def test_a_misspelt_exclusion_is_questioned():
+    call = {"truth": "real", "models": "m", "where": "nota!=bajas"}
+    with pytest.raises(InputError, match="errata") as question:
+        informe.evaluate(NOTED, **call)
+    assert informe.evaluate(NOTED, **call | question.value.alternatives[0]).results.data.n == 8
+
+
+def test_a_filter_that_excludes_every_row_is_refused():
+    with pytest.raises(InputError, match="Ninguna fila"):
+        results(where=["clase!=otra", "clase!=>=50"])

@@ -14,7 +14,7 @@ from informe.reading.dataset import Dataset
 from informe.reading.roles.models import SLOT, columns_like, index_in
 from informe.reading.table import Cells, Table, decode_categories
 from informe.reading.values.labels import EMPTY, MAYBE_EMPTY, Labels, label_key
-from informe.settings.notation import labels_among
+from informe.settings.notation import excluded_among, labels_among
 from informe.settings.validation import Settings
 
 ValueLabels = Mapping[str, str]  # a column's value labels, by the key of their code
@@ -132,7 +132,7 @@ def _apply_value_labels(table: Table, settings: Settings, classes: Sequence[str]
     }
     chosen: dict[int, ValueLabels] = {}
     for name, conditions in settings.where.items():
-        values = labels_among(conditions)
+        values = [*labels_among(conditions), *excluded_among(conditions)]
         chosen |= {k: labelled[k] for k in table.matches(name) if _is_named_by_word(labelled[k], values)}
 
     other_roles = {k for name in settings.columns() if name != settings.truth for k in table.matches(name)}
