@@ -10,6 +10,7 @@ from informe.cases import BinaryCases, Cases
 from informe.errors import InputError
 from informe.reading.account import Oddity, find_oddities, summarise_data
 from informe.reading.dataset import Dataset
+from informe.reading.exclusions import with_other_partitions
 from informe.reading.fingerprint import fingerprint_partitions
 from informe.reading.partitions import PartitionCases, Split, compared_partition, read_split, shared_subjects
 from informe.reading.roles.audit import with_earlier_truth
@@ -33,6 +34,7 @@ from informe.reading.roles.groups import read_grades, refuse_empty_references
 from informe.reading.roles.lineup import display_names
 from informe.reading.roles.orders import with_implied_orders
 from informe.reading.shapes.plain import plain_settings, with_plain_models
+from informe.reading.unscored import Dropped, read_dropped
 from informe.results.audit import Earlier
 from informe.results.data import Data
 from informe.settings.validation import Settings, validated
@@ -53,6 +55,7 @@ class Reading:
     data: Data
     oddities: tuple[Oddity, ...]
     settings: Settings  # with what they named in other files read into them
+    dropped: Dropped
     partitions: tuple[
         PartitionCases, ...
     ] = ()  # in the order in which they are shown, the judged one included
@@ -83,11 +86,14 @@ def _read_judged_rows(
         whole, settings.positive, dataset.title, is_audit=earlier is not None or starts_a_chain
     )
     settings = with_matrix_as_cells(settings, selection.columns.truth, selection.columns.positive)
-    cases = _judged_cases(dataset, whole, selection, settings, earlier)
+    unsorted = _judged_cases(dataset, whole, selection, settings, earlier)
+    cases = in_canonical_order(unsorted)
+    dropped = read_dropped(dataset, whole, selection, unsorted, cases, settings)
+    del unsorted  # as large as the cases
     scored = _scored_cases(whole, selection, settings, earlier) or cases
     data = summarise_data(dataset, whole, selection, cases, scored, settings)
     oddities = tuple(find_oddities(dataset, whole, selection.columns, cases, settings))
-    return Reading(cases, scored, data, oddities, settings), selection
+    return Reading(cases, scored, data, oddities, settings, dropped), selection
 
 
 def _read_partitions(
@@ -123,7 +129,8 @@ def _read_partitions(
         "fingerprint": fingerprint_partitions(partitions),
         "shared_subjects": shared_subjects(everything, split, selection.columns),
     }
-    return replace(reading, data=reading.data.model_copy(update=update), partitions=tuple(partitions))
+    data = with_other_partitions(reading.data.model_copy(update=update), dataset.rows_in(~rows))
+    return replace(reading, data=data, partitions=tuple(partitions))
 
 
 def _judged_cases(
@@ -139,7 +146,7 @@ def _judged_cases(
     if isinstance(cases, BinaryCases) and not selection.lacks_outcomes:
         is_positive = whole.truth.among({selection.columns.positive or ""})
         cases = with_case_costs(cases, dataset, settings, is_positive, selection.kept)
-    return in_canonical_order(cases)
+    return cases
 
 
 def _scored_cases(

@@ -91,7 +91,7 @@ class Inequality(BaseModel):
         return f"{self.sign}{self.bound}".removesuffix(".0")
 
 
-class Exclusion(BaseModel):
+class OtherThan(BaseModel):
     """A filter's condition that keeps every row but those with one label."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -102,13 +102,13 @@ class Exclusion(BaseModel):
         return f"!={self.other_than}"
 
 
-Condition = str | Inequality | Exclusion  # a text is a label or, if it is empty, the blank cells
+Condition = str | Inequality | OtherThan  # a text is a label or, if it is empty, the blank cells
 
 
-def exclusion_in(text: str) -> tuple[str, Exclusion] | None:
+def exclusion_in(text: str) -> tuple[str, OtherThan] | None:
     """Split a filter such as `nota!=baja` into column and exclusion. Return None if it excludes nothing."""
     match = re.fullmatch(r"([^=]+)!=(.*)", text, re.DOTALL)
-    return (match[1].strip(), Exclusion(other_than=match[2].strip())) if match else None
+    return (match[1].strip(), OtherThan(other_than=match[2].strip())) if match else None
 
 
 def filters_as_typed(where: Mapping[str, Iterable[Condition]]) -> list[str]:
@@ -147,7 +147,7 @@ def labels_among(conditions: Iterable[Condition]) -> list[str]:
 
 def excluded_among(conditions: Iterable[Condition]) -> list[str]:
     """Return the labels that the conditions exclude."""
-    return [each.other_than for each in conditions if isinstance(each, Exclusion)]
+    return [each.other_than for each in conditions if isinstance(each, OtherThan)]
 
 
 def sections_headed(name: str) -> tuple[str, ...]:

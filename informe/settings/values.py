@@ -191,7 +191,7 @@ def _partition(value: Any) -> dict[str, str]:
 
 
 def _filters(value: Any) -> dict[str, list[Condition]]:
-    """Read each column's conditions. Only texts may compare or exclude: the values of a mapping are always labels."""
+    """Read each column's conditions. The values of a mapping are always labels, never comparisons."""
     conditions: dict[str, list[Condition]] = {}
     if isinstance(value, Mapping):
         for column, item in _pairs(value, "COL=VALOR"):
