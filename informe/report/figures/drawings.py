@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D, Bbox
 
 from informe.report.dom import parse_style
-from informe.report.figures import audit, costs, grades, groups, matrices, ranking, roc, scores
+from informe.report.figures import audit, costs, flow, grades, groups, matrices, ranking, roc, scores
 from informe.report.figures.canvas import Canvas, Chart, Panel, panels
 from informe.report.figures.request import FigureRequest
 from informe.report.figures.style import SPARE_FAMILY, house_style, text_width
@@ -21,6 +21,7 @@ _LINK = "{http://www.w3.org/1999/xlink}href"
 
 
 _DRAWINGS: tuple[Callable[..., Figure], ...] = (
+    flow.flow_diagram,
     matrices.heat_map,
     costs.cost_by_threshold,
     costs.option_costs,

@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 
+from informe.messages import Message
+from informe.questions import confirmable_codes, plain_reading
+from informe.report.outline.flow import Flow, flow
 from informe.report.outline.matrices import MOST_CLASSES_LISTED
 from informe.results import Notice, Results
-from informe.results.data import DataFile
+from informe.results.data import DataFile, Merged
 
 MOST_FILES = 12  # the annex lists them all
 MOST_CLASSES_IN_FULL = 5
+MOST_MERGED = 4  # classes whose spellings are listed
 
 
 @dataclass(frozen=True)
@@ -17,7 +21,12 @@ class DataSection:
     files: tuple[DataFile, ...]
     has_more_files: bool
     every_file: tuple[DataFile, ...]  # with that of the outcomes
-    rows: int  # before the filter
+    flow: Flow
+    rest: tuple[str, ...]  # the classes that count as negative, if they are several
+    merged: tuple[Merged, ...]
+    more_merged: int
+    missing: tuple[tuple[str | None, str], ...]  # each value read as an empty cell, after its column if any
+    confirmed: dict[str, Message | None]  # the plain reading of each code, if this release knows it
     class_letters: int  # the longest that a class name is printed
     lists_classes: bool  # or else it only counts them
     has_thresholds: bool
@@ -29,11 +38,20 @@ class DataSection:
 def data_section(results: Results) -> DataSection:
     """Choose the files, classes and notices that the pages and the terminal list."""
     data = results.data
+    is_against_the_rest = data.is_binary and not data.is_of_two_classes
     return DataSection(
         files=data.files[:MOST_FILES],
         has_more_files=len(data.files) > MOST_FILES,
         every_file=(*data.files, data.join.file) if data.join else data.files,
-        rows=data.rows + data.filtered_out,
+        flow=flow(data),
+        rest=tuple(name for name in data.classes if name != data.positive) if is_against_the_rest else (),
+        merged=data.merged[:MOST_MERGED],
+        more_merged=len(data.merged[MOST_MERGED:]),
+        missing=tuple(_column_and_value(typed, results) for typed in results.settings.missing),
+        confirmed={
+            code: plain_reading(code) if code in confirmable_codes() else None
+            for code in results.settings.confirmed
+        },
         class_letters=200 if len(data.classes) <= MOST_CLASSES_IN_FULL else 40,
         lists_classes=len(data.classes) <= MOST_CLASSES_LISTED,
         has_thresholds=any(model.threshold_source for model in results.models),
@@ -42,6 +60,13 @@ def data_section(results: Results) -> DataSection:
         warnings=tuple(notice for notice in results.notices if not _is_harmless(notice, results)),
         unused_columns=() if results.notices_with_code("columns_ignored") else data.unused_columns,
     )
+
+
+def _column_and_value(typed: str, results: Results) -> tuple[str | None, str]:
+    """Split a missing value from the truth or the model that it names. Leave any other as it was typed."""
+    column, sign, value = typed.partition("=")
+    known = (results.data.truth_column, *(model.name for model in results.models))
+    return (column, value) if sign and column in known else (None, typed)
 
 
 def _is_harmless(notice: Notice, results: Results) -> bool:
