@@ -8,26 +8,26 @@ import numpy as np
 from informe.arrays import Flags
 from informe.reading.dataset import Dataset
 from informe.reading.roles.columns import Columns, RowSelection
-from informe.results.data import Data, Exclusion, ExclusionCause
+from informe.results.data import Data, ExcludedRows, ExclusionCause
 
 
-def count_exclusions(dataset: Dataset, whole: Columns, selection: RowSelection) -> tuple[Exclusion, ...]:
+def count_exclusions(dataset: Dataset, whole: Columns, selection: RowSelection) -> tuple[ExcludedRows, ...]:
     """Count the rows that each cause leaves out. Those of other partitions are not in this dataset."""
     exclusions = [
-        Exclusion(cause="filter", rows=dataset.filtered_out),
-        Exclusion(cause="paired", rows=dataset.shape.paired_rows),
+        ExcludedRows(cause="filter", rows=dataset.filtered_out),
+        ExcludedRows(cause="paired", rows=dataset.shape.paired_rows),
     ]
     uncounted = ~selection.kept
     if uncounted.any():
         for cause, model, rows in _causes(dataset, whole, selection):
-            exclusions.append(Exclusion(cause=cause, model=model, rows=dataset.rows_in(rows & uncounted)))
+            exclusions.append(ExcludedRows(cause=cause, model=model, rows=dataset.rows_in(rows & uncounted)))
             uncounted &= ~rows
     return tuple(each for each in exclusions if each.rows)
 
 
 def with_other_partitions(data: Data, rows: int) -> Data:
     """Add the rows of the partitions that are not judged to the account of the one that is."""
-    exclusions = [*data.exclusions, Exclusion(cause="other_partition", rows=rows)]
+    exclusions = [*data.exclusions, ExcludedRows(cause="other_partition", rows=rows)]
     exclusions.sort(key=lambda each: get_args(ExclusionCause).index(each.cause))
     return data.model_copy(update={"exclusions": tuple(exclusions)})
 

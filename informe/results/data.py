@@ -76,7 +76,7 @@ class Gap(Frozen):
     rows: int
 
 
-class Exclusion(Frozen):
+class ExcludedRows(Frozen):
     """The rows that one cause left out, and that no earlier cause had."""
 
     cause: ExclusionCause
@@ -110,6 +110,7 @@ class Shape(Frozen):
     model_column: str | None = None  # there was a row per model and case, and this column named the model
     model_per_file: bool = False  # each file held one model's predictions for the same cases
     paired_rows: int = 0  # the rows that passed the filter, less the cases that they were paired into
+    model_sources: dict[str, str] = {}  # of paired models: the column or pattern that each was read from
 
 
 class Data(Frozen):
@@ -127,7 +128,7 @@ class Data(Frozen):
     dropped_cases: int  # differs from `dropped` where rows stand for counts
     dropped_by_class: tuple[int, ...] = ()  # of those cases, the ones of each of `classes`
     gaps: tuple[Gap, ...]
-    exclusions: tuple[Exclusion, ...] = ()  # every row that was read is in one of these, or is judged
+    exclusions: tuple[ExcludedRows, ...] = ()  # every row that was read is in one of these, or is judged
     files: tuple[DataFile, ...]
     join: Join | None
     repeated_ids: int

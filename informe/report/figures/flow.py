@@ -21,7 +21,7 @@ _INDENT = 5  # and beside them
 _LEAD = 8  # at least, between a label and its count
 _SHAFT = 14  # of the shortest arrow
 _HEAD = 4
-_APART = 4  # between two boxes of exclusions
+_APART = 4  # between two boxes of exclusions, and above the caption
 _STAGE_FILL = "#eaf1f8"
 
 
@@ -50,22 +50,21 @@ def flow_diagram(canvas: Canvas, flow: Flow) -> Figure:
         lines[-1].append(flow.cases)
     width = max(_room_for(canvas, line) for box in lines for line in box)
     if flow.is_direct:
-        left = _WIDE / 2 - width - _SHAFT
-        stages, exclusions = [_Box(lines[0], left, width), _Box(lines[1], _WIDE / 2 + _SHAFT, width)], []
+        stages, exclusions = [_Box(lines[0], 0, width), _Box(lines[1], width + 2 * _SHAFT, width)], []
     else:
         stages, exclusions = _stacked(lines, flow.exclusions, width)
 
     top = min(box.top for box in (*stages, *exclusions)) - _MARGIN
-    bottom = max(box.bottom for box in (*stages, *exclusions)) + _MARGIN
-    height, side = (bottom - top) / _INCH, (WIDTH - NARROW) / 2
-    chart = Chart(height, [Panel(side, NARROW, height)])
+    bottom = max(box.bottom for box in (*stages, *exclusions)) + _APART
+    height = (bottom - top) / _INCH
+    chart = Chart(height, [Panel(0, NARROW, height)])
     # Axes would take longer to make than all the rest, so the artists go straight on the figure.
-    origin = Affine2D().translate(side * _INCH + _MARGIN, -bottom)
+    origin = Affine2D().translate(_MARGIN, -bottom)
     points = origin.scale(1 / (WIDTH * _INCH), -1 / (bottom - top)) + chart.transFigure
     for box in stages:
         _draw_box(canvas, chart, points, box, is_stage=True)
     if flow.is_direct:
-        _draw_arrow(chart, points, complex(_WIDE / 2 - _SHAFT, 0), complex(stages[1].left, 0))
+        _draw_arrow(chart, points, complex(width, 0), complex(stages[1].left, 0))
     for above, box, below in zip(stages, exclusions, stages[1:], strict=False):
         _draw_box(canvas, chart, points, box, is_stage=False)
         _draw_arrow(chart, points, complex(width / 2, above.bottom), complex(width / 2, below.top))

@@ -1,8 +1,9 @@
 """Outline the flow of the rows, from those that were read to the cases that are judged."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from informe.results.data import Data, Exclusion
+from informe.results.data import Data, ExcludedRows
 
 MOST_MODELS_NAMED = 4  # the gaps of any others share a line
 
@@ -58,13 +59,23 @@ def flow(data: Data, most_models: int | None = MOST_MODELS_NAMED) -> Flow:
     )
 
 
+def flow_table(data: Data) -> Iterator[tuple[FlowLine, bool]]:
+    """Yield every line of the flow in order, with no model pooled, and whether it is a stage."""
+    whole = flow(data, most_models=None)
+    for stage, excluded in zip(whole.stages, (*whole.exclusions, ()), strict=True):
+        yield stage, True
+        yield from ((line, False) for line in excluded)
+    if whole.cases:
+        yield whole.cases, True
+
+
 def _total(counts: list[int | None]) -> int | None:
     """Add up counts, or return None if any is unknown."""
     known = [count for count in counts if count is not None]
     return sum(known) if len(known) == len(counts) else None
 
 
-def _line(exclusion: Exclusion, data: Data) -> FlowLine:
+def _line(exclusion: ExcludedRows, data: Data) -> FlowLine:
     """Name an exclusion. A model's own gaps are told from those that it shares with others."""
     key: str = exclusion.cause
     if key == "paired":
