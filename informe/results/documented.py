@@ -10,16 +10,17 @@ _CRITERION = "rule model estimate state relation of_class rival groups"
 KEYS = {
     "": """data notices models comparisons recommendation by_cost_ratio criteria recommended_criteria verdict
         history""",
-    "data": "n positives positive classes dropped period",
+    "data": "n positives positive classes dropped exclusions period",
     "notices": "code model",
     "models": """name kind auc cost_per_case groups periods partitions drift shown threshold confusion
         possibly_optimal threshold_source indicators optimum at_prevalence gini ks average_precision
-        partial_auc calibration grades matrix class_calibration classes""",
+        partial_auc calibration grades matrix class_calibration classes unanswered""",
     "models.groups": f"column {_SLICE} is_reference ratios",
     "models.periods": _SLICE,
     "models.partitions": f"{_SLICE} psi",
     "models.drift": "psi auc_change auc_p",
     "models.shown": _RULE,
+    "models.unanswered": "n positives",
     "models.calibration": "brier log_loss observed_expected intercept slope spiegelhalter_z",
     "models.grades": "name n positives expected_positives jeffreys_p_underestimate",
     "models.class_calibration": "brier log_loss",
