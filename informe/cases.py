@@ -18,6 +18,18 @@ Kind = Literal["label", "probability", "score"]
 Rows = Ints | Flags
 Column = NDArray[Any]
 
+# Two labels that stand for no class. They are also keys of a matrix in the results.
+BLANK = ""  # no answer
+OTHER_ANSWERS = "<other>"  # the invented answers past the commonest few
+
+
+@dataclass(frozen=True)
+class Omissions:
+    """How many cases with a known truth have no answer from a model, whether they are judged or dropped."""
+
+    n: int = 0
+    positives: int = 0
+
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
@@ -41,7 +53,10 @@ class Grouping:
 
 @dataclass(frozen=True, eq=False)
 class Scorer:
-    """A model of two classes. A label model scores 1 where it says positive, and 0 elsewhere."""
+    """A model of two classes. A label model scores 1 where it says positive, and 0 elsewhere.
+
+    Where its label is blank, it has the score of the wrong answer, so every figure counts an error there.
+    """
 
     name: str
     kind: Kind
@@ -53,6 +68,14 @@ class Scorer:
     inherited: Cutoffs | None = None  # its rule, on the scale of `scores`, if more than one threshold
     levels: tuple[str, ...] = ()  # ordered labels, from low to high: a score of 1 is the first
     answers: Flags | None = None  # the rows that its own labels flag, if those are the rule in use
+    blank: Flags | None = None  # the rows where a label model gives no answer, if there are any
+    unanswered: Omissions = Omissions()
+
+    def scores_for(self, inverted: bool) -> Floats:
+        """Return the scores that a rule reads. A blank is turned for an inverted rule, to stay an error."""
+        if not inverted or self.blank is None:
+            return self.scores
+        return np.where(self.blank, 1 - self.scores, self.scores)
 
     @property
     def direction(self) -> Direction:
@@ -102,10 +125,14 @@ class BinaryCases:
     @cached_property
     def tallies(self) -> tuple[Tally, ...]:
         """Each model's tally, with the costs at stake if they come from a column."""
+        return tuple(self.tally_of(model.scores) for model in self.models)
+
+    def tally_of(self, scores: Floats) -> Tally:
+        """Tally the cases by these scores."""
         stakes = None
         if self.cost_if_right is not None and self.cost_if_wrong is not None:
             stakes = self.cost_if_wrong - self.cost_if_right
-        return tuple(sampled_tally(m.scores, self.positive, self.sampling, stakes) for m in self.models)
+        return sampled_tally(scores, self.positive, self.sampling, stakes)
 
     @cached_property
     def effective_sizes(self) -> tuple[Mass, ...]:
@@ -137,6 +164,7 @@ class BinaryCases:
             self.positive,
             self.cost_if_wrong,
             self.cost_if_right,
+            *(model.blank for model in self.models),
         ]
         if self.grades:
             columns.append(self.grades.codes)
@@ -158,6 +186,8 @@ class Classifier:
     probabilities: Floats | None = None  # a column for each of those labels
     inherits_rule: bool = False  # from the previous report
     review_from: float | None = None  # the least expected cost from which that rule sends a case to review
+    blank: Flags | None = None  # the rows where it answers BLANK, if there are any
+    unanswered: Omissions = Omissions()
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,6 +204,7 @@ class MulticlassCases:
     weights: Floats | None = None  # above zero
     subjects: Ints | None = None  # numbered from 0, by their rows' contents
     is_ordered: bool = False  # `labels` go from low to high
+    non_classes: tuple[int, ...] = ()  # the positions of the labels that are blank or invented answers
 
     @cached_property
     def sampling(self) -> Sampling:
@@ -200,7 +231,15 @@ class MulticlassCases:
     def crosstab(self, predicted: Ints) -> Crosstab:
         """Cross the real classes with the predicted ones."""
         size = len(self.labels)
-        return Crosstab.of(self.sampling, self.classes * size + predicted, (size, size))
+        table = Crosstab.of(self.sampling, self.classes * size + predicted, (size, size))
+        return replace(table, non_classes=self.non_classes)
+
+    def ranks(self, predicted: Ints) -> Ints:
+        """Return each answer's place among ordered classes. A blank is at the end farthest from the truth."""
+        if BLANK not in self.labels:
+            return predicted
+        blank = self.labels.index(BLANK)  # it follows the highest class
+        return np.where(predicted == blank, np.where(2 * self.classes < blank - 1, blank - 1, 0), predicted)
 
     def take(self, rows: Rows) -> Self:
         """Return the cases of these rows."""
@@ -224,6 +263,12 @@ _Cases = TypeVar("_Cases", bound=Cases)
 def groupings(cases: Cases) -> list[Grouping]:
     """Return the groups, followed by the periods if there are any."""
     return [*cases.groups, *filter(None, [cases.periods])]
+
+
+def answered_by(cases: _Cases, k: int) -> _Cases:
+    """Return the cases without the rows where the kth model's label is blank."""
+    blank = cases.models[k].blank
+    return cases if blank is None else _take(cases, ~blank)
 
 
 def _shared_columns(cases: Cases) -> list[Column]:

@@ -3,7 +3,7 @@
 All that is needed of those reports is in the previous one's results: their data are never read.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from informe.analysis.problem import BinaryProblem
 from informe.analysis.shown import answers_as_shown, classes_at
 from informe.arrays import Floats
-from informe.cases import BinaryCases, Cases
+from informe.cases import BLANK, BinaryCases, Cases, answered_by
 from informe.decision.policy import near_optimal_ceiling
 from informe.decision.rules import REVIEW
 from informe.errors import InputError
@@ -140,6 +140,8 @@ class _ThresholdCheck:
 
 def with_drift(model: ModelResult, k: int, reading: Reading, earlier: Earlier | None) -> ModelResult:
     """Add to the kth model what the next audit will need and, if it was audited before, what has changed."""
+    # The error that stands for a blank label comes from the truth, so it says nothing of the model's answers.
+    reading = replace(reading, scored=answered_by(reading.scored, k))
     model = model.model_copy(update={"scored": _scored(model, k, reading)})
     if earlier is None or (before := earlier.model(model.name)) is None:
         return model
@@ -174,6 +176,7 @@ def _scored(model: ModelResult, k: int, reading: Reading) -> Scored:
     if not isinstance(cases, BinaryCases):
         predicted = Crosstab.of(sampling, cases.models[k].predicted, (1, len(cases.labels)))
         answers = dict(zip(cases.labels, predicted.masses[0].tolist(), strict=True))
+        answers.pop(BLANK, None)
         return Scored(
             n=sampling.cases(),
             effective_size=size,

@@ -10,6 +10,7 @@ from informe.analysis.calibration import calibration_of
 from informe.analysis.curves import curve, ranking_of, round_cuts
 from informe.analysis.groups import binary_slices
 from informe.analysis.problem import BinaryProblem
+from informe.analysis.unanswered import unanswered_of
 from informe.arrays import Flags
 from informe.cases import BinaryCases, Grouping
 from informe.decision.costs import class_weights
@@ -56,6 +57,7 @@ def model_result(
     )
     bars = stretched.bars if stretched else linear
     prevalence = problem.prevalence
+    is_inverted = area.is_below(0.5) and candidate.is_below_chance
 
     def histogram_of_rows(rows: Flags) -> Histogram | None:
         if bars is None or rule.is_one_threshold:
@@ -69,6 +71,7 @@ def model_result(
     result = ModelResult(
         name=model.name,
         kind=model.kind,
+        unanswered=unanswered_of(cases, candidate.model),
         auc=area,
         auc_variance=variance,
         cost=cost_of_answers(cases, problem.costs, predicted) if problem.costs else None,
@@ -90,7 +93,7 @@ def model_result(
         stretched=stretched and replace(stretched, bars=model.direction.oriented_histogram(stretched.bars)),
         flagged_scores=histogram_of_rows(predicted.flagged),
         reviewed_scores=histogram_of_rows(predicted.reviewed) if rule.reviewed_scores else None,
-        inverse=_inverse(candidate, shown, own_optima.get(True), problem) if area.is_below(0.5) else None,
+        inverse=_inverse(candidate, shown, own_optima.get(True), problem) if is_inverted else None,
         gini=area.rescaled(2, -1),
         ks=ranking.ks(tally),
         partial_auc=ranking.partial_auc(tally),
@@ -157,11 +160,14 @@ def _inverse(model: Candidate, shown: RuleResult, best: BinaryRule | None, probl
     candidate, opposite = model.inverse(), shown.confusion.inverted()
     if shown.review:
         opposite = shown.review.counted_right(opposite)
+    has_blanks = model.for_inverse is not None
+    if has_blanks:
+        opposite = BinaryRule(candidate, candidate.label_cut).confusion
     return Inverse(
         auc=roc.auc(candidate.tally),
         confusion=opposite,
         distance_to_diagonal=_distance_to_diagonal(opposite)
-        if shown.reviews
+        if shown.reviews or has_blanks
         else -_distance_to_diagonal(shown.confusion),
         optimum=problem.optimum(best),
         curve=curve(candidate, [best], problem),

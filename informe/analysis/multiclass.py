@@ -8,6 +8,7 @@ from informe.analysis.calibration import class_calibration
 from informe.analysis.comparisons import comparisons
 from informe.analysis.groups import multiclass_slices
 from informe.analysis.problem import ClassProblem
+from informe.analysis.unanswered import unanswered_of
 from informe.arrays import Ints, Masses
 from informe.cases import Classifier, MulticlassCases
 from informe.decision.advice import advise
@@ -75,7 +76,8 @@ def _model_result(position: int, decisions: Ints, problem: ClassProblem) -> Mode
     classes = [_class_result(model, cases, table, k) for k in real]
     right, summaries = answers == cases.classes, _summaries(table)
     if cases.is_ordered:
-        summaries["kappa_quadratic"] = quadratic_kappa(cases.classes, answers, len(labels), cases.sampling)
+        ranks = cases.ranks(answers)
+        summaries["kappa_quadratic"] = quadratic_kappa(cases.classes, ranks, len(labels), cases.sampling)
     area = variance = None
     if model.probabilities is not None:
         area, variance = hand_till(cases.classes, model.probabilities, cases.sampling)
@@ -86,6 +88,7 @@ def _model_result(position: int, decisions: Ints, problem: ClassProblem) -> Mode
         kind="label" if model.probabilities is None else "probability",
         shown=problem.rule_result(rule) if source else None,
         threshold_source=source,
+        unanswered=unanswered_of(cases, position),
         indicators=summaries,
         cost_per_case=problem.contest.policy.cost(rule) if cases.cost_matrix else None,
         cost=cost_of_answers(cases, decisions, fee) if cases.cost_matrix else None,

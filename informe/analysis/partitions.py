@@ -8,7 +8,7 @@ from informe.analysis.calibration import class_calibration
 from informe.analysis.groups import binary_slices, multiclass_slices
 from informe.analysis.shown import answers_as_shown, classes_at
 from informe.arrays import Floats
-from informe.cases import BinaryCases, Cases, Grouping, MulticlassCases
+from informe.cases import BinaryCases, Cases, Grouping, MulticlassCases, answered_by
 from informe.decision.class_review import counted_right
 from informe.decision.costs import class_weights
 from informe.metrics.calibration import Forecasts
@@ -93,6 +93,7 @@ def _one_group(cases: Cases) -> Grouping:
 
 def _psi(k: int, judged: Cases, other: Cases) -> Estimate:
     """Estimate the PSI between two partitions, in the judged one's bins or by the class answered."""
+    judged, other = answered_by(judged, k), answered_by(other, k)
     if isinstance(judged, BinaryCases):
         assert isinstance(other, BinaryCases)
         direction = judged.models[k].direction

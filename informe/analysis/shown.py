@@ -31,7 +31,7 @@ def answers_at(rule: RuleResult, k: int, cases: BinaryCases) -> Answers:
     """Return the kth model's answers to these cases, by a rule as the results state it."""
     scorer = cases.models[k]
     cutoffs = rule.cutoffs(scorer.kind == "label", scorer.lower_is_positive)
-    return cutoffs.answers(scorer.scores, cases.amounts)
+    return cutoffs.answers(scorer.scores_for(cutoffs.inverted), cases.amounts)
 
 
 def classes_at(rule: RuleResult | None, k: int, cases: MulticlassCases) -> Ints:

@@ -50,8 +50,8 @@ class BinaryContest(RuleContest[BinaryCases, BinaryRule]):
             return [self._improve(threshold, None) for threshold in self.thresholds]
         return [
             self._improve(threshold, left_out.cases)
-            for trainer, tally in zip(self._trainers, left_out.cases.tallies, strict=True)
-            for threshold in trainer.optima(tally)
+            for trainer in self._trainers
+            for threshold in trainer.optima(left_out.cases)
         ]
 
     def ledger(self, *decisions: DecisionCodes) -> Ledger:
@@ -84,8 +84,12 @@ class _ThresholdTrainer:
     cuts: Ints  # those worth trying
     policy: Policy
 
-    def optima(self, held_out: Tally) -> Iterator[BinaryRule]:
+    def optima(self, fold: BinaryCases) -> Iterator[BinaryRule]:
         """Yield the best threshold of the model, and of its inverse if that competes, on the other folds."""
+        if self.whole.for_inverse is not None:
+            yield from self._rules_with_blanks(self.whole.for_inverse, fold)
+            return
+        held_out = fold.tallies[self.whole.model]
         shortlist = self._shortlist(held_out)
         cuts = self.cuts if shortlist is None else shortlist
         rest = self.whole.tally.merged(cuts).without(held_out)
@@ -99,6 +103,15 @@ class _ThresholdTrainer:
                 threshold = roundest(-above, -below) if candidate.inverted else roundest(below, above)
                 rule = replace(rule, stated=Cutoffs((threshold,), inverted=candidate.inverted))
             yield rule
+
+    def _rules_with_blanks(self, for_inverse: Tally, fold: BinaryCases) -> Iterator[BinaryRule]:
+        """Yield the rule of a model with blank labels, and that of its inverse if it competes."""
+        model = fold.models[self.whole.model]
+        rest = self.whole.tally.without(fold.tallies[self.whole.model])
+        to_invert = for_inverse.without(fold.tally_of(model.scores_for(inverted=True)))
+        own = replace(self.whole, tally=rest, for_inverse=replace(to_invert, units=self._units))
+        for candidate in self._competing(own):
+            yield BinaryRule.at(candidate, -0.5 if candidate.inverted else 0.5)
 
     def _competing(self, own: Candidate) -> list[Candidate]:
         """Add the inverse if it competes. The other folds borrow the design effect of all the cases."""

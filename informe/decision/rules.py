@@ -61,6 +61,19 @@ class Candidate:
     tally: Tally
     is_label: bool
     inverted: bool = False
+    for_inverse: Tally | None = None  # the tally to invert, where blank labels make it another
+
+    @classmethod
+    def of(cls, cases: BinaryCases, k: int) -> "Candidate":
+        """Make the candidate of the kth model, as it is given."""
+        model = cases.models[k]
+        for_inverse = None if model.blank is None else cases.tally_of(model.scores_for(inverted=True))
+        return cls(k, cases.tallies[k], model.kind == "label", for_inverse=for_inverse)
+
+    @property
+    def is_below_chance(self) -> bool:
+        """Whether its inverse has an AUC clearly over one half, with any blanks still counted as errors."""
+        return roc.auc(self.for_inverse or self.tally).is_below(0.5)
 
     @property
     def label_cut(self) -> int:
@@ -69,7 +82,8 @@ class Candidate:
 
     def inverse(self) -> "Candidate":
         """Return the candidate that flags the other end of the scores."""
-        return Candidate(self.model, self.tally.inverted(), self.is_label, not self.inverted)
+        tally = (self.for_inverse or self.tally).inverted()
+        return Candidate(self.model, tally, self.is_label, not self.inverted)
 
 
 @dataclass(frozen=True)
@@ -176,7 +190,8 @@ class BinaryRule:
 
     def answers(self, cases: BinaryCases) -> Answers:
         """Return the rows that it flags and those that it reviews."""
-        return self.cutoffs.answers(cases.models[self.model].scores, cases.amounts)
+        cutoffs = self.cutoffs
+        return cutoffs.answers(cases.models[self.model].scores_for(cutoffs.inverted), cases.amounts)
 
     def decide(self, cases: BinaryCases) -> DecisionCodes:
         """Return each row's decision."""
@@ -200,12 +215,12 @@ def _tally_by_answer(answers: Answers, cases: BinaryCases, like: Tally) -> Tally
 
 def with_inverse(candidate: Candidate) -> list[Candidate]:
     """Return the candidate, followed by its inverse if its AUC is clearly under one half."""
-    return [candidate, candidate.inverse()] if roc.auc(candidate.tally).is_below(0.5) else [candidate]
+    return [candidate, candidate.inverse()] if candidate.is_below_chance else [candidate]
 
 
 def as_given(cases: BinaryCases) -> list[Candidate]:
     """Return a candidate for each model, with no inverses."""
-    return [Candidate(k, cases.tallies[k], model.kind == "label") for k, model in enumerate(cases.models)]
+    return [Candidate.of(cases, k) for k in range(len(cases.models))]
 
 
 def candidates(cases: BinaryCases) -> list[Candidate]:

@@ -40,6 +40,7 @@ class Crosstab:
     products: Any = None  # as `Sampling.products` gives them; None for counts of independent cases
     is_simple: bool = True  # as `Sampling.is_simple`
     skews: Floats | float = 1.0  # of each row, as `Sampling.skews`
+    non_classes: tuple[int, ...] = ()  # the columns of answers that are no class, and so enter no average
 
     @classmethod
     def of(cls, sampling: Sampling, cells: Ints, shape: tuple[int, int]) -> "Crosstab":

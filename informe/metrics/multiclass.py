@@ -76,9 +76,10 @@ def balanced_accuracy(table: Table, interval: IntervalKind = "ordinary") -> Esti
 
 
 def f1_macro(table: Table, interval: IntervalKind = "ordinary") -> Estimate:
-    """Estimate the mean F1 of the classes that occur or are predicted."""
+    """Estimate the mean F1 of the classes that occur or are predicted. An invented answer is no class."""
     matrix = as_crosstab(table).masses
     seen = matrix.sum(axis=0) + matrix.sum(axis=1) > 0
+    seen[list(as_crosstab(table).non_classes)] = False
     return _delta_method(
         lambda hits, real, predicted: np.mean(2 * hits[seen] / (real + predicted)[seen]), table, interval
     )

@@ -70,7 +70,7 @@ def compared_partition(
     name: str, part: Columns, judged: Columns, cases: Cases, settings: Settings, earlier: Earlier | None
 ) -> PartitionCases:
     """Build a partition that is not judged, with the classes of the judged one's columns and cases."""
-    if not part.scored.any():
+    if not all((part.scored & ~model.missing).any() for model in part.models):
         raise InputError("partition_has_no_scored_case", partition=name)
     part = replace(part.keeping(part.scored), positive=judged.positive)
     complete = part.keeping(part.truth.codes >= 0)

@@ -16,7 +16,7 @@ from informe.results.groups import Slice
 from informe.results.models import ModelResult
 from informe.results.partitions import Partition
 from informe.results.recommendation import RuleResult, Step
-from informe.wording.names import Names
+from informe.wording.names import Names, stand_in
 from informe.wording.terms import term, terms
 
 ESTIMATE = "±"  # after a key: the figure comes with the bounds of its interval
@@ -47,7 +47,8 @@ _DECLARED = {
         flagged± review_share± accuracy± sensitivity± specificity± fpr± fnr± ppv± npv± fdr±
         false_omission_rate± f1± balanced_accuracy± youden± mcc± kappa± kappa_quadratic± f1_macro±
         f1_weighted± lr_positive± lr_negative± dor± auc± gini± ks± partial_auc± average_precision±
-        distance_to_diagonal possibly_optimal""",
+        distance_to_diagonal possibly_optimal unanswered_n unanswered_positives share_answered±
+        accuracy_if_answered±""",
     "at_prevalence": "model accuracy± ppv± npv± fdr± false_omission_rate± f1± mcc± kappa±",
     "matrices": "model real predicted n share_of_class review_n",
     "classes": f"model real average n {_CELLS} sensitivity± specificity± ppv± npv± f1± auc±",
@@ -308,6 +309,9 @@ def _model_rows(model: ModelResult) -> Iterator[tuple[str, Row]]:
     shown |= {"kind": _worded("kinds", model.kind)}
     shown |= {"threshold_source": _worded("threshold_sources", model.threshold_source)}
     shown |= {"flagged": model.scored.flagged, "review_share": model.scored.reviewed}
+    if (unanswered := model.unanswered).n:
+        shown |= {"unanswered_n": unanswered.n, "unanswered_positives": unanswered.positives}
+        shown |= _fields(unanswered, "share_answered accuracy_if_answered")
     yield "models", shown | model.indicators | areas
     if model.at_prevalence:
         yield "at_prevalence", model.at_prevalence
@@ -322,7 +326,8 @@ def _class_rows(model: ModelResult) -> Iterator[tuple[str, Row]]:
     for real, row in (model.matrix or {}).items():
         size = sum(row.values())
         for predicted, cases in row.items():
-            cell = {"real": real, "predicted": predicted, "n": cases, "share_of_class": cases / size}
+            answer = Worded(predicted, words) if (words := stand_in(predicted)) else predicted
+            cell = {"real": real, "predicted": answer, "n": cases, "share_of_class": cases / size}
             yield "matrices", cell | {"review_n": reviewed.get(real) if predicted == real else None}
     for each in model.classes:
         counts = {"real": each.name, "n": each.confusion.positives} | _confusion_fields(each)

@@ -140,6 +140,20 @@ class Mistake(Frozen):
     cases: Mass
 
 
+class Unanswered(Frozen):
+    """The cases with a known truth and no answer from a model.
+
+    A blank label is judged, as an error. A case with no score is left out of the figures.
+    """
+
+    n: int = 0
+    positives: int | None = None  # with two classes
+    # The rest is only for a model with blank labels. Two classes are called "positive" and "negative".
+    blank_by_class: dict[str, Mass] = {}  # the judged ones, which its matrix includes, by real class
+    share_answered: Estimate | None = None
+    accuracy_if_answered: Estimate | None = None
+
+
 class ModelResult(Frozen):
     """Every figure of one model."""
 
@@ -152,6 +166,7 @@ class ModelResult(Frozen):
     indicators: dict[str, Estimate]
     cost_per_case: float | None = None
     cost: Estimate | None = None  # the same, with its interval
+    unanswered: Unanswered = Unanswered()
     scored: Scored = Scored()
     drift: Drift | None = None
     groups: tuple[Slice, ...] = ()

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from informe.cases import BLANK, OTHER_ANSWERS
 from informe.messages import shortened
 from informe.wording.terms import terms
 
@@ -46,7 +47,13 @@ class Names:
 
     def label(self, name: str, most: int) -> str:
         """Return a class, a group or a column in at most `most` characters."""
-        return _shortened_among(name, self.labels, most)
+        return stand_in(name) or _shortened_among(name, self.labels, most)
+
+
+def stand_in(label: str) -> str | None:
+    """Return the Spanish for the label of blank answers or of pooled ones, or None for any other."""
+    key = {BLANK: "no_answer", OTHER_ANSWERS: "other_answers"}.get(label)
+    return key and str(terms()[key])
 
 
 def _readable(name: str) -> str:

@@ -1,13 +1,14 @@
 """The dataset's columns, each read in its role, and the choice of the rows that can be judged."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 from informe.arrays import Flags, Floats, Ints
-from informe.cases import BinaryCases, Cases, Grouping, MulticlassCases
+from informe.cases import BinaryCases, Cases, Classifier, Grouping, MulticlassCases, Omissions, Scorer
 from informe.decision.multiclass import with_cheapest_answers
 from informe.errors import InputError
 from informe.messages import Message
@@ -21,6 +22,7 @@ from informe.reading.roles.models import ModelColumn
 from informe.reading.roles.orders import in_given_order
 from informe.reading.roles.predictions import (
     build_scorers,
+    judged_answers,
     multiclass_cases,
     refuse_review_without_probabilities,
     with_labels_in_use,
@@ -38,6 +40,8 @@ from informe.results.audit import Earlier
 from informe.results.data import DateOrder
 from informe.settings.validation import Settings
 
+_Model = TypeVar("_Model", Scorer, Classifier)
+
 
 @dataclass(frozen=True, eq=False)
 class Columns:
@@ -54,6 +58,10 @@ class Columns:
     periods: Grouping | None = None
     date_order: DateOrder | None = None
     amounts: Floats | None = None  # only where a per-case rule decides
+    absent_classes: frozenset[str] = (
+        frozenset()
+    )  # the keys of those taken out of the truth for having no case
+    unanswered: Mapping[str, Omissions] = field(default_factory=dict)  # by model, before any row was dropped
 
     def keeping(self, rows: Flags) -> "Columns":
         """Return the columns with only these rows."""
@@ -71,14 +79,27 @@ class Columns:
             periods=self.periods and self.periods.take(rows),
         )
 
+    def gaps_of(self, model: ModelColumn) -> Flags:
+        """Flag the rows that a model leaves unusable. A blank label is judged if the truth is known."""
+        return model.missing & (self.truth.codes < 0) if isinstance(model.values, Labels) else model.missing
+
+    def omissions_of(self, model: ModelColumn) -> Omissions:
+        """Count the cases that have a known truth and some weight, but no answer from a model."""
+        rows = model.missing
+        if not rows.any():
+            return Omissions()
+        rows = rows & (self.truth.codes >= 0) & (True if self.masses is None else self.masses > 0)
+        sampling = Sampling(len(rows), self.counts)
+        return Omissions(sampling.cases(rows), sampling.cases(rows & self.truth.among({self.positive or ""})))
+
     @property
     def unscored(self) -> Flags:
-        """The rows for which some model gives no prediction."""
-        return np.asarray(np.logical_or.reduce([model.missing for model in self.models]))
+        """The rows that some model leaves unusable."""
+        return np.asarray(np.logical_or.reduce([self.gaps_of(model) for model in self.models]))
 
     @property
     def scored(self) -> Flags:
-        """The rows with a prediction from every model, unless their count or their weight is zero."""
+        """The rows that no model leaves unusable, unless their count or their weight is zero."""
         return ~self.unscored if self.masses is None else ~self.unscored & (self.masses > 0)
 
     @cached_property
@@ -101,17 +122,22 @@ class Columns:
     def without_absent_classes(self) -> "Columns":
         """Return the columns without the classes that have no case."""
         absent = {key for key, size in self.sizes.items() if not size}
-        return replace(self, truth=self.truth.without(absent)) if absent else self
+        if not absent:
+            return self
+        return replace(self, truth=self.truth.without(absent), absent_classes=self.absent_classes | absent)
 
     def cases(self, settings: Settings, earlier: Earlier | None, first_labels: Sequence[str] = ()) -> Cases:
         """Build the cases, with the rules in use. With many classes, `first_labels` lead their list."""
         cases: Cases
         if self.positive is None:
             scale = settings.order.get(self.truth_name, ())
-            cases = multiclass_cases(self.truth, self.models, settings, scale, first_labels)
+            classes = () if scale else {*self.truth.keys, *self.absent_classes}  # a scale admits no other
+            answers = judged_answers(self.models, classes, settings, self.counts)
+            cases = multiclass_cases(self.truth, answers, settings, scale, first_labels, self.absent_classes)
+            classifiers = tuple(map(self._with_omissions, cases.models))
             if earlier:
-                classifiers = tuple(with_earlier_review(model, earlier, settings) for model in cases.models)
-                cases = replace(cases, models=classifiers)
+                classifiers = tuple(with_earlier_review(model, earlier, settings) for model in classifiers)
+            cases = replace(cases, models=classifiers)
         else:
             models = build_scorers(self.models, self.truth, self.positive, settings)
             if earlier:
@@ -119,7 +145,7 @@ class Columns:
             models = tuple(with_labels_in_use(model, settings, earlier) for model in models)
             cases = BinaryCases(
                 self.truth.among({self.positive}),
-                models,
+                tuple(map(self._with_omissions, models)),
                 prevalence=settings.prevalence,
                 amounts=self.amounts,
                 is_decided_by_amount=self.amounts is not None,
@@ -132,6 +158,9 @@ class Columns:
             groups=self.groups,
             periods=self.periods,
         )
+
+    def _with_omissions(self, model: _Model) -> _Model:
+        return replace(model, unanswered=self.unanswered.get(model.name, Omissions()))
 
 
 def in_canonical_order(cases: Cases) -> Cases:
@@ -190,22 +219,26 @@ class RowSelection:
 
 
 def select_rows(whole: Columns, asked_positive: str | None, title: Message, is_audit: bool) -> RowSelection:
-    """Select the rows that have an outcome, a prediction from every model and some count and weight.
+    """Select the rows that have an outcome, a score from every model that gives them, and some weight.
 
-    Only an audit goes on without outcomes, since it can still show how the scores have moved.
+    A blank label keeps its row. Only an audit goes on without outcomes, since it can still show how the
+    scores have moved.
     """
     no_outcome = whole.truth.codes < 0
-    model_gaps = {model.name: model.missing for model in whole.models}
-    gaps = {whole.truth_name: no_outcome} | model_gaps
-    for name, missing in (model_gaps if is_audit else gaps).items():
+    empty = {model.name: model.missing for model in whole.models}
+    for name, missing in (empty if is_audit else {whole.truth_name: no_outcome} | empty).items():
         if missing.all():
             raise InputError("column_is_empty", column=name, title=title)
 
+    whole = replace(whole, unanswered={model.name: whole.omissions_of(model) for model in whole.models})
     unscored, scored = whole.unscored, whole.scored
     complete = scored & ~no_outcome
     columns = whole.keeping(complete)
 
     if is_audit and not columns.can_be_judged:
+        # Nothing is judged, so a blank label cannot count as an error, and its row is dropped.
+        unscored = np.asarray(np.logical_or.reduce(list(empty.values())))
+        scored = scored & ~unscored
         if not scored.any():
             raise InputError("column_is_empty", column=whole.models[0].name, title=title)
         return RowSelection(
@@ -213,10 +246,14 @@ def select_rows(whole: Columns, asked_positive: str | None, title: Message, is_a
             kept=scored,
             scored=scored,
             dropped=unscored,
-            gaps=model_gaps,
+            gaps=empty,
             class_sizes=columns.sizes,
             lacks_outcomes=True,
         )
+
+    for name, missing in empty.items():
+        if complete.any() and missing[complete].all():
+            raise InputError("column_is_empty", column=name, title=title)
 
     # A class may have gone with the dropped rows, so the positive one is settled again.
     columns = columns.without_absent_classes()
@@ -227,6 +264,6 @@ def select_rows(whole: Columns, asked_positive: str | None, title: Message, is_a
         kept=complete,
         scored=scored,
         dropped=unscored | no_outcome,
-        gaps=gaps,
+        gaps={whole.truth_name: no_outcome} | {model.name: whole.gaps_of(model) for model in whole.models},
         class_sizes=columns.sizes,
     )

@@ -4,17 +4,19 @@ With two classes each becomes a `Scorer`, with its direction, its unit and the t
 each becomes a `Classifier` over one shared list of classes.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 
-from informe.cases import Classifier, MulticlassCases, Scorer
+from informe.arrays import Ints
+from informe.cases import BLANK, OTHER_ANSWERS, Classifier, MulticlassCases, Scorer
 from informe.errors import Choice, InputError
 from informe.maxima import MOST_CLASSES
 from informe.messages import Message
 from informe.metrics.thresholds import Direction
+from informe.reading.roles.answers import classes_of_families, with_blank_as_answer, with_invented_pooled
 from informe.reading.roles.costs import arrange_cost_matrix
 from informe.reading.roles.models import Family, ModelColumn
 from informe.reading.roles.orders import refuse_unlisted
@@ -24,9 +26,10 @@ from informe.reading.values.labels import Labels, label_key, natural_sorted
 from informe.results.audit import Earlier
 from informe.settings.notation import possible_numbers
 from informe.settings.validation import Settings
-from informe.settings.values import EVERY_MODEL
+from informe.settings.values import EVERY_MODEL, CostMatrix
 
 Value = TypeVar("Value")
+_STAND_INS = (OTHER_ANSWERS, BLANK)  # the last labels, in this order
 _WORDS_FOR_REVIEW = ("review", "revision", "revisar")
 
 
@@ -42,7 +45,7 @@ def build_scorers(
     for model in models:
         if isinstance(model.values, Labels):
             _refuse_misspelt_positive(model.name, model.values, truth, positive, settings)
-            result.append(Scorer(model.name, "label", model.values.among({positive}).astype(np.float64)))
+            result.append(_label_scorer(model.name, model.values, truth, positive))
             continue
         direction = Direction(model.name in lower)
         scores = model.values
@@ -68,6 +71,15 @@ def build_scorers(
             )
         )
     return tuple(result)
+
+
+def _label_scorer(name: str, labels: Labels, truth: Labels, positive: str) -> Scorer:
+    """Build a label model of two classes. Where it is blank, it is given the wrong answer."""
+    flagged, blank = labels.among({positive}), labels.codes < 0
+    if not blank.any():
+        return Scorer(name, "label", flagged.astype(np.float64))
+    scores = np.where(blank, ~truth.among({positive}), flagged).astype(np.float64)
+    return Scorer(name, "label", scores, blank=blank)
 
 
 def _threshold(model: ModelColumn, typed: float | str) -> float:
@@ -139,16 +151,33 @@ def _by_model(scored: Sequence[ModelColumn], typed: Mapping[str, Value], keyword
     return values
 
 
+def judged_answers(
+    models: Sequence[ModelColumn], classes: Collection[str], settings: Settings, counts: Ints | None
+) -> Sequence[ModelColumn]:
+    """Pool the rarer invented answers of models of several classes, and make a blank an answer.
+
+    `classes` are the keys of those that the data name. An answer that the cost matrix prices is never pooled.
+    """
+    matrix = settings.cost_matrix if isinstance(settings.cost_matrix, dict) else {}
+    priced = {label_key(answer) for row in matrix.values() for answer in row}
+    if classes:
+        models = with_invented_pooled(models, {*classes, *classes_of_families(models), *priced}, counts)
+    return list(map(with_blank_as_answer, models))
+
+
 def multiclass_cases(
     truth: Labels,
     models: Sequence[ModelColumn],
     settings: Settings,
     scale: Sequence[str] = (),
     first: Sequence[str] = (),
+    absent: Collection[str] = (),
 ) -> MulticlassCases:
     """Build the cases of more than two classes, over every class that is true or predicted.
 
     `scale` is the order of the classes, if they have one. Otherwise the list of classes begins with `first`.
+    `absent` are the keys of classes that have no case here. An answer is invented if it is not among those,
+    nor true, nor on the scale, and has neither a column of probabilities nor a row of costs.
     """
     real = list(truth.spellings.values())
     choices = [] if settings.cost_matrix else list(map(positive_choice, real))
@@ -159,13 +188,18 @@ def multiclass_cases(
         if isinstance(model.values, np.ndarray):
             raise InputError("scores_need_two_classes", choices, column=model.name, classes=real)
         if scale:
-            refuse_unlisted(model.values.spellings, model.name, scale)
+            named = {key: text for key, text in model.values.spellings.items() if key != BLANK}
+            refuse_unlisted(named, model.name, scale)
         spellings |= model.values.spellings
-    leading = {label_key(label): label for label in scale or first}
+    leading = {label_key(label): label for label in scale or first if label not in _STAND_INS}
     spellings = leading | spellings | truth.spellings
-    keys = list(dict.fromkeys([*leading, *truth.keys, *natural_sorted(spellings)]))
-    if len(keys) > MOST_CLASSES:
+    keys = list(dict.fromkeys([*leading, *truth.keys, *natural_sorted(spellings.keys() - _STAND_INS)]))
+    matrix = settings.cost_matrix if isinstance(settings.cost_matrix, dict) else {}
+    known = {*truth.keys, *absent, *classes_of_families(models), *map(label_key, [*scale, *matrix])}
+    if len(known.intersection(keys)) > MOST_CLASSES:
         raise InputError("too_many_classes_in_all", most=MOST_CLASSES)
+    keys += [key for key in _STAND_INS if key in spellings]
+    non_classes = tuple(k for k, key in enumerate(keys) if key not in known)
     labels = [spellings[key] for key in keys]
     classifiers = [_classifier(model, keys) for model in models]
     if settings.cost_review is not None:
@@ -173,11 +207,24 @@ def multiclass_cases(
     costs = None
     if isinstance(settings.cost_matrix, dict):
         has_probabilities = any(model.probabilities is not None for model in classifiers)
-        costs = arrange_cost_matrix(settings.cost_matrix, labels, labels if has_probabilities else real)
-    classes = truth.positions_in(keys)
+        classes = [spellings[key] for key in keys if key in known]
+        matrix = _with_dearest_errors(matrix, [labels[k] for k in non_classes])
+        costs = arrange_cost_matrix(matrix, labels, classes if has_probabilities else real)
     return MulticlassCases(
-        tuple(labels), classes, tuple(classifiers), cost_matrix=costs, is_ordered=bool(scale)
+        tuple(labels),
+        truth.positions_in(keys),
+        tuple(classifiers),
+        cost_matrix=costs,
+        is_ordered=bool(scale),
+        non_classes=non_classes,
     )
+
+
+def _with_dearest_errors(matrix: CostMatrix, answers: Sequence[str]) -> CostMatrix:
+    """Price each of these answers at its row's dearest error, unless the row gives it a cost."""
+    return {
+        real: dict.fromkeys(answers, max(row.values(), default=0.0)) | row for real, row in matrix.items()
+    }
 
 
 def refuse_review_without_probabilities(models: Sequence[ModelColumn]) -> None:
@@ -195,7 +242,8 @@ def _classifier(model: ModelColumn, keys: Sequence[str]) -> Classifier:
     """Build a model over the classes in `keys`. From probabilities, it predicts the likeliest class."""
     assert not isinstance(model.values, np.ndarray)
     if isinstance(model.values, Labels):
-        return Classifier(model.name, model.values.positions_in(keys))
+        blank = model.values.among({BLANK}) if BLANK in model.values.spellings else None
+        return Classifier(model.name, model.values.positions_in(keys), blank=blank)
     places = np.array([keys.index(key) for key in model.values.columns])
     probabilities = np.zeros((len(model.values.values), len(keys)))
     probabilities[:, places] = model.values.values

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Generic, Literal, TypeVar
 
 from informe.arrays import Mass
+from informe.cases import BLANK, OTHER_ANSWERS
 from informe.metrics.bounds import TOO_FEW_CASES
 from informe.report.outline.lineup import Lineup, Models, batches, lineup, names
 from informe.results import Results
@@ -23,6 +24,7 @@ MOST_NAMED_COLUMNS = 32  # of a heat map
 _ALWAYS_A_TABLE = 4  # columns: so few have room for any name, once shortened
 _LETTERS_ACROSS = 72  # between the names of the rows and their totals
 _LETTERS_OF_REVIEW = 11
+_LETTERS_OF_STAND_IN = 10  # in the heading of blank answers, or of pooled ones
 _LONGEST_HEADING = 24
 
 # With "list", only the commonest confusions are given.
@@ -48,6 +50,16 @@ class ConfusedPair:
     share_of_class: float
     share_of_errors: float
     share_of_cases: float
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether they got no answer."""
+        return self.predicted == BLANK
+
+    @property
+    def is_pooled(self) -> bool:
+        """Whether they got any of the rarer invented answers."""
+        return self.predicted == OTHER_ANSWERS
 
 
 @dataclass(frozen=True)
@@ -104,6 +116,16 @@ class Matrix:
         return len(self.columns) + bool(self.reviewed)
 
     @property
+    def has_blanks(self) -> bool:
+        """Whether some case has no answer. The last of `columns` then holds them."""
+        return bool(self.model.unanswered.blank_by_class)
+
+    @property
+    def has_pooled_answers(self) -> bool:
+        """Whether a column pools the rarer invented answers."""
+        return any(column.label == OTHER_ANSWERS for column in self.columns)
+
+    @property
     def names_all(self) -> bool:
         """Whether a heat map has room to name every class."""
         return len(self.columns) <= MOST_NAMED_COLUMNS
@@ -141,16 +163,20 @@ def matrices_of(results: Results, models: Models) -> MatricesSection:
     """Lay out these models' matrices, two to a line if they are binary and narrow enough."""
     main = names(lineup(results).main_models)
     laid_out = [_matrix(model, model.name in main) for model in models]
-    is_wide = results.data.mass >= WIDE_COUNT or any(matrix.reviewed for matrix in laid_out)
+    is_wide = results.data.mass >= WIDE_COUNT or any(each.reviewed or each.has_blanks for each in laid_out)
     return MatricesSection(batches(laid_out, 2 if results.data.is_binary and not is_wide else 1), is_wide)
 
 
 def _matrix(model: ModelResult, is_main: bool) -> Matrix:
-    """Build a model's matrix, moving the reviewed cases from its diagonal to a column of their own."""
+    """Build a model's matrix, moving the reviewed cases and the blank ones to columns of their own."""
     counts: dict[str, dict[str, Mass]]
     if (m := model.confusion) is not None:
         counts = {"positive": {"positive": m.tp, "negative": m.fn}}
         counts["negative"] = {"positive": m.fp, "negative": m.tn}
+        if blank := model.unanswered.blank_by_class:
+            for real, error in (("positive", "negative"), ("negative", "positive")):
+                counts[real][BLANK] = blank.get(real, 0)
+                counts[real][error] -= counts[real][BLANK]
     else:
         counts = {real: dict(answers) for real, answers in (model.matrix or {}).items()}
     reviewed = reviewed_by_class(model)
@@ -200,6 +226,8 @@ def _printed_width(count: Mass) -> int:
 
 def _fits_as_heading(label: str, room: float) -> bool:
     """Tell whether a label fits over a column whole, with no word broken."""
+    if label in (BLANK, OTHER_ANSWERS):
+        return room >= _LETTERS_OF_STAND_IN
     return len(label) <= _LONGEST_HEADING and all(len(word) + 1 <= room for word in label.split())
 
 
