@@ -6,6 +6,7 @@ from itertools import zip_longest
 from typing import Any
 
 from informe.report.outline.audit import significant_changes
+from informe.report.outline.flow import flow_table
 from informe.report.outline.grades import grades
 from informe.report.outline.lineup import printable_names
 from informe.report.outline.matrices import reviewed_by_class
@@ -35,6 +36,7 @@ _DECLARED = {
     "recommendation": f"{_RULE} expected_cost_per_case± baseline_cost_per_case± saving_per_case± is_clear",
     "notices": "model code text",
     "data": "real is_total n is_positive effective_size subjects shared_subjects weightless",
+    "flow": "stage model excluded remaining",
     "options": _RULE,
     "bill": "cell cases total weight",
     "steps": "whose model inverted steps_by step_start step_end threshold level step_flags",
@@ -86,7 +88,7 @@ _BOOLEANS = """inverted meets_limits possibly_optimal is_alarm is_clear is_judge
     is_small is_thin is_underestimated"""
 _TEXTS = """a action average b cell code column date dominant figure file fingerprint grade group kind level
     limit model name of_class partition period predicted predicted_class real reason report_id review_level
-    rival rule sha256 since state step_flags steps_by text threshold_source whose worst_group"""
+    rival rule sha256 since stage state step_flags steps_by text threshold_source whose worst_group"""
 # Every other column is of numbers.
 BOOLEANS, TEXTS = frozenset(_BOOLEANS.split()), frozenset(_TEXTS.split())
 
@@ -204,6 +206,11 @@ def _data_rows(results: Results) -> Iterator[tuple[str, Row]]:
     if results.data.effective_size is not None:
         whole = _fields(results.data, "n effective_size subjects shared_subjects weightless")
         yield "data", {"real": Worded(None, terms()["all_classes"]), "is_total": True} | whole
+    models = printable_names(results).models
+    for line, is_stage in flow_table(results.data):
+        words = terms()["flow"][line.key].format(model=models.get(line.model or ""))
+        count = {"remaining" if is_stage else "excluded": line.count}
+        yield "flow", {"stage": Worded(line.key, words), "model": line.model} | count
     for notice in results.notices:
         yield "notices", _fields(notice, "model text") | {"code": Worded(notice.code, None)}
     joined = [results.data.join.file] if results.data.join else []
