@@ -43,7 +43,7 @@ def test_a_blank_is_a_miss_or_a_false_alarm():
 
 def test_the_matrix_and_the_tables_show_the_blanks_apart():
     report = judged(TWO)
-    matrix = text(report, "table.matrix")
+    matrix = text(report, ".matrix")
     assert "Sin respuesta" in matrix
     assert "20 cuentan como FN" in matrix
     assert "Total 85 190 25 300" in matrix
@@ -76,7 +76,7 @@ def test_a_blank_costs_the_dearest_error_of_its_row():
     assert model.matrix["alta"] == {"alta": 50, "baja": 0, "media": 5, "": 10}
     assert model.indicators["accuracy"].value == pytest.approx(150 / 169)
     assert (model.unanswered.n, model.unanswered.positives) == (14, None)
-    assert "Sin respuesta" in text(report, "table.matrix")
+    assert "Sin respuesta" in text(report, ".matrix")
     assert "No responde en 10 casos" in text(report)
 
 
@@ -100,7 +100,7 @@ def test_invented_answers_are_pooled_and_enter_no_average():
     assert model.cost_per_case == pytest.approx((30 * 5 + 6 * 9 + 9 * 3) / 195)
     expected = f1_score(data["real"], data["m"], labels=CLASSES, average="macro")
     assert model.indicators["f1_macro"].value == pytest.approx(expected)
-    assert "Otras respuestas" in text(report, "table.matrix")
+    assert "Otras respuestas" in text(report, ".matrix")
 
 
 @pytest.mark.parametrize("data", [TWO, THREE])
