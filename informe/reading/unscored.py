@@ -28,6 +28,11 @@ class UnscoredRows:
     is_missing: tuple[Flags, ...]  # for each model, which of these rows it did not score
     judged: Cases  # the report's cases, with their subjects numbered as in these rows
 
+    def of_model(self, model: int) -> "UnscoredRows":
+        """Return only the rows that the model at this position did not score."""
+        rows = self.is_missing[model]
+        return UnscoredRows(self.cases.take(rows), tuple(each[rows] for each in self.is_missing), self.judged)
+
 
 @dataclass(frozen=True, eq=False)
 class Dropped:
@@ -35,6 +40,7 @@ class Dropped:
 
     share: float
     share_besides_own: tuple[float, ...]  # for each model, were the rows that it did not score put back
+    share_of_a_class: float = 0.0  # leaving aside the rows with no outcome
     unscored: UnscoredRows | None = None
 
     def has_gaps(self, model: int) -> bool:
@@ -54,7 +60,7 @@ def read_dropped(
     if not selection.dropped.any():
         return Dropped(0.0, (0.0,) * len(whole.models))
     if selection.lacks_outcomes:
-        share = _share_dropped(dataset, whole, selection, selection.dropped)
+        share = max(_shares(dataset, whole, selection, selection.dropped))
         return Dropped(share, (share,) * len(whole.models))
 
     classes = _judged_classes(whole, selection.columns, cases)
@@ -62,23 +68,28 @@ def read_dropped(
     if whole.masses is not None:
         is_case &= whole.masses > 0
     gaps = [is_case & model.missing & (model.kind != "label") for model in whole.models]
-    share = _share_dropped(dataset, whole, selection, selection.dropped)
+    of_all, of_a_class = _shares(dataset, whole, selection, selection.dropped)
+    share = max(of_all, of_a_class)
     besides_own = tuple(
-        _share_dropped(dataset, whole, selection, selection.dropped & ~own) if own.any() else share
+        max(_shares(dataset, whole, selection, selection.dropped & ~own)) if own.any() else share
         for own in gaps
     )
     rows = np.flatnonzero(np.logical_or.reduce(gaps))
     if not len(rows):
-        return Dropped(share, besides_own)
+        return Dropped(share, besides_own, of_a_class)
     added = _as_cases(whole, rows, classes[rows], cases)
     if isinstance(added, BinaryCases) and isinstance(cases, BinaryCases) and cases.cost_if_wrong is not None:
         added = _with_costs(added, rows, cases, dataset, settings)
-    return Dropped(share, besides_own, _in_order(added, [own[rows] for own in gaps], unsorted, cases))
+    unscored = _in_order(added, [own[rows] for own in gaps], unsorted, cases)
+    return Dropped(share, besides_own, of_a_class, unscored)
 
 
-def _share_dropped(dataset: Dataset, whole: Columns, selection: RowSelection, lost: Flags) -> float:
-    """Return the largest share that the `lost` rows make up of the rows, cases or weight, or of a class's."""
-    shares = [dataset.rows_in(lost) / dataset.rows_in()]
+def _shares(dataset: Dataset, whole: Columns, selection: RowSelection, lost: Flags) -> tuple[float, float]:
+    """Return the share that the `lost` rows make up of all the data, and of the class that loses most.
+
+    Each is the larger of the share of the cases and that of the weight. The first also counts by rows.
+    """
+    of_all, of_a_class = dataset.rows_in(lost) / dataset.rows_in(), 0.0
     strata = whole.truth.codes + 1  # 0 for a row with no outcome
     if selection.lacks_outcomes:
         strata = np.zeros_like(strata)
@@ -89,8 +100,10 @@ def _share_dropped(dataset: Dataset, whole: Columns, selection: RowSelection, lo
         part, total = (
             np.bincount(strata, rows if sizes is None else sizes * rows) for rows in (lost, counted)
         )
-        shares += [part.sum() / total.sum(), *(part[1:] / np.where(total[1:] > 0, total[1:], 1))]
-    return round(float(max(shares)), 12)  # so that the order of a sum of weights cannot move it past a bound
+        of_all = max(of_all, part.sum() / total.sum())
+        of_a_class = (part / np.where(total > 0, total, 1))[1:].max(initial=of_a_class)
+    # Rounded, so that the order of a sum of weights cannot move a share past a bound.
+    return round(float(of_all), 12), round(float(of_a_class), 12)
 
 
 def _judged_classes(whole: Columns, judged: Columns, cases: Cases) -> Ints:

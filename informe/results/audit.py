@@ -18,7 +18,7 @@ State = Literal["met", "inconclusive", "not_met"]  # from best to worst
 Doubt = Literal[
     "few_cases", "training_data", "duplicate_ids", "rows_dropped", "costs_concentrated", "same_data"
 ]
-Basis = Literal["interval", "value", "undefined", "no_interval", "doubts", "picked_threshold"]
+Basis = Literal["interval", "value", "undefined", "no_interval", "doubts", "picked_threshold", "unscored"]
 
 PRICES = keywords_with(Trait.PRICE)
 WATCHED = keywords_with(Trait.PRICE | Trait.WATCHED)
@@ -61,6 +61,7 @@ class Judgement(Frozen):
     of_class: str | None = None
     groups: GroupStanding | None = None
     rival: str | None = None  # the best other model, for an improvement
+    worst_case: Estimate | None = None  # with the model's unscored cases as errors, if a pass needed it
 
     @property
     def is_overall(self) -> bool:

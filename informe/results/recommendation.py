@@ -142,6 +142,8 @@ class Recommendation(RuleResult):
     by_case: Challenger | None = None  # a rule by case, not asked for, that clearly saves over this one
     likeliest_cost_per_case: float | None = None  # seen, were the model to answer its likeliest class
     costs_are_concentrated: bool = False  # a few cases carry so much that the intervals may be too short
+    # The cheapest rule's saving with its model's unscored cases as errors, if a clear saving needed it.
+    worst_case_saving: Estimate | None = None
     evidence: Literal["clear", "inconclusive"]
     tied_with: tuple[str, ...]
     challenger: Challenger | None = None
@@ -153,6 +155,11 @@ class Recommendation(RuleResult):
     groups: tuple[Slice, ...] = ()  # where it is not the rule at which its model is shown
     bill: tuple[BillLine, ...] = ()
     options: tuple[RuleResult, ...]  # each candidate at its best and the trivial rules, cheapest first
+
+    @property
+    def is_undone_by_gaps(self) -> bool:
+        """Whether the saving would be clear, but for the cases that its model left without a score."""
+        return self.worst_case_saving is not None and not self.worst_case_saving.is_above(0)
 
 
 class LimitResult(Frozen):
