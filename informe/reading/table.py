@@ -32,6 +32,7 @@ class Table:
     sheet: str | None = None
     header_row: int | None = None
     other_rows: tuple[int, ...] = ()  # totals, notes and the like, which were left out
+    hidden_rows: tuple[int, ...] = ()  # those that a workbook hides, which are read like any other
     # By column, the word that SPSS or Stata gives each code.
     value_labels: Mapping[str, Mapping[Any, str]] = field(default_factory=dict)
     orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of a frame's ordered categories
@@ -42,12 +43,17 @@ class Table:
 
     def described(self) -> DataFile:
         """Return the record of this file that the results keep."""
+        hidden = self.hidden_rows
         return DataFile(
             name=self.name or "",
             sha256=self.sha256 or "",
             sheet=self.sheet,
             header_row=self.header_row,
             other_rows=self.other_rows,
+            # The rows of a matrix were renumbered as it was unfolded; any others may have been filtered.
+            hidden_rows=int(np.isin(hidden, self.rows).sum())
+            if hidden and self.repeats is None
+            else len(hidden),
         )
 
     @property
@@ -84,6 +90,11 @@ class Table:
         """Return a column's cells with their categories still encoded, and vectors written as text."""
         cells = self.columns[self.position(name)]
         return _vectors_as_text(cells) if pa.types.is_nested(cells.type) else cells
+
+    def with_cells(self, name: str, cells: Cells) -> "Table":
+        """Return the table with these cells in place of a column's."""
+        at = self.position(name)
+        return replace(self, columns=(*self.columns[:at], cells, *self.columns[at + 1 :]))
 
     def keeping(self, kept: Flags) -> "Table":
         """Return the table with only the flagged rows."""

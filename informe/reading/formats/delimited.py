@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -25,14 +25,8 @@ from informe.reading.formats.layout import (
     keep_cases,
     table_from_rows,
 )
-from informe.reading.table import (
-    Table,
-    decode_categories,
-    empty_column,
-    first_true,
-    normalised_name,
-    row_numbers,
-)
+from informe.reading.formats.stray_quotes import check_quotes
+from informe.reading.table import Table, empty_column, normalised_name, row_numbers
 from informe.reading.values.labels import MAYBE_EMPTY
 from informe.reading.values.numbers import plain_decimal_mark
 from informe.settings.notation import possible_numbers
@@ -40,6 +34,10 @@ from informe.settings.notation import possible_numbers
 _SEPARATORS = [",", ";", "\t", "|", " "]
 _ARFF = re.compile(r"(?:[ \t\r]*(?:%.*)?\n)*[ \t]*@relation\s", re.IGNORECASE)
 _WEKA = re.compile(r"^ *inst# +actual +predicted +error", re.MULTILINE)
+# A cell in quotes, which the end of the sample may cut short.
+_QUOTED_CELL = re.compile(r'(?<![^,;\t| \r\n])"(?:[^"]++|"")*+(?:"(?![^,;\t| \r\n])|\Z)')
+_SINGLE_QUOTED_CELL = re.compile(r"(?<![^,;\t|\n]) *'[^'\n]*'(?![^,;\t|\n])")
+_LONGEST_CELL = 2**31 - 1  # characters: the most that the `csv` module takes on every system
 _CATEGORIES = pa.dictionary(pa.int32(), pa.string())
 _START = 2**16  # bytes of a large file that show its dialect
 _SAMPLE_ROWS, _LARGEST_SAMPLE = 300, 2**23  # the rows that show what the columns hold, and their most bytes
@@ -56,18 +54,30 @@ class Dialect:
     header_row: int = 0  # in records, from 1
     header_line: int = 0  # where it ends; a quoted title may take several lines
 
-    def records(self, text: str) -> Iterator[list[str]]:
-        """Split a text into rows of cells."""
+    def records(self, text: str, strict: bool = False) -> Iterator[list[str]]:
+        """Split a text into rows of cells. With `strict`, a misplaced quote raises `csv.Error`."""
+        csv.field_size_limit(_LONGEST_CELL)  # the module has one limit for the whole process
         lines = io.StringIO(text, newline="")
-        return csv.reader(lines, delimiter=self.separator, quotechar=self.quote, skipinitialspace=True)
+        return csv.reader(
+            lines, delimiter=self.separator, quotechar=self.quote, skipinitialspace=True, strict=strict
+        )
 
 
 def read_delimited(content: Content, name: str, hints: Hints) -> Table:
     """Read delimited text as a table, without its titles, totals and notes."""
     table = _read_large(content, name, hints) or _read_text(decoded(content.whole()), name, hints)
     if table.has_quotes:
-        _refuse_swallowed_rows(table)
+        check_quotes(table, lambda: _is_well_formed(decoded(content.whole()), name, hints), hints.confirmed)
     return keep_cases(table, hints)
+
+
+def _is_well_formed(text: str, name: str, hints: Hints) -> bool:
+    """Tell whether every quoted cell closes, and ends where it closes, as RFC 4180 requires."""
+    try:
+        deque(dialect_of(text[: 2**20], name, hints.names).records(text, strict=True), maxlen=0)
+    except csv.Error:
+        return False
+    return True
 
 
 def dialect_of(start: str, name: str, likely_names: Collection[str]) -> Dialect:
@@ -81,10 +91,7 @@ def dialect_of(start: str, name: str, likely_names: Collection[str]) -> Dialect:
     if _WEKA.search(start[: 2**16]):
         raise InputError("weka_plain_text", name=name)
     marks = _sniff_dialect(start, likely_names)
-    try:
-        head = list(islice(marks.records(start), HEADER_SEARCH_ROWS))
-    except csv.Error:
-        raise InputError("unclosed_quotes", name=name) from None
+    head = list(islice(marks.records(start), HEADER_SEARCH_ROWS))
     at = header_position(head, likely_names)
     return replace(
         marks,
@@ -98,18 +105,28 @@ def _sniff_dialect(start: str, likely_names: Collection[str]) -> Dialect:
     """Detect the separator and the quote character."""
     if declared := re.match(r'"?sep=(.)', start, re.IGNORECASE):  # Excel's own first line
         return Dialect(declared[1], '"')
-    lines = [line for line in start[: 2**15].splitlines()[:HEADER_SEARCH_ROWS] if line.strip()]
-    if _is_one_column(lines, likely_names):
+    # What a quoted cell holds says nothing of the dialect, and may well look like another one.
+    first, masked = _filled_lines(start[:_START])[:1], _filled_lines(_QUOTED_CELL.sub('"x"', start))
+    if _is_one_column([*first, *masked[1:]], likely_names):
         return Dialect(";" if "," in start else ",", '"')
-    head = "\n".join(lines)
+    head = "\n".join(masked)[: 2**15]
     if not any(mark in head for mark in (*_SEPARATORS[1:], "'")):  # nothing to choose from
         return Dialect(",", '"')
+    even = [mark for mark in ",;\t|" if mark in head and len({line.count(mark) for line in masked}) == 1]
+    if len(even) == 1 and not _SINGLE_QUOTED_CELL.search(head):
+        return Dialect(even[0], '"')
     import clevercsv  # slow to import: a tenth of a short run
 
     sniffed = clevercsv.Sniffer().sniff(head, _SEPARATORS)
     return Dialect(
         (sniffed and sniffed.delimiter) or ",", "'" if sniffed and sniffed.quotechar == "'" else '"'
     )
+
+
+def _filled_lines(text: str) -> list[str]:
+    """Return those of the first lines that are not blank."""
+    lines = re.split(r"\r\n|\r|\n", text, maxsplit=HEADER_SEARCH_ROWS)[:HEADER_SEARCH_ROWS]
+    return [line for line in lines if line.strip()]
 
 
 def _is_one_column(lines: Sequence[str], likely_names: Collection[str]) -> bool:
@@ -179,10 +196,7 @@ def _has_only_cases(table: Table, content: Content, dialect: Dialect, hints: Hin
 def _read_text(text: str, name: str, hints: Hints) -> Table:
     """Read any delimited text, with every cell as text."""
     dialect = dialect_of(text[: 2**20], name, hints.names)
-    try:
-        return _read_with_arrow(Content.of(text.encode()), name, dialect) or _read_ragged(text, name, dialect)
-    except csv.Error:
-        raise InputError("unclosed_quotes", name=name) from None
+    return _read_with_arrow(Content.of(text.encode()), name, dialect) or _read_ragged(text, name, dialect)
 
 
 def _read_with_arrow(
@@ -264,18 +278,3 @@ def _has_row_names(header: list[str], body: list[list[str]]) -> bool:
     return (
         one_more and any(record[-1] for record in rows) and len({record[0] for record in rows}) == len(rows)
     )
-
-
-def _refuse_swallowed_rows(table: Table) -> None:
-    """Refuse a cell that holds whole rows because a quote never closed: they would be lost unnoticed."""
-    separator = re.escape(table.separator or "")
-    field = rf"[^\n{separator}]*"
-    whole_row = rf"\n{field}(?:{separator}{field}){{{min(len(table.header) - 1, 500)}}}(?:\n|$)"
-    for stored in filter(lambda cells: not pa.types.is_floating(cells.type), table.columns):
-        if pa.types.is_dictionary(stored.type) and not any(
-            "\n" in text for chunk in stored.chunks for text in chunk.dictionary.to_pylist()
-        ):
-            continue
-        cells = decode_categories(stored)
-        if (at := first_true(pc.match_substring_regex(cells, whole_row))) is not None:
-            raise InputError("quotes_swallow_rows", title=table.title, row=int(table.rows[at]))

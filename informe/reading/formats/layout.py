@@ -37,6 +37,7 @@ class Hints:
     usual_sheet: str | None = None  # read if there is one so named, and no other was asked for
     decimal_mark: str | None = None
     may_be_empty: bool = False
+    confirmed: tuple[str, ...] = ()  # the codes of the questions that the user has answered
 
 
 def header_position(head: Sequence[Sequence[str]], likely_names: Collection[str]) -> int:

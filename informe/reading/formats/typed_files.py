@@ -50,7 +50,11 @@ def _read_statistical(reader: str, content: Content) -> Table:
     """Read an SPSS, SAS or Stata file. Value labels are kept apart, since a labelled grade is a score."""
     import pyreadstat
 
-    columns, metadata = getattr(pyreadstat, reader)(io.BytesIO(content.whole()), output_format="dict")
+    read = partial(getattr(pyreadstat, reader), output_format="dict")
+    try:
+        columns, metadata = read(io.BytesIO(content.whole()))
+    except UnicodeDecodeError:  # SAS transport files, and Stata's older ones, do not record their encoding
+        columns, metadata = read(io.BytesIO(content.whole()), encoding="WINDOWS-1252")
     for name, kind in metadata.readstat_variable_types.items():
         columns[name] = cells = pa.array(columns[name], from_pandas=True)
         # The library widens Stata's `float`, and a 32-bit 0.7 would then fall under the threshold 0.7.

@@ -14,6 +14,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 from informe.errors import Choice, InputError
 from informe.maxima import MOST_BYTES, MOST_WORKBOOK_BYTES
 from informe.messages import Message
+from informe.reading.formats.hidden_rows import hidden_in_excel, hidden_in_open_document
 from informe.reading.formats.layout import (
     HEADER_SEARCH_ROWS,
     Hints,
@@ -25,6 +26,7 @@ from informe.reading.table import Table, empty_column, normalised_name
 from informe.settings.notation import AMBIGUOUS_NUMBER
 
 _BOOK, _LINKS = "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
+_OPEN_DOCUMENT = "content.xml"
 _FORMULA = re.compile(
     rb'<c r="(?P<column>[A-Z]+)(?P<row>\d+)"(?P<attributes>[^<>]*)>'
     rb"<f\b[^<>]*(?:/>|>[^<]*</f>)(?:<v>(?P<result>[^<]*)</v>)?"
@@ -54,7 +56,7 @@ def read_workbook(raw: bytes, name: str, hints: Hints) -> Table:
         raise InputError("unreadable_workbook", name=name) from None
     if sheet is None and hidden and not any(len(table.rows) for table in tables):
         raise InputError("only_hidden_sheets", _sheet_choices(hidden), name=name)
-    return _blank_uncalculated(_choose_sheet(tables, name, hints.names), raw)
+    return _with_markup_read(_choose_sheet(tables, name, hints.names), raw)
 
 
 def _find_sheet(typed: str, titles: Sequence[str], name: str) -> str:
@@ -121,14 +123,32 @@ def _cell_text(cell: object) -> str:
     return f"{text}0" if re.fullmatch(AMBIGUOUS_NUMBER, text) else text
 
 
-def _blank_uncalculated(table: Table, raw: bytes) -> Table:
+def _with_markup_read(table: Table, raw: bytes) -> Table:
+    """Add what only the XML of an .xlsx or .ods file tells: hidden rows and uncalculated formulas."""
+    if not len(table.rows) or not is_zipfile(io.BytesIO(raw)):
+        return table
+    hidden: set[int] = set()
+    with ZipFile(io.BytesIO(raw)) as archive:
+        if {_BOOK, _LINKS} <= set(archive.namelist()):
+            book = ElementTree.fromstring(archive.read(_BOOK))
+            with archive.open(_sheet_path(archive, book, table.sheet)) as sheet:
+                cells = sheet.read(MOST_BYTES)
+            table = _blank_uncalculated(table, book, cells)
+            hidden.update(hidden_in_excel(cells))
+        elif _OPEN_DOCUMENT in archive.namelist():
+            with archive.open(_OPEN_DOCUMENT) as content:
+                hidden.update(hidden_in_open_document(content, table.sheet, int(table.rows[-1])))
+    return replace(table, hidden_rows=tuple(row for row in table.rows.tolist() if row in hidden))
+
+
+def _blank_uncalculated(table: Table, book: ElementTree.Element, sheet: bytes) -> Table:
     """Empty and mark the columns of uncalculated formulas, whose zeros are not data."""
-    positions, empty = _uncalculated_columns(raw, table), empty_column(len(table.rows))
+    positions, empty = _uncalculated_columns(table, book, sheet), empty_column(len(table.rows))
     columns = tuple(empty if k in positions else cells for k, cells in enumerate(table.columns))
     return replace(table, columns=columns, uncalculated=frozenset(table.header[k] for k in positions))
 
 
-def _uncalculated_columns(raw: bytes, table: Table) -> list[int]:
+def _uncalculated_columns(table: Table, book: ElementTree.Element, sheet: bytes) -> list[int]:
     """Find the columns that hold only zeros or empty cells because their formulas were never calculated.
 
     Libraries that write workbooks store no result, or a 0 and a request to calculate everything on opening
@@ -136,17 +156,11 @@ def _uncalculated_columns(raw: bytes, table: Table) -> list[int]:
     """
     only_zeros = [pc.all(pc.equal(cells, "0"), min_count=0).as_py() for cells in table.columns]
     blank = [k for k, name in enumerate(table.header) if name and only_zeros[k]]
-    if not blank or not is_zipfile(io.BytesIO(raw)):
+    if not blank:
         return []
-    with ZipFile(io.BytesIO(raw)) as archive:
-        if not {_BOOK, _LINKS} <= set(archive.namelist()):
-            return []
-        book = ElementTree.fromstring(archive.read(_BOOK))
-        with archive.open(_sheet_path(archive, book, table.sheet)) as sheet:
-            cells = sheet.read(MOST_BYTES)
     is_pending = any(each.get("fullCalcOnLoad") in ("1", "true") for each in book.iterfind("{*}calcPr"))
     rows, letters = set(table.rows.tolist()), set()
-    for cell in _FORMULA.finditer(cells):
+    for cell in _FORMULA.finditer(sheet):
         has_result = cell["result"] or b't="str"' in cell["attributes"]  # which may be an empty text
         if int(cell["row"]) in rows and (is_pending or not has_result):
             letters.add(cell["column"])

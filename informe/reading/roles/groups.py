@@ -19,6 +19,7 @@ from informe.maxima import MOST_GROUPS, MOST_PERIODS
 from informe.messages import Message
 from informe.reading.dataset import Dataset
 from informe.reading.roles.orders import Orders, in_given_order, keys_of, read_levels
+from informe.reading.values.codes import without_codes
 from informe.reading.values.dates import read_dates
 from informe.reading.values.labels import Labels, label_key, labels
 from informe.results.data import DateOrder
@@ -62,9 +63,10 @@ def _read_grouping(dataset: Dataset, name: str, cuts: Sequence[float], levels: S
     """Read one column as groups. Rows with no value form their own, since they may fare the worst."""
     if cuts and levels:
         raise InputError("order_with_bands", column=name)
+    tables = (without_codes(table, name, dataset.settings.missing) for table in dataset.tables)
     if cuts:
         column = _in_bands(dataset, name, cuts)
-    elif distinct := labels([table.stored(name) for table in dataset.tables], MOST_GROUPS):
+    elif distinct := labels([table.stored(name) for table in tables], MOST_GROUPS):
         column = in_given_order(distinct, name, levels)
     else:
         raise InputError("too_many_groups", column=name, most=MOST_GROUPS)
@@ -135,7 +137,8 @@ def read_grades(dataset: Dataset, typed: str, order: Orders, kept: Flags) -> Gro
 def read_periods(dataset: Dataset, typed: str, settings: Settings) -> tuple[Grouping, DateOrder | None]:
     """Group the rows by month, quarter or year. Return also whether the dates put the day first."""
     name = dataset.name(typed)
-    dates = read_dates(dataset.tables, name, settings.locale, settings.period == "year")
+    tables = [without_codes(table, name, settings.missing) for table in dataset.tables]
+    dates = read_dates(tables, name, settings.locale, settings.period == "year", settings.confirmed)
     months, length = dates.months, {"month": 1, "quarter": 3, "year": 12}[settings.period]
     starts = np.unique(months[months >= 0] // length * length)
     if not 0 < len(starts) <= MOST_PERIODS:

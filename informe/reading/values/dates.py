@@ -13,8 +13,9 @@ from babel import Locale
 from babel.dates import get_month_names
 
 from informe.arrays import Ints
-from informe.errors import InputError
+from informe.errors import Choice, InputError
 from informe.messages import Message
+from informe.questions import ask, plain_reading
 from informe.reading.table import Table
 from informe.reading.values.labels import EMPTY, MAYBE_EMPTY
 from informe.settings.notation import folded
@@ -22,6 +23,7 @@ from informe.settings.notation import folded
 TIME = r"(?i)([T_:]|,?\s+(a las\s+)?)\d{1,2}:\d{2}.*$"
 _SHORT = re.compile(r"(\d{1,2})[-/. ]+(\d{1,2})[-/. ]+(\d{4}|\d{2})")
 _SPREADSHEET_DAYS = range(20_000, 80_000)  # since 1899-12-30: from 1954 to 2119
+_ARE_MONTHS = "dates_are_months"  # the code that confirms the other reading of 01/01 to 12/01
 _MONTHS = {
     folded(name)[:length]: number
     for language in ("es", "en")
@@ -48,10 +50,33 @@ def day_number(year: int, month: int, day: int) -> int:
     return 31 * (12 * year + month - 1) + day - 1
 
 
-def read_dates(tables: Sequence[Table], name: str, locale: str, by_year: bool = False) -> Dates:
-    """Read a column of all the tables as dates. With `by_year`, a bare year counts as one."""
+def read_dates(
+    tables: Sequence[Table], name: str, locale: str, by_year: bool = False, confirmed: Sequence[str] = ()
+) -> Dates:
+    """Read a column of all the tables as dates. With `by_year`, a bare year counts as one.
+
+    Dates that all fall from 1 to 12 January are questioned: in the other order they are the first day of
+    each month, which is how monthly data are dated.
+    """
     pattern = Locale.parse(locale).date_formats["short"].pattern
-    parts = [_read_dates(table, name, pattern.index("d") < pattern.index("M"), by_year) for table in tables]
+    day_first = pattern.index("d") < pattern.index("M")
+    dates = _read_alike(tables, name, day_first, by_year)
+    if dates.day_first is None:
+        return dates
+    in_year = dates.days[dates.days >= 0] % day_number(1, 1, 1)  # 0 is 1 January
+    if in_year.max() >= 12:
+        return dates
+    if _ARE_MONTHS in confirmed:
+        return _read_alike(tables, name, not day_first, by_year)
+    if np.ptp(in_year) and not by_year:
+        months = Choice({"confirmed": [*confirmed, _ARE_MONTHS]}, plain_reading(_ARE_MONTHS))
+        ask(InputError("dates_may_be_months", [months], column=name), confirmed)
+    return dates
+
+
+def _read_alike(tables: Sequence[Table], name: str, day_first: bool, by_year: bool) -> Dates:
+    """Read the dates of all the tables, which must agree on the order of the day and the month."""
+    parts = [_read_dates(table, name, day_first, by_year) for table in tables]
     orders = {part.day_first for part in parts} - {None}
     if len(orders) > 1:  # a file that settles nothing must not be read against one that does
         raise InputError("date_orders_differ", column=name)

@@ -16,6 +16,7 @@ from informe.reading.table import Cells, Table, first_true
 from informe.reading.values.labels import BOOLEANS, EMPTY, MAYBE_EMPTY
 from informe.settings.notation import AMBIGUOUS_NUMBER, number_pattern
 
+LIMIT_SIGN = r"^\s*(?:[<>]=?|[≤≥])\s*([-−+]?[.,]?\d)"  # with the start of its number, as in «<0,01»
 _SAMPLE_CELLS = 2000  # cells that settle the decimal mark in nearly every file
 _PATTERNS = {mark: f"^{number_pattern(mark)}%?$" for mark in ".,"}
 
@@ -48,7 +49,7 @@ def decimal_mark_of(table: Table, name: str, whole: bool = False) -> str:
     written = "." if "." in text[at].as_py() else ","
     if whole and first_true(pc.match_substring_regex(text, r"^\d+$|[.,]\d*[1-9]")) is not None:
         return "," if written == "." else "."  # counts have no decimals, unless all end in .000
-    if not whole and written == "." and table.separator == ",":
+    if not whole and written == "." and table.separator == "," and not _has_decimal_commas(table):
         return "."
     shown = (table.decimal_mark, *(_majority_mark(other[:_SAMPLE_CELLS]) for other in table.texts))
     if len(elsewhere := set(filter(None, shown))) == 1:
@@ -56,6 +57,35 @@ def decimal_mark_of(table: Table, name: str, whole: bool = False) -> str:
     words = {",": "coma", ".": "punto"}
     choices = [Choice({"decimal": words[mark]}, Message("decimal_mark_is", mark=mark)) for mark in words]
     raise table.refusal(name, at, Message("cell_doubtful_decimal_mark"), choices)
+
+
+def shown_decimal_mark(table: Table, name: str, given: str | None) -> str | None:
+    """Return the mark that a column of a text file was read with, or None if no cell depended on one."""
+    cells = table.cells(name)
+    if not pa.types.is_string(cells.type):
+        return table.decimal_mark
+    if first_true(pc.match_substring_regex(cells, r"\d[.,]\d")) is None:
+        return None
+    mark = given or decimal_mark_of(table, name)
+    return None if table.sheet and mark == "." else mark  # a workbook's own numbers have no mark
+
+
+def words_in(table: Table, name: str) -> list[str]:
+    """List the distinct cells of a column that are neither numbers nor missing."""
+    cells = table.cells(name).cast(pa.string()).unique()
+    is_number = pc.match_substring_regex(_normalise(cells), "|".join(_PATTERNS.values()))
+    return [text.strip() for text in cells.filter(pc.invert(is_number)).to_pylist()]
+
+
+def _has_decimal_commas(table: Table) -> bool:
+    """Tell whether a column of numbers has decimal commas. A stray «3,5» among comments does not count."""
+
+    def is_of_numbers(cells: Cells) -> bool:
+        text = pc.replace_substring_regex(_normalise(cells), LIMIT_SIGN, r"\1")
+        return bool(pc.mean(pc.match_substring_regex(text, _PATTERNS[","])).as_py() > 0.5)
+
+    samples = (cells[:_SAMPLE_CELLS] for cells in table.texts)
+    return table.decimal_mark == "," or any(_majority_mark(s) == "," and is_of_numbers(s) for s in samples)
 
 
 def plain_decimal_mark(cells: Cells) -> str | None:
@@ -107,6 +137,8 @@ def _floats(cells: Cells) -> Floats:
 def _describe_fault(text: str, mark: str) -> Message:
     if text.lstrip("+-") in ("inf", "infinity", "∞"):
         return Message("cell_infinite")
+    if re.match(LIMIT_SIGN, text):
+        return Message("cell_is_a_limit")
     if first_true(pc.match_substring_regex(pa.array([text]), "|".join(_PATTERNS.values()))) is None:
         return Message("cell_not_a_number")
     return Message("cell_other_decimal_mark", mark=mark)
