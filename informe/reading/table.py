@@ -37,6 +37,7 @@ class Table:
     value_labels: Mapping[str, Mapping[Any, str]] = field(default_factory=dict)
     orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of a frame's ordered categories
     uncalculated: frozenset[str] = frozenset()  # columns of formulas that were saved without their results
+    originals: Mapping[str, Cells] = field(default_factory=dict)  # columns as saved, to be written out again
     # Where an engine did the reading: how many rows each one stands for, and the files that they came from.
     repeats: Ints | None = None
     parts: tuple[DataFile, ...] = ()

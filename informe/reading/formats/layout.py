@@ -98,8 +98,14 @@ def table_from_rows(header: Sequence[str], body: Sequence[Sequence[str]], header
 
 
 def keep_cases(table: Table, hints: Hints) -> Table:
-    """Drop the rows that are not cases: empty rows, repeated headers, units, totals and notes."""
+    """Drop the rows that are not cases. Rows that will be written out again are only listed, and all stay."""
     _refuse_too_wide(len(table.header))
+    cases = _without_other_rows(table)
+    return replace(table, other_rows=cases.other_rows) if hints.is_all_as_written else cases
+
+
+def _without_other_rows(table: Table) -> Table:
+    """Drop empty rows, repeated headers, units, totals and notes."""
     table = table.keeping(~_rows_equal_to(table, [""] * len(table.header)))
     other = _rows_equal_to(table, table.header)
     for at in range(min(2, len(other))):
@@ -109,7 +115,7 @@ def keep_cases(table: Table, hints: Hints) -> Table:
     for at in range(len(other) - 1, max(len(other) - 1 - _FOOTER_ROWS, 0), -1):
         if not _is_footer(table, at):
             break
-        other[at] = not (hints.is_all_as_written and _may_be_a_case(table, at, hints.names))
+        other[at] = True
     return replace(table.keeping(~other), other_rows=tuple(table.rows[other].tolist()))
 
 
@@ -156,13 +162,6 @@ def _describes_columns(table: Table, at: int) -> bool:
         for cells, text in row
     )
     return over_numbers and all(_is_unique(cells, text) for cells, text in row)
-
-
-def _may_be_a_case(table: Table, at: int, likely_names: Collection[str]) -> bool:
-    """Tell whether an apparent note may be a case: a name with no score, or a lone column's label."""
-    row = _filled_cells(table, at)
-    read = [table.columns[k] for name in likely_names for k in table.matches(name)]
-    return len(row) == 1 and (len(table.columns) == 1 or not any(row[0][0] is cells for cells in read))
 
 
 def _is_footer(table: Table, at: int) -> bool:

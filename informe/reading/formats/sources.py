@@ -21,6 +21,7 @@ from informe.reading.formats.delimited import read_delimited
 from informe.reading.formats.frames import read_frame
 from informe.reading.formats.layout import Hints, refuse_headless
 from informe.reading.formats.workbook import read_workbook
+from informe.reading.originals import with_originals
 from informe.reading.table import Table, normalised_name
 from informe.results.data import DataFile
 
@@ -93,6 +94,8 @@ def _read_content(content: Content, name: str, hints: Hints) -> Table:
             table = read_workbook(content.whole(), name, hints)
         else:
             table = typed_files.read_typed(content, name) or read_delimited(content, name, hints)
+    if hints.is_all_as_written:
+        table = with_originals(table, content)
     return replace(table, name=name, sha256=digest.result())
 
 

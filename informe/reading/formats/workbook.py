@@ -131,8 +131,7 @@ def _with_markup_read(table: Table, raw: bytes) -> Table:
     with ZipFile(io.BytesIO(raw)) as archive:
         if {_BOOK, _LINKS} <= set(archive.namelist()):
             book = ElementTree.fromstring(archive.read(_BOOK))
-            with archive.open(_sheet_path(archive, book, table.sheet)) as sheet:
-                cells = sheet.read(MOST_BYTES)
+            cells = sheet_xml(archive, table.sheet)
             table = _blank_uncalculated(table, book, cells)
             hidden.update(hidden_in_excel(cells))
         elif _OPEN_DOCUMENT in archive.namelist():
@@ -164,7 +163,13 @@ def _uncalculated_columns(table: Table, book: ElementTree.Element, sheet: bytes)
         has_result = cell["result"] or b't="str"' in cell["attributes"]  # which may be an empty text
         if int(cell["row"]) in rows and (is_pending or not has_result):
             letters.add(cell["column"])
-    return sorted(set(blank).intersection(map(_column_index, letters)))
+    return sorted(set(blank).intersection(map(column_index, letters)))
+
+
+def sheet_xml(archive: ZipFile, title: str | None) -> bytes:
+    """Return the XML of the sheet with this title in an .xlsx file."""
+    with archive.open(_sheet_path(archive, ElementTree.fromstring(archive.read(_BOOK)), title)) as sheet:
+        return sheet.read(MOST_BYTES)
 
 
 def _sheet_path(archive: ZipFile, book: ElementTree.Element, title: str | None) -> str:
@@ -176,7 +181,7 @@ def _sheet_path(archive: ZipFile, book: ElementTree.Element, title: str | None) 
     return targets[link][1:] if targets[link].startswith("/") else f"xl/{targets[link]}"
 
 
-def _column_index(letters: bytes) -> int:
+def column_index(letters: bytes) -> int:
     """Convert a column's letters to its position: A is 0, and AA is 26."""
     number = 0
     for letter in letters:
