@@ -20,8 +20,8 @@ from informe.reading.formats.content import Content, refuse_huge, refuse_too_man
 from informe.reading.formats.delimited import read_delimited
 from informe.reading.formats.frames import read_frame
 from informe.reading.formats.layout import Hints, refuse_headless
+from informe.reading.formats.originals import with_originals
 from informe.reading.formats.workbook import read_workbook
-from informe.reading.originals import with_originals
 from informe.reading.table import Table, normalised_name
 from informe.results.data import DataFile
 
