@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 from informe.arrays import Flags, Floats, Ints
-from informe.errors import Choice
+from informe.errors import Choice, InputError
 from informe.maxima import MOST_CLASSES
 from informe.messages import Message
 from informe.reading.table import Cells, Table
-from informe.reading.values.labels import MAYBE_EMPTY, Labels, labels
+from informe.reading.values.labels import EMPTY, MAYBE_EMPTY, Labels, label_key, labels, undecorated
 from informe.reading.values.numbers import numbers
 from informe.results.data import DataFile, Gap, Join, Shape
 from informe.settings.validation import Settings
@@ -51,7 +51,7 @@ class Dataset:
     shape: Shape = field(default_factory=Shape)
     settings: Settings = field(default_factory=Settings)  # for what they say about the values in the cells
     # Cached, because guessing the models and reading them ask for the same columns.
-    _labels: dict[str, Labels | None] = field(default_factory=dict, init=False)
+    _labels: dict[tuple[str, int], Labels | None] = field(default_factory=dict, init=False)
     _numbers: dict[tuple[str, bool], Floats] = field(default_factory=dict, init=False)
 
     @property
@@ -82,7 +82,7 @@ class Dataset:
 
     def read_with(self, settings: Settings) -> "Dataset":
         """Return the dataset with its values read as these settings say."""
-        keywords = ("missing", "aliases", "exact_labels", "confirmed")
+        keywords = ("missing", "aliases", "exact_labels", "confirmed", "models")
         is_same = all(getattr(settings, key) == getattr(self.settings, key) for key in keywords)
         return self if is_same else replace(self, settings=settings)
 
@@ -100,13 +100,47 @@ class Dataset:
         """Return a column's name as the data write it."""
         return self.header[self.tables[0].position(typed)]
 
-    def labels(self, name: str) -> Labels | None:
-        """Read a column as labels, or return None if it has more values than there may be classes."""
-        if name not in self._labels:
-            self._labels[name] = labels(
-                [table.stored(name) for table in self.tables], MOST_CLASSES + len(MAYBE_EMPTY)
-            )
-        return self._labels[name]
+    def missing_in(self, name: str | None) -> list[str]:
+        """List the values that `--sin-dato` gives for this column or, with None, for no column."""
+        values = []
+        for typed in self.settings.missing:
+            column, equals, value = (part.strip() for part in typed.partition("="))
+            if not (equals and self.has(column)):
+                values += [typed] if name is None else []
+            elif name is not None and self.name(column) == self.name(name):
+                values.append(value)
+        return values
+
+    def labels(self, name: str, most: int = MOST_CLASSES) -> Labels | None:
+        """Read a column as true or predicted classes, with `--sin-dato` and `--equivale` applied.
+
+        Return None if it has clearly more than `most` labels.
+        """
+        if (name, most) not in self._labels:
+            spare = len(MAYBE_EMPTY) + len(self.settings.missing) + len(self.settings.aliases)
+            column = labels([table.stored(name) for table in self.tables], most + spare)
+            self._labels[name, most] = column and self.as_declared(column, name)
+        return self._labels[name, most]
+
+    def as_declared(self, column: Labels, name: str, keeping: Sequence[str] = ()) -> Labels:
+        """Blank the labels that the user declared missing, and merge those declared to be another class.
+
+        `keeping` are the keys of an ordered model's levels, which are scores, and so are left as they are.
+        """
+        if not (self.settings.missing or self.settings.aliases):
+            return column
+        missing = set(map(label_key, [*self.missing_in(None), *self.missing_in(name)])) - set(keeping)
+        aliases: dict[str, str] = {}
+        for value, label in self.settings.aliases.items():
+            if label_key(aliases.setdefault(label_key(value), label)) != label_key(label):
+                raise InputError("two_classes_for_an_alias", value=value)
+        declared = missing | aliases.keys()
+        forms = {
+            key: key if key in declared else undecorated(key) for key in column.keys if key not in keeping
+        }
+        column = column.without({key for key, form in forms.items() if form in missing})
+        merged = column.merging({key: aliases[form] for key, form in forms.items() if form in aliases})
+        return merged.without(missing | EMPTY)
 
     def numbers(self, name: str, whole: bool = False) -> Floats:
         """Read a column as numbers, with NaN for a missing one. `whole` says that it holds counts."""

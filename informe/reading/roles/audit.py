@@ -35,19 +35,11 @@ def with_earlier_classes(
     """
     known = Labels({label_key(label): label for label in earlier.classes}, np.empty(0, dtype=np.int64))
     positive = None if earlier.positive is None else label_key(earlier.positive)
-    if asked is not None and _key_among(known, asked) != positive:
+    if asked is not None and positive not in (_key_among(known, asked), truth.key_of(asked)):
         raise InputError("positive_differs_from_earlier", asked=asked, earlier=earlier.positive)
     truth = truth.in_terms_of(known)
-    if (new := truth.spellings.keys() - known.spellings.keys()) and len(known.keys) == 2:
-        raise InputError(
-            "classes_differ_from_earlier",
-            column=name,
-            labels=[truth.spellings[key] for key in sorted(new)],
-            classes=earlier.classes,
-        )
     spellings = known.spellings | truth.spellings
-    keys = natural_sorted(spellings)
-    return Labels({key: spellings[key] for key in keys}, truth.positions_in(keys)), positive
+    return truth.listing({key: spellings[key] for key in natural_sorted(spellings)}), positive
 
 
 def _key_among(known: Labels, label: str) -> str:

@@ -5,11 +5,13 @@ that has a slot for the class: `p_{clase}`.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
+import pyarrow as pa
 
 from informe.arrays import Flags, Floats
 from informe.cases import Kind
@@ -17,12 +19,25 @@ from informe.errors import Choice, InputError
 from informe.maxima import MOST_CLASSES
 from informe.messages import Message
 from informe.reading.dataset import Dataset
+from informe.reading.roles.evidence import NameHint, name_suggests
 from informe.reading.roles.model_scores import read_scores
-from informe.reading.values.labels import MAYBE_EMPTY, Labels, label_key, natural_sorted, split_no_and_yes
+from informe.reading.table import matching_names
+from informe.reading.values.labels import (
+    MAYBE_EMPTY,
+    NO,
+    YES,
+    Labels,
+    label_key,
+    natural_sorted,
+    split_no_and_yes,
+    undecorated,
+)
 from informe.settings.notation import possible_numbers
 from informe.settings.values import DeclaredKind
 
 SLOT = "{clase}"
+MOST_ANSWERS = 100_000  # distinct ones, of a model that answers in free text
+_FIRST_ROWS = 1000  # enough to tell free text from numbers that are stored as text
 # A number, a word (camelCase is split) or any other character: where a class may start and end in a name.
 _TOKEN = re.compile(r"\d+|[^\W\d_][^\W\d_A-Z]*(?:(?<=[A-Z])[A-Z]+)?|.")
 
@@ -31,7 +46,7 @@ _TOKEN = re.compile(r"\d+|[^\W\d_][^\W\d_A-Z]*(?:(?<=[A-Z])[A-Z]+)?|.")
 class Family:
     """The probabilities of a model that gives a column for each class."""
 
-    columns: dict[str, str]  # by class key, in the classes' order
+    columns: dict[str, tuple[str, ...]]  # by class key, in the classes' order
     spellings: dict[str, str]
     values: Floats  # a column for each
 
@@ -106,18 +121,60 @@ def predicted_labels(dataset: Dataset, name: str, truth: Labels, declared: bool 
     Other words may stand among the classes; other numbers only if the user `declared` it a column of labels.
     """
     labels = dataset.labels(name)
+    if labels is None and (declared or _is_a_model_of_free_text(dataset, name)):
+        labels, declared = dataset.labels(name, MOST_ANSWERS), True
     if labels is None:
         return None
     labels = in_terms_of_classes(labels, truth)
     foreign = labels.spellings.keys() - truth.spellings.keys()
     shares_some = len(foreign) < len(labels.keys)
+    # Among classes that are words, a stray number is one more wrong answer. Among numbers, it may be a score.
+    declared = declared or (_is_a_model(dataset, name) and not any(map(possible_numbers, truth.keys)))
     return labels if shares_some and (declared or not any(map(possible_numbers, foreign))) else None
+
+
+def _is_a_model(dataset: Dataset, name: str) -> bool:
+    """Tell whether the user named a column as a model, or its name suggests a prediction."""
+    is_named = any(name in matching_names(typed, dataset.header) for typed in dataset.settings.models)
+    return is_named or name_suggests(name, NameHint.PREDICTION)
+
+
+def _is_a_model_of_free_text(dataset: Dataset, name: str) -> bool:
+    """Tell whether a model's column has mostly words among its first distinct values."""
+    if not _is_a_model(dataset, name):
+        return False
+    first = dataset.tables[0].stored(name)[:_FIRST_ROWS]
+    if pa.types.is_floating(first.type) or pa.types.is_nested(first.type):
+        return False
+    texts = list(map(str, first.drop_null().unique().to_pylist()))[:MOST_CLASSES]
+    return 2 * sum(bool(re.search(r"[^\W\d_]{2}", text)) for text in texts) > len(texts)
 
 
 def in_terms_of_classes(labels: Labels, truth: Labels) -> Labels:
     """Blank the words for a missing value, and spell each class as the truth does."""
     labels = labels.without(MAYBE_EMPTY - truth.spellings.keys())
-    return _without_index_prefix(labels, truth).in_terms_of(truth)
+    labels = _without_index_prefix(_without_decoration(labels, truth), truth).in_terms_of(truth)
+    sides = split_no_and_yes(truth.keys)
+    if len(truth.keys) != 2 or not (sides and all(sides)) or labels.spellings.keys().isdisjoint(truth.keys):
+        return labels
+    # Other answers stand among these yeses and noes, so a letter or a digit may mean something else.
+    pairs = zip((NO, YES), sides, strict=True)
+    return labels.merging(
+        {word: truth.spellings[key] for words, (key,) in pairs for word in words if word[1:].isalpha()}
+    )
+
+
+def _without_decoration(labels: Labels, truth: Labels) -> Labels:
+    """Read a class in quotes, with emphasis or with final punctuation as that class."""
+    if not (foreign := labels.spellings.keys() - truth.spellings.keys()):
+        return labels
+    uses = Counter(map(undecorated, truth.keys))
+    classes = {word: word for word in YES | NO} if split_no_and_yes(truth.keys) else {}
+    classes |= {
+        undecorated(key): text for key, text in truth.spellings.items() if uses[undecorated(key)] == 1
+    }
+    classes |= truth.spellings
+    return labels.merging({key: classes[plain] for key in foreign if (plain := undecorated(key)) in classes})
 
 
 def _refuse_foreign_labels(dataset: Dataset, name: str, truth: Labels, kind: Kind | None) -> None:
@@ -142,16 +199,21 @@ def read_family_model(dataset: Dataset, pattern: str, truth: Labels, needed: Seq
     """Read the columns that fit a pattern as one model. If they were vectors, it takes their name."""
     family = _read_family(dataset, pattern, truth, needed)
     name = next((name for name in dataset.shape.vectors if vector_pattern(name) == pattern), pattern)
-    return ModelColumn(name, "probability", family, tuple(family.columns.values()))
+    return ModelColumn(name, "probability", family, tuple(chain(*family.columns.values())))
 
 
 def _read_family(dataset: Dataset, pattern: str, truth: Labels, needed: Sequence[str]) -> Family:
     """Read the columns that fit a pattern. `needed` are the classes that must have one."""
     if pattern.count(SLOT) != 1:
         raise InputError("pattern_without_slot", pattern=pattern, slot=SLOT)
-    classes, slots = _classes_by_slot_key(truth), columns_like(dataset.header, pattern)
+    aliases = {_slot_key(value): label for value, label in dataset.settings.aliases.items()}
+    classes, written = _classes_by_slot_key(truth), columns_like(dataset.header, pattern)
+    slots = {name: aliases.get(_slot_key(slot), slot) for name, slot in written.items()}
     _refuse_indexed_columns(pattern, slots, truth)
-    known = {classes[_slot_key(slot)]: name for name, slot in slots.items() if _slot_key(slot) in classes}
+    known: dict[str, dict[str, str]] = {}  # each class's columns, by slot: several if classes were merged
+    for name, slot in slots.items():
+        if _slot_key(slot) in classes:
+            known.setdefault(classes[_slot_key(slot)], {})[_slot_key(written[name])] = name
     if lacking := [pattern.replace(SLOT, truth.spellings[key]) for key in needed if key not in known]:
         raise InputError(
             "class_columns_missing",
@@ -160,22 +222,30 @@ def _read_family(dataset: Dataset, pattern: str, truth: Labels, needed: Sequence
             lacking=lacking,
             columns=list(filter(None, dataset.header)),
         )
-    family = _family_of(dataset, known, truth.spellings)
+    names = {key: tuple(columns.values()) for key, columns in known.items()}
+    family = _family_of(dataset, names, truth.spellings)
     if family.adds_up or len(known) < len(truth.keys):
         return family
     # The model may know classes that these cases lack.
-    extra = {label_key(slot): name for name, slot in slots.items() if _holds_probabilities(dataset, name)}
-    extra = {key: name for key, name in extra.items() if name not in known.values()}
-    wider = _family_of(
-        dataset, known | extra, {key: slots[name] for key, name in extra.items()} | truth.spellings
-    )
+    spellings = dict(truth.spellings)
+    for name, slot in slots.items():
+        if _slot_key(slot) not in classes and _holds_probabilities(dataset, name):
+            names[label_key(slot)] = (*names.get(label_key(slot), ()), name)
+            spellings[label_key(slot)] = slot
+    wider = _family_of(dataset, names, spellings)
     return wider if wider.adds_up else family
 
 
-def _family_of(dataset: Dataset, names: dict[str, str], spellings: dict[str, str]) -> Family:
-    """Read these columns, given by class key, as probabilities in the order of the classes."""
+def _family_of(dataset: Dataset, names: Mapping[str, tuple[str, ...]], spellings: dict[str, str]) -> Family:
+    """Read these columns, given by class key, as probabilities in the order of the classes.
+
+    The probabilities of a class with several columns are added, and rounded so that they tie as on paper.
+    """
     columns = {key: names[key] for key in natural_sorted(names)}
-    values = np.column_stack([dataset.probabilities(name) for name in columns.values()])
+    parts = [list(map(dataset.probabilities, own)) for own in columns.values()]
+    values = np.column_stack(
+        [part[0] if len(part) == 1 else np.sum(part, axis=0).round(15).clip(0, 1) for part in parts]
+    )
     return Family(columns, {key: spellings[key] for key in columns}, values)
 
 

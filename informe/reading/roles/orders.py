@@ -45,7 +45,7 @@ def in_given_order(column: Labels, name: str, levels: Sequence[str]) -> Labels:
     keys = keys_of(levels)
     refuse_unlisted(column.without(MAYBE_EMPTY).spellings, name, levels)
     present = [key for key in keys if key in column.spellings]
-    return Labels({key: column.spellings[key] for key in present}, column.positions_in(present))
+    return column.listing({key: column.spellings[key] for key in present})
 
 
 def refuse_unlisted(spellings: Mapping[str, str], name: str, levels: Sequence[str]) -> None:
@@ -62,7 +62,10 @@ def read_levels(dataset: Dataset, name: str, order: Orders, keyword: str, most: 
     """
     column = labels([table.stored(name) for table in dataset.tables], most + len(MAYBE_EMPTY))
     levels = order.get(name, ())
-    column = column and column.without(MAYBE_EMPTY - set(keys_of(levels)))
+    missing = (MAYBE_EMPTY - set(keys_of(levels))) | set(keys_of(dataset.missing_in(name)))
+    column = column and column.without(missing)
+    if column and keyword == "order":  # a model's answers, which the user may have declared
+        column = dataset.as_declared(column, name, keeping=keys_of(levels))
     if column is None or len(column.keys) > most:
         raise InputError("too_many_levels", column=name, most=most, keyword=keyword)
     return in_given_order(column, name, levels)

@@ -4,6 +4,7 @@ Unless the user states otherwise, a column with a usual name is taken for the tr
 case. The second half of this module refuses the data that contradict either assumption.
 """
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,11 +16,13 @@ from informe.arrays import Floats
 from informe.errors import Choice, InputError
 from informe.maxima import MOST_CLASSES
 from informe.messages import Message
+from informe.questions import ask
 from informe.reading.dataset import Dataset
 from informe.reading.roles import evidence
 from informe.reading.roles.evidence import AMBIGUOUS_NAMES, USUAL_NAMES, NameHint, name_suggests
 from informe.reading.roles.guesses import is_identifier
 from informe.reading.roles.models import columns_like, find_patterns, predicted_labels
+from informe.reading.roles.strays import remedies
 from informe.reading.table import matching_names, normalised_name
 from informe.reading.values.labels import (
     BOOLEANS,
@@ -31,8 +34,10 @@ from informe.reading.values.labels import (
     natural_sorted,
     split_no_and_yes,
 )
+from informe.reading.values.vocabulary import nearest_class, sets_of_labels, yes_and_no_among
 from informe.settings.validation import Settings
 
+_FIRST_ROWS = 1000  # in which to look for the reason why a truth has too many values
 _MOST_PREDICTIONS_TRIED = 10  # against each other column, in search of a pair that the truth only compares
 _MOST_CELLS = 20_000  # data with more rows are never taken for a table of counts
 _MOST_COLUMNS = 10  # of such a table, where it is broken down by more than the classes
@@ -43,6 +48,10 @@ def read_checked_truth(dataset: Dataset, settings: Settings, known: Sequence[str
     """Return the truth's column and labels. Refuse a guessed column if the data suggest another."""
     name = truth_column(dataset, settings.truth)
     truth = read_truth(dataset, name, settings, known)
+    _refuse_missing_in_no_column(dataset.read_with(settings), truth)
+    _ask_about_several_labels(name, truth.spellings.values(), settings)
+    if len(known) == 2:
+        _refuse_third_class(name, truth, known, settings)
     if settings.truth is None and settings.truth_file is None:
         survey = survey_columns(dataset, settings, name)
         if normalised_name(name) in AMBIGUOUS_NAMES and len(truth.keys) > 1:
@@ -74,10 +83,13 @@ def read_truth(dataset: Dataset, name: str, settings: Settings, known: Sequence[
 
     `known` are the classes of an earlier report, which settle that question.
     """
+    dataset = dataset.read_with(settings)
     labels = dataset.labels(name)
     if labels is None or len(labels.spellings.keys() - MAYBE_EMPTY) > MOST_CLASSES:
+        first = dataset.tables[0].stored(name)[:_FIRST_ROWS].drop_null().unique().to_pylist()
+        _ask_about_several_labels(name, list(map(str, first)), settings)
         raise InputError("too_many_true_classes", column=name, title=dataset.title, most=MOST_CLASSES)
-    named = {label_key(settings.positive)} if settings.positive else set()
+    named = {labels.key_of(settings.positive)} if settings.positive else set()
     doubtful = (MAYBE_EMPTY & labels.spellings.keys()) - named - ({"-"} if "+" in labels.spellings else set())
     if known:
         return _merge_yes_and_no(labels.without(doubtful - set(map(label_key, known))), named)
@@ -107,11 +119,41 @@ def _is_predicted(dataset: Dataset, name: str, truth: Labels, key: str) -> bool:
 
 def _merge_yes_and_no(truth: Labels, named: set[str]) -> Labels:
     """Merge the ways of writing yes, and those of no: a column typed by hand may mix `sí`, `S` and `1`."""
-    sides = split_no_and_yes(truth.keys)
-    if len(truth.keys) <= 2 or not sides or not all(sides):
+    sides = yes_and_no_among(truth.keys)
+    if len(truth.keys) <= 2 or not sides:
         return truth
-    keys = [max(side, key=lambda key: (key in named, len(key))) for side in sides]
-    return truth.in_terms_of(Labels({key: truth.spellings[key] for key in keys}, truth.codes))
+    names = [truth.spellings[max(side, key=lambda key: (key in named, len(key)))] for side in sides]
+    merged = truth.merging({key: text for side, text in zip(sides, names, strict=True) for key in side})
+    return merged.listing({label_key(text): text for text in names}) if len(merged.keys) == 2 else merged
+
+
+def _refuse_missing_in_no_column(dataset: Dataset, truth: Labels) -> None:
+    """Refuse a `COL=VALUE` whose column does not exist, since it would silently blank nothing."""
+    for typed in dataset.missing_in(None):
+        scoped = re.fullmatch(r"(\w[^<>=]*)=.+", typed)
+        if scoped and label_key(typed) not in map(label_key, truth.blanked):
+            columns = list(filter(None, dataset.header))
+            raise InputError("missing_in_no_column", column=scoped[1].strip(), columns=columns)
+
+
+def _ask_about_several_labels(name: str, texts: Collection[str], settings: Settings) -> None:
+    """Stop at a truth whose cells list several classes."""
+    if examples := sets_of_labels(texts):
+        ask(InputError("several_labels", column=name, examples=examples[:3]), settings.confirmed)
+
+
+def _refuse_third_class(name: str, truth: Labels, known: Sequence[str], settings: Settings) -> None:
+    """Refuse a value that is neither of an earlier report's two classes."""
+    classes = {label_key(label): label for label in known}
+    either = YES | NO if split_no_and_yes(list(classes)) else frozenset()
+    own = truth.in_terms_of(Labels(classes, truth.codes)).spellings
+    new = own.keys() - classes.keys()
+    if new := new - either or new:  # beside a stray value, a yes is not yet spelt as its class
+        strays = {own[key]: classes.get(nearest_class(key, classes) or "") for key in natural_sorted(new)}
+        choices = remedies(strays, known, settings)
+        raise InputError(
+            "classes_differ_from_earlier", choices, column=name, labels=list(strays), classes=known
+        )
 
 
 def with_expected_classes(truth: Labels, name: str, settings: Settings) -> Labels:
@@ -131,11 +173,11 @@ def positive_class(truth: Labels, name: str, asked: str | None) -> str | None:
     if len(classes) < 2:
         raise InputError("too_few_classes", column=name, classes=list(classes.values()))
     if asked is not None:
-        if label_key(asked) not in classes:
+        if truth.key_of(asked) not in classes:
             labels = list(classes.values())
             choices = map(positive_choice, labels)
             raise InputError("unknown_positive", choices, label=asked, column=name, classes=labels)
-        return label_key(asked)
+        return truth.key_of(asked)
     if len(classes) > 2:
         return None
     if (obvious := obvious_positive(truth)) is None:

@@ -1,9 +1,12 @@
 """A column's cells as labels. Spellings of one label share a key: `Sí` and `SI`, `1.0` and `True`."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,8 +15,9 @@ from informe.reading.table import Cells
 from informe.settings.notation import folded
 
 BOOLEANS = {"true": "1", "verdadero": "1", "false": "0", "falso": "0"}
-YES = frozenset({"1", "si", "s", "yes", "y", "t", "v", "positivo", "positiva", "positive", "pos", "+"})
-NO = frozenset({"0", "-1", "no", "n", "f", "negativo", "negativa", "negative", "neg", "-"})
+# Capitals are keys only where labels are compared exactly.
+YES = frozenset({"1", "si", "yes", "positivo", "positiva", "positive", "pos", "+", *"sytvSYTV"})
+NO = frozenset({"0", "-1", "no", "negativo", "negativa", "negative", "neg", "-", *"nfNF"})
 
 # An empty cell, or a spreadsheet's error in Spanish or English.
 EMPTY = frozenset(
@@ -23,13 +27,46 @@ EMPTY = frozenset(
 # Missing too, unless the data show that it is a class.
 MAYBE_EMPTY = frozenset({"na", "n/a", "n/d", "nd", "none", "null", "\\n", "?", ".", "-", "--", "—"})
 
+# The words that are one label however they are written, even where labels are compared exactly.
+_ALWAYS_FOLDED = {word for word in (*BOOLEANS, *YES, *NO, *EMPTY, *MAYBE_EMPTY) if len(word) > 1}
+_QUOTES = "\"'`«»“”„‘’"
+_is_exact: ContextVar[bool] = ContextVar("is_exact", default=False)
+
+
+@contextmanager
+def comparing_labels(exactly: bool) -> Iterator[None]:
+    """Set whether case, accents and leading zeros tell labels apart, for the length of a `with` block.
+
+    A whole run goes inside one block, so that the data, the options and an earlier report are compared alike.
+    """
+    token = _is_exact.set(exactly)
+    try:
+        yield
+    finally:
+        _is_exact.reset(token)
+
 
 def label_key(label: object) -> str:
     """Return the key that all spellings of a label share, whatever their case, accents or padding."""
     key = folded(str(label)).replace("−", "-")
     if whole := re.fullmatch(r"([+-]?\d{1,30})(?:[.,]0+)?", key, re.ASCII):
-        return str(int(whole[1]))
+        return whole[1].removeprefix("+") if _is_exact.get() else str(int(whole[1]))
+    if _is_exact.get() and key not in _ALWAYS_FOLDED:
+        return " ".join(unicodedata.normalize("NFC", str(label)).split())
     return BOOLEANS.get(key, key)
+
+
+def undecorated(key: str) -> str:
+    """Return a key without the quotes, emphasis and final punctuation around it: `**si**.` becomes `si`.
+
+    A lone asterisk stays, since `A*` is not `A`. So does a label that is nothing but punctuation.
+    """
+    text, before = key, None
+    while text != before:
+        before, text = text, text.lstrip(_QUOTES + "¡¿ ").rstrip(_QUOTES + ".,;:!?…。 ")
+        if len(text) > 2 and text[0] == text[-1] and text[0] in "*_":
+            text = text[1:-1]
+    return label_key(text) if text and text != key else key
 
 
 def split_no_and_yes(keys: Sequence[str]) -> tuple[list[str], list[str]] | None:
@@ -55,10 +92,24 @@ class Labels:
 
     spellings: dict[str, str]  # each key, with the way in which the data most often write it
     codes: Ints  # positions in `spellings`; -1 where the cell is empty
+    variants: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # a key's other spellings, sorted
+    blanked: tuple[str, ...] = ()  # the labels that were taken for empty cells
 
     @property
     def keys(self) -> list[str]:
         return list(self.spellings)
+
+    def key_of(self, label: str) -> str:
+        """Return the key of a label that the user typed, which may have been merged into another."""
+        key = label_key(label)
+        if key in self.spellings:
+            return key
+        return next((own for own, texts in self.variants.items() if key in map(label_key, texts)), key)
+
+    def sizes(self, counts: Ints | None = None) -> dict[str, int]:
+        """Count the cases of each label, by key. `counts` gives the cases that each row stands for."""
+        sizes = np.bincount(self.codes + 1, counts, len(self.spellings) + 1)[1:]
+        return dict(zip(self.spellings, sizes.astype(np.int64).tolist(), strict=True))
 
     def among(self, keys: Collection[str]) -> Flags:
         """Flag the rows whose label is one of these keys."""
@@ -72,7 +123,29 @@ class Labels:
     def without(self, keys: Collection[str]) -> "Labels":
         """Return the same column, with these labels taken as missing."""
         kept = {key: spelling for key, spelling in self.spellings.items() if key not in keys}
-        return self if len(kept) == len(self.spellings) else Labels(kept, self.positions_in(list(kept)))
+        if len(kept) == len(self.spellings):
+            return self
+        blanked = (*self.blanked, *(text for key, text in self.spellings.items() if key not in kept))
+        return replace(self.listing(kept), blanked=blanked)
+
+    def listing(self, spellings: dict[str, str]) -> "Labels":
+        """Return the same column with these labels, in this order. Rows with any other become empty."""
+        variants = {key: texts for key, texts in self.variants.items() if key in spellings}
+        return Labels(spellings, self.positions_in(list(spellings)), variants, self.blanked)
+
+    def merging(self, targets: Mapping[str, str]) -> "Labels":
+        """Read some labels as others. `targets` maps a key to the label that it stands for."""
+        moves = {key: label_key(targets[key]) for key in self.spellings if key in targets}
+        if all(key == target for key, target in moves.items()):
+            return self
+        names = {target: targets[key] for key, target in moves.items()} | self.spellings
+        written = defaultdict(set)
+        for key, text in self.spellings.items():
+            written[moves.get(key, key)] |= {text, *self.variants.get(key, ())}
+        place = {key: k for k, key in enumerate(natural_sorted(written))}
+        codes = np.array([*(place[moves.get(key, key)] for key in self.spellings), -1], dtype=np.int64)
+        spellings = {key: names[key] for key in place}
+        return Labels(spellings, codes[self.codes], _variants(written, spellings), self.blanked)
 
     def in_terms_of(self, truth: "Labels") -> "Labels":
         """Translate a yes and a no into the truth's words (1 into `sí`), if both columns hold only those."""
@@ -80,8 +153,8 @@ class Labels:
         if not (truth_sides and own_sides and all(len(side) == 1 for side in truth_sides)):
             return self
         sides = [(theirs[0], mine) for theirs, mine in zip(truth_sides, own_sides, strict=True) if mine]
-        codes = np.select([self.among(mine) for _, mine in sides], range(len(sides)), -1)
-        return Labels({key: truth.spellings[key] for key, _ in sides}, codes)
+        merged = self.merging({key: truth.spellings[theirs] for theirs, mine in sides for key in mine})
+        return merged.listing({key: truth.spellings[key] for key, _ in sides})
 
     def keeping(self, rows: Flags) -> "Labels":
         """Return the flagged rows, without the labels that no longer occur."""
@@ -116,9 +189,17 @@ def labels(parts: Sequence[Cells], most: int) -> Labels | None:
         np.array([*(place.get(label_key(text), -1) for text in texts), -1], dtype=np.int64).take(index)
         for texts, index in zip(written, indices, strict=True)
     ]
-    return Labels(
-        {key: commonest[key] for key in keys}, codes[0] if len(codes) == 1 else np.concatenate(codes)
-    )
+    spellings, by_key = {key: commonest[key] for key in keys}, defaultdict(set)
+    for text in uses:
+        by_key[label_key(text)].add(text)
+    rows = codes[0] if len(codes) == 1 else np.concatenate(codes)
+    return Labels(spellings, rows, _variants(by_key, spellings))
+
+
+def _variants(written: Mapping[str, set[str]], spellings: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
+    """Return the other ways in which each label is written, for those that have any."""
+    others = {key: written[key] - {text} for key, text in spellings.items()}
+    return {key: tuple(sorted(texts)) for key, texts in others.items() if texts}
 
 
 def _spelling(value: object) -> str:
