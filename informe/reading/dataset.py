@@ -47,6 +47,7 @@ class Dataset:
     filtered_out: int = 0
     filter_gaps: tuple[Gap, ...] = ()
     join: Join | None = None
+    unmatched: Flags | None = None  # the rows whose id is not in the file with the truth
     rounding: Mapping[str, Rounding] = field(default_factory=dict)  # of columns that an engine counted apart
     shape: Shape = field(default_factory=Shape)
     settings: Settings = field(default_factory=Settings)  # for what they say about the values in the cells
@@ -159,7 +160,8 @@ class Dataset:
         """Return the dataset with only the flagged rows."""
         ends = np.cumsum([len(table.rows) for table in self.tables])
         parts = zip(self.tables, np.split(rows, ends[:-1]), strict=True)
-        return replace(self, tables=[table.keeping(kept) for table, kept in parts])
+        unmatched = None if self.unmatched is None else self.unmatched[rows]
+        return replace(self, tables=[table.keeping(kept) for table, kept in parts], unmatched=unmatched)
 
     def replacing(self, names: Sequence[str], new: Mapping[str, Cells]) -> "Dataset":
         """Put new columns, which span all the tables, in place of the named ones."""

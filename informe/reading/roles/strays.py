@@ -172,7 +172,7 @@ class LabelReview:
             return labels([table.stored(name) for table in self.dataset.tables], 8 * MOST_CLASSES)
 
     def _rival_spellings(self, key: str, written: Labels) -> list[str]:
-        """Return the spellings of a class that share a file, without those that are rare enough to be slips."""
+        """Return the spellings of a class that share a file, except those rare enough to be slips."""
         own = {each: k + 1 for k, each in enumerate(written.spellings) if label_key(each) == key}
         start, counts = 0, self.truth.counts
         for table in self.dataset.tables:

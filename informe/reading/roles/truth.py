@@ -35,6 +35,7 @@ from informe.reading.values.labels import (
     split_no_and_yes,
 )
 from informe.reading.values.vocabulary import nearest_class, sets_of_labels, yes_and_no_among
+from informe.settings.notation import OtherThan
 from informe.settings.validation import Settings
 
 _FIRST_ROWS = 1000  # in which to look for the reason why a truth has too many values
@@ -283,7 +284,10 @@ class Survey:
 def survey_columns(dataset: Dataset, settings: Settings, truth_name: str) -> Survey:
     """Survey the columns to which neither the truth nor the settings give a role."""
     models = [name for typed in settings.models for name in matching_names(typed, dataset.header)]
-    return Survey(dataset, {truth_name, *map(dataset.name, settings.columns())}, models)
+    # A filter that only leaves out a column's blanks gives it no role: it may still be a model.
+    where = {name: each for name, each in settings.where.items() if each != (OtherThan(other_than=""),)}
+    named = settings.model_copy(update={"where": where}).columns()
+    return Survey(dataset, {truth_name, *map(dataset.name, named)}, models)
 
 
 def _refuse_prediction_as_truth(survey: Survey, name: str, truth: Labels) -> None:

@@ -58,7 +58,7 @@ def codes_among(keys: Collection[str]) -> list[str]:
 def yes_and_no_among(keys: Collection[str]) -> tuple[list[str], list[str]] | None:
     """Return the spellings of no and those of yes, if the labels are such a pair, perhaps with other values.
 
-    Among other letters, N and S are letters. In 0, 1, 2… the first two are numbers, and -1 beside 0 is no «no».
+    Among other letters, N and S are letters. In 0, 1, 2… all are numbers, and so is -1 beside 0.
     """
     no = [key for key in keys if key in NO and not (key == "-1" and "0" in keys)]
     yes = [key for key in keys if key in YES]
