@@ -11,6 +11,7 @@ from informe.errors import Choice, InputError
 from informe.maxima import MOST_CLASSES
 from informe.messages import Message
 from informe.reading.table import Cells, Table
+from informe.reading.values.codes import without_codes
 from informe.reading.values.labels import EMPTY, MAYBE_EMPTY, Labels, label_key, labels, undecorated
 from informe.reading.values.numbers import numbers
 from informe.results.data import DataFile, Gap, Join, Shape
@@ -146,7 +147,8 @@ class Dataset:
     def numbers(self, name: str, whole: bool = False) -> Floats:
         """Read a column as numbers, with NaN for a missing one. `whole` says that it holds counts."""
         if (name, whole) not in self._numbers:
-            parts = [numbers(table, name, self.decimal_mark, whole) for table in self.tables]
+            tables = (without_codes(table, name, self.settings.missing) for table in self.tables)
+            parts = [numbers(table, name, self.decimal_mark, whole) for table in tables]
             self._numbers[name, whole] = parts[0] if len(parts) == 1 else np.concatenate(parts)
         return self._numbers[name, whole]
 

@@ -20,7 +20,7 @@ from informe.maxima import MOST_CLASSES
 from informe.messages import Message
 from informe.reading.dataset import Dataset
 from informe.reading.roles.evidence import NameHint, name_suggests
-from informe.reading.roles.model_scores import read_scores
+from informe.reading.roles.model_scores import read_probabilities, read_scores
 from informe.reading.table import matching_names
 from informe.reading.values.labels import (
     MAYBE_EMPTY,
@@ -107,7 +107,7 @@ def with_confidence(
     """Combine a predicted label and the confidence in it into the probability of the positive class."""
     if not isinstance(model.values, Labels) or len({*model.values.keys, *truth.keys}) != 2:
         raise InputError("confidence_needs_two_labels", model=model.name)
-    confidence = dataset.probabilities(name)
+    confidence = read_probabilities(dataset, name)
     answers = model.values.among({positive})
     # Rounded, so that 1 − 0.86 ties with 0.14 as it does on paper.
     values = np.where(answers, confidence, np.round(1 - confidence, 15))
@@ -242,7 +242,7 @@ def _family_of(dataset: Dataset, names: Mapping[str, tuple[str, ...]], spellings
     The probabilities of a class with several columns are added, and rounded so that they tie as on paper.
     """
     columns = {key: names[key] for key in natural_sorted(names)}
-    parts = [list(map(dataset.probabilities, own)) for own in columns.values()]
+    parts = [[read_probabilities(dataset, name) for name in own] for own in columns.values()]
     values = np.column_stack(
         [part[0] if len(part) == 1 else np.sum(part, axis=0).round(15).clip(0, 1) for part in parts]
     )
@@ -252,7 +252,7 @@ def _family_of(dataset: Dataset, names: Mapping[str, tuple[str, ...]], spellings
 def _holds_probabilities(dataset: Dataset, name: str) -> bool:
     """Tell whether a column could be a class's probability: it has fractions, or is all zeros."""
     try:
-        values = dataset.probabilities(name)
+        values = read_probabilities(dataset, name)
     except InputError:
         return False
     return bool(np.any((values > 0) & (values < 1)) or not values.any())
