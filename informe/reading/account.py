@@ -12,8 +12,10 @@ from informe.reading.dataset import Dataset
 from informe.reading.exclusions import count_exclusions
 from informe.reading.fingerprint import fingerprint
 from informe.reading.roles.columns import Columns, RowSelection
+from informe.reading.roles.costs import cost_columns
 from informe.reading.roles.evidence import NameHint, name_suggests
 from informe.reading.roles.guesses import TruthColumn, label_of_confidence
+from informe.reading.roles.model_scores import decimal_marks, read_probabilities
 from informe.reading.roles.models import Family, ModelColumn, predicted_labels
 from informe.reading.roles.sampling import count_repeats_across, looks_repeated, read_identifiers
 from informe.reading.values.labels import Labels
@@ -57,6 +59,7 @@ def summarise_data(
         lacks_outcomes=selection.lacks_outcomes,
         rounded=_rounded_models(dataset, cases, selection.lacks_outcomes),
         shape=dataset.shape,
+        decimal_marks=decimal_marks(dataset, _columns_of_numbers(whole, settings)),
         truth_column=whole.truth_name,
         count_column=dataset.name(settings.count) if settings.count else None,
         unused_columns=_unused_columns(dataset, whole, settings),
@@ -66,6 +69,12 @@ def summarise_data(
     return data.model_copy(
         update=_design_fields(cases, selection.lacks_outcomes) | _weight_fields(whole, selection)
     )
+
+
+def _columns_of_numbers(whole: Columns, settings: Settings) -> list[str]:
+    """List the columns whose numbers a rule may decide by: the scores and the costs."""
+    scorers = [model for model in whole.models if model.kind != "label" and not model.levels]
+    return [*(column for model in scorers for column in model.columns), *cost_columns(settings)]
 
 
 def _period(whole: Columns, selection: RowSelection) -> str | None:
@@ -203,4 +212,5 @@ def _label_column_of(dataset: Dataset, model: ModelColumn, truth: Labels, truth_
     if not labels or whole is None:
         return None
     every_row = Labels(truth.spellings, whole.in_terms_of(truth).positions_in(truth.keys))
-    return label_of_confidence(dataset.numbers(model.name), labels, TruthColumn(truth_name, every_row, None))
+    confidence = read_probabilities(dataset, model.name)
+    return label_of_confidence(confidence, labels, TruthColumn(truth_name, every_row, None))

@@ -140,7 +140,7 @@ class Data(Frozen):
     rounded: tuple[Rounded, ...] = ()
     shape: Shape = Shape()
     merged: tuple[Merged, ...] = ()
-    decimal_marks: dict[str, DecimalMark] = {}  # of each model's column whose numbers were read from text
+    decimal_marks: dict[str, DecimalMark] = {}  # of each column of scores or costs that was read from text
     # Each of these is empty without its option.
     subjects: int | None = None
     shared_subjects: int | None = None  # of those, the ones that are in another partition too

@@ -122,7 +122,7 @@ def test_many_periods_and_groups_get_one_chart_and_a_table_that_keeps_those_that
     assert "o44" in groups
     (figure,) = page.select("#group_details figure")
     assert "o44" in figure.svg.get_text()
-    assert "36 de los 50 grupos" in figure.figcaption.get_text()
+    assert "36 de los 50 grupos" in " ".join(figure.figcaption.get_text().split())
 
 
 @slow
