@@ -11,7 +11,7 @@ from informe.errors import Choice, InputError
 from informe.maxima import MOST_CLASSES
 from informe.messages import Message
 from informe.reading.table import Cells, Table
-from informe.reading.values.codes import without_codes
+from informe.reading.values.codes import codes_of, without_codes
 from informe.reading.values.labels import EMPTY, MAYBE_EMPTY, Labels, label_key, labels, undecorated
 from informe.reading.values.numbers import numbers
 from informe.results.data import DataFile, Gap, Join, Shape
@@ -104,14 +104,11 @@ class Dataset:
 
     def missing_in(self, name: str | None) -> list[str]:
         """List the values that `--sin-dato` gives for this column or, with None, for no column."""
-        values = []
-        for typed in self.settings.missing:
-            column, equals, value = (part.strip() for part in typed.partition("="))
-            if not (equals and self.has(column)):
-                values += [typed] if name is None else []
-            elif name is not None and self.name(column) == self.name(name):
-                values.append(value)
-        return values
+        missing = self.settings.missing
+        if name is not None:
+            return codes_of(self.tables[0], name, missing)
+        columns = list(filter(self.has, self.header)) if any("=" in typed for typed in missing) else []
+        return [typed for typed in missing if not any(codes_of(self.tables[0], n, [typed]) for n in columns)]
 
     def labels(self, name: str, most: int = MOST_CLASSES) -> Labels | None:
         """Read a column as true or predicted classes, with `--sin-dato` and `--equivale` applied.

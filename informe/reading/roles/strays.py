@@ -151,9 +151,8 @@ class LabelReview:
         if self.settings.exact_labels or not truth.variants:
             return
         no, yes = vocabulary.yes_and_no_among(truth.keys) or ([], [])
-        if not (keys := truth.variants.keys() - {*no, *yes}) or not (
-            written := self._as_written(self.truth.name)
-        ):
+        keys = truth.variants.keys() - {*no, *yes}
+        if not keys or not (written := self._as_written(self.truth.name)):
             return
         groups = [
             [written.spellings[each] for each in rivals]
