@@ -234,6 +234,11 @@ class MulticlassCases:
         table = Crosstab.of(self.sampling, self.classes * size + predicted, (size, size))
         return replace(table, non_classes=self.non_classes)
 
+    @property
+    def class_labels(self) -> tuple[str, ...]:
+        """The labels that are classes, without the blank and the invented answers."""
+        return tuple(label for k, label in enumerate(self.labels) if k not in self.non_classes)
+
     def ranks(self, predicted: Ints) -> Ints:
         """Return each answer's place among ordered classes. A blank is at the end farthest from the truth."""
         if BLANK not in self.labels:

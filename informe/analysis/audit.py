@@ -3,6 +3,8 @@
 All that is needed of those reports is in the previous one's results: their data are never read.
 """
 
+from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,7 +13,7 @@ import numpy as np
 from informe.analysis.problem import BinaryProblem
 from informe.analysis.shown import answers_as_shown, classes_at
 from informe.arrays import Floats
-from informe.cases import BLANK, BinaryCases, Cases, answered_by
+from informe.cases import BLANK, OTHER_ANSWERS, BinaryCases, Cases, MulticlassCases, answered_by
 from informe.decision.policy import near_optimal_ceiling
 from informe.decision.rules import REVIEW
 from informe.errors import InputError
@@ -234,7 +236,10 @@ def _counts_by_bin(model: ModelResult, k: int, cases: Cases, first: Scored) -> F
         own_scale = cases.models[k].direction.oriented_tally(cases.tallies[k])
         at_first = np.array(first.spread.counts) / (first.unit or 1)
         return np.array([at_first, effective_bin_counts(own_scale, first.spread)])
-    then, now = _answers_by_key(first), _answers_by_key(model.scored)
+    classes = None
+    if isinstance(cases, MulticlassCases) and OTHER_ANSWERS in first.answers | model.scored.answers:
+        classes = set(map(label_key, cases.class_labels))  # each report names other invented answers
+    then, now = _answers_by_key(first, classes), _answers_by_key(model.scored, classes)
     keys = then | now
     return np.array([[side.get(key, 0.0) for key in keys] for side in (then, now)])
 
@@ -249,9 +254,13 @@ def _psi_since(then: Scored | None, model: ModelResult, k: int, cases: Cases) ->
     return Psi(value=psi, p=p_of_psi(psi, shift.typical, int(counts.any(axis=0).sum())))
 
 
-def _answers_by_key(scored: Scored) -> dict[str, float]:
-    """Return the effective cases of each answer, by a key that ignores the label's spelling."""
-    return {label_key(label): mass / (scored.unit or 1) for label, mass in scored.answers.items()}
+def _answers_by_key(scored: Scored, classes: Collection[str] | None) -> dict[str, float]:
+    """Return the effective cases of each answer, by its key. Given the `classes`, pool every other answer."""
+    cases: dict[str, float] = defaultdict(float)
+    for label, mass in scored.answers.items():
+        key = label_key(label)
+        cases[key if classes is None or key in classes else OTHER_ANSWERS] += mass / (scored.unit or 1)
+    return cases
 
 
 def _auc_change(now: ModelResult, then: EarlierModel | Origin) -> _AucChange:

@@ -8,7 +8,7 @@ from informe.analysis.calibration import class_calibration
 from informe.analysis.groups import binary_slices, multiclass_slices
 from informe.analysis.shown import answers_as_shown, classes_at
 from informe.arrays import Floats
-from informe.cases import BinaryCases, Cases, Grouping, MulticlassCases, answered_by
+from informe.cases import OTHER_ANSWERS, BinaryCases, Cases, Grouping, MulticlassCases, answered_by
 from informe.decision.class_review import counted_right
 from informe.decision.costs import class_weights
 from informe.metrics.calibration import Forecasts
@@ -103,13 +103,15 @@ def _psi(k: int, judged: Cases, other: Cases) -> Estimate:
     else:
         assert isinstance(other, MulticlassCases)
         labels = list(dict.fromkeys((*judged.labels, *other.labels)))
+        if OTHER_ANSWERS in labels:  # each partition names other invented answers, so all are pooled
+            labels = [*dict.fromkeys((*judged.class_labels, *other.class_labels)), OTHER_ANSWERS]
         counts = np.array([_answer_counts(k, cases, labels) for cases in (judged, other)])
     return stability(*counts).psi
 
 
 def _answer_counts(k: int, cases: MulticlassCases, labels: list[str]) -> Floats:
-    """Return the effective number of cases that the kth model assigns to each of these labels."""
-    places = np.array([labels.index(label) for label in cases.labels])
+    """Count the effective cases that the kth model assigns to each label. The last one takes any other."""
+    places = np.array([labels.index(label) if label in labels else len(labels) - 1 for label in cases.labels])
     return effective_counts(Crosstab.of(cases.sampling, places[cases.models[k].predicted], (1, len(labels))))
 
 

@@ -46,7 +46,7 @@ def test_the_matrix_and_the_tables_show_the_blanks_apart():
     matrix = text(report, ".matrix")
     assert "Sin respuesta" in matrix
     assert "20 cuentan como FN" in matrix
-    assert "Total 85 190 25 300" in matrix
+    assert text(report, ".matrix tr.total td").split() == ["85", "190", "25", "300"]
     assert "responde en el 91,7 % de los casos y, entre esos, acierta en el 90,9 %" in text(report)
     row = report.tables()["models"].iloc[0]
     assert (row["unanswered_n"], row["unanswered_positives"]) == (25, 20)
@@ -120,6 +120,30 @@ def test_partitions_count_blanks_as_errors_and_leave_them_out_of_the_psi():
     other, _ = judged(data, partition={"parte": "b"}).results.models[0].partitions
     assert vars(other.confusion) == {"tp": 70, "fn": 15, "fp": 55, "tn": 180}
     assert other.psi.value == pytest.approx(0)
+
+
+def test_a_change_in_which_invented_answers_are_named_is_no_drift(tmp_path):
+    def month(words):
+        return table(*((each, each, 50) for each in CLASSES), *(("alta", word, 8) for word in words))
+
+    first, second = month("bcdjk"), month("jkmpq")
+    judged(first).save(tmp_path / "first.json")
+    (model,) = judged(second, previous_report=tmp_path / "first.json").results.models
+    assert model.drift.psi.value == pytest.approx(0)
+    data = {name: first[name] + second[name] for name in first} | {"parte": ["a"] * 190 + ["b"] * 190}
+    other, _ = judged(data, partition={"parte": "b"}).results.models[0].partitions
+    assert other.psi.value == pytest.approx(0)
+
+
+def test_criteria_count_blanks_against_the_model_and_against_its_inverse():
+    assert judged(TWO, criteria="sensibilidad>=0,8").results.verdict == "not_met"
+    data = table((1, 0, 85), (1, 1, 5), (1, None, 10), (0, 1, 90), (0, 0, 4), (0, None, 6))
+    results = judged(data, cost_fp=1, cost_fn=1, criteria=["sensibilidad>=0,5", "auc>=0,5"]).results
+    assert [each.estimate.value for each in results.recommended_criteria] == pytest.approx([0.85, 0.875])
+    ordered = judged(
+        THREE, order={"real": ["baja", "media", "alta"]}, criteria="kappa_quadratic>=0,5"
+    ).results
+    assert ordered.criteria[0].estimate.value == ordered.models[0].indicators["kappa_quadratic"].value
 
 
 def test_a_blank_has_another_fingerprint_than_the_error_that_it_counts_as():
