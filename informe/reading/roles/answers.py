@@ -32,8 +32,7 @@ def with_invented_pooled(
         return models
     uses: Counter[str] = Counter()
     for labels in columns:
-        cases = np.bincount(labels.codes + 1, counts, len(labels.spellings) + 1)[1:]
-        uses.update(dict(zip(labels.spellings, cases.tolist(), strict=True)))
+        uses.update(labels.sizes(counts))
     pooled = set(sorted(invented, key=lambda key: (-uses[key], key))[MOST_INVENTED_NAMED:])
     return [
         replace(model, values=_pooling(model.values, pooled)) if isinstance(model.values, Labels) else model

@@ -17,7 +17,6 @@ from informe.reading.dataset import Dataset
 from informe.reading.roles.audit import with_earlier_classes, with_earlier_review, with_earlier_rule
 from informe.reading.roles.groups import read_groups, read_periods
 from informe.reading.roles.guesses import TruthColumn
-from informe.reading.roles.lineup import choose_models
 from informe.reading.roles.models import ModelColumn
 from informe.reading.roles.orders import in_given_order
 from informe.reading.roles.predictions import (
@@ -27,7 +26,9 @@ from informe.reading.roles.predictions import (
     refuse_review_without_probabilities,
     with_labels_in_use,
 )
+from informe.reading.roles.review import reviewed_models
 from informe.reading.roles.sampling import read_counts, read_subjects, read_weights
+from informe.reading.roles.score_questions import question_scores
 from informe.reading.roles.truth import (
     positive_class,
     read_checked_truth,
@@ -69,7 +70,7 @@ class Columns:
             return self
         return replace(
             self,
-            truth=Labels(self.truth.spellings, self.truth.codes[rows]),
+            truth=replace(self.truth, codes=self.truth.codes[rows]),
             models=[model.keeping(rows) for model in self.models],
             counts=None if self.counts is None else self.counts[rows],
             weights=None if self.weights is None else self.weights[rows],
@@ -110,8 +111,7 @@ class Columns:
     @cached_property
     def sizes(self) -> dict[str, int]:
         """The number of cases of each class, by its key."""
-        counts = np.bincount(self.truth.codes + 1, self.counts, len(self.truth.keys) + 1)[1:]
-        return dict(zip(self.truth.keys, counts.astype(np.int64).tolist(), strict=True))
+        return self.truth.sizes(self.counts)
 
     @property
     def can_be_judged(self) -> bool:
@@ -175,6 +175,7 @@ def in_canonical_order(cases: Cases) -> Cases:
 
 def read_columns(dataset: Dataset, settings: Settings, earlier: Earlier | None) -> Columns:
     """Read the truth, the models, the counts, the weights and the subjects of every row."""
+    dataset = dataset.read_with(settings)
     truth_name, truth = read_checked_truth(dataset, settings, earlier.classes if earlier else ())
     if earlier:
         truth, positive = with_earlier_classes(truth, truth_name, settings.positive, earlier)
@@ -187,7 +188,8 @@ def read_columns(dataset: Dataset, settings: Settings, earlier: Earlier | None) 
     if counts is None:
         refuse_table_of_counts(survey, truth)
     outcomes = TruthColumn(truth_name, truth, positive, counts, is_guessed=settings.truth is None)
-    models = choose_models(dataset, settings, outcomes, survey.taken)
+    models = reviewed_models(dataset, settings, outcomes, survey.taken, earlier.classes if earlier else ())
+    question_scores(dataset, models, settings)
     if positive is None and settings.cost_review is not None and not settings.two_class_keywords():
         refuse_review_without_probabilities(models)
     # An engine that counts each column apart loses which probabilities went together.

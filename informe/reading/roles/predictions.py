@@ -12,9 +12,8 @@ import numpy as np
 
 from informe.arrays import Ints
 from informe.cases import BLANK, OTHER_ANSWERS, Classifier, MulticlassCases, Scorer
-from informe.errors import Choice, InputError
+from informe.errors import InputError
 from informe.maxima import MOST_CLASSES
-from informe.messages import Message
 from informe.metrics.thresholds import Direction
 from informe.reading.roles.answers import classes_of_families, with_blank_as_answer, with_invented_pooled
 from informe.reading.roles.costs import arrange_cost_matrix
@@ -44,7 +43,6 @@ def build_scorers(
     result = []
     for model in models:
         if isinstance(model.values, Labels):
-            _refuse_misspelt_positive(model.name, model.values, truth, positive, settings)
             result.append(_label_scorer(model.name, model.values, truth, positive))
             continue
         direction = Direction(model.name in lower)
@@ -110,21 +108,6 @@ def with_labels_in_use(model: Scorer, settings: Settings, earlier: Earlier | Non
     if model.threshold is None and model.inherited is None and (was_in_use or not has_policy):
         return model
     return replace(model, answers=None)
-
-
-def _refuse_misspelt_positive(
-    name: str, predicted: Labels, truth: Labels, positive: str, settings: Settings
-) -> None:
-    """Refuse labels such as `fraud` for `fraude`, which would be judged as a model that never flags."""
-    foreign = [text for key, text in predicted.spellings.items() if key not in truth.spellings]
-    if foreign and positive not in predicted.spellings and len(truth.keys) == 2 and not settings.kinds:
-        raise InputError(
-            "positive_never_predicted",
-            [Choice({"kinds": {name: "etiqueta"}}, Message("labels_are_right"))],
-            column=name,
-            positive=truth.spellings[positive],
-            labels=foreign,
-        )
 
 
 def _scored_model(typed: str, scored: Sequence[ModelColumn], keyword: str) -> str:
