@@ -22,6 +22,7 @@ from informe.reading.formats.content import too_large_error
 from informe.reading.formats.logo import read_logo
 from informe.reading.formats.sources import paths_in
 from informe.reading.rows import open_dataset
+from informe.reading.values.labels import comparing_labels
 from informe.results import Results
 from informe.results.audit import Earlier, changed_settings
 from informe.results.identity import identified
@@ -66,8 +67,9 @@ def analyse(
     """Read the data and compute their results. Return both what was read and the results."""
     announce(Message("step_reading_cases"))
     try:
-        reading = read_dataset(_dataset(data, settings, earlier), settings, earlier)
-        return reading, _results(reading, earlier, logo)
+        with comparing_labels(settings.exact_labels):
+            reading = read_dataset(_dataset(data, settings, earlier), settings, earlier)
+            return reading, _results(reading, earlier, logo)
     except MemoryError:
         raise too_large_error(Message("memory_ran_out")) from None
 
