@@ -14,11 +14,9 @@ from informe.errors import InputError
 from informe.messages import Message
 from informe.metrics.sampling import Sampling
 from informe.reading.dataset import Dataset
-from informe.reading.roles.audit import with_earlier_classes, with_earlier_review, with_earlier_rule
+from informe.reading.roles.audit import with_earlier_review, with_earlier_rule
 from informe.reading.roles.groups import read_groups, read_periods
-from informe.reading.roles.guesses import TruthColumn
 from informe.reading.roles.models import ModelColumn
-from informe.reading.roles.orders import in_given_order
 from informe.reading.roles.predictions import (
     build_scorers,
     judged_answers,
@@ -26,15 +24,12 @@ from informe.reading.roles.predictions import (
     refuse_review_without_probabilities,
     with_labels_in_use,
 )
-from informe.reading.roles.review import reviewed_models
-from informe.reading.roles.sampling import read_counts, read_subjects, read_weights
+from informe.reading.roles.review import read_outcomes, reviewed_models
+from informe.reading.roles.sampling import read_subjects, read_weights
 from informe.reading.roles.score_questions import question_scores
+from informe.reading.roles.survey import refuse_table_of_counts, survey_columns
 from informe.reading.roles.truth import (
     positive_class,
-    read_checked_truth,
-    refuse_table_of_counts,
-    survey_columns,
-    with_expected_classes,
 )
 from informe.reading.values.labels import Labels
 from informe.results.audit import Earlier
@@ -176,18 +171,12 @@ def in_canonical_order(cases: Cases) -> Cases:
 def read_columns(dataset: Dataset, settings: Settings, earlier: Earlier | None) -> Columns:
     """Read the truth, the models, the counts, the weights and the subjects of every row."""
     dataset = dataset.read_with(settings)
-    truth_name, truth = read_checked_truth(dataset, settings, earlier.classes if earlier else ())
-    if earlier:
-        truth, positive = with_earlier_classes(truth, truth_name, settings.positive, earlier)
-    else:
-        truth = with_expected_classes(truth, truth_name, settings)
-        positive = positive_class(truth, truth_name, settings.positive)
-    truth = in_given_order(truth, truth_name, settings.order.get(truth_name, ()))
-    counts, weights = read_counts(dataset, settings), read_weights(dataset, settings)
+    outcomes = read_outcomes(dataset, settings, earlier)
+    truth_name, truth, positive, counts = outcomes.name, outcomes.labels, outcomes.positive, outcomes.counts
+    weights = read_weights(dataset, settings)
     survey = survey_columns(dataset, settings, truth_name)
     if counts is None:
         refuse_table_of_counts(survey, truth)
-    outcomes = TruthColumn(truth_name, truth, positive, counts, is_guessed=settings.truth is None)
     models = reviewed_models(dataset, settings, outcomes, survey.taken, earlier.classes if earlier else ())
     question_scores(dataset, models, settings)
     if positive is None and settings.cost_review is not None and not settings.two_class_keywords():
