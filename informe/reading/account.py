@@ -18,8 +18,8 @@ from informe.reading.roles.guesses import TruthColumn, label_of_confidence
 from informe.reading.roles.model_scores import decimal_marks, read_probabilities
 from informe.reading.roles.models import Family, ModelColumn, predicted_labels
 from informe.reading.roles.sampling import count_repeats_across, looks_repeated, read_identifiers
-from informe.reading.values.labels import Labels
-from informe.results.data import Data, Gap, Rounded, period_of
+from informe.reading.values.labels import Labels, label_key
+from informe.results.data import Data, Gap, Merged, Rounded, period_of
 from informe.settings.validation import Settings
 
 
@@ -59,6 +59,8 @@ def summarise_data(
         lacks_outcomes=selection.lacks_outcomes,
         rounded=_rounded_models(dataset, cases, selection.lacks_outcomes),
         shape=dataset.shape,
+        merged=_merged_spellings(whole.truth, settings),
+        blanked=_undeclared_blanks(whole.truth, settings),
         decimal_marks=decimal_marks(dataset, _columns_of_numbers(whole, settings)),
         truth_column=whole.truth_name,
         count_column=dataset.name(settings.count) if settings.count else None,
@@ -69,6 +71,22 @@ def summarise_data(
     return data.model_copy(
         update=_design_fields(cases, selection.lacks_outcomes) | _weight_fields(whole, selection)
     )
+
+
+def _merged_spellings(truth: Labels, settings: Settings) -> tuple[Merged, ...]:
+    """List the classes that are spelled in several ways, apart from the aliases that the user gave."""
+    aliases = set(map(label_key, settings.aliases))
+    merged = (
+        Merged(name=truth.spellings[key], spellings=tuple(t for t in texts if label_key(t) not in aliases))
+        for key, texts in truth.variants.items()
+    )
+    return tuple(each for each in merged if each.spellings)
+
+
+def _undeclared_blanks(truth: Labels, settings: Settings) -> tuple[str, ...]:
+    """List the values of the truth, such as NA, that were taken for empty cells with no option saying so."""
+    declared = {label_key(text) for typed in settings.missing for text in (typed, typed.partition("=")[2])}
+    return tuple(sorted({text for text in truth.blanked if label_key(text) not in declared}))
 
 
 def _columns_of_numbers(whole: Columns, settings: Settings) -> list[str]:

@@ -37,6 +37,8 @@ def _causes(
 ) -> Iterator[tuple[ExclusionCause, str | None, Flags]]:
     """Yield each cause in turn, with the model that it concerns and all the rows that it applies to."""
     if not selection.lacks_outcomes:
+        if dataset.unmatched is not None:
+            yield "unmatched", None, dataset.unmatched
         yield "no_outcome", None, whole.truth.codes < 0
     gaps = {model.name: selection.gaps[model.name] for model in whole.models if model.name in selection.gaps}
     # A row that several models lack is charged to none, so that their order changes no count.

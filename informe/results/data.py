@@ -140,6 +140,7 @@ class Data(Frozen):
     rounded: tuple[Rounded, ...] = ()
     shape: Shape = Shape()
     merged: tuple[Merged, ...] = ()
+    blanked: tuple[str, ...] = ()  # the values of the truth that were read as empty cells, unasked
     decimal_marks: dict[str, DecimalMark] = {}  # of each column of scores or costs that was read from text
     # Each of these is empty without its option.
     subjects: int | None = None

@@ -4,7 +4,7 @@ from typing import Any
 
 _RULE = "model inverted rule threshold flags_low steps steps_by review confusion"
 _SLICE = "name n positives auc confusion"
-_CRITERION = "rule model estimate state relation of_class rival groups"
+_CRITERION = "rule model estimate state relation of_class rival groups worst_case"
 
 # The documented keys of each part of the results, by its path. A part that is not listed is taken whole.
 KEYS = {
@@ -29,7 +29,7 @@ KEYS = {
     "comparisons": "a b delong_p mcnemar_p dominant",
     "recommendation": f"""action {_RULE} predicted_class cost_per_case expected_cost_per_case baseline
         saving_per_case evidence tied_with holds_for_cost_ratio held_out held_out_review
-        baseline_cost_per_case by_case""",
+        baseline_cost_per_case worst_case_saving by_case""",
     "recommendation.baseline": "action model threshold cost_per_case",
     "recommendation.by_case": "rule expected_cost_per_case saving_per_case",
     "recommendation.by_case.rule": _RULE,

@@ -33,8 +33,10 @@ _LOST_IN_SAVING = (
     "data.date_order",
     "data.decimal_marks",
     "data.merged",
+    "data.blanked",
     "data.shape",
     "notices[columns_ignored]",
+    "notices[spellings_merged]",
 )
 
 

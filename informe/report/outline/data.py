@@ -7,11 +7,10 @@ from informe.questions import confirmable_codes, plain_reading
 from informe.report.outline.flow import Flow, flow
 from informe.report.outline.matrices import MOST_CLASSES_LISTED
 from informe.results import Notice, Results
-from informe.results.data import DataFile, Merged
+from informe.results.data import DataFile
 
 MOST_FILES = 12  # the annex lists them all
 MOST_CLASSES_IN_FULL = 5
-MOST_MERGED = 4  # classes whose spellings are listed
 
 
 @dataclass(frozen=True)
@@ -23,8 +22,6 @@ class DataSection:
     every_file: tuple[DataFile, ...]  # with that of the outcomes
     flow: Flow
     rest: tuple[str, ...]  # the classes that count as negative, if they are several
-    merged: tuple[Merged, ...]
-    more_merged: int
     missing: tuple[tuple[str | None, str], ...]  # each value read as an empty cell, after its column if any
     confirmed: dict[str, Message | None]  # the plain reading of each code, if this release knows it
     class_letters: int  # the longest that a class name is printed
@@ -45,8 +42,6 @@ def data_section(results: Results) -> DataSection:
         every_file=(*data.files, data.join.file) if data.join else data.files,
         flow=flow(data),
         rest=tuple(name for name in data.classes if name != data.positive) if is_against_the_rest else (),
-        merged=data.merged[:MOST_MERGED],
-        more_merged=len(data.merged[MOST_MERGED:]),
         missing=tuple(_column_and_value(typed, results) for typed in results.settings.missing),
         confirmed={
             code: plain_reading(code) if code in confirmable_codes() else None

@@ -40,7 +40,7 @@ def flow(data: Data, most_models: int | None = MOST_MODELS_NAMED) -> Flow:
     steps: dict[str, list[FlowLine]] = {}
     for exclusion in data.exclusions:
         steps.setdefault(_STAGE_AFTER.get(exclusion.cause, "last"), []).append(_line(exclusion, data))
-    between = [_with_models_pooled(lines, most_models) for lines in steps.values()] or [()]
+    between = [_with_models_pooled(lines, most_models) for lines in list(steps.values()) or [[]]]
 
     judged = data.rows - sum(line.count or 0 for line in steps.get("last", ()))
     counts: list[int | None] = [judged]
