@@ -12,10 +12,12 @@ from tomlkit.items import Item
 from informe.errors import InputError
 from informe.files.disk import check_writable, write_all
 from informe.options import GROUPS, OPTIONS, help_texts
-from informe.reading.assembly import likeliest_reading
-from informe.reading.dataset import Dataset
+from informe.reading.assembly import Reading, likeliest_reading
 from informe.reading.engines.connection import opened_source
-from informe.reading.rows import dataset_of, open_dataset
+from informe.reading.roles.guesses import is_named_as_a_model
+from informe.reading.rows import read_data
+from informe.reading.table import Table
+from informe.reading.values.labels import comparing_labels
 from informe.settings.validation import Settings, validated
 from informe.wording.templating import environment
 
@@ -27,10 +29,12 @@ def write_starter(data: Sequence[str], given: Mapping[str, Any], target: Path) -
     check_writable(target)
     if os.path.lexists(target):
         raise InputError("starter_exists", path=str(target))
-    reading, guesses = likeliest_reading(_dataset(data, validated(given)), given)
+    settings = validated(given)
+    with comparing_labels(settings.exact_labels):
+        reading, guesses = likeliest_reading(_tables(data, settings), given)
     detected: dict[str, Any] = {"truth": reading.data.truth_column, "positive": reading.data.positive}
-    if "probabilities" not in {*given, *guesses}:
-        detected["models"] = [model.name for model in reading.cases.models]
+    if not {*given, *guesses} & {"models", "probabilities"}:
+        guesses["models"] = _guessed_models(reading)
     keywords: dict[str, Any] = {key: value for key, value in detected.items() if value}
     keywords |= {**guesses, **given}
     for keyword in keywords:
@@ -48,14 +52,21 @@ def write_starter(data: Sequence[str], given: Mapping[str, Any], target: Path) -
     return [OPTIONS[keyword].key for keyword in guesses]
 
 
-def _dataset(data: Sequence[str], settings: Settings) -> Dataset:
+def _guessed_models(reading: Reading) -> list[str]:
+    """List the models' columns, those named as predictions first, since the criteria judge the first."""
+    sources = reading.data.shape.model_sources
+    names = dict.fromkeys(sources.get(model.name, model.name) for model in reading.cases.models)
+    return sorted(names, key=lambda name: not is_named_as_a_model(name))
+
+
+def _tables(data: Sequence[str], settings: Settings) -> Sequence[Table]:
     """Read the data, or only their first rows if they need an engine."""
     if settings.engine is None:
-        return open_dataset(data, settings)
+        return read_data(data, settings)
     with opened_source(data, settings) as source:
         from informe.reading.engines.roles import read_first_rows
 
-        return dataset_of([read_first_rows(source, _FIRST_ROWS)], settings)
+        return [read_first_rows(source, _FIRST_ROWS)]
 
 
 def _relative_to(target: Path, name: str) -> str:

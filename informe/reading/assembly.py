@@ -1,6 +1,6 @@
 """From the dataset and the settings to cases, with an account of what was understood."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -26,14 +26,18 @@ from informe.reading.roles.costs import (
     decides_by_amount,
     required_amounts,
     with_case_costs,
-    with_cost_matrix_read,
     with_matrix_as_cells,
     with_matrix_in_order,
 )
 from informe.reading.roles.groups import read_grades, refuse_empty_references
 from informe.reading.roles.lineup import display_names
 from informe.reading.roles.orders import with_implied_orders
-from informe.reading.shapes.plain import plain_settings, with_plain_models
+from informe.reading.rows import shaped_dataset
+from informe.reading.shapes.cost_matrix import with_cost_matrix_read
+from informe.reading.shapes.plain import plain_settings
+from informe.reading.shapes.stacked import with_models_named
+from informe.reading.table import Table
+from informe.reading.truth_file import with_truth_apart
 from informe.reading.unscored import Dropped, read_dropped
 from informe.results.audit import Earlier
 from informe.results.data import Data
@@ -43,6 +47,8 @@ from informe.settings.validation import Settings, validated
 _GUESSABLE = frozenset(
     {"ambiguous_truth", "ambiguous_positive", "ambiguous_models"}
     | {"truth_may_be_a_prediction", "truth_may_mark_hits", "rows_may_be_counts"}
+    | {"rows_may_be_models", "files_may_be_models", "several_predictions_per_row"}
+    | {"positive_may_be_minus_one", "values_may_be_no_class"}
 )
 
 
@@ -63,10 +69,14 @@ class Reading:
 
 def read_dataset(dataset: Dataset, settings: Settings, earlier: Earlier | None = None) -> Reading:
     """Give each column its role, keep the complete rows, make them cases, and account for it all."""
-    settings = with_cost_matrix_read(with_earlier_truth(dataset, settings, earlier))
-    settings = with_implied_orders(dataset, settings, earlier)
+    typed_truth, apart = settings.truth, with_truth_apart(settings, dataset)
+    settings = with_cost_matrix_read(with_earlier_truth(dataset, apart, earlier))
+    settings = with_implied_orders(dataset, with_models_named(settings, dataset.shape.model_sources), earlier)
+    dataset = dataset.read_with(settings)
     split = read_split(dataset, settings)
     everything = read_columns(dataset, plain_settings(settings, dataset), earlier)
+    if apart.truth != typed_truth:  # the results keep the name that the truth has in its own file
+        settings = settings.model_copy(update={"truth": typed_truth})
     names = display_names(settings.names, [model.name for model in everything.models])
     settings = with_matrix_in_order(settings.model_copy(update={"names": names}), everything.truth_name)
     if everything.positive is not None and decides_by_amount(settings, earlier):
@@ -161,7 +171,7 @@ def _scored_cases(
     return in_canonical_order(columns.cases(settings, earlier))
 
 
-def likeliest_reading(dataset: Dataset, given: Mapping[str, Any]) -> tuple[Reading, dict[str, Any]]:
+def likeliest_reading(tables: Sequence[Table], given: Mapping[str, Any]) -> tuple[Reading, dict[str, Any]]:
     """Read the data by taking the likeliest choice at each ambiguity, and return the options taken too.
 
     This serves a starter settings file, which a person reviews. A report asks instead.
@@ -169,11 +179,10 @@ def likeliest_reading(dataset: Dataset, given: Mapping[str, Any]) -> tuple[Readi
     guesses: dict[str, Any] = {}
     while True:
         try:
-            return read_dataset(dataset, validated({**given, **guesses, "criteria": None})), guesses
+            settings = validated({**given, **guesses, "criteria": None})
+            return read_dataset(shaped_dataset(tables, settings), settings), guesses
         except InputError as error:
             options = error.alternatives[0] if error.code in _GUESSABLE else {}
-            if not options or options.keys() & {*given, *guesses}:
+            if not options or options.keys() & {*given, *guesses, "confirmed", "where"}:
                 raise
         guesses |= options
-        if "kinds" in options:  # logits, which are yet to be made probabilities
-            dataset = with_plain_models(dataset, validated({**given, **guesses}), None)

@@ -14,7 +14,9 @@ from informe.arrays import Flags, Floats
 from informe.errors import InputError
 from informe.questions import ask
 from informe.reading.dataset import Dataset
+from informe.reading.roles.sampling import stacked_texts
 from informe.reading.table import Cells, matching_names
+from informe.reading.values.codes import without_codes
 from informe.reading.values.dates import day_number, read_dates
 from informe.reading.values.labels import EMPTY, MAYBE_EMPTY, label_key
 from informe.results.data import Gap
@@ -50,11 +52,6 @@ def apply_filter(whole: Dataset, settings: Settings) -> Dataset:
     return replace(dataset, filtered_out=whole.rows_in() - dataset.rows_in())
 
 
-def _texts(dataset: Dataset, column: str) -> Cells:
-    parts = (table.cells(column).cast(pa.string()) for table in dataset.tables)
-    return pa.chunked_array([chunk for part in parts for chunk in part.chunks], pa.string())
-
-
 def _keys_by_text(texts: Cells) -> dict[str, str]:
     return {text: label_key(text) for text in texts.unique().drop_null().to_pylist()}
 
@@ -62,7 +59,7 @@ def _keys_by_text(texts: Cells) -> dict[str, str]:
 def _rows_with_labels(dataset: Dataset, column: str, values: Sequence[str], settings: Settings) -> Flags:
     """Flag the rows that have any of these labels in the column. Refuse a label that no row has."""
     if labels := list(filter(label_key, values)):
-        key_by_text = _keys_by_text(_texts(dataset, column))
+        key_by_text = _keys_by_text(stacked_texts(dataset, column))
         for value in labels:
             if label_key(value) not in key_by_text.values():
                 raise InputError(
@@ -76,11 +73,11 @@ def _rows_with_labels(dataset: Dataset, column: str, values: Sequence[str], sett
 
 def _rows_among(dataset: Dataset, column: str, values: Sequence[str], settings: Settings) -> Flags:
     """Flag the rows that have any of these labels. An empty label stands for the blank cells."""
-    texts, keys = _texts(dataset, column), set(map(label_key, values))
+    texts, keys = stacked_texts(dataset, column), set(map(label_key, values))
     rows = np.zeros(dataset.size, dtype=np.bool_)
     if "" in keys:
         rows |= _blank_rows(texts)
-        keys = keys - {""} | _declared_missing(column, settings)
+        keys = keys - {""} | _declared_missing(dataset, column, settings)
     if keys:
         matching = [text for text, key in _keys_by_text(texts).items() if key in keys]
         rows |= pc.is_in(texts, pa.array(matching, pa.string())).to_numpy()
@@ -94,17 +91,12 @@ def _blank_rows(texts: Cells) -> Flags:
     return np.asarray(pc.is_in(plain, pa.array(sorted(marks))).to_numpy())
 
 
-def _declared_missing(column: str, settings: Settings) -> set[str]:
+def _declared_missing(dataset: Dataset, column: str, settings: Settings) -> set[str]:
     """Return the keys of the values that `--sin-dato` makes blank in this column."""
-    is_judged = bool(matching_names(column, [settings.truth or "", *settings.models]))
-    keys = set()
-    for entry in settings.missing:
-        name, sign, value = entry.partition("=")
-        if sign and matching_names(name.strip(), [column]):
-            keys.add(label_key(value))
-        elif is_judged:
-            keys.add(label_key(entry))
-    return keys
+    is_judged = matching_names(column, [settings.truth or "", *settings.models])
+    return set(
+        map(label_key, [*dataset.missing_in(column), *(dataset.missing_in(None) if is_judged else ())])
+    )
 
 
 def _question_slips(dataset: Dataset, column: str, values: Sequence[str], settings: Settings) -> None:
@@ -113,7 +105,9 @@ def _question_slips(dataset: Dataset, column: str, values: Sequence[str], settin
     Any other absent label is accepted, since one month's export may well have nothing to exclude.
     """
     words = [value for value in values if label_key(value) and not any(map(str.isdigit, value))]
-    present = {key: text for text, key in _keys_by_text(_texts(dataset, column)).items()} if words else {}
+    present = (
+        {key: text for text, key in _keys_by_text(stacked_texts(dataset, column)).items()} if words else {}
+    )
     for word in words:
         if label_key(word) not in present and (
             near := difflib.get_close_matches(label_key(word), present, 1, _NEAR_SPELLING)
@@ -156,7 +150,8 @@ def _on_one_scale(
     """Return a column and its bound as comparable numbers: dates become days, and missing values NaN."""
     if not isinstance(bound, datetime.date):
         return dataset.numbers(name), bound
-    days = read_dates(dataset.tables, name, settings.locale).days
+    tables = [without_codes(table, name, settings.missing) for table in dataset.tables]
+    days = read_dates(tables, name, settings.locale, confirmed=settings.confirmed).days
     return np.where(days < 0, np.nan, days), day_number(bound.year, bound.month, bound.day)
 
 

@@ -4,42 +4,56 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from informe.errors import InputError
-from informe.messages import Message
 from informe.options import Trait
 from informe.reading.dataset import Dataset
 from informe.reading.filters import apply_filter
 from informe.reading.formats.layout import Hints
 from informe.reading.formats.sources import read_tables
 from informe.reading.roles.audit import with_earlier_truth
-from informe.reading.roles.costs import with_cost_matrix_read
 from informe.reading.roles.evidence import USUAL_NAMES, NameHint, name_suggests
 from informe.reading.roles.models import SLOT, columns_like
-from informe.reading.roles.sampling import count_repeats, read_identifiers
 from informe.reading.roles.truth import read_truth, truth_column
 from informe.reading.shapes.classes import with_one_truth_column, with_value_labels
+from informe.reading.shapes.cost_matrix import with_cost_matrix_read
 from informe.reading.shapes.matrix import holds_matrices, unfold_matrices
 from informe.reading.shapes.plain import refuse_lists, with_plain_models, without_lists
-from informe.reading.table import Cells, Table, empty_column, normalised_name
-from informe.reading.values.labels import MAYBE_EMPTY, Labels
+from informe.reading.shapes.pooling import question_pooling
+from informe.reading.shapes.stacked import with_a_column_per_model
+from informe.reading.table import Table, empty_column, normalised_name
+from informe.reading.truth_file import TruthFile, with_truth_apart
 from informe.results.audit import Earlier
-from informe.results.data import Join
 from informe.settings.validation import Settings
 
 
 def open_dataset(source: Any, settings: Settings, earlier: Earlier | None = None) -> Dataset:
     """Read files or a frame into a dataset whose columns are ready to be given their roles."""
-    tables = _read(source, hints_from(settings), settings, earlier)
-    as_read = Dataset(tables, settings.decimal)
+    return shaped_dataset(read_data(source, settings, earlier), settings, earlier)
+
+
+def read_data(source: Any, settings: Settings, earlier: Earlier | None = None) -> Sequence[Table]:
+    """Read files or frames as a table each."""
+    return _read(source, hints_from(settings), settings, earlier)
+
+
+def shaped_dataset(tables: Sequence[Table], settings: Settings, earlier: Earlier | None = None) -> Dataset:
+    """Filter the tables, give them their truth, and bring them to a row per case and a value per cell."""
+    as_read = Dataset(tables, settings.decimal, settings=settings)
     if holds_matrices(as_read, settings):
-        dataset = unfold_matrices(as_read, settings)
+        return with_plain_models(unfold_matrices(as_read, settings), settings, earlier)
+    dataset, truth_file = dataset_of(tables, settings), _read_truth_file(settings, earlier)
+    if truth_file:
+        dataset = truth_file.joined_to(dataset, settings)
+        settings = with_truth_apart(settings, dataset)
     else:
-        dataset = _with_truth(dataset_of(tables, settings), settings, earlier)
-    return with_plain_models(dataset, settings, earlier)
+        dataset = with_one_truth_column(
+            dataset, _asked_truth(settings, earlier), settings, earlier is not None
+        )
+        dataset = with_truth_column(dataset, settings, earlier)
+    if not (settings.model_column or settings.model_per_file):
+        question_pooling(dataset, settings, earlier)
+        return with_plain_models(dataset, settings, earlier)
+    dataset = with_a_column_per_model(dataset, settings, earlier)
+    return truth_file.with_account(dataset) if truth_file else dataset
 
 
 def _read(source: Any, hints: Hints, settings: Settings, earlier: Earlier | None) -> Sequence[Table]:
@@ -59,6 +73,7 @@ def hints_from(settings: Settings) -> Hints:
         is_idle=_idle_test(settings),
         sheet=settings.sheet,
         decimal_mark=settings.decimal,
+        confirmed=settings.confirmed,
     )
 
 
@@ -85,25 +100,27 @@ def _idle_test(settings: Settings) -> Callable[[str], bool]:
 
 def dataset_of(tables: Sequence[Table], settings: Settings) -> Dataset:
     """Stack the tables, and keep the rows that pass the filter."""
+    if settings.truth:
+        refuse_lists(tables, [settings.truth], "truth_holds_lists")
     refuse_lists(tables, settings.columns())
-    return apply_filter(Dataset(tables, settings.decimal), settings)
+    return apply_filter(Dataset(tables, settings.decimal, settings=settings), settings)
 
 
-def _with_truth(dataset: Dataset, settings: Settings, earlier: Earlier | None) -> Dataset:
-    """Give the dataset a single column of true classes, from its own columns or from a second file."""
-    is_audit = earlier is not None
-    asked = settings.truth or (earlier.truth_column if earlier else "")
+def _asked_truth(settings: Settings, earlier: Earlier | None) -> str:
+    return settings.truth or (earlier.truth_column if earlier else "")
+
+
+def _read_truth_file(settings: Settings, earlier: Earlier | None) -> TruthFile | None:
+    """Read the file of outcomes, if the settings name one."""
     if settings.truth_file is None or settings.id is None:
-        dataset = with_one_truth_column(dataset, asked, settings, may_be_late=is_audit)
-        return with_truth_column(dataset, settings, earlier)
-
+        return None
+    is_audit, asked = earlier is not None, _asked_truth(settings, earlier)
     hints = replace(hints_from(settings), sheet=None, decimal_mark=None, may_be_empty=is_audit)
-    outcomes = without_lists(Dataset(_read(settings.truth_file, hints, settings, earlier)))
+    outcomes = without_lists(Dataset(_read(settings.truth_file, hints, settings, earlier), settings=settings))
     outcomes = with_one_truth_column(outcomes, asked, settings, may_be_late=is_audit)
     name = truth_column(outcomes, asked if outcomes.shape.truth_columns else settings.truth)
     truth = read_truth(outcomes, name, settings, earlier.classes if earlier else ())
-    tables, join = _join_truth(dataset.tables, outcomes, settings.id, name, truth, may_be_late=is_audit)
-    return replace(dataset, tables=tables, join=join, shape=outcomes.shape)
+    return TruthFile(outcomes, settings.id, name, truth, may_be_late=is_audit)
 
 
 def with_truth_column(dataset: Dataset, settings: Settings, earlier: Earlier | None) -> Dataset:
@@ -123,64 +140,3 @@ def _with_column(table: Table, name: str) -> Table:
         return table
     empty = empty_column(len(table.rows))
     return replace(table, header=(*table.header, name), columns=(*table.columns, empty))
-
-
-def _join_truth(
-    tables: Sequence[Table],
-    outcomes: Dataset,
-    id_name: str,
-    truth_name: str,
-    truth: Labels,
-    may_be_late: bool,
-) -> tuple[list[Table], Join]:
-    """Add the truth's column to the tables, matching rows by id, and count the mismatches.
-
-    The cell is empty where an id has no outcome. In an audit the outcomes `may_be_late`, so none need match.
-    """
-    own, theirs = _normalise_ids(
-        read_identifiers(tables, id_name), read_identifiers(outcomes.tables, id_name)
-    )
-    codes = truth.without(MAYBE_EMPTY).codes
-    order = np.argsort(codes < 0, kind="stable")  # of an id's rows, one with an outcome speaks for it
-    lookup = theirs.take(order).combine_chunks()
-
-    def row_of(ids: Cells) -> Cells:
-        return pa.array(order).take(pc.index_in(ids, lookup, skip_nulls=True))
-
-    first = row_of(theirs).fill_null(-1).to_numpy()
-    outcomes.refuse_any(
-        id_name,
-        (first >= 0) & (codes >= 0) & (codes[first] != codes),
-        Message("conflicting_outcomes", truth=truth_name),
-    )
-    rows = row_of(own)
-    if rows.null_count == len(rows) and not may_be_late:
-        raise InputError(
-            "no_identifier_in_common",
-            title=tables[0].title,
-            other_title=outcomes.title,
-            example=own[0].as_py(),
-            other_example=theirs[0].as_py(),
-        )
-    column, start, result = outcomes.tables[0].cells(truth_name).take(rows), 0, []
-    for table in tables:
-        others = [k for k in range(len(table.header)) if k not in table.matches(truth_name)]
-        header = (*(table.header[k] for k in others), truth_name)
-        columns = (*(table.columns[k] for k in others), column[start : start + len(table.rows)])
-        result.append(replace(table, header=header, columns=columns))
-        start += len(table.rows)
-    return result, Join(
-        file=outcomes.tables[0].described(),
-        without_outcome=rows.null_count,
-        without_prediction=len(theirs)
-        - pc.sum(pc.is_in(theirs, own.combine_chunks(), skip_nulls=True), min_count=0).as_py(),
-        repeated_outcomes=count_repeats(theirs),
-    )
-
-
-def _normalise_ids(*columns: Cells) -> Sequence[Cells]:
-    """Strip ids of case and leading zeros, which spreadsheets change, unless that merges two of a file."""
-    plain = [
-        pc.replace_substring_regex(pc.utf8_lower(ids), r"^0*(\d+)(?:[.,]0+)?$", r"\1") for ids in columns
-    ]
-    return plain if list(map(count_repeats, plain)) == list(map(count_repeats, columns)) else columns

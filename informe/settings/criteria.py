@@ -17,7 +17,7 @@ Sign = Literal["≥", "≤", ">", "<"]
 Relation = Literal["ratio", "improvement"]
 
 ANSWERED = ("flagged", "cleared")  # shares of the answers, which need no outcomes
-_RATES = ("accuracy", "sensitivity", "specificity", "fpr", "fnr", "ppv", "npv", "fdr", "false_omission_rate")
+RATES = ("accuracy", "sensitivity", "specificity", "fpr", "fnr", "ppv", "npv", "fdr", "false_omission_rate")
 _PREFIXES: dict[str, Relation] = {"razon de ": "ratio", "mejora de ": "improvement"}
 
 _SIGNS: dict[str, Sign] = {">=": "≥", "=>": "≥", "≥": "≥", "<=": "≤", "=<": "≤", "≤": "≤", ">": ">", "<": "<"}
@@ -89,7 +89,7 @@ def _measure(name: str) -> tuple[Relation | None, str]:
 
 def _fault_in(parsed: Criterion) -> Message | None:
     """Return the reason why a well-formed criterion cannot be judged, if there is one."""
-    is_rate, words = parsed.figure in (*_RATES, *ANSWERED), term(parsed.figure)
+    is_rate, words = parsed.figure in (*RATES, *ANSWERED), term(parsed.figure)
     if parsed.relation == "ratio":
         if not is_rate:
             return Message("ratio_needs_a_rate")

@@ -200,6 +200,8 @@ def check_together(settings: Settings) -> None:
     """Refuse values that are each valid, but that contradict one another or lack a companion."""
     if settings.truth_file is not None and settings.id is None:
         raise InputError("truth_file_needs_id")
+    if settings.model_column and settings.model_per_file:
+        raise InputError("models_stacked_in_two_ways")
     cells = (settings.cost_fp, settings.cost_fn, settings.cost_tp, settings.cost_tn)
     if any(cost is not None for cost in cells):
         _check_costs(settings)

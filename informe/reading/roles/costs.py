@@ -6,10 +6,8 @@ columns, the ratio of its costs. The amount must be known before the outcome.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 
 from informe.arrays import Flags, Floats, Masses
 from informe.cases import BinaryCases, Exposure
@@ -20,8 +18,6 @@ from informe.metrics import roc
 from informe.metrics.intervals import wilson_bounds
 from informe.metrics.tally import Tally, tally
 from informe.reading.dataset import Dataset
-from informe.reading.formats.layout import Hints
-from informe.reading.formats.sources import read_tables
 from informe.reading.roles.orders import keys_of
 from informe.reading.table import normalised_name
 from informe.reading.values.labels import Labels, label_key
@@ -61,7 +57,7 @@ def with_case_costs(
         for cell in (wrong, right):
             if isinstance(name := given[cell], str):
                 dataset.refuse_any(
-                    name, rows & ~_are_valid_costs(values[cell]), Message("invalid_case_cost", cell=cell)
+                    name, rows & ~are_valid_costs(values[cell]), Message("invalid_case_cost", cell=cell)
                 )
                 dataset.refuse_any(
                     name,
@@ -77,7 +73,7 @@ def with_case_costs(
     return _with_amounts(costed, dataset, settings, kept)
 
 
-def _are_valid_costs(values: Floats) -> Flags:
+def are_valid_costs(values: Floats) -> Flags:
     """Flag the values that are zero or within the range allowed for a cost."""
     sizes = np.abs(values)
     return np.asarray((sizes < LARGEST_COST) & ((sizes >= LEAST_COST) | (sizes == 0)))
@@ -88,7 +84,7 @@ def _cost_by_row(dataset: Dataset, cost: str | float) -> Floats:
     if not isinstance(cost, str):
         return np.broadcast_to(float(cost), dataset.size)
     values = dataset.numbers(cost)
-    return np.where(_are_valid_costs(values), values, np.nan)
+    return np.where(are_valid_costs(values), values, np.nan)
 
 
 def decides_by_amount(settings: Settings, earlier: Earlier | None) -> bool:
@@ -189,26 +185,6 @@ def _is_constant_only_in(own: Masses, other: Masses) -> bool:
     ):
         return False
     return wilson_bounds(off_mode, size)[1] < wilson_bounds(other_off_mode, other_size)[0]
-
-
-def with_cost_matrix_read(settings: Settings) -> Settings:
-    """Return the settings with the cost matrix in place of its file's name, so that the results hold it."""
-    if not isinstance(settings.cost_matrix, str):
-        return settings
-    (table,) = read_tables(Path(settings.cost_matrix), Hints())
-    dataset = Dataset([table], settings.decimal)
-    real = [str(label or "").strip() for label in table.columns[0].cast(pa.string()).to_pylist()]
-    predicted = [name for name in table.header[1:] if name]
-    for name in predicted:
-        costs = dataset.numbers(name)
-        dataset.refuse_any(name, np.isnan(costs), Message("matrix_cost_missing"))
-        dataset.refuse_any(name, ~_are_valid_costs(costs), Message("matrix_cost_out_of_range"))
-    if len(set(map(label_key, real))) < len(real):
-        raise InputError("matrix_class_repeated", title=table.title)
-    matrix = {
-        label: {name: float(dataset.numbers(name)[k]) for name in predicted} for k, label in enumerate(real)
-    }
-    return settings.model_copy(update={"cost_matrix": matrix})
 
 
 def with_matrix_in_order(settings: Settings, truth_name: str) -> Settings:

@@ -42,6 +42,10 @@ class NameHint(Enum):
         r"nn|baseline)\b"
     )
     HIT = r"\b(acierto|acierta|acertad[oa]|correct[oa]?|hit|match|coincide|ok|error|fallo|wrong)\b"
+    MODEL_NAME = (
+        "model|algorit|clasificador|classifier|estimator|learner|wflow|"
+        r"\b(algo|clf|metodo|method|version|experiment|experimento|run|sistema|system)\b"
+    )
     LOGIT = "logit"
     RANK = r"\b(top|rank|puesto)\b"
     WEIGHT = r"\b(pesos?|weights?|wt|wgt|w|pweight|ponderacion|ponderador|elevacion|expansion)\b"

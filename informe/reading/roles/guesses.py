@@ -279,6 +279,11 @@ def guess_models(pool: Candidates, truth: TruthColumn, title: Message) -> list[M
     raise ask_for_models(pool, truth, doubt)
 
 
+def is_named_as_a_model(name: str) -> bool:
+    """Tell whether a column's name suggests a prediction or a score."""
+    return name_suggests(name, NameHint.PREDICTION, NameHint.SCORE)
+
+
 def _looks_like_a_model(model: ModelColumn) -> bool:
     """Tell whether a candidate is a family, a probability, or labels with the name of a prediction."""
     if isinstance(model.values, Labels):
@@ -385,12 +390,21 @@ def _model_choices(pool: Candidates, truth: TruthColumn) -> Iterator[Choice]:
     associations = {model: _association(model, truth) for model in rest}
     related = [model for model in rest if not _is_unrelated(associations[model])]
     if related or confidences or pool.logits:  # the others are then no reading of these data
-        rest = related
+        # A weak model that is named as one must still come before the inputs that do better.
+        has_named = confidences or pool.logits or any(is_named_as_a_model(model.name) for model in related)
+        rest = [
+            each for each in rest if each in related or (not has_named and is_named_as_a_model(each.name))
+        ]
     doubtful = _suspected_inputs([model for model in pool.models if model.name not in confidences], truth)
-    likely = [model.name for model in related if model.name not in doubtful and associations[model].z > 0]
+
+    def likely_inputs_last(model: ModelColumn) -> tuple[bool, bool, bool]:
+        return model.name in doubtful, not is_named_as_a_model(model.name), not _looks_like_a_model(model)
+
+    rest = sorted(rest, key=likely_inputs_last)
+    likely = [model.name for model in rest if model.name not in doubtful and associations[model].z > 0]
     if 1 < len(likely) <= MOST_CHOICES:
         yield Choice({"models": likely}, Message("models_are", columns=likely))
-    for model in sorted(rest, key=lambda model: (model.name in doubtful, -abs(associations[model].z))):
+    for model in sorted(rest, key=lambda model: (likely_inputs_last(model), -abs(associations[model].z))):
         options = {"models": [model.name]}
         if isinstance(model.values, np.ndarray) and associations[model].z <= -evidence.SIGNIFICANT_Z:
             options["lower_is_positive"] = [model.name]

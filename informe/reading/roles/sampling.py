@@ -119,3 +119,17 @@ def looks_repeated(dataset: Dataset, name: str) -> bool:
         if repeats and present - repeats >= min(_FEW_IDS, present / 2):
             return True
     return False
+
+
+def normalise_ids(*columns: Cells) -> Sequence[Cells]:
+    """Strip ids of case and leading zeros, which spreadsheets change, unless that merges two of a file."""
+    plain = [
+        pc.replace_substring_regex(pc.utf8_lower(ids), r"^0*(\d+)(?:[.,]0+)?$", r"\1") for ids in columns
+    ]
+    return plain if list(map(count_repeats, plain)) == list(map(count_repeats, columns)) else columns
+
+
+def stacked_texts(dataset: Dataset, column: str) -> Cells:
+    """Return a column of all the tables as one, in text."""
+    parts = (table.cells(column).cast(pa.string()) for table in dataset.tables)
+    return pa.chunked_array([chunk for part in parts for chunk in part.chunks], pa.string())

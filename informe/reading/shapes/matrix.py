@@ -27,7 +27,7 @@ _MAYBE_TOTAL = ("", "all")  # pandas' margin, or a leukaemia
 
 
 @dataclass(frozen=True)
-class _Axis:
+class MatrixAxis:
     """The headings of the rows or of the columns."""
 
     classes: tuple[str, ...]
@@ -42,17 +42,17 @@ def is_matrix(table: Table) -> bool:
     """Tell whether the first column and the header name the same classes. Some may be on one side only."""
     if len(table.rows) > MOST_CLASSES + 1 or len(table.header) < 3 or _has_lists(table):
         return False
-    rows, columns = _first_column(table), list(table.header[1:])
-    return _share_classes(_read_axis(rows), _read_axis(columns)) or _share_classes(
+    rows, columns = first_column(table), list(table.header[1:])
+    return _share_classes(read_axis(rows), read_axis(columns)) or _share_classes(
         _without_totals(rows), _without_totals(columns)
     )
 
 
-def _without_totals(headings: list[str]) -> _Axis:
-    return _read_axis([heading for heading in headings if not _may_be_total(heading)])
+def _without_totals(headings: list[str]) -> MatrixAxis:
+    return read_axis([heading for heading in headings if not _may_be_total(heading)])
 
 
-def _share_classes(down: _Axis, across: _Axis) -> bool:
+def _share_classes(down: MatrixAxis, across: MatrixAxis) -> bool:
     fewer, more = sorted([down.keys, across.keys], key=len)
     return len(down.keys) == len(down.classes) and len(fewer) > 1 and fewer <= more
 
@@ -79,6 +79,8 @@ def unfold_matrices(dataset: Dataset, settings: Settings) -> Dataset:
 def _refuse_options_for_cases(dataset: Dataset, settings: Settings) -> None:
     """Refuse the options that need a row for each case."""
     keywords = [keyword for keyword in settings.columns_by_keyword() if keyword not in ("truth", "order")]
+    if settings.model_per_file:
+        keywords.append("model_per_file")
     if settings.probabilities:
         keywords.append("probabilities")
     if set(settings.kinds.values()) - {"label"}:
@@ -97,7 +99,7 @@ def _unfold(table: Table, header: tuple[str, str], settings: Settings) -> tuple[
         # Saved without its index, so the rows have the classes of the columns.
         headings = pa.chunked_array([table.header], pa.string())
         table = replace(table, header=("", *table.header), columns=(headings, *table.columns))
-    rows, columns = _first_column(table), list(table.header[1:])
+    rows, columns = first_column(table), list(table.header[1:])
     if min(len(rows), len(columns)) < 2 or len(set(map(label_key, rows))) < len(rows):
         raise InputError("no_confusion_matrix", title=table.title)
 
@@ -108,7 +110,7 @@ def _unfold(table: Table, header: tuple[str, str], settings: Settings) -> tuple[
         counts, columns = counts[:, :-1], columns[:-1]
     if not (all(rows) and all(columns) and 0 < counts.sum() <= MOST_CASES):
         raise InputError("no_confusion_matrix", title=table.title)
-    down, across = _read_axis(rows), _read_axis(columns)
+    down, across = read_axis(rows), read_axis(columns)
     role = settings.matrix_rows or _role_of_rows(table, down, across)
 
     row, column = np.nonzero(counts)
@@ -149,27 +151,19 @@ def _may_be_total(heading: str) -> bool:
     return normalised_name(heading) in _MAYBE_TOTAL or bool(_TOTAL.fullmatch(normalised_name(heading)))
 
 
-def _read_axis(headings: list[str]) -> _Axis:
+def read_axis(headings: list[str]) -> MatrixAxis:
     """Read the classes from headings, without a word for their role that all of them share."""
     for role, words in _WORDS.items():
         for form in (rf"(?:{words})[\s_.:=]+(.+)", rf"(.+?)[\s_(]+(?:{words})\)?"):
             matches = [re.fullmatch(form, heading, re.IGNORECASE) for heading in headings]
             if headings and all(matches):
-                return _Axis(tuple(match[1] for match in matches if match), role)
-    return _Axis(tuple(headings), None)
+                return MatrixAxis(tuple(match[1] for match in matches if match), role)
+    return MatrixAxis(tuple(headings), None)
 
 
-def _role_of_rows(table: Table, down: _Axis, across: _Axis) -> MatrixRows:
-    """Tell from the headings whether the rows are the truth or the prediction, since tools differ.
-
-    A corner such as `real\\predicho` names the rows first.
-    """
-    corner = normalised_name(table.header[0].partition("\\")[0])
-    roles = {role for role, words in _WORDS.items() if re.search(rf"\b(?:{words})\b", corner)}
-    if down.role:
-        roles.add(down.role)
-    if across.role:
-        roles.add(_OTHER[across.role])
+def _role_of_rows(table: Table, down: MatrixAxis, across: MatrixAxis) -> MatrixRows:
+    """Tell from the headings whether the rows are the truth or the prediction, since tools differ."""
+    roles = stated_roles(table.header[0], down, across)
     if len(roles) != 1:
         choices = [
             Choice({"matrix_rows": "real"}, Message("matrix_rows_are_truth")),
@@ -179,7 +173,18 @@ def _role_of_rows(table: Table, down: _Axis, across: _Axis) -> MatrixRows:
     return roles.pop()
 
 
-def _first_column(table: Table) -> list[str]:
+def stated_roles(corner: str, down: MatrixAxis, across: MatrixAxis) -> set[MatrixRows]:
+    """Return what the headings say that the rows are. A corner such as `real\\predicho` names them first."""
+    corner = normalised_name(corner.partition("\\")[0])
+    roles = {role for role, words in _WORDS.items() if re.search(rf"\b(?:{words})\b", corner)}
+    if down.role:
+        roles.add(down.role)
+    if across.role:
+        roles.add(_OTHER[across.role])
+    return roles
+
+
+def first_column(table: Table) -> list[str]:
     return [(text or "").strip() for text in table.columns[0].cast(pa.string()).to_pylist()]
 
 

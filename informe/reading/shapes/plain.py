@@ -13,20 +13,42 @@ from informe.messages import Message
 from informe.reading.dataset import Dataset, is_out_of_range
 from informe.reading.roles.audit import with_earlier_truth
 from informe.reading.roles.evidence import NameHint, name_suggests
-from informe.reading.roles.models import SLOT, find_patterns, predicted_labels, vector_pattern
+from informe.reading.roles.guesses import TruthColumn
+from informe.reading.roles.models import (
+    SLOT,
+    columns_like,
+    find_patterns,
+    index_in,
+    predicted_labels,
+    vector_pattern,
+)
+from informe.reading.roles.sampling import read_counts
+from informe.reading.roles.strays import LabelReview
 from informe.reading.roles.truth import read_truth, truth_column
+from informe.reading.shapes.class_order import better_order, question_class_order
 from informe.reading.shapes.classes import with_named_columns, with_named_predictions, with_named_truth
+from informe.reading.shapes.labelled import (
+    column_of_labels,
+    holds_labelled_numbers,
+    numbers_by_class,
+    pairs_with_labels,
+    read_pairs,
+)
 from informe.reading.shapes.vectors import holds_vectors, vectors, with_probabilities
 from informe.reading.table import Table, empty_column, matching_names
 from informe.reading.values.labels import Labels, label_key, natural_sorted
 from informe.results.audit import Earlier
 from informe.settings.validation import Settings
 
+_MISFITS = ("vector_misfits_classes", "class_order_lacks_classes", "cell_lacks_classes")
+
 
 def with_plain_models(dataset: Dataset, settings: Settings, earlier: Earlier | None) -> Dataset:
     """Expand vectors, replace class indexes and convert logits. Plain data are returned almost at once."""
+    dataset = dataset.read_with(settings)
     vector_columns = _vector_columns(dataset, settings)
     logits = [name for name, kind in settings.kinds.items() if kind == "logit"]
+    _question_numbered_columns(dataset, settings, earlier)
     if not (vector_columns or logits or settings.class_order):
         return without_lists(dataset)
 
@@ -38,13 +60,21 @@ def with_plain_models(dataset: Dataset, settings: Settings, earlier: Earlier | N
         name for name in vector_columns if name not in taken and not _holds_classes(dataset, name, truth)
     ]
     if not _named_models(settings):
-        vector_columns = _guess_model_vectors(dataset, vector_columns, truth, taken, len(classes))
+        vector_columns = _guess_model_vectors(dataset, vector_columns, truth, taken, classes)
 
-    for name in vector_columns:
-        dataset = expand_vectors(dataset, name, classes, settings)
-    dataset = without_lists(dataset)
+    try:
+        for name in vector_columns:
+            dataset = expand_vectors(dataset, name, classes, settings, truth)
+        dataset = without_lists(dataset)
+        if settings.class_order:
+            dataset = with_named_truth(dataset, truth_name, truth, classes)
+    except InputError as error:
+        if error.code in _MISFITS:  # the class too many may be a value such as «pendiente»
+            outcomes = TruthColumn(truth_name, truth, None, read_counts(dataset, settings))
+            known = earlier.classes if earlier else ()
+            LabelReview(without_lists(dataset), settings, outcomes, (), known).ask_about_truth()
+        raise
     if settings.class_order:
-        dataset = with_named_truth(dataset, truth_name, truth, classes)
         dataset = _with_named_models(dataset, settings, taken)
     for name in logits:
         dataset = with_probabilities(dataset, _plain_name(dataset, name), classes)
@@ -57,6 +87,8 @@ def plain_settings(settings: Settings, dataset: Dataset) -> Settings:
     if dataset.shape.matrix_rows:
         truth, model = dataset.header
         return settings.model_copy(update={"truth": truth, "models": (model,), "kinds": {model: "label"}})
+    if sources := dataset.shape.model_sources:
+        settings = settings.model_copy(update={"models": tuple(sources), "probabilities": ()})
     if not (dataset.shape.vectors or dataset.shape.logits):
         return settings
     models = [_plain_name(dataset, name) for name in (*settings.models, *settings.probabilities)]
@@ -83,12 +115,12 @@ def with_lists_emptied(table: Table) -> Table:
     return replace(table, columns=columns)
 
 
-def refuse_lists(tables: Sequence[Table], names: Sequence[str]) -> None:
+def refuse_lists(tables: Sequence[Table], names: Sequence[str], code: str = "column_holds_lists") -> None:
     """Refuse any of these columns that holds lists."""
     for table in tables:
         for name in names:
             if any(pa.types.is_nested(table.columns[k].type) for k in table.matches(name)):
-                raise InputError("column_holds_lists", column=name, title=table.title)
+                raise InputError(code, column=name, title=table.title)
 
 
 def _named_models(settings: Settings) -> list[str]:
@@ -130,7 +162,7 @@ def _holds_classes(dataset: Dataset, name: str, truth: Labels) -> bool:
 
 
 def _guess_model_vectors(
-    dataset: Dataset, names: list[str], truth: Labels, taken: set[str], classes: int
+    dataset: Dataset, names: list[str], truth: Labels, taken: set[str], classes: list[str]
 ) -> list[str]:
     """Pick the vectors that hold a probability for each class, unless another column is the prediction."""
     others = [name for name in dataset.header if name not in (*names, *taken) and dataset.has(name)]
@@ -141,34 +173,78 @@ def _guess_model_vectors(
     columns = []
     for name in names:
         with suppress(InputError):
-            values = _stacked_vectors(dataset, name)
-            adds_up = not (np.abs(values.sum(axis=1) - 1) > 0.005 * classes).any()
-            if values.shape[1] == classes and adds_up and not is_out_of_range(values).any():
+            labels, values = _read_vectors(dataset, name, classes, are_indexed=True)
+            adds_up = not (np.abs(values.sum(axis=1) - 1) > 0.005 * len(classes)).any()
+            if (labels or values.shape[1] == len(classes)) and adds_up and not is_out_of_range(values).any():
                 columns.append(name)
     return columns
 
 
-def _stacked_vectors(dataset: Dataset, name: str) -> Floats:
+def _read_vectors(
+    dataset: Dataset, name: str, classes: list[str], are_indexed: bool
+) -> tuple[list[str] | None, Floats]:
+    """Read a column of vectors as a matrix, with the class of each position if the data state it."""
+    if any(holds_labelled_numbers(table.columns[table.position(name)]) for table in dataset.tables):
+        return numbers_by_class(dataset, name, read_pairs(dataset, name), classes, are_indexed)
     parts = [vectors(table, name) for table in dataset.tables if len(table.rows)]
     if len({part.shape[1] for part in parts}) > 1:
         raise InputError("vector_sizes_differ_by_file", column=name)
-    return np.concatenate(parts)
+    values = np.concatenate(parts)
+    if values.shape[1] > 1 and (listing := column_of_labels(dataset, values.shape[1], classes)):
+        return numbers_by_class(dataset, name, pairs_with_labels(dataset, values, listing), classes, False)
+    return None, values
 
 
-def expand_vectors(dataset: Dataset, name: str, classes: list[str], settings: Settings) -> Dataset:
+def _question_numbered_columns(dataset: Dataset, settings: Settings, earlier: Earlier | None) -> None:
+    """Check the order of the classes in each model whose columns are numbered from 0, such as `prob_0`."""
+    named = _named_models(settings)
+    first_two = Labels({"0": "0", "1": "1"}, np.empty(0, dtype=np.int64))
+    for pattern in dict.fromkeys(named or find_patterns(dataset.header, first_two)):
+        slots = columns_like(dataset.header, pattern) if SLOT in pattern else {}
+        columns = {index_in(label_key(slot)): name for name, slot in slots.items()}
+        if (width := len(columns.keys() - {None})) < 2 or not columns.keys() >= set(range(width)):
+            continue
+        try:
+            truth_name = truth_column(dataset, with_earlier_truth(dataset, settings, earlier).truth)
+            truth = read_truth(
+                without_lists(dataset), truth_name, settings, earlier.classes if earlier else ()
+            )
+            values = np.column_stack([dataset.numbers(columns[k]) for k in range(width)])
+        except InputError:
+            continue  # it is refused, or found to be no model, when the columns get their roles
+        classes = list(settings.class_order) or _sorted_classes(truth, earlier)
+        is_model = named or not (np.abs(values.sum(axis=1) - 1) > 0.005 * width).any()
+        if is_model and len(classes) == width and _are_indexed(classes, settings):
+            question_class_order(pattern, values, truth, classes, settings)
+
+
+def _are_indexed(classes: list[str], settings: Settings) -> bool:
+    """Tell whether the class of each index is known: it was given, or the classes are 0, 1, 2… themselves."""
+    return bool(settings.class_order) or list(map(label_key, classes)) == list(map(str, range(len(classes))))
+
+
+def expand_vectors(
+    dataset: Dataset, name: str, classes: list[str], settings: Settings, truth: Labels | None = None
+) -> Dataset:
     """Expand a column of vectors into a column for each class.
 
-    The order of the classes must be given, unless they are the indexes 0, 1, 2… themselves.
+    The order of the classes must be given, unless the cells state it or the classes are the indexes 0, 1, 2…
+    themselves. It is checked against the `truth`, if there is one.
     """
-    values = _stacked_vectors(dataset, name)
+    stated, values = _read_vectors(dataset, name, classes, _are_indexed(classes, settings))
     width = values.shape[1]
-    if width == 1:
+    if stated:
+        classes = stated
+    elif width == 1:
         return dataset.replacing([name], {name: values[:, 0]})
-    if width != len(classes):
+    elif width != len(classes):
         raise InputError("vector_misfits_classes", column=name, width=width, classes=classes)
-    if not settings.class_order and list(map(label_key, classes)) != list(map(str, range(width))):
-        choice = Choice({"class_order": classes}, Message("vector_positions_are_sorted"))
+    elif not _are_indexed(classes, settings):
+        order = truth and better_order(values, truth.positions_in(list(map(label_key, classes))), classes)
+        choice = Choice({"class_order": order or classes}, Message("vector_positions_are_sorted"))
         raise InputError("vector_order_unknown", [choice], column=name)
+    elif truth:
+        question_class_order(name, values, truth, classes, settings)
     kind = next(
         (kind for typed, kind in settings.kinds.items() if matching_names(typed, [name])), "probability"
     )

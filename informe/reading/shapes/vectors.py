@@ -17,6 +17,7 @@ from informe.maxima import MOST_CLASSES
 from informe.messages import Message
 from informe.reading.dataset import Dataset
 from informe.reading.roles.models import SLOT, columns_like, columns_of_classes, index_in
+from informe.reading.shapes.labelled import holds_labelled_numbers
 from informe.reading.table import Cells, Table, decode_categories, first_true
 from informe.reading.values.labels import EMPTY, MAYBE_EMPTY, label_key
 
@@ -46,6 +47,8 @@ class _VectorFields:
 
 def holds_vectors(cells: Cells) -> bool:
     """Tell whether a column holds vectors, by its type or, if it is text, by its first filled cell."""
+    if holds_labelled_numbers(cells):
+        return True
     kind = cells.type
     if pa.types.is_struct(kind):
         return kind.get_field_index("values") >= 0 and _is_list_of_numbers(kind.field("values").type)

@@ -16,7 +16,7 @@ import informe
 from informe.cli.starter import write_starter
 from informe.options import OPTIONS
 from informe.reading.assembly import likeliest_reading
-from informe.reading.rows import open_dataset
+from informe.reading.rows import read_data
 from informe.settings.validation import validated
 
 N = 300
@@ -158,7 +158,7 @@ def test_a_pair_of_logits_is_offered_as_one_model(prefix):
     (results,) = readings(data, {})
     assert is_right(results, Export(data, {"auc": roc_auc_score(REAL, margin)}))
     assert results.models[0].kind == "probability"
-    reading, guesses = likeliest_reading(open_dataset(data, validated({})), {})
+    reading, guesses = likeliest_reading(read_data(data, validated({})), {})
     assert (reading.cases.models[0].kind, list(guesses)) == ("probability", ["probabilities", "kinds"])
 
 

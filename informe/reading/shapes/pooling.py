@@ -1,0 +1,207 @@
+"""The questions that keep several models' rows for the same cases from being judged as one model."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from informe.arrays import Ints
+from informe.errors import Choice, InputError
+from informe.maxima import MOST_MODELS
+from informe.messages import Message
+from informe.questions import ask
+from informe.reading.dataset import Dataset
+from informe.reading.roles.audit import with_earlier_truth
+from informe.reading.roles.evidence import USUAL_NAMES, NameHint, name_suggests
+from informe.reading.roles.sampling import looks_repeated, stacked_texts
+from informe.reading.shapes.pairing import (
+    Stack,
+    cases_by_id,
+    pair_rows,
+    rows_by_column,
+    rows_by_file,
+    rows_of_tables,
+)
+from informe.reading.table import matching_names, normalised_name
+from informe.reading.values.labels import MAYBE_EMPTY, Labels
+from informe.results.audit import Earlier
+from informe.settings.notation import filters_as_typed
+from informe.settings.validation import Settings
+
+_FEWEST_CASES = 10  # in fewer, two sets of cases may have the same outcomes by chance
+_SAMPLE_ROWS = 2000  # that show whether a column splits the rows evenly
+_LONGEST_CYCLE = 20  # of outcomes that repeat by design
+_PERIOD = re.compile(
+    r"(?<!\d)(19|20)\d\d|\b(mes|month|semana|week|trimestre|lote|batch|parte?|fold|ene(ro)?|feb(rero)?|"
+    r"mar(zo)?|abr(il)?|mayo?|jun(io)?|jul(io)?|ago(sto)?|sep(tiembre)?|oct(ubre)?|nov(iembre)?|dic(iembre)?)"
+    r"(\b|\d)"
+)
+
+
+def question_pooling(dataset: Dataset, settings: Settings, earlier: Earlier | None) -> None:
+    """Ask before stacking files, or the parts of a table, that seem to hold the same cases.
+
+    They seem to if they have the same outcomes in the same order, or the same ids with the same outcomes.
+    The rows of a table of counts are no cases, so nothing is asked about them.
+    """
+    asked = with_earlier_truth(dataset, settings, earlier).truth
+    usual = [name for name in dataset.header if normalised_name(name) in USUAL_NAMES]
+    names = matching_names(asked, dataset.header) if asked else usual
+    if settings.count or dataset.repeats is not None or len(names) != 1 or not dataset.has(names[0]):
+        return
+    if (truth := dataset.labels(names[0])) is None:
+        return
+    truth = truth.without(MAYBE_EMPTY)
+    for column in _splitting_columns(dataset, settings, names[0], truth):
+        _question_column(dataset, column, truth, settings)
+    if len(dataset.tables) > 1:
+        _question_files(dataset, truth, settings)
+
+
+def _splitting_columns(dataset: Dataset, settings: Settings, truth_name: str, truth: Labels) -> Iterator[str]:
+    """Yield the columns that may name a model: by their own name, or as text that splits the rows evenly."""
+    table = max(dataset.tables, key=lambda table: len(table.rows))
+    sample = np.random.default_rng(0).integers(0, len(table.rows) or 1, _SAMPLE_ROWS)
+    judged = (truth_name, *settings.models, *settings.kinds)
+    for name in dataset.header:
+        if not dataset.has(name) or matching_names(name, judged) or len(table.rows) < _FEWEST_CASES:
+            continue
+        is_named = name_suggests(name, NameHint.MODEL_NAME)
+        cells = table.columns[table.position(name)]
+        is_text = pa.types.is_string(cells.type) or pa.types.is_dictionary(cells.type)
+        if pa.types.is_nested(cells.type) or not (is_named or is_text):
+            continue
+        if not is_named and matching_names(name, settings.columns()):
+            continue
+        sizes = pc.value_counts(cells.take(sample)).field("counts").to_numpy()
+        if len(sizes) > MOST_MODELS or not (is_named or (len(sizes) > 1 and sizes.max() < 2 * sizes.min())):
+            continue
+        values = dataset.labels(name)
+        if values and len(values.keys) > 1 and not set(values.in_terms_of(truth).keys) <= set(truth.keys):
+            yield name
+
+
+def _question_column(dataset: Dataset, column: str, truth: Labels, settings: Settings) -> None:
+    """Ask whether a column names the model of each row, if its values split the rows into the same cases."""
+    values = dataset.labels(column)
+    assert values is not None
+    is_named = name_suggests(column, NameHint.MODEL_NAME)
+    rows = {text: values.among({key}) for key, text in values.spellings.items()}
+    stack = Stack(dataset, rows, truth.codes)
+    if not is_named and any(map(_PERIOD.search, map(normalised_name, [column, *rows]))):
+        return
+    if not (_repeats_cases(stack, settings, is_named) or (is_named and _has_equal_classes(stack, settings))):
+        return
+    choices = []
+    try:
+        stack = Stack(dataset, rows_by_column(dataset, column), truth.codes)
+    except InputError:
+        pass  # some row names no model, so only a filter can help
+    else:
+        condition = Message("column_names_the_model", column=column)
+        choices += _pairing_choices(stack, settings, {"model_column": column}, condition)
+    if not matching_names(column, list(settings.where)):
+        choices += [
+            Choice(
+                {"where": [*filters_as_typed(settings.where), f"{column}={name}"]},
+                Message("only_this_model_matters", model=name),
+            )
+            for name in list(stack.rows)[:3]
+        ]
+    question = InputError(
+        "rows_may_be_models", choices, title=dataset.title, column=column, models=list(rows)
+    )
+    ask(question, settings.confirmed)
+
+
+def _question_files(dataset: Dataset, truth: Labels, settings: Settings) -> None:
+    """Ask whether each file is a model, if two of them hold the same cases."""
+    names = [table.name or "" for table in dataset.tables]
+    rows = {str(k): own for k, own in enumerate(rows_of_tables(dataset)) if own.any()}
+    may_be_models = all(names) and not any(_PERIOD.search(normalised_name(name)) for name in names)
+    if not _repeats_cases(Stack(dataset, rows, truth.codes), settings, may_be_models):
+        return
+    try:
+        stack = Stack(dataset, rows_by_file(dataset), truth.codes)
+    except InputError:
+        choices = []  # the files cannot give the models their names
+    else:
+        choices = _pairing_choices(stack, settings, {"model_per_file": True}, Message("each_file_is_a_model"))
+    ask(InputError("files_may_be_models", choices, files=list(filter(None, names))), settings.confirmed)
+
+
+def _pairing_choices(
+    stack: Stack, settings: Settings, options: Mapping[str, Any], condition: Message
+) -> list[Choice]:
+    """Offer the options if the rows can then be paired, together with the id that pairs them."""
+    for name in [settings.id] if settings.id else [*stack.id_columns(), None]:
+        try:
+            pair_rows(stack, settings.model_copy(update={"id": name, "groups": ()}))
+        except InputError:
+            continue
+        return [Choice({**options, **({"id": name} if name != settings.id else {})}, condition)]
+    return []
+
+
+def _repeats_cases(stack: Stack, settings: Settings, trusts_patterns: bool) -> bool:
+    """Tell whether two parts of the stack hold the same cases, as their ids or their outcomes show.
+
+    Outcomes that are sorted or that follow a cycle may be equal by design, and so count only if
+    `trusts_patterns` and no id tells the parts apart.
+    """
+    ids = [settings.id] if settings.id else stack.id_columns()
+    ids = [name for name in ids if stack.dataset.has(name)]
+    repeated = [name for name in ids if settings.id or looks_repeated(stack.dataset, name)]
+    if len(repeated) < len(ids) and any(name_suggests(name, NameHint.ID) for name in ids):
+        trusts_patterns = False
+    outcomes = {name: stack.outcomes[rows] for name, rows in stack.rows.items()}
+    # Each part meets the first for their ids, which are slow to match, and every other for their outcomes.
+    for k, (one, other) in enumerate(combinations(stack.rows, 2)):
+        pair = Stack(stack.dataset, {name: stack.rows[name] for name in (one, other)}, stack.outcomes)
+        is_in_order = np.array_equal(outcomes[one], outcomes[other]) and not settings.id
+        shared = [outcomes[one]] if is_in_order else []
+        shared += [_shared_outcomes(pair, name) for name in repeated if k < len(outcomes) - 1]
+        if any(_are_telling(each, trusts_patterns) for each in shared) and _share_dates(pair, settings):
+            return True
+    return False
+
+
+def _shared_outcomes(pair: Stack, column: str) -> Ints:
+    """Return the outcomes of the ids that two parts share, if they agree and are most of the smaller."""
+    try:
+        first, second = cases_by_id(pair, column)
+    except InputError:
+        return pair.outcomes[:0]
+    shared = np.sort(second[second < len(first)])
+    is_most = 2 * len(shared) > min(len(first), len(second))
+    return pair.outcomes[next(iter(pair.rows.values()))][shared if is_most else shared[:0]]
+
+
+def _are_telling(outcomes: Ints, trusts_patterns: bool) -> bool:
+    """Tell whether two parts would hardly have these same outcomes unless they were the same cases."""
+    known = outcomes[outcomes >= 0]
+    if len(known) < _FEWEST_CASES or known.min() == known.max():
+        return False
+    is_sorted = np.count_nonzero(np.diff(known)) < np.count_nonzero(np.bincount(known))
+    cycles = range(2, min(_LONGEST_CYCLE, len(known) // 2) + 1)
+    return trusts_patterns or not (is_sorted or any(np.array_equal(known[k:], known[:-k]) for k in cycles))
+
+
+def _share_dates(pair: Stack, settings: Settings) -> bool:
+    """Tell whether two parts share a date, or have none. A customer seen in two months is two cases."""
+    if not (settings.date and pair.dataset.has(settings.date)):
+        return True
+    first, second = (stacked_texts(part, settings.date).unique() for part in pair.parts.values())
+    return bool(pc.any(pc.is_in(first, second)).as_py())
+
+
+def _has_equal_classes(stack: Stack, settings: Settings) -> bool:
+    """Tell whether every part has as many cases of each class, as the same cases would in any order."""
+    if settings.id or any(not looks_repeated(stack.dataset, name) for name in stack.id_columns()):
+        return False
+    first, *others = (np.sort(stack.outcomes[rows]) for rows in stack.rows.values())
+    return _are_telling(first, True) and all(np.array_equal(first, other) for other in others)
