@@ -75,15 +75,18 @@ def read_dataset(dataset: Dataset, settings: Settings, earlier: Earlier | None =
     dataset = dataset.read_with(settings)
     split = read_split(dataset, settings)
     everything = read_columns(dataset, plain_settings(settings, dataset), earlier)
-    if apart.truth != typed_truth:  # the results keep the name that the truth has in its own file
-        settings = settings.model_copy(update={"truth": typed_truth})
     names = display_names(settings.names, [model.name for model in everything.models])
     settings = with_matrix_in_order(settings.model_copy(update={"names": names}), everything.truth_name)
     if everything.positive is not None and decides_by_amount(settings, earlier):
         everything = replace(everything, amounts=required_amounts(dataset, settings, everything.scored))
     if split is None:
-        return _read_judged_rows(dataset, everything, settings, earlier)[0]
-    return _read_partitions(dataset, everything, split, settings, earlier)
+        reading = _read_judged_rows(dataset, everything, settings, earlier)[0]
+    else:
+        reading = _read_partitions(dataset, everything, split, settings, earlier)
+    if apart.truth == typed_truth:
+        return reading
+    # The results keep the name that the truth has in its own file, so that the call can be repeated.
+    return replace(reading, settings=reading.settings.model_copy(update={"truth": typed_truth}))
 
 
 def _read_judged_rows(

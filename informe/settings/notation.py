@@ -18,6 +18,11 @@ from informe.wording.terms import terms
 AMBIGUOUS_NUMBER = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
 # A filter with an = of its own names a label, and compares nothing: `edad=>65` and `edad>65=sí`.
 _COMPARISON = re.compile(r"([^=]+?)(<=|>=|[<>≤≥])([^=<>]*)")
+# The words with which a matrix says what its rows or its columns are.
+AXIS_WORDS: dict[Literal["truth", "prediction"], str] = {
+    "truth": r"real(?:es|idad)?|actual|true|truth|verdad(?:er[oa])?|observ(?:ed|ad[oa])|referenc(?:e|ia)",
+    "prediction": r"pred|predic(?:ted|tion|ci[oó]n|h[oa])|pron[oó]stic(?:o|ad[oa])|estimad[oa]",
+}
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -38,6 +43,12 @@ def folded(text: str) -> str:
         return " ".join(text.lower().split())
     letters = unicodedata.normalize("NFKD", text.casefold()).replace("n\u0303", "ñ")
     return " ".join(re.sub("[\u0300-\u036f\u200b\ufeff]", "", letters).split())
+
+
+def roles_in(heading: str) -> set[Literal["truth", "prediction"]]:
+    """Return the roles that the heading of a matrix's rows or columns names."""
+    words = folded(heading.replace("_", " "))
+    return {role for role, pattern in AXIS_WORDS.items() if re.search(rf"\b(?:{pattern})\b", words)}
 
 
 def as_list(value: object) -> list[Any]:

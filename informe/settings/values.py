@@ -286,8 +286,9 @@ def _rule(value: Any) -> str | None:
 
 def _cost_matrix(value: Any) -> Any:
     """Read a cost matrix from a data frame or nested mappings, or keep the name of its file."""
-    if hasattr(value, "to_dict"):  # a data frame, with the real classes as its index
-        value = value.to_dict("index")
+    if hasattr(value, "to_dict"):  # a data frame, whose index holds the real classes unless its name says not
+        corner = str(getattr(getattr(value, "index", None), "name", "")).partition("\\")[0]
+        value = value.to_dict("dict" if notation.roles_in(corner) == {"prediction"} else "index")
     if not isinstance(value, Mapping):
         return _text(value)
     if not all(isinstance(row, Mapping) for row in value.values()):

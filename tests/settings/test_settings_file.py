@@ -31,7 +31,7 @@ def test_a_guess_is_marked_as_one_and_odd_names_survive(tmp_path, capsys):
         "d.csv", index=False
     )
     assert main(["iniciar", "d.csv"]) == 0
-    assert "Revise «real» y «positivo»" in capsys.readouterr().out
+    assert "Revise «real», «positivo» y «modelo»" in capsys.readouterr().out
     written = (tmp_path / "informe.toml").read_text(encoding="utf-8")
     assert tomllib.loads(written) == {
         "datos": ["d.csv"],

@@ -156,6 +156,8 @@ def numbers_by_class(
                 "probabilities_of_other_labels", column=name, labels=list(key_of), classes=classes
             )
     spellings = spellings | {key: label for label, key in key_of.items() if key not in spellings}
+    if len(spellings) > 2:  # a true value that the model never lists may be no class, and gets no column
+        spellings = {key: label for key, label in spellings.items() if key in key_of.values()}
     place = {key: k for k, key in enumerate(spellings)}
     values = np.full((len(rows), len(place)), np.nan)
     for k, row in enumerate(rows):

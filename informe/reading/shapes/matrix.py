@@ -15,12 +15,9 @@ from informe.reading.roles.models import SLOT
 from informe.reading.table import Table, normalised_name, row_numbers
 from informe.reading.values.labels import label_key
 from informe.results.data import MatrixRows, Shape
+from informe.settings.notation import AXIS_WORDS, roles_in
 from informe.settings.validation import Settings
 
-_WORDS: dict[MatrixRows, str] = {
-    "truth": r"real(?:es|idad)?|actual|true|truth|verdad(?:er[oa])?|observ(?:ed|ad[oa])|referenc(?:e|ia)",
-    "prediction": r"pred|predic(?:ted|tion|ci[oó]n|h[oa])|pron[oó]stic(?:o|ad[oa])|estimad[oa]",
-}
 _OTHER: dict[MatrixRows, MatrixRows] = {"truth": "prediction", "prediction": "truth"}
 _TOTAL = re.compile(r"(grand )?total(es| general)?|suma?")
 _MAYBE_TOTAL = ("", "all")  # pandas' margin, or a leukaemia
@@ -153,7 +150,7 @@ def _may_be_total(heading: str) -> bool:
 
 def read_axis(headings: list[str]) -> MatrixAxis:
     """Read the classes from headings, without a word for their role that all of them share."""
-    for role, words in _WORDS.items():
+    for role, words in AXIS_WORDS.items():
         for form in (rf"(?:{words})[\s_.:=]+(.+)", rf"(.+?)[\s_(]+(?:{words})\)?"):
             matches = [re.fullmatch(form, heading, re.IGNORECASE) for heading in headings]
             if headings and all(matches):
@@ -175,8 +172,7 @@ def _role_of_rows(table: Table, down: MatrixAxis, across: MatrixAxis) -> MatrixR
 
 def stated_roles(corner: str, down: MatrixAxis, across: MatrixAxis) -> set[MatrixRows]:
     """Return what the headings say that the rows are. A corner such as `real\\predicho` names them first."""
-    corner = normalised_name(corner.partition("\\")[0])
-    roles = {role for role, words in _WORDS.items() if re.search(rf"\b(?:{words})\b", corner)}
+    roles = roles_in(corner.partition("\\")[0])
     if down.role:
         roles.add(down.role)
     if across.role:

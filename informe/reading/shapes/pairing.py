@@ -161,4 +161,5 @@ def _refuse_differences(stack: Stack, cases: list[Ints], column: str) -> None:
 
 def _keys(dataset: Dataset, column: str) -> np.ndarray:
     encoded = pc.dictionary_encode(stacked_texts(dataset, column).fill_null("").combine_chunks())
-    return np.array(list(map(label_key, encoded.dictionary.to_pylist())), dtype=object)[encoded.indices]
+    keys = np.array(list(map(label_key, encoded.dictionary.to_pylist())), dtype=object)
+    return np.asarray(keys[encoded.indices.to_numpy()])

@@ -4,6 +4,7 @@ An option may name a model (`arbol`) or the column that it is read from (`prob`)
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,7 +20,8 @@ from informe.reading.roles.guesses import TruthColumn
 from informe.reading.roles.lineup import choose_models
 from informe.reading.roles.models import SLOT, Family, ModelColumn, columns_like, vector_pattern
 from informe.reading.roles.sampling import stacked_texts
-from informe.reading.roles.truth import obvious_positive, read_truth, survey_columns, truth_column
+from informe.reading.roles.survey import survey_columns
+from informe.reading.roles.truth import obvious_positive, read_truth, truth_column
 from informe.reading.shapes.pairing import Stack, pair_rows, rows_by_column, rows_by_file
 from informe.reading.shapes.plain import plain_settings, with_plain_models
 from informe.reading.table import Cells, Table, matching_names
@@ -44,7 +46,9 @@ class _StackedModel:
             names = [vector_pattern(self.name).replace(SLOT, text) for text in values.spellings.values()]
             return {name: pa.array(values.values[:, k], from_pandas=True) for k, name in enumerate(names)}
         if isinstance(values, np.ndarray) and not self.source.levels:
-            return {self.name: pa.array(values, from_pandas=True)}
+            with suppress(InputError):  # values such as «<0,01» stay as text, to be known for limits
+                self.rows.numbers(self.source.name)
+                return {self.name: pa.array(values, from_pandas=True)}
         return {self.name: stacked_texts(self.rows, self.source.name).combine_chunks()}
 
 

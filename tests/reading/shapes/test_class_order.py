@@ -89,3 +89,14 @@ def test_the_headings_of_a_cost_matrix_say_what_its_rows_are(saved, text):
 
 def test_a_cost_matrix_is_offered_no_option_of_the_data(tmp_path, remedies):
     assert remedies(generated(60), cost_matrix=tmp_path) == []
+
+
+def test_the_name_of_a_frames_index_is_its_corner():
+    matrix = pd.DataFrame([[0, 5], [1, 0]]).rename_axis("predicho")
+    settings = informe.evaluate(generated(60), cost_matrix=matrix).results.settings
+    assert (settings.cost_fp, settings.cost_fn) == (1, 5)
+
+
+def test_a_pending_outcome_gets_no_probability_of_zero(remedies):
+    table = {"real": ["pendiente", *CLASSES[REAL[1:]]], "v": list(map(dict, RANKED))}
+    assert remedies(table, models="v")[0] == {"missing": ["pendiente"]}

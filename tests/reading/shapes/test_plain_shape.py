@@ -165,7 +165,11 @@ def test_shapes_work_together_with_filters_counts_groups_starters_audits_and_ver
         ({"v": SHARES} | INDEXED, {"groups": "v"}, "un valor por fila"),
         (INDEXED, {"class_order": "a,b"}, "En --clases falta"),
         (INDEXED, {"class_order": "a,A,b"}, "repetida"),
-        (INDEXED | {"pred": REAL}, {"class_order": "2,1,0"}, "índices o clases"),
+        (
+            INDEXED | {"pred": REAL},
+            {"class_order": "2,1,0", "confirmed": "class_order_misfits"},
+            "índices o clases",
+        ),
         (INDEXED | {"p_max": SHARES.max(axis=1)}, {"kinds": "p_{clase}=logit"}, "abarca «p_max»"),
         (ONE_HOT | {"es_pato": np.zeros(60)}, {"truth": "es_{clase}"}, "un 1, y solo uno"),
         (INDEXED, {"truth": "p_{clase}"}, "no es 0 ni 1"),

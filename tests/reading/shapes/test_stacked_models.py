@@ -170,3 +170,14 @@ def test_the_starter_marks_its_models_and_puts_no_input_first(files, tmp_path, r
     table = pd.DataFrame({"real": WIDE.real, "endeudamiento": ratio, "prob": WIDE.lineal})
     values, guessed = started(files(datos=table), tmp_path / "informe.toml")
     assert (values["modelo"][0], guessed) == ("prob", ["modelo"])
+
+
+def test_a_unit_in_the_name_of_the_shared_column_makes_measurements():
+    report = informe.evaluate(LONG.rename(columns={"prob": "troponina (ng/mL)"}), model_column="modelo")
+    assert [model.kind for model in report.results.models] == ["score", "score"]
+
+
+def test_a_code_among_one_models_scores_is_questioned(remedies):
+    table = LONG.assign(prob=[-1] * 5 + list(LONG.prob[5:]))
+    answer = remedies(table, model_column="modelo")[0]
+    assert informe.evaluate(table, model_column="modelo", **answer).results.data.n == 115
