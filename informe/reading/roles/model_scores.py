@@ -6,7 +6,7 @@ alike in the report and in new rows.
 """
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -195,7 +195,7 @@ def missing_choice(dataset: Dataset, name: str, codes: Collection[str]) -> Choic
     return Choice({"missing": missing}, Message("score_codes_are_missing", codes=list(codes)))
 
 
-def decimal_marks(dataset: Dataset, names: Iterable[str]) -> Mapping[str, DecimalMark]:
+def decimal_marks(dataset: Dataset, names: Iterable[str]) -> dict[str, DecimalMark]:
     """Return the decimal mark that each of these columns was read with, where the files agree on one."""
     marks: dict[str, DecimalMark] = {}
     for name in filter(dataset.has, names):

@@ -266,3 +266,10 @@ def test_a_file_of_megabytes_is_read_whole_and_an_open_quote_in_it_is_found(save
     path.write_bytes(saved(f'"real","m","zona"\n{rows}no,0.5,"sur\nsí,0.5,norte\nno,0.5,sur"\n{rows}'))
     with refused("fila 50002, hay unas comillas"):
         informe.evaluate(path)
+
+
+def test_a_sas_transport_file_may_be_in_latin_1(tmp_path):
+    frame = pd.DataFrame({"real": ["sX", "no", "sX", "no"], "m": [0.9, 0.2, 0.7, 0.4]})
+    pyreadstat.write_xport(frame, path := tmp_path / "d.xpt", column_labels=["DiagnXstico", "Modelo"])
+    path.write_bytes(path.read_bytes().replace(b"sX", b"s\xed").replace(b"nXs", b"n\xf3s"))
+    assert informe.evaluate(path).results.data.positive == "sí"

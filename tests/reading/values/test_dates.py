@@ -54,3 +54,20 @@ def test_the_day_comes_first_unless_the_data_or_the_region_say_otherwise():
 def test_dates_that_cannot_be_trusted_are_refused(dates, cause):
     with pytest.raises(informe.InputError, match=cause):
         months(dates)
+
+
+@pytest.mark.parametrize(
+    ("dates", "locale"), [(["01/01/2026", "12/01/2026"], "es_ES"), (["01/01/2026", "01/12/2026"], "es_PA")]
+)
+def test_days_of_january_that_could_be_months_are_questioned_and_both_answers_work(dates, locale):
+    with pytest.raises(informe.InputError, match="días de enero") as refusal:
+        months(dates, locale=locale)
+    readings = [months(dates, locale=locale, **answer)[0] for answer in refusal.value.alternatives]
+    assert readings == [["2026-01", "2026-12"], ["2026-01"]]
+
+
+def test_dates_that_are_no_series_of_months_are_not_questioned():
+    assert months(["01/01/2026", "13/01/2026"])[0] == ["2026-01"]
+    assert months(["01/01/2026", "01/12/2026"])[0] == ["2026-01", "2026-12"]
+    assert months(["2026-01-01", "2026-01-12"])[0] == ["2026-01"]
+    assert months(["01/01/2026", "12/01/2026"], period="año")[0] == ["2026"]
