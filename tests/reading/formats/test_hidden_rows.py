@@ -22,7 +22,7 @@ def test_the_hidden_cases_of_the_sheet_that_is_read_are_counted(tmp_path):
 
 
 def test_the_hidden_cases_of_an_open_document_are_counted(tmp_path):
-    pd.DataFrame(ROWS[1:], columns=ROWS[0]).to_excel(path := tmp_path / "d.ods", index=False)
+    pd.DataFrame(ROWS[1:], columns=ROWS[0]).to_excel(path := tmp_path / "d.ods", index=False, engine="odf")
     document = load(str(path))
     for row, how in zip(document.getElementsByType(TableRow)[7:], ("collapse", "filter"), strict=True):
         row.setAttribute("visibility", how)
