@@ -70,8 +70,10 @@ def refuse_headless(table: Table, likely_names: Collection[str]) -> None:
     """Refuse a table whose header looks like one more case."""
     if table.header_row is None or not table.header[0]:  # a matrix has its classes beside an empty corner
         return
+    # A table that will be written out again still holds any repeat of its header.
+    cases = table.keeping(~np.isin(table.rows, table.other_rows)) if table.other_rows else table
     alike = 0
-    for name, cells in zip(table.header, table.columns, strict=True):
+    for name, cells in zip(table.header, cases.columns, strict=True):
         below = cells[:_SAMPLE].cast(pa.string()).drop_null().to_pylist()
         numbers = possible_numbers(name)
         if name in below or any(not number.is_integer() for number in numbers):

@@ -7,6 +7,7 @@ alike in the report and in new rows.
 
 import re
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -28,6 +29,7 @@ from informe.settings.notation import possible_numbers
 from informe.settings.validation import Settings
 from informe.settings.values import EVERY_MODEL
 
+CODE_QUESTION = "code_among_probabilities"
 # A concentration is a unit anywhere in a name. Others need brackets, since «cm» may abbreviate anything.
 _UNIT = re.compile(
     r"(?i:(?<![^\W_])(?:(?:[kmµμunpf]?(?:g|mol|eq|kat)|mcg|[kmµμu]?(?:ui|iu|u)|copias|copies)"
@@ -37,7 +39,9 @@ _UNIT = re.compile(
 )
 _NAMES_A_PROBABILITY = re.compile(r"(?<![a-z])prob(?:a|s|abili\w+)?(?![a-z])", re.IGNORECASE)
 # Words that stand for a very low or a very high value, and so are no missing data.
-_MEANINGFUL = re.compile(r"^[<>≤≥+-]?\d|^[<>≤≥]|detec|traza|trace|lo[dq]$|negativ|positiv|alto|bajo|inf|∞")
+_MEANINGFUL = re.compile(
+    r"^[<>≤≥]|^[+-]?\d|\d[.,]\d|detec|traza|trace|lo[dq]$|negativ|positiv|alto|bajo|inf|∞"
+)
 _MOST_CODES = 3  # distinct values of a column that may all be codes
 _FEW_FRACTIONS, _MANY_FRACTIONS = 3, 20  # distinct values from 0 to 1 that suggest or show probabilities
 _SAMPLE_CELLS = 1000
@@ -62,7 +66,7 @@ def read_scores(dataset: Dataset, name: str, kind: Kind | None, settings: Settin
     """Read a model's numbers, and return them with their kind. The user's `kind` overrides the guess."""
     if kind == "probability":
         return read_probabilities(dataset, name), kind
-    read = None if kind or has_a_unit(name, settings) else _without_bare_codes(dataset, name)
+    read = None if kind or has_a_unit(name, settings) else _read_if_probabilities(dataset, name)
     read = read or read_measurements(dataset, name)
     values = read.values
     dataset.refuse_any(name, np.abs(values) > LARGEST_SCORE, Message("score_too_large"))
@@ -71,19 +75,32 @@ def read_scores(dataset: Dataset, name: str, kind: Kind | None, settings: Settin
     is_measured = bool(_UNIT.search(name) or read.censored.any()) and not _NAMES_A_PROBABILITY.search(name)
     if _are_probabilities(values) and not is_measured:
         return clip_probabilities(values), "probability"
-    if not likely_codes(dataset, values):  # those are questioned once the column is known to be a model
+    if not likely_codes(dataset, values):
         refuse_lost_decimals(dataset, name, values)
+    elif not is_measured and CODE_QUESTION not in settings.confirmed:
+        # The codes stay, to be questioned if this is a model. As a score, it would lose to any probability.
+        return values, "probability"
     return values, "score"
 
 
 def read_probabilities(dataset: Dataset, name: str) -> Floats:
     """Read a column that must hold probabilities, and refuse any number that is not between 0 and 1."""
-    values = read_measurements(_emptied(dataset, name, _bare_codes(dataset)), name).values
+    values = read_measurements(without_bare_codes(dataset, name), name).values
     if (faulty := is_out_of_range(values)).any():
         codes = likely_codes(dataset, values)
-        choices = [missing_choice(dataset, name, codes)] if codes else []
+        choices = [missing_choice(dataset, _columns_with(dataset, name, codes), codes)] if codes else []
         dataset.refuse_any(name, faulty, Message("cell_not_a_probability"), choices)
     return clip_probabilities(values)
+
+
+def _columns_with(dataset: Dataset, name: str, codes: list[str]) -> list[str]:
+    """List this column and the others with the same codes, since a model may have one for each class."""
+    names = [name]
+    for other in filter(dataset.has, dataset.header):
+        with suppress(InputError):  # it holds no numbers
+            if other != name and likely_codes(dataset, dataset.numbers(other)) == codes:
+                names.append(other)
+    return names
 
 
 def has_a_unit(name: str, settings: Settings) -> bool:
@@ -119,9 +136,12 @@ def _read_censored(dataset: Dataset, name: str) -> Measurements:
         limits = bare.numbers(name)
     except InputError as error:
         words = sorted({word for table in bare.tables for word in words_in(table, name)})
-        if not 0 < len(words) <= _MOST_CODES or any(_MEANINGFUL.search(word.lower()) for word in words):
+        if not words or error.code != "faulty_cell":
             raise
-        raise InputError(error.code, [missing_choice(dataset, name, words)], **error.facts) from None
+        are_codes = len(words) <= _MOST_CODES and not any(_MEANINGFUL.search(word.lower()) for word in words)
+        choices = [missing_choice(dataset, [name], words)] if are_codes else []
+        fault = Message("score_is_a_word", fault=error.facts["fault"])
+        raise InputError(error.code, choices, **error.facts | {"fault": fault}) from None
     below, above = (
         np.concatenate([_flag_matches(table, name, rf"^\s*[{signs}]") for table in tables])
         for signs in ("<≤", ">≥")
@@ -154,22 +174,23 @@ def _just_beyond(limit: float, side: int) -> float:
     return float(Decimal(repr(limit)) + side * Decimal(f"1e-{decimals + 2}"))
 
 
-def _bare_codes(dataset: Dataset) -> list[str]:
+def bare_codes(dataset: Dataset) -> list[str]:
     """List the missing values given with no column that a probability could not be."""
-    bare = (code for code in dataset.settings.missing if "=" not in code)
+    bare = dataset.missing_in(None)
     return [code for code in bare if not any(0 <= value <= 1 for value in possible_numbers(code))]
 
 
-def _without_bare_codes(dataset: Dataset, name: str) -> Measurements | None:
+def _read_if_probabilities(dataset: Dataset, name: str) -> Measurements | None:
     """Read a column without the codes that name no column, if what is left are probabilities."""
-    if not (codes := _bare_codes(dataset)):
+    if not bare_codes(dataset):
         return None
-    read = read_measurements(_emptied(dataset, name, codes), name)
-    return read if _are_probabilities(read.values) else None
+    read = read_measurements(without_bare_codes(dataset, name), name)
+    return read if _are_probabilities(read.values) or likely_codes(dataset, read.values) else None
 
 
-def _emptied(dataset: Dataset, name: str, codes: Collection[str]) -> Dataset:
-    if not codes:
+def without_bare_codes(dataset: Dataset, name: str) -> Dataset:
+    """Empty the cells of a column of probabilities that hold a code which was given with no column."""
+    if not (codes := bare_codes(dataset)):
         return dataset  # with the numbers that it has already read
     return replace(dataset, tables=[emptied(table, name, codes) for table in dataset.tables])
 
@@ -180,7 +201,7 @@ def likely_codes(dataset: Dataset, values: Floats) -> list[str]:
     They do if they are one value that repeats or, beside many probabilities, a few whole numbers.
     """
     outside = is_out_of_range(values)
-    if len(np.unique(values[outside][:_SAMPLE_CELLS])) > _MOST_CODES:  # spares sorting a long column
+    if not 0 < len(np.unique(values[outside][:_SAMPLE_CELLS])) <= _MOST_CODES:  # spares sorting a long column
         return []
     codes = np.unique(values[outside])
     fractions = len(np.unique(values[(values > 0) & (values < 1)]))
@@ -189,9 +210,9 @@ def likely_codes(dataset: Dataset, values: Floats) -> list[str]:
     return [repr(code).removesuffix(".0") for code in codes.tolist()] if is_repeated or are_whole else []
 
 
-def missing_choice(dataset: Dataset, name: str, codes: Collection[str]) -> Choice:
-    """Offer to read these values of a column as empty cells."""
-    missing = [*dataset.settings.missing, *(f"{name}={code}" for code in codes)]
+def missing_choice(dataset: Dataset, names: Iterable[str], codes: Collection[str]) -> Choice:
+    """Offer to read these values of these columns as empty cells."""
+    missing = [*dataset.settings.missing, *(f"{name}={code}" for name in names for code in codes)]
     return Choice({"missing": missing}, Message("score_codes_are_missing", codes=list(codes)))
 
 
@@ -199,8 +220,7 @@ def decimal_marks(dataset: Dataset, names: Iterable[str]) -> dict[str, DecimalMa
     """Return the decimal mark that each of these columns was read with, where the files agree on one."""
     marks: dict[str, DecimalMark] = {}
     for name in filter(dataset.has, names):
-        tables = (_without_signs(table, name) for table in dataset.tables)
-        shown = {mark for table in tables if (mark := shown_decimal_mark(table, name, dataset.decimal_mark))}
+        shown = {shown_decimal_mark(table, name, dataset.decimal_mark) for table in dataset.tables} - {None}
         if len(shown) == 1:
             marks[dataset.name(name)] = "," if "," in shown else "."
     return marks
@@ -221,5 +241,5 @@ def refuse_lost_decimals(dataset: Dataset, name: str, values: Floats) -> None:
     if len(fractions) and fractions.max() < 10 and len(np.unique(fractions[:1000])) >= 3:
         huge = whole & (size > 50 * max(1.0, float(fractions.max())))
         codes = [f"{code:.0f}" for code in np.unique(values[huge])]
-        choices = [missing_choice(dataset, name, codes)] if len(codes) == 1 else []
+        choices = [missing_choice(dataset, [name], codes)] if len(codes) == 1 else []
         dataset.refuse_any(name, huge, Message("lost_decimal_mark", column=name), choices)

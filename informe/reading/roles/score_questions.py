@@ -12,12 +12,14 @@ from informe.errors import InputError
 from informe.questions import ask
 from informe.reading.dataset import Dataset
 from informe.reading.roles.model_scores import (
+    CODE_QUESTION,
     Measurements,
     has_a_unit,
     likely_codes,
     missing_choice,
     read_measurements,
     refuse_lost_decimals,
+    without_bare_codes,
 )
 from informe.reading.roles.models import ModelColumn
 from informe.reading.table import matching_names
@@ -26,21 +28,22 @@ from informe.settings.values import EVERY_MODEL
 
 
 def question_scores(dataset: Dataset, models: Iterable[ModelColumn], settings: Settings) -> None:
-    """Ask about whatever has another reasonable reading in the models that give a score."""
+    """Ask about whatever has another reasonable reading in the models that give one number for each case."""
     for model in models:
-        if model.kind != "score" or model.levels or not isinstance(model.values, np.ndarray):
+        if len(model.columns) > 1 or model.levels or not isinstance(model.values, np.ndarray):
             continue
         name = model.name
         codes = likely_codes(dataset, model.values) if model.is_kind_guessed else []
         if codes and has_a_unit(name, settings):
             refuse_lost_decimals(dataset, name, model.values)  # a measurement may well pass 1, but not by far
         elif codes:
-            choices = [missing_choice(dataset, name, codes)]
-            ask(InputError("code_among_probabilities", choices, column=name, codes=codes), settings.confirmed)
-        _question_limits(dataset, name, read_measurements(dataset, name))
+            choices = [missing_choice(dataset, [name], codes)]
+            ask(InputError(CODE_QUESTION, choices, column=name, codes=codes), settings.confirmed)
+        cells = without_bare_codes(dataset, name) if model.kind == "probability" else dataset
+        _question_limits(cells, name, read_measurements(cells, name))
         own = [cut for typed, cut in settings.threshold.items() if matching_names(typed, [name])]
         if isinstance(threshold := own[0] if own else settings.threshold.get(EVERY_MODEL), float):
-            question_threshold(dataset, name, threshold)
+            question_threshold(cells, name, threshold)
 
 
 def _question_limits(dataset: Dataset, name: str, read: Measurements) -> None:

@@ -42,14 +42,14 @@ def decimal_mark_of(table: Table, name: str, whole: bool = False) -> str:
     cells = table.cells(name)
     if mark := _majority_mark(cells[:_SAMPLE_CELLS]) or _majority_mark(cells):
         return mark
-    text = _normalise(cells)
+    text = _digits(cells)
     at = first_true(pc.match_substring_regex(text, f"^{AMBIGUOUS_NUMBER}%?$"))
     if at is None:
         return "."
     written = "." if "." in text[at].as_py() else ","
     if whole and first_true(pc.match_substring_regex(text, r"^\d+$|[.,]\d*[1-9]")) is not None:
         return "," if written == "." else "."  # counts have no decimals, unless all end in .000
-    if not whole and written == "." and table.separator == "," and not _has_decimal_commas(table):
+    if not whole and written == "." and table.separator == "," and not has_decimal_commas(table):
         return "."
     shown = (table.decimal_mark, *(_majority_mark(other[:_SAMPLE_CELLS]) for other in table.texts))
     if len(elsewhere := set(filter(None, shown))) == 1:
@@ -64,7 +64,8 @@ def shown_decimal_mark(table: Table, name: str, given: str | None) -> str | None
     cells = table.cells(name)
     if not pa.types.is_string(cells.type):
         return table.decimal_mark
-    if first_true(pc.match_substring_regex(cells, r"\d[.,]\d")) is None:
+    parts = (cells[:_SAMPLE_CELLS], cells)
+    if all(first_true(pc.match_substring_regex(part, r"[.,]\d")) is None for part in parts):
         return None
     mark = given or decimal_mark_of(table, name)
     return None if table.sheet and mark == "." else mark  # a workbook's own numbers have no mark
@@ -77,12 +78,11 @@ def words_in(table: Table, name: str) -> list[str]:
     return [text.strip() for text in cells.filter(pc.invert(is_number)).to_pylist()]
 
 
-def _has_decimal_commas(table: Table) -> bool:
+def has_decimal_commas(table: Table) -> bool:
     """Tell whether a column of numbers has decimal commas. A stray «3,5» among comments does not count."""
 
     def is_of_numbers(cells: Cells) -> bool:
-        text = pc.replace_substring_regex(_normalise(cells), LIMIT_SIGN, r"\1")
-        return bool(pc.mean(pc.match_substring_regex(text, _PATTERNS[","])).as_py() > 0.5)
+        return bool(pc.mean(pc.match_substring_regex(_digits(cells), _PATTERNS[","])).as_py() > 0.5)
 
     samples = (cells[:_SAMPLE_CELLS] for cells in table.texts)
     return table.decimal_mark == "," or any(_majority_mark(s) == "," and is_of_numbers(s) for s in samples)
@@ -102,7 +102,7 @@ def plain_decimal_mark(cells: Cells) -> str | None:
 
 def _majority_mark(cells: Cells) -> str | None:
     """Return the mark of most of the cells that can be read in only one way, if there are any."""
-    text = _normalise(cells.filter(pc.match_substring_regex(cells, "[.,]")))
+    text = _digits(cells.filter(pc.match_substring_regex(cells, "[.,]")))
     point, comma = (pc.match_substring_regex(text, pattern) for pattern in _PATTERNS.values())
     points, commas = (pc.sum(pc.and_not(a, b)).as_py() or 0 for a, b in ((point, comma), (comma, point)))
     return ("." if points >= commas else ",") if points or commas else None
@@ -142,6 +142,11 @@ def _describe_fault(text: str, mark: str) -> Message:
     if first_true(pc.match_substring_regex(pa.array([text]), "|".join(_PATTERNS.values()))) is None:
         return Message("cell_not_a_number")
     return Message("cell_other_decimal_mark", mark=mark)
+
+
+def _digits(cells: Cells) -> Cells:
+    """Normalise the cells and drop the sign of a limit, whose number shows a decimal mark like any other."""
+    return pc.replace_substring_regex(_normalise(cells), LIMIT_SIGN, r"\1")
 
 
 def _normalise(cells: Cells) -> Cells:

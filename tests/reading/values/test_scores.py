@@ -54,8 +54,19 @@ def test_a_bare_missing_value_spares_the_scores_that_could_hold_it():
 
 def test_a_code_is_missing_in_each_column_of_a_family():
     data = {"real": REAL, "p_0": np.where(FAILED, -1, 1 - P), "p_1": np.where(FAILED, -1, P)}
-    results = informe.evaluate(data, probabilities="p_{clase}", missing=["-1"]).results
-    assert results.models[0].auc.value == pytest.approx(AUC_OF_THE_REST)
+    with refused("--sin-dato") as refusal:
+        informe.evaluate(data, probabilities="p_{clase}")
+    for answer in (refusal.value.alternatives[0], {"missing": ["-1"]}):
+        results = informe.evaluate(data, probabilities="p_{clase}", **answer).results
+        assert results.models[0].auc.value == pytest.approx(AUC_OF_THE_REST)
+
+
+@pytest.mark.parametrize("code", [-1, 999])
+def test_a_guessed_model_with_a_code_does_not_vanish_beside_another(code):
+    data = {"real": REAL, "a": P, "b": np.where(FAILED, code, np.round((P + REAL + P[::-1]) / 3, 3))}
+    with refused("«b» parece de probabilidades") as refusal:
+        informe.evaluate(data)
+    assert len(informe.evaluate(data, **refusal.value.alternatives[0]).results.models) == 2
 
 
 def test_scores_that_pass_one_and_columns_with_no_role_raise_no_question():
@@ -103,7 +114,7 @@ def test_a_limit_among_the_measured_values_is_questioned_and_never_emptied():
     assert auc == pytest.approx(roc_auc_score(REAL, np.where(FAILED, 0.4999, P).clip(None, 1)), abs=2e-3)
 
 
-@pytest.mark.parametrize("cell", ["indetectable", "<LOD", "inf", "0,5 mg"])
+@pytest.mark.parametrize("cell", ["indetectable", "<LOD", "inf", "0,5 mg", "unos 0,3"])
 def test_a_cell_that_means_something_is_never_offered_as_missing(cell):
     with refused() as refusal:
         evaluated(with_cells(FAILED, cell))
