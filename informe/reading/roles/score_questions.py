@@ -14,11 +14,9 @@ from informe.reading.dataset import Dataset
 from informe.reading.roles.model_scores import (
     CODE_QUESTION,
     Measurements,
-    has_a_unit,
     likely_codes,
     missing_choice,
     read_measurements,
-    refuse_lost_decimals,
     without_bare_codes,
 )
 from informe.reading.roles.models import ModelColumn
@@ -33,14 +31,12 @@ def question_scores(dataset: Dataset, models: Iterable[ModelColumn], settings: S
         if len(model.columns) > 1 or model.levels or not isinstance(model.values, np.ndarray):
             continue
         name = model.name
-        codes = likely_codes(dataset, model.values) if model.is_kind_guessed else []
-        if codes and has_a_unit(name, settings):
-            refuse_lost_decimals(dataset, name, model.values)  # a measurement may well pass 1, but not by far
-        elif codes:
-            choices = [missing_choice(dataset, [name], codes)]
-            ask(InputError(CODE_QUESTION, choices, column=name, codes=codes), settings.confirmed)
         cells = without_bare_codes(dataset, name) if model.kind == "probability" else dataset
-        _question_limits(cells, name, read_measurements(cells, name))
+        read = read_measurements(cells, name)
+        if model.kind == "probability" and (codes := likely_codes(dataset, read.values)):
+            choices = [missing_choice(dataset, [name], codes)]
+            ask(InputError(CODE_QUESTION, choices, column=name, codes=codes), dataset.settings.confirmed)
+        _question_limits(cells, name, read)
         own = [cut for typed, cut in settings.threshold.items() if matching_names(typed, [name])]
         if isinstance(threshold := own[0] if own else settings.threshold.get(EVERY_MODEL), float):
             question_threshold(cells, name, threshold)
