@@ -84,7 +84,8 @@ class Dataset:
 
     def read_with(self, settings: Settings) -> "Dataset":
         """Return the dataset with its values read as these settings say."""
-        keywords = ("missing", "aliases", "exact_labels", "confirmed", "models")
+        keywords: tuple[str, ...] = ("missing", "aliases", "exact_labels", "confirmed")
+        keywords += ("models", "threshold", "lower_is_positive", "unit")  # which tell labels from scores
         is_same = all(getattr(settings, key) == getattr(self.settings, key) for key in keywords)
         return self if is_same else replace(self, settings=settings)
 

@@ -43,7 +43,11 @@ import informe
         ("real,a,b\n" + "0,0.1,0.2\n1,0.8,0.9\n" * 5 + "1,0.7,mal", {}, ["«b»", "fila 12"]),
         ("real,m,m\n0,0.1,0.2\n1,0.8,0.9", {"models": "m"}, ["2 columnas"]),
         ("real,m\nsano,S\nmalo,M", {"positive": "malo", "models": "m"}, ["«M»", "«malo»"]),
-        ("real,m\nsano,sano\nmalo,mal", {"positive": "malo"}, ["nunca dice «malo»"]),
+        (
+            "real,m\nsano,sano\nmalo,mal",
+            {"positive": "malo"},
+            ["responde a veces «mal»", "--equivale mal=malo"],
+        ),
         ("real,m\n1,0.9\nNA,0.2", {}, ["solo tiene la clase"]),
         ("real,p_0\n0,0.9\n1,0.2", {"probabilities": "p_{clase}"}, ["falta «p_1»"]),
         ("real,m\n0,0.1\n1,0.9", {"where": "real=2"}, ["--filtro", "«0» y «1»"]),
@@ -83,7 +87,12 @@ PARTS = ["ajuste"] * 2 + ["prueba"] * 4
         ("ambiguous_models", {"real": [0, 1] * 3, "m": SCORES}, {"criteria": "auc>=0,5"}, 1),
         ("scores_need_two_classes", LETTERS, {}, 3),
         ("option_needs_two_classes", LETTERS, {"cost_fp": 1, "cost_fn": 2}, 3),
-        ("positive_never_predicted", COLOURS | {"m": ["rojo", "asul"] * 3}, {"positive": "azul"}, 1),
+        (
+            "answers_are_no_class",
+            COLOURS | {"m": ["rojo", "asul"] * 3},
+            {"positive": "azul", "models": "m"},
+            3,
+        ),
         ("predictions_are_indexes", {"real": ANIMALS, "m": [0, 1, 2, 0, 2, 2]}, {"models": "m"}, 1),
         (
             "columns_named_by_index",

@@ -32,6 +32,7 @@ from informe.reading.values.labels import (
     split_no_and_yes,
     undecorated,
 )
+from informe.reading.values.vocabulary import codes_among
 from informe.settings.notation import possible_numbers
 from informe.settings.values import DeclaredKind
 
@@ -118,19 +119,39 @@ def with_confidence(
 def predicted_labels(dataset: Dataset, name: str, truth: Labels, declared: bool = False) -> Labels | None:
     """Read a column as predicted classes, or return None if it holds none of the truth's.
 
-    Other words may stand among the classes; other numbers only if the user `declared` it a column of labels.
+    Other words may stand among the classes. Other numbers suggest scores, unless the user `declared` it a
+    column of labels or they seem to be stray answers.
     """
-    labels = dataset.labels(name)
-    if labels is None and (declared or _is_a_model_of_free_text(dataset, name)):
-        labels, declared = dataset.labels(name, MOST_ANSWERS), True
-    if labels is None:
+    written = dataset.labels(name)
+    if written is None and (declared or _is_a_model_of_free_text(dataset, name)):
+        written, declared = dataset.labels(name, MOST_ANSWERS), True
+    if written is None:
         return None
-    labels = in_terms_of_classes(labels, truth)
+    labels = in_terms_of_classes(written, truth)
     foreign = labels.spellings.keys() - truth.spellings.keys()
-    shares_some = len(foreign) < len(labels.keys)
-    # Among classes that are words, a stray number is one more wrong answer. Among numbers, it may be a score.
-    declared = declared or (_is_a_model(dataset, name) and not any(map(possible_numbers, truth.keys)))
-    return labels if shares_some and (declared or not any(map(possible_numbers, foreign))) else None
+    if len(foreign) == len(labels.keys):
+        return None
+    if declared or not foreign:
+        return labels
+    if numbers := set(filter(possible_numbers, foreign)):
+        return labels if _are_stray_answers(dataset, name, labels, numbers) else None
+    # An input with a yes, a no and a «don't know» is no prediction of a truth that is spelt otherwise.
+    is_spelt_alike = not written.spellings.keys().isdisjoint(truth.keys)
+    return labels if is_spelt_alike or _is_a_model(dataset, name) else None
+
+
+def _are_stray_answers(dataset: Dataset, name: str, labels: Labels, numbers: set[str]) -> bool:
+    """Tell whether these numbers, which are no class, are a model's odd answers and not its scores.
+
+    Among words, they must be the fewer cases. Among classes that are numbers, they must be usual codes.
+    """
+    settings = dataset.settings
+    if not _is_a_model(dataset, name) or settings.threshold or settings.lower_is_positive or settings.unit:
+        return False
+    others = labels.spellings.keys() - numbers
+    if any(map(possible_numbers, others)):
+        return len(others) > 1 and numbers <= set(codes_among(labels.keys))
+    return 2 * dataset.rows_in(labels.among(numbers)) < dataset.rows_in(labels.codes >= 0)
 
 
 def _is_a_model(dataset: Dataset, name: str) -> bool:
@@ -155,9 +176,9 @@ def in_terms_of_classes(labels: Labels, truth: Labels) -> Labels:
     labels = labels.without(MAYBE_EMPTY - truth.spellings.keys())
     labels = _without_index_prefix(_without_decoration(labels, truth), truth).in_terms_of(truth)
     sides = split_no_and_yes(truth.keys)
-    if len(truth.keys) != 2 or not (sides and all(sides)) or labels.spellings.keys().isdisjoint(truth.keys):
+    if len(truth.keys) != 2 or not (sides and all(sides)):
         return labels
-    # Other answers stand among these yeses and noes, so a letter or a digit may mean something else.
+    # Other answers may stand among the yeses and noes, so a letter or a digit may mean something else.
     pairs = zip((NO, YES), sides, strict=True)
     return labels.merging(
         {word: truth.spellings[key] for words, (key,) in pairs for word in words if word[1:].isalpha()}

@@ -20,6 +20,7 @@ from informe.reading.roles.guesses import TruthColumn
 from informe.reading.roles.models import Family, ModelColumn, columns_like, find_patterns
 from informe.reading.values import vocabulary
 from informe.reading.values.labels import Labels, comparing_labels, label_key, labels
+from informe.settings.notation import possible_numbers
 from informe.settings.validation import Settings
 
 _MUCH_RARER = 5  # a spelling is much rarer than another that has this many times its cases
@@ -66,7 +67,10 @@ class LabelReview:
                 strays |= own
         if strays:
             names = list(classes.values())
-            choices = remedies(strays, names, self.settings, are_answers=True)
+            choices = list(remedies(strays, names, self.settings, are_answers=True))
+            if all(map(possible_numbers, [*names, *strays])):
+                kinds = {**self.settings.kinds, **dict.fromkeys(columns, "puntuacion")}
+                choices.append(Choice({"kinds": kinds}, Message("answers_are_scores")))
             question = InputError(
                 "answers_are_no_class", choices, columns=columns, labels=list(strays), classes=names
             )

@@ -26,6 +26,7 @@ from informe.reading.values.labels import (
     Labels,
     label_key,
     natural_sorted,
+    noes_among,
     split_no_and_yes,
 )
 from informe.reading.values.vocabulary import nearest_class, sets_of_labels, yes_and_no_among
@@ -131,7 +132,7 @@ def _ask_about_several_labels(name: str, texts: Collection[str], settings: Setti
 def _refuse_third_class(name: str, truth: Labels, known: Sequence[str], settings: Settings) -> None:
     """Refuse a value that is neither of an earlier report's two classes."""
     classes = {label_key(label): label for label in known}
-    either = YES | NO if split_no_and_yes(list(classes)) else frozenset()
+    either = YES | set(noes_among(truth.keys)) if split_no_and_yes(list(classes)) else frozenset()
     own = truth.in_terms_of(Labels(classes, truth.codes)).spellings
     new = own.keys() - classes.keys()
     if new := new - either or new:  # beside a stray value, a yes is not yet spelt as its class

@@ -69,10 +69,17 @@ def undecorated(key: str) -> str:
     return label_key(text) if text and text != key else key
 
 
+def noes_among(keys: Collection[str]) -> list[str]:
+    """Return the keys that mean no. A -1 beside another no is a code, unless it is the pair of a 1."""
+    no = [key for key in keys if key in NO]
+    is_code = "0" in keys or (len(no) > 1 and "1" not in keys)
+    return [key for key in no if not (key == "-1" and is_code)]
+
+
 def split_no_and_yes(keys: Sequence[str]) -> tuple[list[str], list[str]] | None:
-    """Split keys into the noes and the yeses. Return None if one is neither, or if both -1 and 0 occur."""
-    no, yes = [key for key in keys if key in NO], [key for key in keys if key in YES]
-    return (no, yes) if keys and len(no) + len(yes) == len(keys) and not {"-1", "0"} <= set(no) else None
+    """Split keys into the noes and the yeses. Return None if one is neither."""
+    no, yes = noes_among(keys), [key for key in keys if key in YES]
+    return (no, yes) if keys and len(no) + len(yes) == len(keys) else None
 
 
 def natural_sorted(keys: Collection[str]) -> list[str]:

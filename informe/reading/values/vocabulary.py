@@ -6,7 +6,7 @@ These functions take keys (see `label_key`), and look at no row.
 import re
 from collections.abc import Collection
 
-from informe.reading.values.labels import NO, YES, label_key, undecorated
+from informe.reading.values.labels import YES, label_key, noes_among, undecorated
 from informe.settings.notation import folded
 
 _NO_OUTCOME = re.compile(
@@ -58,9 +58,9 @@ def codes_among(keys: Collection[str]) -> list[str]:
 def yes_and_no_among(keys: Collection[str]) -> tuple[list[str], list[str]] | None:
     """Return the spellings of no and those of yes, if the labels are such a pair, perhaps with other values.
 
-    Among other letters, N and S are letters. In 0, 1, 2… all are numbers, and so is -1 beside 0.
+    Among other letters, N and S are letters. In 0, 1, 2… all are numbers.
     """
-    no = [key for key in keys if key in NO and not (key == "-1" and "0" in keys)]
+    no = noes_among(keys)
     yes = [key for key in keys if key in YES]
     others = [key for key in keys if key not in no + yes]
     if "2" in others and "1" in yes:
@@ -103,14 +103,14 @@ def nearest_class(key: str, classes: Collection[str]) -> str | None:
     The label is known to be out of place, so a slip counts in a short word too: `Sii` is taken for `sí`.
     """
     plain = folded(undecorated(key))
-    near = [other for other in classes if is_misspelling(key, other) or plain == folded(other)] or [
-        other
-        for other in classes
-        if plain.isalpha()
-        and len(other) > 1
-        and not is_word_for_no_outcome(key)
-        and _differ_by_one_slip(*sorted((plain, folded(other)), key=len))
-    ]
+    near = [other for other in classes if is_misspelling(key, other) or plain == folded(other)]
+    if not near and plain.isalpha() and not is_word_for_no_outcome(key):
+        words = {other: {"1": "si", "0": "no"}.get(other, folded(other)) for other in classes}
+        near = [
+            other
+            for other, word in words.items()
+            if len(word) > 1 and _differ_by_one_slip(*sorted((plain, word), key=len))
+        ]
     return near[0] if len(near) == 1 else None
 
 
