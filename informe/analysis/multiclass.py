@@ -9,9 +9,9 @@ from informe.analysis.comparisons import comparisons
 from informe.analysis.groups import multiclass_slices
 from informe.analysis.problem import ClassProblem
 from informe.analysis.unanswered import unanswered_of
+from informe.analysis.unscored import advise_despite_gaps
 from informe.arrays import Ints, Masses
 from informe.cases import Classifier, MulticlassCases
-from informe.decision.advice import advise
 from informe.decision.class_review import counted_right
 from informe.decision.multiclass import cost_of_answers, cost_of_likeliest
 from informe.metrics import roc
@@ -26,6 +26,7 @@ from informe.metrics.multiclass import (
 )
 from informe.metrics.roc import auc_interval
 from informe.metrics.tally import sampled_tally
+from informe.reading.unscored import Dropped
 from informe.results import Findings
 from informe.results.models import ClassResult, Curve, Mistake, ModelResult, Trivial
 from informe.results.recommendation import Recommendation
@@ -33,9 +34,12 @@ from informe.settings.validation import Settings
 
 MISTAKES_NAMED = 3
 CLASS_CURVE_POINTS = 80
+_NONE_DROPPED = Dropped(0.0, ())
 
 
-def multiclass_findings(cases: MulticlassCases, settings: Settings, doubtful: bool) -> Findings:
+def multiclass_findings(
+    cases: MulticlassCases, settings: Settings, doubtful: bool, dropped: Dropped = _NONE_DROPPED
+) -> Findings:
     """Evaluate and compare the models, and recommend a rule if there is a cost matrix."""
     masses = cases.sampling.totals(cases.classes, len(cases.labels))
     commonest = int(np.argmax(masses >= masses.max() * (1 - cases.sampling.rounding)))
@@ -48,13 +52,13 @@ def multiclass_findings(cases: MulticlassCases, settings: Settings, doubtful: bo
         models=tuple(_model_result(k, own, problem) for k, own in enumerate(decisions)),
         trivial=Trivial(action="always_class", predicted_class=cases.labels[commonest], indicators=trivial),
         comparisons=comparisons(cases, [counted_right(own, cases) == cases.classes for own in decisions]),
-        recommendation=_recommendation(problem, doubtful) if cases.cost_matrix else None,
+        recommendation=_recommendation(problem, doubtful, dropped) if cases.cost_matrix else None,
     )
 
 
-def _recommendation(problem: ClassProblem, doubtful: bool) -> Recommendation:
+def _recommendation(problem: ClassProblem, doubtful: bool, dropped: Dropped) -> Recommendation:
     contest, cases = problem.contest, problem.cases
-    advice = advise(contest, problem.in_use, doubtful)
+    advice, worst_saving = advise_despite_gaps(contest, problem.in_use, doubtful, dropped)
     rule, baseline = advice.recommended.rule, advice.baseline
     assert baseline is not None  # always answering one class breaks no limit
     rivals = [each for each in (*contest.policy.trivial(rule), *contest.optima) if each != baseline]
@@ -62,7 +66,9 @@ def _recommendation(problem: ClassProblem, doubtful: bool) -> Recommendation:
     if rule is not baseline and rule.model is not None:
         likeliest = cost_of_likeliest(cases, cases.models[rule.model])
     options = [problem.baseline_result(baseline), *map(problem.rule_result, rivals)]
-    return problem.recommendation(advice, options, likeliest_cost_per_case=likeliest)
+    return problem.recommendation(
+        advice, options, likeliest_cost_per_case=likeliest, worst_case_saving=worst_saving
+    )
 
 
 def _model_result(position: int, decisions: Ints, problem: ClassProblem) -> ModelResult:

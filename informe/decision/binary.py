@@ -54,9 +54,9 @@ class BinaryContest(RuleContest[BinaryCases, BinaryRule]):
             for threshold in trainer.optima(left_out.cases)
         ]
 
-    def ledger(self, *decisions: DecisionCodes) -> Ledger:
+    def ledger_on(self, cases: BinaryCases, *decisions: DecisionCodes) -> Ledger:
         """Price decisions at the costs of the four cells."""
-        return Ledger.of_two_classes(self.folds.cases, self.policy.costs, *decisions)
+        return Ledger.of_two_classes(cases, self.policy.costs, *decisions)
 
     @cached_property
     def _trainers(self) -> list["_ThresholdTrainer"]:

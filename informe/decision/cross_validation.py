@@ -29,8 +29,12 @@ class RuleContest(ABC, Generic[CasesT, RuleT]):
         """Fit each candidate's best rule on all the cases, or on all but a fold."""
 
     @abstractmethod
+    def ledger_on(self, cases: CasesT, *decisions: DecisionCodes) -> Ledger:
+        """Price some sets of decisions for the rows of these cases."""
+
     def ledger(self, *decisions: DecisionCodes) -> Ledger:
         """Price some sets of decisions for the rows of `folds.cases`."""
+        return self.ledger_on(self.folds.cases, *decisions)
 
     @cached_property
     def optima(self) -> list[RuleT]:

@@ -121,10 +121,10 @@ class ClassContest(RuleContest[MulticlassCases, ClassRule]):
             rules.append(ClassRule(matrix, k, review_from))
         return rules
 
-    def ledger(self, *decisions: DecisionCodes) -> Ledger:
+    def ledger_on(self, cases: MulticlassCases, *decisions: DecisionCodes) -> Ledger:
         """Price decisions by the cost matrix."""
         reviewer = self.policy.reviewer
-        return Ledger.of_many_classes(self.folds.cases, reviewer.fee if reviewer else None, *decisions)
+        return Ledger.of_many_classes(cases, reviewer.fee if reviewer else None, *decisions)
 
     @cached_property
     def _queues(self) -> dict[int, ReviewQueue]:
