@@ -104,9 +104,9 @@ def _results(reading: Reading, earlier: Earlier | None, logo: str | None) -> Res
     """Compute the findings, compare them with the earlier report, judge the criteria and add the id."""
     announce(Message("step_computing"))
     pyarrow.default_memory_pool().release_unused()  # the table is gone, but its memory is not yet
-    settings, in_doubt = reading.settings, doubts(reading.data, reading.settings, earlier)
+    settings, in_doubt = reading.settings, doubts(reading, earlier)
     check_criteria(reading)
-    findings = findings_of(reading, bool(in_doubt))
+    findings = findings_of(reading, doubtful=any(doubt != "rows_dropped" for doubt in in_doubt))
     models = tuple(with_drift(model, k, reading, earlier) for k, model in enumerate(findings.models))
     judge = Judge(reading, earlier, in_doubt)
     judged = judge.as_shown(models)

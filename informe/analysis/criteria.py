@@ -7,12 +7,13 @@ from typing import get_args
 from informe.analysis.audit import picked_on
 from informe.analysis.evidence import Evidence, JudgedModel, class_evidence, evidence_of, improvement_evidence
 from informe.analysis.group_criteria import group_evidence
+from informe.analysis.unscored import has_worst_case, in_worst_case
 from informe.cases import Grouping, MulticlassCases
 from informe.errors import InputError
 from informe.metrics.bounds import TOO_FEW_CASES, TOO_MANY_DROPPED
 from informe.reading.assembly import Reading
 from informe.reading.values.labels import label_key
-from informe.results.audit import Basis, Doubt, Earlier, Judgement, State
+from informe.results.audit import Basis, Doubt, Earlier, GroupStanding, Judgement, State
 from informe.results.models import ModelResult
 from informe.results.recommendation import Recommendation
 from informe.settings.criteria import ANSWERED, Criterion
@@ -25,6 +26,16 @@ class Scope:
 
     grouping: Grouping | None = None
     of_class: str | None = None
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """How a figure stands against a criterion, before any doubt is weighed."""
+
+    evidence: Evidence
+    state: State
+    basis: Basis
+    groups: GroupStanding | None = None
 
 
 def check_criteria(reading: Reading) -> None:
@@ -131,20 +142,20 @@ class Judge:
     ) -> Judgement:
         """Judge one criterion for one model, and word the reason.
 
-        A doubt withholds a pass but excuses no failure, or worse data would earn a better verdict.
+        A doubt, or a failure with the model's gaps counted as errors, withholds a pass. Neither excuses a
+        failure, or worse data would earn a better verdict.
         """
         settings = self.reading.settings
         criterion = settings.meanings[rule]
-        scope = _scope_of(rule, self.reading)
-        if scope.grouping:
-            by_group = group_evidence(criterion, subject, scope.grouping)
-            evidence, state, groups = by_group.evidence, by_group.state, by_group.standing
-            basis: Basis = "interval" if groups.worst is not None or groups.is_reference_zero else "undefined"
-        else:
-            evidence, groups = _evidence(criterion, scope, subject, others), None
-            state, basis = _state(criterion, evidence), _basis(evidence)
-        doubts = () if basis == "undefined" else self._doubts_on(evidence, subject)
-        if state == "met" and doubts:
+        found = _measurement(rule, subject, others)
+        evidence, state, basis = found.evidence, found.state, found.basis
+        doubts = () if basis == "undefined" else self._doubts_on(criterion, evidence, subject)
+        worst = None
+        if state == "met" and has_worst_case(criterion) and self.reading.dropped.has_gaps(subject.position):
+            worst = _worst_measurement(rule, subject, others)
+        if worst and worst.state != "met":
+            state, basis = "inconclusive", "unscored"
+        elif state == "met" and doubts:
             state, basis = "inconclusive", "doubts"
         elif state == "met" and is_picked and evidence.depends_on_threshold:
             state, basis = "inconclusive", "picked_threshold"
@@ -161,34 +172,68 @@ class Judge:
             doubts=doubts,
             reason="",
             relation=criterion.relation,
-            of_class=scope.of_class,
-            groups=groups,
+            of_class=_scope_of(rule, self.reading).of_class,
+            groups=found.groups,
             rival=evidence.rival,
+            worst_case=worst.evidence.estimate if worst else None,
         )
         at = subject.rule if evidence.depends_on_threshold else None
-        facts = (judged, evidence.base, self.reading.data, subject.is_inverted, at)
+        facts = (
+            judged,
+            evidence.base,
+            self.reading.data,
+            subject.is_inverted,
+            at,
+            subject.model.unanswered.n,
+        )
         return judged.model_copy(
             update={"reason": plain_macro(settings, "text/reasons.j2", "reason", *facts)}
         )
 
-    def _doubts_on(self, evidence: Evidence, subject: JudgedModel) -> tuple[Doubt, ...]:
+    def _doubts_on(self, criterion: Criterion, evidence: Evidence, subject: JudgedModel) -> tuple[Doubt, ...]:
         """List the doubts that bear on this figure, judging its sample size by the cases behind it."""
         applies = dict.fromkeys(self.doubts, True)
         size = subject.effective_cases(evidence.base) if evidence.size is None else evidence.size
         applies["few_cases"] = size < TOO_FEW_CASES
         applies["costs_concentrated"] = evidence.is_concentrated
-        if evidence.base == "scored" and "rows_dropped" in applies:  # rows that lack only an outcome do count
-            data = self.reading.data
-            applies["rows_dropped"] = (
-                1 - subject.model.scored.n / (data.n + data.dropped_cases) > TOO_MANY_DROPPED
-            )
+        if "rows_dropped" in applies:
+            applies["rows_dropped"] = self._share_dropped(criterion, evidence, subject) > TOO_MANY_DROPPED
         return tuple(doubt for doubt in get_args(Doubt) if applies.get(doubt))
+
+    def _share_dropped(self, criterion: Criterion, evidence: Evidence, subject: JudgedModel) -> float:
+        """Return the share of the data, or of a class, that neither a figure nor its worst case counts."""
+        data, dropped = self.reading.data, self.reading.dropped
+        if evidence.base == "scored":  # rows that lack only an outcome do count
+            return max(1 - subject.model.scored.n / (data.n + data.dropped_cases), dropped.share_of_a_class)
+        # Errors in two groups can bring their rates together, so they are not the worst for a ratio.
+        if has_worst_case(criterion) and criterion.relation != "ratio":
+            return dropped.share_besides_own[subject.position]
+        return dropped.share
 
 
 def verdict(judged: Sequence[Judgement]) -> State | None:
     """Return the worst state among the first model's criteria, or None if there are none."""
     states = [each.state for each in judged if each.model == judged[0].model]
     return max(states, key=get_args(State).index, default=None)
+
+
+def _measurement(rule: str, subject: JudgedModel, others: Sequence[JudgedModel]) -> Measurement:
+    """Measure the figure that a criterion is about, and set it against the bar."""
+    criterion, scope = subject.reading.settings.meanings[rule], _scope_of(rule, subject.reading)
+    if scope.grouping is None:
+        evidence = _evidence(criterion, scope, subject, others)
+        return Measurement(evidence, _state(criterion, evidence), _basis(evidence))
+    by_group = group_evidence(criterion, subject, scope.grouping)
+    groups = by_group.standing
+    basis: Basis = "interval" if groups.worst is not None or groups.is_reference_zero else "undefined"
+    return Measurement(by_group.evidence, by_group.state, basis, groups)
+
+
+def _worst_measurement(rule: str, subject: JudgedModel, others: Sequence[JudgedModel]) -> Measurement:
+    """Measure a criterion again, with the cases that the model did not score counted as its errors."""
+    figure, scope = subject.reading.settings.meanings[rule].figure, _scope_of(rule, subject.reading)
+    worst, *rivals = in_worst_case(subject, others, figure, scope.of_class)
+    return _measurement(rule, worst, rivals)
 
 
 def _evidence(

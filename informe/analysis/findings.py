@@ -13,8 +13,8 @@ from informe.analysis.multiclass import multiclass_findings
 from informe.analysis.partitions import partitions_of
 from informe.analysis.problem import BinaryProblem
 from informe.analysis.recommendation import limits_result, recommendation
+from informe.analysis.unscored import advise_despite_gaps
 from informe.cases import BinaryCases, Cases, Classifier, Scorer
-from informe.decision.advice import advise
 from informe.decision.binary import BinaryContest
 from informe.decision.by_case import TableFitter
 from informe.decision.frontier import frontier, possibly_optimal
@@ -23,6 +23,7 @@ from informe.metrics.indicators import INDICATORS, indicators
 from informe.metrics.intervals import Estimate
 from informe.metrics.multiclass import SUMMARIES
 from informe.reading.assembly import Reading
+from informe.reading.unscored import Dropped
 from informe.results import Findings
 from informe.results.data import Rounded
 from informe.results.models import Curve, ModelResult, ThresholdSource, Trivial
@@ -31,13 +32,16 @@ from informe.settings.validation import Settings
 
 
 def findings_of(reading: Reading, doubtful: bool) -> Findings:
-    """Compute all that the cases allow. `doubtful` data never give a clear recommendation."""
+    """Compute all that the cases allow. `doubtful` data never give a clear recommendation.
+
+    Dropped rows are weighed here, since how much they matter depends on the model that is recommended.
+    """
     if reading.data.lacks_outcomes:
         findings = _pending_findings(reading.cases)
     elif isinstance(reading.cases, BinaryCases):
         findings = _binary_with_grades(reading.cases, reading, doubtful)
     else:
-        findings = multiclass_findings(reading.cases, reading.settings, doubtful)
+        findings = multiclass_findings(reading.cases, reading.settings, doubtful, reading.dropped)
     models = tuple(
         model.model_copy(update={"partitions": partitions_of(model, k, reading.partitions)})
         for k, model in enumerate(findings.models)
@@ -46,7 +50,7 @@ def findings_of(reading: Reading, doubtful: bool) -> Findings:
 
 
 def _binary_with_grades(cases: BinaryCases, reading: Reading, doubtful: bool) -> Findings:
-    findings = binary_findings(cases, reading.settings, doubtful, reading.data.rounded)
+    findings = binary_findings(cases, reading.settings, doubtful, reading.data.rounded, reading.dropped)
     if cases.grades is None:
         return findings
     grades = grades_of(cases, cases.grades, is_ordered=cases.grades.column in reading.settings.order)
@@ -55,7 +59,11 @@ def _binary_with_grades(cases: BinaryCases, reading: Reading, doubtful: bool) ->
 
 
 def binary_findings(
-    cases: BinaryCases, settings: Settings, doubtful: bool, rounded: Sequence[Rounded] = ()
+    cases: BinaryCases,
+    settings: Settings,
+    doubtful: bool,
+    rounded: Sequence[Rounded] = (),
+    dropped: Dropped | None = None,
 ) -> Findings:
     """Evaluate and compare models of two classes, and choose a rule if there are costs or limits."""
     problem = BinaryProblem.of(cases, settings, rounded)
@@ -65,7 +73,7 @@ def binary_findings(
     thresholds, optima = (contest.thresholds, contest.optima) if contest else ([], [])
     corners = frontier(competing)
     bands = cost_ratios.bands(corners, competing, problem)
-    advised, limits = _advise(contest, problem, bands, doubtful) if contest else (None, None)
+    advised, limits = _advise(contest, problem, bands, doubtful, dropped) if contest else (None, None)
 
     on_hull = possibly_optimal(corners)
     models, right = [], []
@@ -91,14 +99,19 @@ def binary_findings(
 
 
 def _advise(
-    contest: BinaryContest, problem: BinaryProblem, bands: Sequence[Band], doubtful: bool
+    contest: BinaryContest,
+    problem: BinaryProblem,
+    bands: Sequence[Band],
+    doubtful: bool,
+    dropped: Dropped | None,
 ) -> tuple[Recommendation | None, LimitsResult | None]:
     """Return the recommendation if there are costs, and the state of the limits if there are any."""
     offers_table = problem.fitter is None and problem.cases.exposure is not None and not doubtful
     wider = replace(contest, fitter=TableFitter) if offers_table else None
-    advice = advise(contest, problem.given_rule(contest.optima[0].candidate), doubtful, wider)
+    in_use = problem.given_rule(contest.optima[0].candidate)
+    advice, worst_saving = advise_despite_gaps(contest, in_use, doubtful, dropped, wider)
     return (
-        recommendation(advice, contest, problem, bands) if problem.costs else None,
+        recommendation(advice, contest, problem, bands, worst_saving) if problem.costs else None,
         limits_result(advice, contest, problem) if problem.limits.bounds else None,
     )
 

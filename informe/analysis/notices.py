@@ -8,23 +8,23 @@ from informe.metrics.bounds import FEW_CASES, TOO_FEW_CASES, TOO_MANY_DROPPED
 from informe.reading.assembly import Reading
 from informe.results import Doubt, Findings, Notice
 from informe.results.audit import Earlier, Milestone
-from informe.results.data import Data, Rounded
+from informe.results.data import Rounded
 from informe.results.models import ModelResult, Trivial
 from informe.results.provenance import has_own_sentences
-from informe.settings.validation import Settings
 from informe.wording.names import Names
 from informe.wording.templating import plain_macro
 
 _Fact = ModelResult | Trivial | Rounded | Milestone | bool | tuple[str, ...]
 
 
-def doubts(data: Data, settings: Settings, earlier: Earlier | None) -> tuple[Doubt, ...]:
-    """List the reasons why no conclusion from these data may be called clear."""
+def doubts(reading: Reading, earlier: Earlier | None) -> tuple[Doubt, ...]:
+    """List the reasons to doubt the conclusions from these data."""
+    data, settings = reading.data, reading.settings
     applies: dict[Doubt, bool] = {
         "few_cases": data.smallest_class < TOO_FEW_CASES,
         "training_data": settings.sample == "training",
         "duplicate_ids": data.repeated_ids > 0,
-        "rows_dropped": data.share_dropped > TOO_MANY_DROPPED,
+        "rows_dropped": reading.dropped.share > TOO_MANY_DROPPED,
         "same_data": earlier is not None and earlier.with_cases(data.fingerprint) is not None,
     }
     return tuple(doubt for doubt, holds in applies.items() if holds)
@@ -73,6 +73,8 @@ def _about_data(reading: Reading, earlier: Earlier | None) -> Iterator[Notice]:
     if data.repeated_ids:
         yield _notice(reading, "duplicate_ids")
     yield from (_notice(reading, each.code, each.names) for each in reading.oddities if each.model is None)
+    if data.merged:
+        yield _notice(reading, "spellings_merged")
     if data.dropped:
         yield _notice(reading, "rows_dropped")
     for rounded in data.rounded:

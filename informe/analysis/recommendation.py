@@ -32,7 +32,11 @@ from informe.results.recommendation import (
 
 
 def recommendation(
-    advice: Advice[BinaryRule], contest: BinaryContest, problem: BinaryProblem, bands: Sequence[Band]
+    advice: Advice[BinaryRule],
+    contest: BinaryContest,
+    problem: BinaryProblem,
+    bands: Sequence[Band],
+    worst_case_saving: Estimate | None,
 ) -> Recommendation:
     """State the advice, with what only two classes have: cost ratios, thresholds, groups and the bill."""
     chosen, cheapest, upgrade = advice.recommended, advice.cheapest_seen.rule, advice.upgrade
@@ -56,6 +60,7 @@ def recommendation(
         by_case=problem.challenger(upgrade) if upgrade and not upgrade.rule.is_one_threshold else None,
         costs_are_concentrated=is_concentrated(contest.folds.cases, costs, decode(chosen.decisions)),
         mean_costs={cell: getattr(costs, cell) for cell in ("tp", "fn", "fp", "tn")},
+        worst_case_saving=worst_case_saving,
         cost_ratio=costs.ratio,
         holds_for_cost_ratio=holds_for,
         nearly_as_cheap=nearly_as_cheap,

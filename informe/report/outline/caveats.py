@@ -12,6 +12,7 @@ from informe.report.outline.practice import has_criterion_on
 from informe.results import Results
 from informe.results.data import Data
 from informe.results.groups import Slice
+from informe.results.models import ModelResult
 from informe.results.recommendation import LimitResult
 from informe.wording.templating import vocabulary_for
 
@@ -28,6 +29,8 @@ class Caveat:
     scarce_class: str | None = None  # with two classes, "positive" or "negative"
     fall: Fall | None = None
     limit: LimitResult | None = None
+    unanswering: tuple[ModelResult, ...] = ()  # the models that left cases with no answer
+    rest: tuple[str, ...] = ()  # the classes that count as negative
 
 
 def caveats(results: Results, models: Lineup) -> tuple[Caveat, ...]:
@@ -46,6 +49,10 @@ def caveats(results: Results, models: Lineup) -> tuple[Caveat, ...]:
 def _about_the_scope(results: Results) -> Iterator[Caveat]:
     if results.settings.where:
         yield Caveat("filtered", is_required=True)
+    data = results.data
+    if data.is_binary and not data.is_of_two_classes:
+        rest = tuple(label for label in data.classes if label != data.positive)
+        yield Caveat("against_the_rest", is_required=True, rest=rest)
     if results.settings.partition:
         yield Caveat("partition", is_required=True)
     if results.notices_with_code("shared_subjects"):
@@ -55,8 +62,7 @@ def _about_the_scope(results: Results) -> Iterator[Caveat]:
 def _about_the_data(results: Results) -> Iterator[Caveat]:
     if results.settings.sample == "training":
         yield Caveat("training_data", is_required=True)
-    if results.data.share_dropped > DROPPED_WORTH_SAYING:
-        yield Caveat("rows_dropped", is_required=True)
+    yield from _about_gaps(results)
     if results.data.repeated_ids:
         yield Caveat("duplicate_ids", is_required=True)
     if results.notices_with_code("looks_repeated"):
@@ -68,6 +74,45 @@ def _about_the_data(results: Results) -> Iterator[Caveat]:
         yield Caveat("costs_concentrated", is_required=True)
     if perfect := _models_with_notice(results, "perfect_separation"):
         yield Caveat("perfect_separation", is_required=True, models=perfect)
+
+
+def _about_gaps(results: Results) -> Iterator[Caveat]:
+    """Yield the caveats on the cases that models did not answer, and on any other rows that were dropped."""
+    data = results.data
+    silent = [model for model in results.models if model.unanswered.n]
+    grave = [model for model in silent if _gaps_matter(model, results)]
+    if unscored := tuple(model for model in grave if model.kind != "label"):
+        yield Caveat("unscored", is_required=True, unanswering=unscored)
+    if blank := tuple(model for model in silent if model.unanswered.blank_by_class):
+        yield Caveat("blank_answers", is_required=any(model in grave for model in blank), unanswering=blank)
+    is_told = any(model.unanswered.n == data.dropped_cases for model in unscored)
+    if data.share_dropped > DROPPED_WORTH_SAYING and not is_told:
+        yield Caveat("rows_dropped", is_required=True)
+
+
+def _gaps_matter(model: ModelResult, results: Results) -> bool:
+    """Tell whether the cases that a model did not answer undo a conclusion, or are many for some class."""
+    judged, advice = (*results.criteria, *results.recommended_criteria), results.recommendation
+    if any(each.basis == "unscored" and each.model == model.name for each in judged):
+        return True
+    cheapest = advice.challenger.rule if advice and advice.challenger else advice
+    if advice and cheapest and advice.is_undone_by_gaps and cheapest.model == model.name:
+        return True
+    return _share_unanswered(model, results.data) > DROPPED_WORTH_SAYING
+
+
+def _share_unanswered(model: ModelResult, data: Data) -> float:
+    """Return the share of its cases that a model did not answer, in the class where it is largest."""
+    n, positives = model.unanswered.n, model.unanswered.positives or 0
+    parts = [(n, data.n)]  # the cases that it did not answer, and those that are judged
+    if data.positives is not None:
+        parts += [(positives, data.positives), (n - positives, data.n - data.positives)]
+    elif model.kind != "label":  # the results count each class's dropped cases, but not by model
+        parts += [
+            (min(n, lost), size) for lost, size in zip(data.dropped_by_class, data.class_sizes, strict=False)
+        ]
+    # A blank label is among the judged cases, and a missing score is not.
+    return max(part / (size if model.kind == "label" else size + part) for part, size in parts if size)
 
 
 def _scarce_class(data: Data) -> str:

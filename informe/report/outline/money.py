@@ -104,7 +104,8 @@ def tiles(results: Results, advice: Recommendation, round_number: int) -> CostTi
         difference = _capped(
             difference, sums.baseline.value - Decimal(cases * _cost_with_no_errors(results, advice))
         )
-    if difference and results.doubts and advice.saving_per_case.is_above(0):
+    is_doubted = advice.evidence != "clear" and (results.doubts or advice.is_undone_by_gaps)
+    if difference and is_doubted and advice.saving_per_case.is_above(0):
         difference = Amount(difference.value)  # its range would promise what the data cannot
     costs_more = difference is not None and difference.value < 0
     return CostTiles(
