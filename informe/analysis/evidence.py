@@ -69,7 +69,7 @@ class JudgedModel:
         """The tally of a model of two classes, inverted if the rule inverts it."""
         cases = self.reading.cases
         assert isinstance(cases, BinaryCases)
-        candidate = Candidate(self.position, cases.tallies[self.position], self.model.kind == "label")
+        candidate = Candidate.of(cases, self.position)
         return candidate.inverse() if self.is_inverted else candidate
 
     @cached_property
@@ -217,7 +217,7 @@ def _of_more_classes(key: str, subject: JudgedModel, cases: MulticlassCases) -> 
     if key in LOSSES:
         return Evidence(class_loss(key, cases.models[subject.position], cases, "cautious"))
     if key == "kappa_quadratic" and cases.is_ordered:
-        predicted = counted_right(subject.predicted_classes, cases)
+        predicted = cases.ranks(counted_right(subject.predicted_classes, cases))
         kappa = quadratic_kappa(cases.classes, predicted, len(cases.labels), cases.sampling, "cautious")
         return Evidence(kappa, "outside_largest_class", depends_on_threshold=True)
     if key in SUMMARIES:

@@ -6,11 +6,10 @@ The worst case is checked against a report on the same rows, in which the wrong 
 import numpy as np
 import pandas as pd
 import pytest
-from bs4 import BeautifulSoup
+from samples import generated, text
 from sklearn.metrics import roc_auc_score
 
 import informe
-from tests.samples import generated
 
 SIZE = 1200
 CLASS_COSTS = {"a": {"a": 0, "b": 1, "c": 5}, "b": {"a": 3, "b": 0, "c": 1}, "c": {"a": 1, "b": 2, "c": 0}}
@@ -63,8 +62,7 @@ def of_classes(frame, **options):
 
 
 def page_one(report):
-    page = BeautifulSoup(report.html(), "html.parser").select_one("#summary")
-    return " ".join(page.get_text().split())
+    return text(report, "#summary")
 
 
 def ends(estimate):
@@ -154,7 +152,9 @@ def test_the_worst_score_follows_the_direction_of_the_scale():
     gaps = frame.index % 17 == 0
     turned = without_scores(frame.assign(m=-10 * frame.m), gaps)
     (judged,) = evaluated(turned, lower_is_positive=["m"], criteria=["auc>=0,6"]).results.criteria
-    assert judged.worst_case.value == pytest.approx(roc_auc_score(frame.real, frame.m.mask(gaps, 1 - frame.real)))
+    assert judged.worst_case.value == pytest.approx(
+        roc_auc_score(frame.real, frame.m.mask(gaps, 1 - frame.real))
+    )
 
 
 def test_an_unscored_row_with_no_amount_costs_as_the_dearest_of_its_class():
@@ -226,7 +226,9 @@ def test_with_many_classes_a_gap_is_the_worst_error_for_each_figure(design):
 
 def test_with_many_classes_gaps_can_undo_a_saving():
     frame = three_classes()
-    advice = of_classes(without_scores(frame, frame.index % 4 == 0, ["p_a"]), cost_matrix=CLASS_COSTS).recommendation
+    advice = of_classes(
+        without_scores(frame, frame.index % 4 == 0, ["p_a"]), cost_matrix=CLASS_COSTS
+    ).recommendation
     assert (advice.evidence, advice.is_undone_by_gaps) == ("inconclusive", True)
 
 
@@ -241,7 +243,9 @@ def test_the_worst_case_does_not_depend_on_the_order_of_the_rows():
     frame = two_classes()
     frame = without_scores(frame.assign(m=frame.m.round(1)), frame.index % 29 == 0)
     options = {"cost_fp": 1, "cost_fn": 3, "criteria": ["auc>=0,6"], **DESIGNS["all"]}
-    first, second = (evaluated(rows, **options).results for rows in (frame, frame.sample(frac=1, random_state=0)))
+    first, second = (
+        evaluated(rows, **options).results for rows in (frame, frame.sample(frac=1, random_state=0))
+    )
     assert first.recommendation.worst_case_saving is not None
     assert first.report_id == second.report_id
 
@@ -252,8 +256,8 @@ def test_verification_notices_a_change_in_the_rows_with_no_score(tmp_path):
     report.save(tmp_path / "report.json")
     changed = frame.assign(real=frame.real.mask(frame.index < 20, 1))
     assert evaluated(changed).results.data.fingerprint == report.results.data.fingerprint
-    assert informe.verify(tmp_path / "report.json", frame).ok
-    assert not informe.verify(tmp_path / "report.json", changed).ok
+    assert informe.verify(tmp_path / "report.json", frame).holds
+    assert not informe.verify(tmp_path / "report.json", changed).holds
 
 
 def test_page_one_counts_blank_labels():
@@ -271,5 +275,7 @@ def test_page_one_names_the_rest():
 def test_a_notice_says_which_spellings_were_merged():
     frame = two_classes()
     labels = frame.real.map({0: "sano", 1: "enfermo"}).mask((frame.real == 0) & (frame.index < 9), "Sano")
-    (notice,) = evaluated(frame.assign(real=labels), positive="enfermo").results.notices_with_code("spellings_merged")
+    (notice,) = evaluated(frame.assign(real=labels), positive="enfermo").results.notices_with_code(
+        "spellings_merged"
+    )
     assert "«Sano» como «sano»" in notice.text
