@@ -37,7 +37,7 @@ def notices(reading: Reading, findings: Findings, earlier: Earlier | None) -> tu
         raised = [
             each for model in findings.models for each in _about_model(reading, model, findings.trivial)
         ]
-        raised += _about_data(reading, earlier)
+        raised += [*_about_the_sample(reading, earlier), *_about_the_reading(reading, earlier)]
         if reading.data.shared_subjects:
             raised.append(_notice(reading, "shared_subjects"))
         if findings.recommendation and findings.recommendation.costs_are_concentrated:
@@ -63,8 +63,8 @@ def _about_model(reading: Reading, model: ModelResult, trivial: Trivial | None) 
         yield _notice(reading, "accuracy_trap", model, trivial, about=model.name)
 
 
-def _about_data(reading: Reading, earlier: Earlier | None) -> Iterator[Notice]:
-    """Yield the notices about the sample and how it was read."""
+def _about_the_sample(reading: Reading, earlier: Earlier | None) -> Iterator[Notice]:
+    """Yield the notices about where the cases come from, and whether they repeat."""
     data, settings = reading.data, reading.settings
     if earlier and (repeated := earlier.with_cases(data.fingerprint)):
         yield _notice(reading, "same_data", repeated)
@@ -73,6 +73,11 @@ def _about_data(reading: Reading, earlier: Earlier | None) -> Iterator[Notice]:
     if data.repeated_ids:
         yield _notice(reading, "duplicate_ids")
     yield from (_notice(reading, each.code, each.names) for each in reading.oddities if each.model is None)
+
+
+def _about_the_reading(reading: Reading, earlier: Earlier | None) -> Iterator[Notice]:
+    """Yield the notices about what reading merged, dropped or rounded, and about what was left."""
+    data, settings = reading.data, reading.settings
     if data.merged:
         yield _notice(reading, "spellings_merged")
     if data.dropped:

@@ -84,7 +84,7 @@ def in_worst_case(
 
 
 def _with_worst_scores(rows: UnscoredRows, subject: JudgedModel) -> Cases:
-    """Score the rows beyond every judged score: at the wrong end where a model has none, else at the right."""
+    """Score the rows past every judged score: at the wrong end if a model has none, else at the right."""
     cases, judged = rows.cases, rows.judged
     if isinstance(cases, MulticlassCases):
         # Under every probability for the real class, and over every one for each other class.

@@ -234,7 +234,7 @@ def test_with_many_classes_gaps_can_undo_a_saving():
 
 def test_a_class_that_is_never_scored_is_a_doubt():
     frame = three_classes()
-    frame.loc[:9, "real"] = "d"
+    frame = frame.assign(real=frame.real.mask(frame.index < 10, "d"), p_d=0.0)
     results = of_classes(without_scores(frame, frame.real == "d", ["p_a"]), criteria=["exactitud>=0,5"])
     assert results.criteria[0].doubts == ("rows_dropped",)
 
