@@ -181,7 +181,7 @@ def joined(first: _Cases, second: _Cases) -> _Cases:
     cases = cast(_Cases, _concatenated(first, second))
     if cases.weights is None:
         return cases
-    return cast(_Cases, replace(cases, weights=round_for_exact_sums(cases.weights, cases.counts)))
+    return replace(cases, weights=round_for_exact_sums(cases.weights, cases.counts))
 
 
 def _concatenated(first: Any, second: Any) -> Any:

@@ -78,16 +78,15 @@ def _about_the_data(results: Results) -> Iterator[Caveat]:
 
 def _about_gaps(results: Results) -> Iterator[Caveat]:
     """Yield the caveats on the cases that models did not answer, and on any other rows that were dropped."""
-    data = results.data
     silent = [model for model in results.models if model.unanswered.n]
     grave = [model for model in silent if _gaps_matter(model, results)]
-    if unscored := tuple(model for model in grave if model.kind != "label"):
+    unscored = tuple(model for model in grave if model.kind != "label")
+    if results.data.share_dropped > DROPPED_WORTH_SAYING:
+        yield Caveat("rows_dropped", is_required=True, unanswering=unscored)
+    elif unscored:
         yield Caveat("unscored", is_required=True, unanswering=unscored)
     if blank := tuple(model for model in silent if model.unanswered.blank_by_class):
         yield Caveat("blank_answers", is_required=any(model in grave for model in blank), unanswering=blank)
-    is_told = any(model.unanswered.n == data.dropped_cases for model in unscored)
-    if data.share_dropped > DROPPED_WORTH_SAYING and not is_told:
-        yield Caveat("rows_dropped", is_required=True)
 
 
 def _gaps_matter(model: ModelResult, results: Results) -> bool:
