@@ -260,6 +260,24 @@ def test_verification_notices_a_change_in_the_rows_with_no_score(tmp_path):
     assert not informe.verify(tmp_path / "report.json", changed).holds
 
 
+@pytest.mark.parametrize("rule", [{"cost_review": 0.3}, {"rule": "per_case"}, {"capacity": 0.3}], ids=str)
+def test_a_gap_is_an_error_under_any_kind_of_rule(rule):
+    frame = two_classes()
+    frame = without_scores(frame, first_of(frame.real == 1, 5))
+    results = evaluated(frame, cost_fp=1, cost_fn="amount", criteria=["sensibilidad>=0,5"], **rule).results
+    (judged,), positives = results.criteria, frame.real.sum()
+    assert judged.worst_case.value == pytest.approx(judged.estimate.value * (positives - 5) / positives)
+    assert results.recommendation.evidence == "clear"
+
+
+def test_only_the_gaps_of_the_judged_partition_count():
+    frame = two_classes()
+    frame = without_scores(frame, frame.index % 17 == 0)
+    (part,) = evaluated(frame, partition={"g": "x"}, criteria=["auc>=0,6"]).results.criteria
+    (alone,) = evaluated(frame[frame.g == "x"], criteria=["auc>=0,6"]).results.criteria
+    assert part.worst_case == alone.worst_case
+
+
 def test_page_one_counts_blank_labels():
     frame = two_classes()
     labels = frame.real.map({0: "no", 1: "sí"})

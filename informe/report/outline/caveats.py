@@ -30,7 +30,6 @@ class Caveat:
     fall: Fall | None = None
     limit: LimitResult | None = None
     unanswering: tuple[ModelResult, ...] = ()  # the models that left cases with no answer
-    rest: tuple[str, ...] = ()  # the classes that count as negative
 
 
 def caveats(results: Results, models: Lineup) -> tuple[Caveat, ...]:
@@ -49,10 +48,8 @@ def caveats(results: Results, models: Lineup) -> tuple[Caveat, ...]:
 def _about_the_scope(results: Results) -> Iterator[Caveat]:
     if results.settings.where:
         yield Caveat("filtered", is_required=True)
-    data = results.data
-    if data.is_binary and not data.is_of_two_classes:
-        rest = tuple(label for label in data.classes if label != data.positive)
-        yield Caveat("against_the_rest", is_required=True, rest=rest)
+    if results.data.is_binary and not results.data.is_of_two_classes:
+        yield Caveat("against_the_rest", is_required=True)
     if results.settings.partition:
         yield Caveat("partition", is_required=True)
     if results.notices_with_code("shared_subjects"):
