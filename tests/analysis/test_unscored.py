@@ -267,7 +267,17 @@ def test_a_gap_is_an_error_under_any_kind_of_rule(rule):
     results = evaluated(frame, cost_fp=1, cost_fn="amount", criteria=["sensibilidad>=0,5"], **rule).results
     (judged,), positives = results.criteria, frame.real.sum()
     assert judged.worst_case.value == pytest.approx(judged.estimate.value * (positives - 5) / positives)
-    assert results.recommendation.evidence == "clear"
+    assert results.recommendation.worst_case_saving.value < results.recommendation.saving_per_case.value
+
+
+@pytest.mark.parametrize("most_rows", [20_000, 12_000], ids=["whole", "each model apart"])
+def test_an_engine_gives_the_same_worst_case(most_rows, tmp_path, monkeypatch):
+    monkeypatch.setattr("informe.maxima.MOST_ENGINE_ROWS", most_rows)
+    frame = pd.DataFrame(generated(20_000, m=1.5, rival=1.0)).round(3)
+    without_scores(frame, frame.index % 17 == 0).to_parquet(path := tmp_path / "cases.parquet")
+    options = {"models": ["m", "rival"], "criteria": ["auc>=0,6"]}
+    counted, read = (evaluated(path, engine=engine, **options).results for engine in ("duckdb", None))
+    assert ends(counted.criteria[0].worst_case) == pytest.approx(ends(read.criteria[0].worst_case))
 
 
 def test_only_the_gaps_of_the_judged_partition_count():
