@@ -66,7 +66,7 @@ def read_scores(dataset: Dataset, name: str, kind: Kind | None, settings: Settin
     """Read a model's numbers, and return them with their kind. The user's `kind` overrides the guess."""
     if kind == "probability":
         return read_probabilities(dataset, name), kind
-    read = None if kind or _has_a_unit(name, settings) else _read_if_probabilities(dataset, name)
+    read = None if kind or has_a_unit(name, settings) else _read_if_probabilities(dataset, name)
     read = read or read_measurements(dataset, name)
     values = read.values
     dataset.refuse_any(name, np.abs(values) > LARGEST_SCORE, Message("score_too_large"))
@@ -75,7 +75,7 @@ def read_scores(dataset: Dataset, name: str, kind: Kind | None, settings: Settin
     is_measured = bool(_UNIT.search(name) or read.censored.any()) and not _NAMES_A_PROBABILITY.search(name)
     if _are_probabilities(values) and not is_measured:
         return clip_probabilities(values), "probability"
-    if is_measured or _has_a_unit(name, settings) or not likely_codes(dataset, values):
+    if is_measured or has_a_unit(name, settings) or not likely_codes(dataset, values):
         _refuse_lost_decimals(dataset, name, values)
     elif CODE_QUESTION not in settings.confirmed:
         # Models are guessed on the likelier reading. If this column is one, `question_scores` then asks.
@@ -103,7 +103,7 @@ def _columns_with(dataset: Dataset, name: str, codes: list[str]) -> list[str]:
     return names
 
 
-def _has_a_unit(name: str, settings: Settings) -> bool:
+def has_a_unit(name: str, settings: Settings) -> bool:
     """Tell whether a column has a unit, in its name or in the settings."""
     is_given = any(typed == EVERY_MODEL or matching_names(typed, [name]) for typed in settings.unit)
     return is_given or bool(_UNIT.search(name) and not _NAMES_A_PROBABILITY.search(name))
