@@ -39,7 +39,7 @@ def test_a_guess_is_marked_as_one_and_odd_names_survive(tmp_path, capsys):
         "positivo": "baja",
         "modelo": ['a"\\ #'],
     }
-    assert written.count("REVÍSELO") == 2
+    assert written.count("REVÍSELO") == 3
     assert main(["iniciar", "d.csv"]) == 2
     assert (tmp_path / "informe.toml").read_text(encoding="utf-8") == written
 

@@ -42,12 +42,11 @@ class Stack:
             for name, part in kept.items()
         }
 
-    def id_columns(self) -> list[str]:
-        """List the columns that are named like an id."""
-        named = (
-            name for name in self.dataset.header if name_suggests(name, NameHint.ID, NameHint.ROW_NUMBER)
-        )
-        return list(filter(self.dataset.has, named))
+
+def id_columns(dataset: Dataset) -> list[str]:
+    """List the columns that are named like an id."""
+    named = (name for name in dataset.header if name_suggests(name, NameHint.ID, NameHint.ROW_NUMBER))
+    return list(filter(dataset.has, named))
 
 
 def rows_by_column(dataset: Dataset, column: str) -> dict[str, Flags]:
@@ -115,7 +114,7 @@ def can_pair_by_order(stack: Stack) -> bool:
 
 def usable_ids(stack: Stack) -> Iterator[str]:
     """Yield the columns, among those named like an id, by which the rows can be paired."""
-    for name in stack.id_columns():
+    for name in id_columns(stack.dataset):
         try:
             cases_by_id(stack, name)
         except InputError:

@@ -17,10 +17,11 @@ from informe.questions import ask
 from informe.reading.dataset import Dataset
 from informe.reading.roles.audit import with_earlier_truth
 from informe.reading.roles.evidence import USUAL_NAMES, NameHint, name_suggests
-from informe.reading.roles.sampling import looks_repeated, stacked_texts
+from informe.reading.roles.sampling import stacked_texts
 from informe.reading.shapes.pairing import (
     Stack,
     cases_by_id,
+    id_columns,
     pair_rows,
     rows_by_column,
     rows_by_file,
@@ -34,6 +35,7 @@ from informe.settings.validation import Settings
 
 _FEWEST_CASES = 10  # in fewer, two sets of cases may have the same outcomes by chance
 _SAMPLE_ROWS = 2000  # that show whether a column splits the rows evenly
+_SAMPLE_IDS = 200
 _LONGEST_CYCLE = 20  # of outcomes that repeat by design
 _PERIOD = re.compile(
     r"(?<!\d)(19|20)\d\d|\b(mes|month|semana|week|trimestre|lote|batch|parte?|fold|ene(ro)?|feb(rero)?|"
@@ -58,7 +60,7 @@ def question_pooling(dataset: Dataset, settings: Settings, earlier: Earlier | No
     truth = truth.without(MAYBE_EMPTY)
     for column in _splitting_columns(dataset, settings, names[0], truth):
         _question_column(dataset, column, truth, settings)
-    if len(dataset.tables) > 1:
+    if len(dataset.tables) > 1 and dataset.size:
         _question_files(dataset, truth, settings)
 
 
@@ -80,9 +82,33 @@ def _splitting_columns(dataset: Dataset, settings: Settings, truth_name: str, tr
         sizes = pc.value_counts(cells.take(sample)).field("counts").to_numpy()
         if len(sizes) > MOST_MODELS or not (is_named or (len(sizes) > 1 and sizes.max() < 2 * sizes.min())):
             continue
+        if not (is_named or _could_split_cases(dataset, name, settings)):
+            continue
         values = dataset.labels(name)
         if values and len(values.keys) > 1 and not set(values.in_terms_of(truth).keys) <= set(truth.keys):
             yield name
+
+
+def _could_split_cases(dataset: Dataset, name: str, settings: Settings) -> bool:
+    """Tell cheaply whether a column's values may have as many rows each, or else whether ids repeat."""
+    texts = stacked_texts(dataset, name)
+    size = pc.sum(pc.equal(texts, texts[0]), min_count=0).as_py()
+    is_even = size > 0 and dataset.size % size == 0
+    return is_even or any(_often_repeats(dataset, each) for each in _ids(dataset, settings))
+
+
+def _ids(dataset: Dataset, settings: Settings) -> list[str]:
+    return list(filter(dataset.has, [settings.id])) if settings.id else id_columns(dataset)
+
+
+def _often_repeats(dataset: Dataset, name: str) -> bool:
+    """Tell whether a few ids, drawn at random, have clearly more than one row each."""
+    parts = [table.cells(name) for table in dataset.tables]
+    is_uniform = len({part.type for part in parts}) == 1 and not pa.types.is_null(parts[0].type)
+    chunks = [chunk for part in parts for chunk in part.chunks]
+    ids = pa.chunked_array(chunks) if is_uniform else stacked_texts(dataset, name)
+    drawn = ids.take(np.random.default_rng(0).integers(0, len(ids), _SAMPLE_IDS)).drop_null().unique()
+    return bool(pc.sum(pc.is_in(ids, drawn), min_count=0).as_py() > 1.2 * len(drawn))
 
 
 def _question_column(dataset: Dataset, column: str, truth: Labels, settings: Settings) -> None:
@@ -138,7 +164,7 @@ def _pairing_choices(
     stack: Stack, settings: Settings, options: Mapping[str, Any], condition: Message
 ) -> list[Choice]:
     """Offer the options if the rows can then be paired, together with the id that pairs them."""
-    for name in [settings.id] if settings.id else [*stack.id_columns(), None]:
+    for name in [settings.id] if settings.id else [*id_columns(stack.dataset), None]:
         try:
             pair_rows(stack, settings.model_copy(update={"id": name, "groups": ()}))
         except InputError:
@@ -153,9 +179,8 @@ def _repeats_cases(stack: Stack, settings: Settings, trusts_patterns: bool) -> b
     Outcomes that are sorted or that follow a cycle may be equal by design, and so count only if
     `trusts_patterns` and no id tells the parts apart.
     """
-    ids = [settings.id] if settings.id else stack.id_columns()
-    ids = [name for name in ids if stack.dataset.has(name)]
-    repeated = [name for name in ids if settings.id or looks_repeated(stack.dataset, name)]
+    ids = _ids(stack.dataset, settings)
+    repeated = [name for name in ids if _often_repeats(stack.dataset, name)]
     if len(repeated) < len(ids) and any(name_suggests(name, NameHint.ID) for name in ids):
         trusts_patterns = False
     outcomes = {name: stack.outcomes[rows] for name, rows in stack.rows.items()}
@@ -201,7 +226,7 @@ def _share_dates(pair: Stack, settings: Settings) -> bool:
 
 def _has_equal_classes(stack: Stack, settings: Settings) -> bool:
     """Tell whether every part has as many cases of each class, as the same cases would in any order."""
-    if settings.id or any(not looks_repeated(stack.dataset, name) for name in stack.id_columns()):
+    if settings.id or any(not _often_repeats(stack.dataset, name) for name in id_columns(stack.dataset)):
         return False
     first, *others = (np.sort(stack.outcomes[rows]) for rows in stack.rows.values())
     return _are_telling(first, True) and all(np.array_equal(first, other) for other in others)

@@ -215,6 +215,10 @@ def with_models_named(settings: Settings, sources: Mapping[str, str]) -> Setting
         keyword: by_model(getattr(settings, keyword)) for keyword in ("kinds", "order", "threshold", "unit")
     }
     update["lower_is_positive"] = tuple(by_model(dict.fromkeys(settings.lower_is_positive)))
+    # The models are listed so that the same files, given in another order, repeat the report.
+    typed = [name for name in settings.models if not matching_names(name, list(sources))]
+    is_shared = len({*sources.values()}) == 1 and not settings.probabilities
+    update["models"] = tuple(dict.fromkeys([*sources, *(sources.values() if is_shared else typed)]))
     update["missing"] = _with_columns_renamed(settings.missing, models)
     return settings.model_copy(update=update)
 

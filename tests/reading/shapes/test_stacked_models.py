@@ -9,6 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 import informe
 from informe.cli.starter import write_starter
+from informe.pipeline import analyse
 
 WIDE = pd.DataFrame(generated(120, arbol=2.0, lineal=0.7))
 AUCS = {name: roc_auc_score(WIDE.real, WIDE[name]) for name in ("arbol", "lineal")}
@@ -181,3 +182,10 @@ def test_a_code_among_one_models_scores_is_questioned(remedies):
     table = LONG.assign(prob=[-1] * 5 + list(LONG.prob[5:]))
     answer = remedies(table, model_column="modelo")[0]
     assert informe.evaluate(table, model_column="modelo", **answer).results.data.n == 115
+
+
+def test_the_stored_settings_repeat_the_report_from_files_in_another_order(files):
+    paths = files(**PARTS)
+    results = informe.evaluate(paths, model_per_file=True, threshold="prob=0.4").results
+    reading, _ = analyse(paths[::-1], results.settings, None, None)
+    assert (reading.data.fingerprint, reading.settings) == (results.data.fingerprint, results.settings)
