@@ -71,7 +71,7 @@ def read_dataset(dataset: Dataset, settings: Settings, earlier: Earlier | None =
     """Give each column its role, keep the complete rows, make them cases, and account for it all."""
     typed_truth, apart = settings.truth, with_truth_apart(settings, dataset)
     settings = with_cost_matrix_read(with_earlier_truth(dataset, apart, earlier))
-    settings = with_implied_orders(dataset, with_models_named(settings, dataset.shape.model_sources), earlier)
+    settings = with_implied_orders(dataset, with_models_named(settings, dataset), earlier)
     dataset = dataset.read_with(settings)
     split = read_split(dataset, settings)
     everything = read_columns(dataset, plain_settings(settings, dataset), earlier)

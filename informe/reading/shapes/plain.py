@@ -14,7 +14,6 @@ from informe.reading.dataset import Dataset, is_out_of_range
 from informe.reading.roles.audit import with_earlier_truth
 from informe.reading.roles.evidence import NameHint, name_suggests
 from informe.reading.roles.guesses import TruthColumn
-from informe.reading.roles.model_scores import has_a_unit
 from informe.reading.roles.models import (
     SLOT,
     columns_like,
@@ -89,16 +88,7 @@ def plain_settings(settings: Settings, dataset: Dataset) -> Settings:
         truth, model = dataset.header
         return settings.model_copy(update={"truth": truth, "models": (model,), "kinds": {model: "label"}})
     if sources := dataset.shape.model_sources:
-        # A unit in the name of the column that a model came from still makes its numbers measurements.
-        measured = {
-            name: "score"
-            for name, source in sources.items()
-            if dataset.has(name)
-            and pa.types.is_floating(dataset.tables[0].stored(name).type)
-            and has_a_unit(source, Settings())
-        }
-        update = {"models": tuple(sources), "probabilities": (), "kinds": measured | settings.kinds}
-        settings = settings.model_copy(update=update)
+        settings = settings.model_copy(update={"models": tuple(sources), "probabilities": ()})
     if not (dataset.shape.vectors or dataset.shape.logits):
         return settings
     models = [_plain_name(dataset, name) for name in (*settings.models, *settings.probabilities)]

@@ -14,7 +14,7 @@ import pyarrow as pa
 from informe.arrays import Ints
 from informe.errors import Choice, InputError
 from informe.messages import Message
-from informe.reading.dataset import Dataset
+from informe.reading.dataset import Dataset, is_out_of_range
 from informe.reading.roles.audit import with_earlier_classes, with_earlier_truth
 from informe.reading.roles.guesses import TruthColumn
 from informe.reading.roles.lineup import choose_models
@@ -38,6 +38,16 @@ class _StackedModel:
     rows: Dataset  # in the plain shape
     source: ModelColumn
     cases: Ints  # the case of each row
+
+    @property
+    def is_small_measurement(self) -> bool:
+        """Whether its numbers would pass for probabilities without their column's name, which has a unit."""
+        values = self.source.values
+        return (
+            self.source.kind == "score"
+            and isinstance(values, np.ndarray)
+            and not is_out_of_range(values).any()
+        )
 
     def columns(self) -> dict[str, Cells]:
         """Return the predictions by their new names. Numbers come parsed, as each file writes its own way."""
@@ -79,7 +89,14 @@ def with_a_column_per_model(dataset: Dataset, settings: Settings, earlier: Earli
         "logits": tuple(model.name for model in models if model.rows.shape.logits),
         "class_order": settings.class_order,
     }
-    return replace(dataset, tables=tables, unmatched=None, shape=dataset.shape.model_copy(update=shape))
+    kinds = {model.name: "score" for model in models if model.is_small_measurement}
+    return replace(
+        dataset,
+        tables=tables,
+        unmatched=None,
+        shape=dataset.shape.model_copy(update=shape),
+        settings=settings.model_copy(update={"kinds": kinds}),
+    )
 
 
 def _chosen_models(dataset: Dataset, names: Sequence[str], settings: Settings) -> list[str]:
@@ -197,9 +214,9 @@ def _side_by_side(models: Sequence[_StackedModel], stack: Stack, used: Collectio
     return tables
 
 
-def with_models_named(settings: Settings, sources: Mapping[str, str]) -> Settings:
-    """Restate the settings for paired models, which `sources` maps to the columns they were read from."""
-    if not sources:
+def with_models_named(settings: Settings, dataset: Dataset) -> Settings:
+    """Restate the settings by the names of the paired models, if the dataset has any."""
+    if not (sources := dataset.shape.model_sources):
         return settings
 
     def models(typed: str) -> list[str]:
@@ -214,6 +231,7 @@ def with_models_named(settings: Settings, sources: Mapping[str, str]) -> Setting
     update: dict[str, Any] = {
         keyword: by_model(getattr(settings, keyword)) for keyword in ("kinds", "order", "threshold", "unit")
     }
+    update["kinds"] = dataset.settings.kinds | update["kinds"]
     update["lower_is_positive"] = tuple(by_model(dict.fromkeys(settings.lower_is_positive)))
     # The models are listed so that the same files, given in another order, repeat the report.
     typed = [name for name in settings.models if not matching_names(name, list(sources))]
