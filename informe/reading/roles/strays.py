@@ -54,7 +54,8 @@ class LabelReview:
         classes = self.truth.labels.spellings
         if len(classes) != 2:
             return
-        columns, strays = [], {}
+        columns: list[str] = []
+        strays: dict[str, str | None] = {}
         for model in self.models:
             if isinstance(model.values, Labels) and model.values.spellings.keys() - classes.keys():
                 sizes = model.values.sizes(self.truth.counts)
@@ -106,7 +107,11 @@ class LabelReview:
         spellings = self.truth.labels.spellings
         if len(spellings) <= 2 or len(self._sizes) <= 2:
             return
-        reasons = {key: reason for key in self._sizes if (reason := self._doubt_about(key))}
+        reasons = {
+            key: reason
+            for key in self._sizes
+            if (reason := self._doubt_about(key)) and key not in self._declared | self._predicted
+        }
         if not reasons:
             return
         classes = {key: text for key, text in spellings.items() if key not in reasons}
@@ -123,8 +128,6 @@ class LabelReview:
 
     def _doubt_about(self, key: str) -> Message | None:
         """Return the reason why a true value may be no class, if there is one."""
-        if key in self._declared or key in self._predicted:
-            return None
         sizes, spellings = self._sizes, self.truth.labels.spellings
         if vocabulary.is_word_for_no_outcome(key):
             return Message("stray_is_no_outcome")

@@ -146,7 +146,7 @@ class Labels:
         if all(key == target for key, target in moves.items()):
             return self
         names = {target: targets[key] for key, target in moves.items()} | self.spellings
-        written = defaultdict(set)
+        written: dict[str, set[str]] = defaultdict(set)
         for key, text in self.spellings.items():
             written[moves.get(key, key)] |= {text, *self.variants.get(key, ())}
         place = {key: k for k, key in enumerate(natural_sorted(written))}
