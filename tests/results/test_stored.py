@@ -36,9 +36,10 @@ def test_results_open_whole_and_keep_their_id(folder, name):
 
 @pytest.mark.slow
 def test_results_print_again_with_the_stored_document_attached(folder, tmp_path):
-    report = informe.load(folder / "informe.json")
-    assert "Cambios desde el informe anterior" in text(report)
-    report.save(tmp_path / "i.pdf")
+    assert "Cambios desde el informe anterior" in text(informe.load(folder / "informe.json"))
+    (tmp_path / "sections").mkdir()
+    (tmp_path / "sections/report.html").write_text("<h1>Breve</h1>")  # the attachment needs no more pages
+    informe.load(folder / "informe.json", templates=tmp_path).save(tmp_path / "i.pdf")
     assert read_stored(tmp_path / "i.pdf").text == (folder / "informe.json").read_text(encoding="utf-8")
 
 
