@@ -34,11 +34,10 @@ from informe.settings.validation import Settings
 
 MISTAKES_NAMED = 3
 CLASS_CURVE_POINTS = 80
-_NONE_DROPPED = Dropped(0.0, ())
 
 
 def multiclass_findings(
-    cases: MulticlassCases, settings: Settings, doubtful: bool, dropped: Dropped = _NONE_DROPPED
+    cases: MulticlassCases, settings: Settings, doubtful: bool, dropped: Dropped
 ) -> Findings:
     """Evaluate and compare the models, and recommend a rule if there is a cost matrix."""
     masses = cases.sampling.totals(cases.classes, len(cases.labels))
