@@ -88,12 +88,12 @@ def read_probabilities(dataset: Dataset, name: str) -> Floats:
     values = read_measurements(without_bare_codes(dataset, name), name).values
     if (faulty := is_out_of_range(values)).any():
         codes = likely_codes(dataset, values)
-        choices = [missing_choice(dataset, _columns_with(dataset, name, codes), codes)] if codes else []
+        choices = [missing_choice(dataset, columns_with_codes(dataset, name, codes), codes)] if codes else []
         dataset.refuse_any(name, faulty, Message("cell_not_a_probability"), choices)
     return clip_probabilities(values)
 
 
-def _columns_with(dataset: Dataset, name: str, codes: list[str]) -> list[str]:
+def columns_with_codes(dataset: Dataset, name: str, codes: list[str]) -> list[str]:
     """List this column and the others with the same codes, since a model may have one for each class."""
     names = [name]
     for other in filter(dataset.has, dataset.header):

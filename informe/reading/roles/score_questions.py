@@ -14,6 +14,7 @@ from informe.reading.dataset import Dataset
 from informe.reading.roles.model_scores import (
     CODE_QUESTION,
     Measurements,
+    columns_with_codes,
     likely_codes,
     missing_choice,
     read_measurements,
@@ -34,7 +35,7 @@ def question_scores(dataset: Dataset, models: Iterable[ModelColumn], settings: S
         cells = without_bare_codes(dataset, name) if model.kind == "probability" else dataset
         read = read_measurements(cells, name)
         if model.kind == "probability" and (codes := likely_codes(dataset, read.values)):
-            choices = [missing_choice(dataset, [name], codes)]
+            choices = [missing_choice(dataset, columns_with_codes(dataset, name, codes), codes)]
             ask(InputError(CODE_QUESTION, choices, column=name, codes=codes), dataset.settings.confirmed)
         _question_limits(cells, name, read)
         own = [cut for typed, cut in settings.threshold.items() if matching_names(typed, [name])]

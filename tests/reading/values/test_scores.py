@@ -52,12 +52,13 @@ def test_a_bare_missing_value_spares_the_scores_that_could_hold_it():
     assert evaluated(np.where(FAILED, 0.5, P), missing=["0.5"]).data.n == 120
 
 
-def test_a_code_is_missing_in_each_column_of_a_family():
+@pytest.mark.parametrize("named", [{}, {"probabilities": "p_{clase}"}])
+def test_a_code_is_missing_in_each_column_of_a_family(named):
     data = {"real": REAL, "p_0": np.where(FAILED, -1, 1 - P), "p_1": np.where(FAILED, -1, P)}
     with refused("--sin-dato") as refusal:
-        informe.evaluate(data, probabilities="p_{clase}")
+        informe.evaluate(data, **named)
     for answer in (refusal.value.alternatives[0], {"missing": ["-1"]}):
-        results = informe.evaluate(data, probabilities="p_{clase}", **answer).results
+        results = informe.evaluate(data, **named, **answer).results
         assert results.models[0].auc.value == pytest.approx(AUC_OF_THE_REST)
 
 
