@@ -8,7 +8,7 @@ from informe.analysis.audit import picked_on
 from informe.analysis.evidence import Evidence, JudgedModel, class_evidence, evidence_of, improvement_evidence
 from informe.analysis.group_criteria import group_evidence
 from informe.analysis.unscored import has_worst_case, in_worst_case
-from informe.cases import BLANK, OTHER_ANSWERS, Grouping, MulticlassCases
+from informe.cases import Grouping, MulticlassCases
 from informe.errors import InputError
 from informe.metrics.bounds import TOO_FEW_CASES, TOO_MANY_DROPPED
 from informe.reading.assembly import Reading
@@ -71,9 +71,7 @@ def _scope_of(rule: str, reading: Reading) -> Scope:
     if criterion.scope is None:
         return Scope()
     cases, data = reading.cases, reading.data
-    classes = data.classes
-    if isinstance(cases, MulticlassCases):
-        classes = tuple(label for label in cases.labels if label not in (BLANK, OTHER_ANSWERS))
+    classes = cases.class_labels if isinstance(cases, MulticlassCases) else data.classes
     groupings = {each.column: each for each in cases.groups}
     column, label = _matching(criterion.scope, tuple(groupings)), _matching(criterion.scope, classes)
     if column is not None and label is not None:

@@ -13,6 +13,7 @@ from informe.analysis.multiclass import multiclass_findings
 from informe.analysis.partitions import partitions_of
 from informe.analysis.problem import BinaryProblem
 from informe.analysis.recommendation import limits_result, recommendation
+from informe.analysis.unanswered import unanswered_of
 from informe.analysis.unscored import advise_despite_gaps
 from informe.cases import BinaryCases, Cases, Classifier, Scorer
 from informe.decision.binary import BinaryContest
@@ -127,8 +128,13 @@ def _commonest_answer(cases: BinaryCases) -> Trivial:
 def _pending_findings(cases: Cases) -> Findings:
     """List the models with every figure undefined, for cases that have no outcomes yet."""
     if isinstance(cases, BinaryCases):
-        return Findings(models=tuple(map(_pending_scorer, cases.models)))
-    return Findings(models=tuple(map(_pending_classifier, cases.models)))
+        models = map(_pending_scorer, cases.models)
+    else:
+        models = map(_pending_classifier, cases.models)
+    counted = (
+        each.model_copy(update={"unanswered": unanswered_of(cases, k)}) for k, each in enumerate(models)
+    )
+    return Findings(models=tuple(counted))
 
 
 def _pending_scorer(model: Scorer) -> ModelResult:

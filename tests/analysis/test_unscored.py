@@ -273,6 +273,7 @@ def test_a_gap_is_an_error_under_any_kind_of_rule(rule):
 @pytest.mark.parametrize("most_rows", [20_000, 12_000], ids=["whole", "each model apart"])
 def test_an_engine_gives_the_same_worst_case(most_rows, tmp_path, monkeypatch):
     monkeypatch.setattr("informe.maxima.MOST_ENGINE_ROWS", most_rows)
+    monkeypatch.setattr("informe.maxima.MOST_ENGINE_CELLS", 8000)
     frame = pd.DataFrame(generated(20_000, m=1.5, rival=1.0)).round(3)
     without_scores(frame, frame.index % 17 == 0).to_parquet(path := tmp_path / "cases.parquet")
     options = {"models": ["m", "rival"], "criteria": ["auc>=0,6"]}
