@@ -118,7 +118,7 @@ class Dataset:
         """
         if (name, most) not in self._labels:
             spare = len(MAYBE_EMPTY) + len(self.settings.missing) + len(self.settings.aliases)
-            column = labels([table.stored(name) for table in self.tables], most + spare)
+            column = labels([table.stored(name) for table in self.tables], most + spare, self.repeats)
             self._labels[name, most] = column and self.as_declared(column, name)
         return self._labels[name, most]
 

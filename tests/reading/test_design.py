@@ -149,12 +149,18 @@ def test_subjects_in_two_partitions_are_counted():
         ({"part": "later"}, "Sobra --particion"),
         ({"part": PARTS.part.replace("later", "latter")}, "¿Quería decir «latter»"),
         ({"m": PARTS.m.mask(PARTS.part == "test")}, "«test» no tiene ningún caso"),
-        ({"real": PARTS.real.mask(PARTS.index == 6, 9)}, "«test», «real» contiene «9»"),
+        ({"real": PARTS.real.mask(PARTS.index == 6, 9)}, "«9», en 1 caso.*\n.*--sin-dato 9"),
     ],
 )
 def test_a_doubtful_partition_is_refused(changes, cause):
     with refused(cause):
         read(PARTS.assign(**changes), partition="part=later")
+
+
+def test_a_third_class_in_another_partition_is_refused():
+    data = PARTS.assign(real=PARTS.real.mask(PARTS.index == 6, 9))
+    with refused("«test», «real» contiene «9»"):
+        read(data, partition="part=later", confirmed="values_may_be_no_class")
 
 
 @pytest.mark.parametrize("options", [{"weight": "w"}, {"subject": "who"}, {"partition": "part=later"}])

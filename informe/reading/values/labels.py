@@ -170,8 +170,11 @@ class Labels:
         return Labels(self.spellings, codes).without({self.keys[k] for k in np.flatnonzero(occurs == 0)})
 
 
-def labels(parts: Sequence[Cells], most: int) -> Labels | None:
-    """Read a column, with a part in each file, as labels. Return None if there are more than `most`."""
+def labels(parts: Sequence[Cells], most: int, repeats: Ints | None = None) -> Labels | None:
+    """Read a column, with a part in each file, as labels. Return None if there are more than `most`.
+
+    `repeats` gives the rows that each one stands for, which decides the commonest spelling.
+    """
     if all(part.null_count == len(part) for part in parts):  # a wide file has many unread columns
         return Labels({}, np.broadcast_to(np.int64(-1), sum(map(len, parts))))
     most_spellings = 8 * most  # each may have several spellings
@@ -184,8 +187,10 @@ def labels(parts: Sequence[Cells], most: int) -> Labels | None:
     indices = [part.indices.fill_null(-1).to_numpy() for part in encoded]
     uses = Counter(text for texts in written for text in texts)
     if len(set(map(label_key, uses))) < len(uses):  # some label has several spellings
-        for texts, index in zip(written, indices, strict=True):
-            for text, times in zip(texts, np.bincount(index + 1, minlength=len(texts) + 1)[1:], strict=True):
+        ends = np.cumsum([len(part) for part in parts])
+        for texts, index, end in zip(written, indices, ends, strict=True):
+            weights = None if repeats is None else repeats[end - len(index) : end]
+            for text, times in zip(texts, np.bincount(index + 1, weights, len(texts) + 1)[1:], strict=True):
                 uses[text] += int(times) - 1
     commonest = {label_key(text): text for text in sorted(uses, key=lambda text: (uses[text], text))}
     keys = natural_sorted(commonest.keys() - EMPTY)
