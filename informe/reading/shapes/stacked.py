@@ -20,6 +20,7 @@ from informe.reading.roles.guesses import TruthColumn
 from informe.reading.roles.lineup import choose_models
 from informe.reading.roles.models import SLOT, Family, ModelColumn, columns_like, vector_pattern
 from informe.reading.roles.sampling import stacked_texts
+from informe.reading.roles.score_questions import question_scores
 from informe.reading.roles.survey import survey_columns
 from informe.reading.roles.truth import obvious_positive, read_truth, truth_column
 from informe.reading.shapes.pairing import Stack, pair_rows, rows_by_column, rows_by_file
@@ -133,7 +134,9 @@ def _read_model(
             raise InputError("several_predictions_per_row", choices, columns=sources)
     if len(sources) > 1:
         raise InputError("several_predictions_named", columns=sources)
-    plain, (model,) = _models_in(part, _for_one_model(part, sources[0], name, names, settings), earlier)
+    own = _for_one_model(part, sources[0], name, names, settings)
+    plain, (model,) = _models_in(part, own, earlier)
+    question_scores(plain, [model], own)  # now, since only the parsed numbers go on to the paired rows
     return plain, model
 
 
