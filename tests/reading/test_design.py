@@ -102,7 +102,7 @@ def names(reading):
 def test_the_judged_partition_is_read_as_a_filter_would():
     frame = PARTS.assign(m=PARTS.m.mask(PARTS.index.isin([0, 1, 50])))
     judged, filtered = read(frame, partition="part=later").data, read(frame, where="part=later").data
-    apart = {"fingerprint", "filtered_out"}
+    apart = {"fingerprint", "filtered_out", "exclusions"}  # the same rows leave, for another cause
     assert judged.model_dump(exclude=apart) == filtered.model_dump(exclude=apart)
     assert (judged.n, judged.dropped) == (39, 1)
 
