@@ -111,7 +111,7 @@ def test_what_the_user_settled_is_on_record():
     said = text(
         informe.evaluate(data | {"real": ["9", "uno", *map(str, data["real"][2:])]}, **options), "#data"
     )
-    assert "cuentan como una celda vacía «9» y «-1» en «m»." in said
+    assert "«9» y «-1» en «m» cuentan como una celda vacía." in said
     assert "«uno» equivale a «1»." in said
     assert f"{plain_reading(code)} ({code})." in said
 
@@ -149,6 +149,14 @@ def test_datos_says_how_the_rows_of_a_long_table_were_paired():
         "Del mismo caso, con otro modelo": "400",
     }
     assert "No se ha descartado ninguna fila." in text(report, "#data figcaption")
+
+
+def test_the_ids_that_the_truth_lacks_are_counted_in_the_diagram_alone(tmp_path):
+    cases = pd.DataFrame(generated()).reset_index(names="id")
+    cases[7:][["id", "real"]].to_csv(tmp_path / "reales.csv", index=False)
+    report = informe.evaluate(cases[:-2].drop(columns="real"), truth_file=tmp_path / "reales.csv", id="id")
+    assert diagram(report)["No están en el fichero de resultados reales"] == "7"
+    assert "Unido por «id». Resultados sin predicción: 2; repetidos: 0." in text(report, "#data")
 
 
 def test_the_terminal_names_the_rest():

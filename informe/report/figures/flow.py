@@ -50,7 +50,8 @@ def flow_diagram(canvas: Canvas, flow: Flow) -> Figure:
         lines[-1].append(flow.cases)
     width = max(_room_for(canvas, line) for box in lines for line in box)
     if flow.is_direct:
-        stages, exclusions = [_Box(lines[0], 0, width), _Box(lines[1], width + 2 * _SHAFT, width)], []
+        stages = [_Box(lines[0], 0, width), _Box(lines[1], width + 2 * _SHAFT, width)]
+        exclusions: list[_Box] = []
     else:
         stages, exclusions = _stacked(lines, flow.exclusions, width)
 

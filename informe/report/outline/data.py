@@ -21,6 +21,7 @@ class DataSection:
     has_more_files: bool
     every_file: tuple[DataFile, ...]  # with that of the outcomes
     flow: Flow
+    flow_has_unmatched: bool  # so the prose need not count the ids that the truth lacks
     rest: tuple[str, ...]  # the classes that count as negative, if they are several
     missing: tuple[tuple[str | None, str], ...]  # each value read as an empty cell, after its column if any
     confirmed: dict[str, Message | None]  # the plain reading of each code, if this release knows it
@@ -41,6 +42,7 @@ def data_section(results: Results) -> DataSection:
         has_more_files=len(data.files) > MOST_FILES,
         every_file=(*data.files, data.join.file) if data.join else data.files,
         flow=flow(data),
+        flow_has_unmatched=any(each.cause == "unmatched" for each in data.exclusions),
         rest=tuple(name for name in data.classes if name != data.positive) if is_against_the_rest else (),
         missing=tuple(_column_and_value(typed, results) for typed in results.settings.missing),
         confirmed={

@@ -27,7 +27,7 @@ class Flow:
     stages: tuple[FlowLine, ...]
     exclusions: tuple[tuple[FlowLine, ...], ...]  # between each stage and the next
     cases: FlowLine | None  # that the rows of the last stage stand for, if they have counts
-    left_out: int | None  # the rows excluded in all; one that was paired with another is not
+    left_out: int | None  # the rows excluded in all, unless that is unknown or they are of unlike kinds
 
     @property
     def is_direct(self) -> bool:
@@ -51,11 +51,13 @@ def flow(data: Data, most_models: int | None = MOST_MODELS_NAMED) -> Flow:
     cases = FlowLine(f"{outcome}_cases", data.n)
     first = "matrix" if data.shape.matrix_rows else "read"
     keys = [first, *list(steps)[:-1], "remaining" if data.count_column else cases.key]
+    # Pairing loses no row, but a row before it is a prediction, and one after it is a case.
+    left_out = _total([each.rows for each in data.exclusions if each.cause != "paired"])
     return Flow(
         stages=tuple(FlowLine(key, count) for key, count in zip(keys, counts, strict=True)),
         exclusions=tuple(between),
         cases=cases if data.count_column else None,
-        left_out=_total([each.rows for each in data.exclusions if each.cause != "paired"]),
+        left_out=None if left_out and "paired" in steps else left_out,
     )
 
 
