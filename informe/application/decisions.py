@@ -1,10 +1,11 @@
 """Which rule a report puts to work, what it decides for each row, and how that turned out if known."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from informe.arrays import Flags, Floats, Ints
+from informe.cases import BLANK, OTHER_ANSWERS
 from informe.decision.class_review import answers_of
 from informe.decision.multiclass import with_cheapest_answers
 from informe.errors import InputError
@@ -30,7 +31,9 @@ class Decisions:
     labels: tuple[str, ...]  # the answers that a rule may give outright
     answers: Ints  # positions in `labels`; they mean nothing where a row is reviewed or undecided
     reviewed: Flags
-    undecided: Flags  # the row lacks a score, or the amount that a rule by case reads
+    undecided: Flags  # the row lacks a score that settles it, or the amount that a rule by case reads
+    unanswered: Flags  # of those, the rows in which a model of labels is blank, which counts as its error
+    beyond_limits: int = 0  # how many are undecided because a score such as «<0,5» spans a threshold
 
     @property
     def codes(self) -> Ints:
@@ -71,25 +74,29 @@ def follows_own_labels(rule: RuleResult, results: Results) -> bool:
 
 
 def apply_rule(rule: RuleResult, rows: NewRows) -> Decisions:
-    """Apply a rule to new rows."""
-    if rows.results.data.is_binary:
-        return _decide_two_classes(rule, rows)
-    return _decide_many_classes(rule, rows)
+    """Apply a rule to new rows. Not even a rule that reads no column decides a row of totals."""
+    decide = _decide_two_classes if rows.results.data.is_binary else _decide_many_classes
+    decisions = decide(rule, rows)
+    return replace(decisions, undecided=decisions.undecided | rows.summaries)
 
 
 def _decide_two_classes(rule: RuleResult, rows: NewRows) -> Decisions:
     size, is_label = rows.dataset.size, False
-    scores: Floats = np.zeros(size)  # a trivial rule reads no column
+    scores = farthest = np.zeros(size)  # a trivial rule reads no column
+    unanswered = np.zeros(size, dtype=np.bool_)
     if rule.model is not None:
         model = rows.results.model(rule.model)
         is_label = model.kind == "label" or follows_own_labels(rule, rows.results)
         scores = _scores(model, rows, is_label)
+        farthest, unanswered = rows.farthest(model, scores), np.isnan(scores) & (model.kind == "label")
     undecided, amounts = np.isnan(scores), None
     if rule.steps:
         amounts = read_amounts(rows.dataset, rows.results.settings)
         undecided |= np.isnan(amounts)
-    answers = rule.cutoffs(is_label).answers(scores, amounts)
-    return Decisions(TWO_ANSWERS, answers.flagged.astype(np.int64), answers.reviewed, undecided)
+    answers, at_far_end = (rule.cutoffs(is_label).answers(each, amounts) for each in (scores, farthest))
+    spans = (answers.flagged != at_far_end.flagged) | (answers.reviewed != at_far_end.reviewed)
+    flagged, beyond_limits = answers.flagged.astype(np.int64), int(np.sum(spans & ~undecided))
+    return Decisions(TWO_ANSWERS, flagged, answers.reviewed, undecided | spans, unanswered, beyond_limits)
 
 
 def _scores(model: ModelResult, rows: NewRows, is_label: bool) -> Floats:
@@ -111,13 +118,13 @@ def _decide_many_classes(rule: RuleResult, rows: NewRows) -> Decisions:
     if rule.model is None:
         constant = np.zeros(size, dtype=np.int64)
         if rule.predicted_class is None:
-            return Decisions(labels, constant, ~nobody, nobody)
-        return Decisions((rule.predicted_class,), constant, nobody, nobody)
+            return Decisions(labels, constant, ~nobody, nobody, nobody)
+        return Decisions((rule.predicted_class,), constant, nobody, nobody, nobody)
     column = rows.model(results.model(rule.model))
     cases = with_cheapest_answers(multiclass_cases(rows.classes, [column], results.settings, scale, labels))
     answers = answers_of(cases.models[0], cases, rule.review.threshold if rule.review else None)
     reviewed = ~nobody if _reviews_all(rule) else answers < 0
-    return Decisions(cases.labels, answers, reviewed, column.missing)
+    return Decisions(cases.labels, answers, reviewed, column.missing, column.missing & (column.kind == "label"))
 
 
 def _reviews_all(rule: RuleResult) -> bool:
@@ -127,7 +134,7 @@ def _reviews_all(rule: RuleResult) -> bool:
 def _labels_in(results: Results) -> tuple[str, ...]:
     """List the classes in the report's order, which breaks ties: the real, then those only predicted."""
     rows = [row for model in results.models for row in (model.matrix or {}).values()]
-    predicted = {label_key(label): label for row in rows for label in row}
+    predicted = {label_key(label): label for row in rows for label in row if label not in (BLANK, OTHER_ANSWERS)}
     return tuple(
         dict.fromkeys([*results.data.classes, *(predicted[key] for key in natural_sorted(predicted))])
     )
@@ -138,7 +145,7 @@ class DecisionOutcomes:
     """How each decision turned out, and what it cost."""
 
     names: tuple[str, ...]
-    codes: Ints  # positions in `names`; -1 without a decision or a truth
+    codes: Ints  # positions in `names`; -1 without a truth, or without the score to decide
     costs: Floats | None  # None if the report has no costs, or the rows lack a column of them
     lacks_truth: Flags
 
@@ -146,7 +153,7 @@ class DecisionOutcomes:
 def outcomes_of(decisions: Decisions, rows: NewRows) -> DecisionOutcomes | None:
     """Compare the decisions with the truth, or return None if the rows have no such column.
 
-    As in the report, a reviewer answers rightly and is paid a fee.
+    As in the report, a reviewer answers rightly and is paid a fee, and a blank label is an error.
     """
     truth, positive = rows.truth(), rows.results.data.positive
     if truth is None:
@@ -154,14 +161,14 @@ def outcomes_of(decisions: Decisions, rows: NewRows) -> DecisionOutcomes | None:
     names: tuple[str, ...]
     if positive is None:
         names, real = RIGHT_OR_WRONG, truth.positions_in(list(map(label_key, decisions.labels)))
-        codes = (decisions.answers == real).astype(np.int64)
+        codes = ((decisions.answers == real) & ~decisions.unanswered).astype(np.int64)
         costs = _costs_of_classes(decisions, truth, rows)
     else:
         names, real = CELLS, truth.among({label_key(positive)}).astype(np.int64)
-        codes = 2 * real + np.where(decisions.reviewed, real, decisions.answers)
+        codes = 2 * real + np.select([decisions.unanswered, decisions.reviewed], [1 - real, real], decisions.answers)
         costs = _costs_of_cells(codes, rows)
     lacks_truth = truth.codes < 0
-    unknown = decisions.undecided | lacks_truth
+    unknown = (decisions.undecided & ~decisions.unanswered) | lacks_truth
     if costs is not None:
         fees = decisions.reviewed * (rows.results.settings.cost_review or 0.0)
         costs = np.where(unknown, np.nan, costs + fees)
@@ -185,16 +192,22 @@ def _costs_of_cells(cells: Ints, rows: NewRows) -> Floats | None:
 
 
 def _costs_of_classes(decisions: Decisions, truth: Labels, rows: NewRows) -> Floats | None:
-    """Return each row's cost by the cost matrix, or None if there is none. An unknown class costs NaN."""
+    """Return each row's cost by the cost matrix, or None if there is none.
+
+    A blank or an invented answer costs the dearest error of the row's class.
+    """
     matrix = rows.results.settings.cost_matrix
     if not isinstance(matrix, dict):
         return None
-    by_keys = {
-        (label_key(real), label_key(answer)): cost for real in matrix for answer, cost in matrix[real].items()
+    by_class = {
+        label_key(real): {label_key(answer): cost for answer, cost in row.items()}
+        for real, row in matrix.items()
     }
-    answers = list(map(label_key, decisions.labels))
-    # The last column is that of a right answer, which is what a person gives.
-    prices = np.array(
-        [[by_keys.get((real, answer), np.nan) for answer in (*answers, real)] for real in truth.keys]
-    )
-    return np.asarray(prices[truth.codes, np.where(decisions.reviewed, -1, decisions.answers)])
+    answers, prices = [*map(label_key, decisions.labels), BLANK], []
+    for real in truth.keys:
+        row = by_class.get(real, {})
+        dearest = max((cost for answer, cost in row.items() if answer != real), default=np.nan)
+        # The last column is that of a right answer, which is what a person gives.
+        prices.append([row.get(answer, dearest) for answer in (*answers, real)])
+    given = np.select([decisions.unanswered, decisions.reviewed], [-2, -1], decisions.answers)
+    return np.asarray(np.array(prices)[truth.codes, given])

@@ -1,10 +1,10 @@
-"""The user's rows with new columns, as a file. No cell of theirs is read as a number, or run as a formula."""
+"""The user's rows with new columns, as a file. No cell of theirs loses a digit, or is run as a formula."""
 
 import csv
 import io
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
 
@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from informe.errors import InputError
 from informe.reading.table import Cells, Table, as_text, decode_categories
 from informe.reading.values.numbers import plain_decimal_mark
+from informe.settings.notation import AMBIGUOUS_NUMBER
 
 SUFFIXES = (".csv", ".xlsx", ".parquet")
 _SHEET_ROWS, _LONGEST_CELL = 1_048_575, 32_767  # Excel's limits, the first without the header
@@ -35,8 +36,9 @@ class Export:
     decimal_mark: str
 
     @classmethod
-    def of(cls, tables: Sequence[Table], added: Mapping[str, Cells]) -> "Export":
+    def of(cls, tables: Sequence[Table], added: Mapping[str, Cells], decimal_mark: str | None) -> "Export":
         """Stack the tables and append the new columns, renaming any of the user's that has one's name."""
+        tables = list(map(_as_saved, tables))
         header, columns = _stack_tables(tables)
         renamed = {
             name: _free_name(name + _RENAMED_SUFFIX, header) for name in header if name.lower() in added
@@ -45,7 +47,7 @@ class Export:
         first = tables[0]
         separator = first.separator if first.separator in (";", "\t", "|") else ","
         marks = filter(None, map(plain_decimal_mark, first.texts))
-        mark = next(marks, "," if separator == ";" else ".")
+        mark = next(marks, None) or decimal_mark or ("," if separator == ";" else ".")
         table = pa.Table.from_arrays([*columns, *added.values()], [*names, *added])
         return cls(table, tuple(added), renamed, separator, mark)
 
@@ -70,7 +72,7 @@ class Export:
         return content.encode("utf-8" if content.isascii() else "utf-8-sig")  # Excel needs the BOM
 
     def _csv_text(self, cells: Cells) -> Cells:
-        if pa.types.is_floating(cells.type):
+        if pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type):
             return pc.replace_substring(as_text(cells), ".", self.decimal_mark)
         return as_text(cells)
 
@@ -102,6 +104,12 @@ class Export:
         return content.getvalue()
 
 
+def _as_saved(table: Table) -> Table:
+    """Put back the columns that reading changed."""
+    pairs = zip(table.header, table.columns, strict=True)
+    return replace(table, columns=tuple(table.originals.get(name, cells) for name, cells in pairs))
+
+
 def _stack_tables(tables: Sequence[Table]) -> tuple[list[str], list[Cells]]:
     """Stack tables by column name, with empty cells where one lacks a column. A name may repeat in one."""
     places: dict[tuple[str, int], dict[int, Cells]] = {}
@@ -113,13 +121,19 @@ def _stack_tables(tables: Sequence[Table]) -> tuple[list[str], list[Cells]]:
     columns = []
     for parts in places.values():
         if len({cells.type for cells in parts.values()}) > 1:
-            parts = {k: as_text(cells) for k, cells in parts.items()}
+            parts = dict(zip(parts, _in_one_type(list(parts.values())), strict=True))
         kind = next(iter(parts.values())).type
         chunks: list[Cells] = []
         for k, table in enumerate(tables):
             chunks += parts[k].chunks if k in parts else [pa.nulls(len(table.rows), kind)]
         columns.append(pa.chunked_array(chunks, kind))
     return [name for name, _ in places], columns
+
+
+def _in_one_type(parts: Sequence[Cells]) -> list[Cells]:
+    """Convert the parts of a column to floats if all are numbers that fit, or else to text."""
+    floats = list(map(_exact_floats, parts))
+    return floats if all(each is not None for each in floats) else list(map(as_text, parts))
 
 
 def _free_name(name: str, taken: Sequence[str]) -> str:
@@ -139,15 +153,37 @@ def _escape_formulas(texts: Cells) -> Cells:
 
 
 def _sheet_values(cells: Cells, name: str) -> list[Any]:
-    """Return a column as numbers if it has that type and Excel can hold them exactly, or else as text."""
-    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
-        values = as_text(cells).cast(pa.float64()).to_pylist()  # by its digits: a 32-bit 0.7 is 0.7
-        if all(value is None or abs(value) < _EXACT for value in values):
-            return list(values)
+    """Return a column as numbers if it holds them and Excel can keep them exactly, or else as text."""
+    values = _written_decimals(cells) if pa.types.is_string(cells.type) else _exact_floats(cells)
+    if values is not None:
+        return list(values.to_pylist())
     texts = as_text(cells)
     if (pc.max(pc.utf8_length(texts)).as_py() or 0) > _LONGEST_CELL:
         raise InputError("text_too_long_for_excel", column=name)
     return list(texts.to_pylist())
+
+
+def _exact_floats(cells: Cells) -> Cells | None:
+    """Convert a column of typed numbers to floats. Return None for any other, or if digits would be lost."""
+    kind = cells.type
+    if not (pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)):
+        return None
+    values = as_text(cells).cast(pa.float64())  # by its digits: a 32-bit 0.7 is 0.7
+    return values if pc.all(pc.less(pc.abs(values), _EXACT), min_count=0).as_py() else None
+
+
+def _written_decimals(texts: Cells) -> Cells | None:
+    """Convert a column of text to floats if it clearly holds numbers with decimals, or else return None.
+
+    Whole numbers may be codes. So may those with a leading zero, or those that differ only as 1.1 and 1.10.
+    """
+    for mark in ".,":
+        is_bare = pc.match_substring_regex(texts, rf"^-?(0|[1-9]\d{{0,14}})(\{mark}\d+([eE][+-]?\d\d?)?)?$")
+        is_doubtful = pc.match_substring_regex(texts, f"^{AMBIGUOUS_NUMBER}$")
+        if pc.all(is_bare).as_py() and pc.any(pc.and_not(pc.match_substring(texts, mark), is_doubtful)).as_py():
+            values = pc.replace_substring(texts, mark, ".").cast(pa.float64())
+            return values if len(values.unique()) == len(texts.unique()) else None
+    return None
 
 
 def _write_cell(sheet: Any, row: int, column: int, value: str | float | None) -> None:

@@ -23,7 +23,7 @@ from informe.errors import InputError
 from informe.files.disk import write_all
 from informe.messages import Message
 from informe.progress import announce
-from informe.reading.new_rows import NewRows
+from informe.reading.new_rows import NewRows, offering_only_own_options
 from informe.reading.table import Cells
 from informe.report.outline.lineup import printable_names
 from informe.report.outputs import check_outputs
@@ -44,7 +44,8 @@ class ApplicationSummary:
     files: tuple[DataFile, ...]
     rows: int
     answers: Mapping[str, int]  # how many rows got each decision
-    undecided: int
+    undecided: int  # cases that lack a score or an amount
+    beyond_limits: int
     added: tuple[str, ...]  # the new columns
     without_truth: int
     lacking_costs: Sequence[str]  # the cost columns that the rows do not have
@@ -65,23 +66,28 @@ def write_decisions(report: Path, data: Sequence[str], targets: Sequence[Path], 
         raise InputError("edited_report_not_applied", name=report.name)
     rule = rule_to_apply(results)
     announce(Message("step_reading_new_rows"))
-    rows = NewRows.read(data, results, given.sheet, given.decimal)
-    decisions = apply_rule(rule, rows)
-    outcomes = outcomes_of(decisions, rows)
+    with offering_only_own_options():
+        rows = NewRows.read(data, results, given.sheet, given.decimal)
+        decisions = apply_rule(rule, rows)
+        outcomes = outcomes_of(decisions, rows)
     answers = _answers_in_spanish(decisions, results.data.is_binary)
     export = Export.of(
-        rows.tables, {"decision": _text_column(answers, decisions.codes)} | _columns_of(outcomes)
+        rows.tables,
+        {"decision": _text_column(answers, decisions.codes)} | _columns_of(outcomes),
+        rows.decimal_mark,
     )
     counts = np.bincount(decisions.codes + 1, minlength=len(answers) + 1).tolist()
+    other_rows = int(rows.summaries.sum())
     summary = ApplicationSummary(
         rule=rule,
         follows_own_labels=follows_own_labels(rule, results),
         files=rows.dataset.files,
         rows=rows.dataset.size,
         answers={answer: n for answer, n in zip(answers, counts[1:], strict=True) if n},
-        undecided=counts[0],
+        undecided=counts[0] - decisions.beyond_limits - other_rows,
+        beyond_limits=decisions.beyond_limits,
         added=export.added,
-        without_truth=int(outcomes.lacks_truth.sum()) if outcomes else 0,
+        without_truth=int(outcomes.lacks_truth.sum()) - other_rows if outcomes else 0,
         lacking_costs=lacking_cost_columns(rows) if outcomes else (),
         renamed=export.renamed,
         formulas=export.formulas if any(path.suffix.lower() == ".csv" for path in targets) else 0,

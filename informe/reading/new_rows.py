@@ -4,24 +4,30 @@ Each column means what it meant in the report, and nothing is guessed. Scores th
 scale are refused.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from informe.arrays import Floats
+from informe.arrays import Flags, Floats
+from informe.cases import BLANK, OTHER_ANSWERS
 from informe.errors import InputError
+from informe.maxima import LARGEST_SCORE
 from informe.messages import Message
 from informe.metrics.histogram import Histogram
 from informe.reading.dataset import Dataset
 from informe.reading.formats.layout import Hints
 from informe.reading.formats.sources import read_tables
+from informe.reading.report_marks import with_marks
 from informe.reading.roles.costs import cost_columns
+from informe.reading.roles.model_scores import read_measurements, read_probabilities
 from informe.reading.roles.models import (
     SLOT,
     ModelColumn,
+    columns_like,
     in_terms_of_classes,
     read_family_model,
     vector_pattern,
@@ -36,17 +42,33 @@ from informe.reading.shapes.classes import (
 )
 from informe.reading.shapes.plain import expand_vectors
 from informe.reading.shapes.vectors import holds_vectors, with_probabilities
+from informe.reading.summary_rows import with_summaries_emptied
 from informe.reading.table import Table, matching_names
-from informe.reading.values.labels import NO, YES, Labels, label_key, labels, natural_sorted
+from informe.reading.values.labels import EMPTY, MAYBE_EMPTY, NO, YES, Labels, label_key, labels, natural_sorted
 from informe.results import Results
 from informe.results.models import ModelResult
 
 _ENOUGH_ROWS = 20  # rows, for their range to say something of their scale
 _FAR = 10  # times the range that the report saw
 _MOSTLY = 0.5  # the share of the report's cases from 0 to 1 at which new values there are no surprise
-
-
 _MOST_OUTCOMES = 10_000  # distinct values in the truth's column, the report's classes among them
+_OWN_KEYWORDS = {"sheet", "decimal"}  # the only options that come with new rows
+_LIMIT_QUESTIONS = {"limit_among_values", "threshold_beyond_limit"}
+
+
+@contextmanager
+def offering_only_own_options() -> Iterator[None]:
+    """Take out of a refusal the choices that only `generar` could follow."""
+    try:
+        yield
+    except InputError as error:
+        own = [choice for choice in error.choices if choice.options.keys() <= _OWN_KEYWORDS]
+        if len(own) == len(error.choices):
+            raise
+        if "confirmed" in (last := error.choices[-1]).options:
+            facts = {"cause": error.cause, "reading": last.condition, "question": error.code}
+            raise InputError("new_rows_need_confirming", own, **facts) from None
+        raise InputError(error.code, own, **error.facts) from None
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,14 +89,35 @@ class NewRows:
             usual_sheet=next((file.sheet for file in results.data.files), None),
             may_be_empty=True,
             is_all_as_written=True,
+            confirmed=results.settings.confirmed,
         )
         return cls(read_tables(data, hints), results, decimal_mark or results.settings.decimal)
 
     @cached_property
     def dataset(self) -> Dataset:
-        """The tables as one dataset, with the codes of SPSS or Stata replaced by their labels."""
-        settings = self.results.settings.model_copy(update={"where": {}})
-        return Dataset(with_value_labels(self.tables, settings, self.results.data.classes), self.decimal_mark)
+        """The tables as one dataset, whose values read as the report's did."""
+        data, settings = self.results.data, self.results.settings.model_copy(update={"where": {}})
+        marks = {} if self.decimal_mark else data.decimal_marks
+        tables = [self._without_summaries(with_marks(table, marks, settings.missing)) for table in self.tables]
+        return Dataset(with_value_labels(tables, settings, data.classes), self.decimal_mark, settings=settings)
+
+    def _without_summaries(self, table: Table) -> Table:
+        """Empty the totals, notes and headings of a table, which are written out with no decision."""
+        results, settings = self.results, self.results.settings
+        columns = [name for model in results.models for name in _columns_of(model, table)]
+        words = [
+            *(label for model in results.models for label in self._answers_known(model)),
+            *(level for levels in results.data.levels.values() for level in levels),
+            *settings.aliases,
+            *(entry.rpartition("=")[2] for entry in settings.missing),
+        ]
+        keys = {*map(label_key, words), *YES, *NO, *EMPTY, *MAYBE_EMPTY}
+        return with_summaries_emptied(table, columns, keys, self.decimal_mark)
+
+    @property
+    def summaries(self) -> Flags:
+        """The rows that hold totals, notes or headings."""
+        return np.concatenate([np.isin(table.rows, table.other_rows) for table in self.dataset.tables])
 
     @cached_property
     def classes(self) -> Labels:
@@ -84,6 +127,7 @@ class NewRows:
 
     def model(self, model: ModelResult) -> ModelColumn:
         """Read a model's predictions in the shape that they had in the report."""
+        self._refuse_unpaired(model)
         if SLOT in model.name or model.name in self.results.data.shape.vectors:
             return self._family(model)
         if levels := self.results.data.levels.get(model.name):
@@ -98,6 +142,7 @@ class NewRows:
 
     def labels(self, model: ModelResult) -> ModelColumn:
         """Read the classes that a model predicts, without its confidence in them. Refuse an unknown label."""
+        self._refuse_unpaired(model)
         dataset, name = self.dataset, model.name
         if order := self.results.data.shape.class_order:
             has_patterns = any(SLOT in each.name for each in self.results.models)
@@ -107,13 +152,23 @@ class NewRows:
         if predicted is None:
             raise InputError("new_column_has_no_classes", column=name, title=dataset.title, known=known)
         predicted = in_terms_of_classes(predicted, self.classes)
-        if not self._flags_nothing_on_other_labels(model):
+        if not self._takes_other_labels(model):
             unknown = predicted.spellings.keys() - set(map(label_key, known))
             unknown = unknown - YES - NO or unknown  # beside a stray label, a yes is not yet its class
             dataset.refuse_any(
                 name, predicted.among(unknown), Message("unknown_new_label", column=name, known=known)
             )
         return ModelColumn(name, "label", predicted, (name,))
+
+    def farthest(self, model: ModelResult, scores: Floats) -> Floats:
+        """Move each score such as «<0,5» or «>200» to the far end of the values that it may stand for."""
+        is_confirmed = _LIMIT_QUESTIONS.intersection(self.results.settings.confirmed)
+        if model.kind != "score" or model.name in self.results.data.levels or is_confirmed:
+            return scores
+        read = read_measurements(self._with_bare_scores(model), model.name)
+        # What is too small to measure is not negative.
+        least = np.where(read.limits > 0, np.finfo(np.float64).tiny, -LARGEST_SCORE)
+        return np.select([read.below, read.above], [least, LARGEST_SCORE], scores)
 
     def truth(self) -> Labels | None:
         """Read the true classes, or return None without their column. Any other value counts as missing."""
@@ -141,17 +196,33 @@ class NewRows:
 
     def _scores(self, model: ModelResult) -> ModelColumn:
         """Read a model that gives one number for each case, turning logits into probabilities."""
-        dataset, name = self.dataset, model.name
-        if any(holds_vectors(table.columns[table.position(name)]) for table in dataset.tables):
-            dataset = self._spread(name, model)  # some libraries give each score in a list of its own
-            if not dataset.has(name):
-                raise InputError("new_scores_are_vectors", column=name, title=dataset.title)
+        dataset, name = self._with_bare_scores(model), model.name
         is_logit = self._is_logit(model)
         _refuse_other_scale(dataset, model, is_logit)
         if is_logit:
             dataset = with_probabilities(dataset, name, [])
-        values = dataset.probabilities(name) if model.kind == "probability" else dataset.numbers(name)
-        return ModelColumn(name, model.kind, values, (name,))
+        if model.kind == "probability":
+            return ModelColumn(name, model.kind, read_probabilities(dataset, name), (name,))
+        return ModelColumn(name, model.kind, read_measurements(dataset, name).values, (name,))
+
+    def _with_bare_scores(self, model: ModelResult) -> Dataset:
+        """Return the dataset with each score taken out of its list, in which some libraries give it."""
+        dataset, name = self.dataset, model.name
+        if any(holds_vectors(table.columns[table.position(name)]) for table in dataset.tables):
+            dataset = self._spread(name, model)
+            if not dataset.has(name):
+                raise InputError("new_scores_are_vectors", column=name, title=dataset.title)
+        return dataset
+
+    def _refuse_unpaired(self, model: ModelResult) -> None:
+        """Refuse rows without the column of a model that the report took from a long table or from a file."""
+        settings = self.results.settings
+        for table in self.tables:
+            if (settings.model_column or settings.model_per_file) and not _columns_of(model, table):
+                keyword = "model_column" if settings.model_column else "model_per_file"
+                raise InputError(
+                    "new_rows_lack_paired_model", keyword=keyword, title=table.title, model=model.name
+                )
 
     def _family(self, model: ModelResult) -> ModelColumn:
         """Read a model that gives a number for each class, in columns or in vectors."""
@@ -185,20 +256,29 @@ class NewRows:
     def _answers_known(self, model: ModelResult) -> list[str]:
         """Return the true classes, and any other label that the report had in a matrix or in their order."""
         counted = (label for row in (model.matrix or {}).values() for label in row)
+        counted = (label for label in counted if label not in (BLANK, OTHER_ANSWERS))
         scale = self.results.settings.order.get(self.results.data.truth_column, ())
         return list(dict.fromkeys([*self.results.data.classes, *counted, *scale]))
 
-    def _flags_nothing_on_other_labels(self, model: ModelResult) -> bool:
-        """Tell whether the report met labels that are no class, and noted that they count as not flagged."""
+    def _takes_other_labels(self, model: ModelResult) -> bool:
+        """Tell whether the report met labels that are no class, and pooled them or left them unflagged."""
+        if any(OTHER_ANSWERS in row for row in (model.matrix or {}).values()):
+            return True
         noticed = self.results.notices_with_code("class_only_predicted")
         return self.results.data.is_binary and any(notice.model == model.name for notice in noticed)
+
+
+def _columns_of(model: ModelResult, table: Table) -> list[str]:
+    """List the columns of a table that hold a model's predictions."""
+    names = columns_like(table.header, model.name) if SLOT in model.name else [model.name]
+    return [name for name in names if len(table.matches(name)) == 1]
 
 
 def _refuse_other_scale(dataset: Dataset, model: ModelResult, is_logit: bool) -> None:
     """Refuse scores that are clearly off the report's scale. A probability's range is checked elsewhere."""
     if model.histogram is None or (model.kind == "probability" and not is_logit):
         return
-    values = dataset.numbers(model.name)
+    values = read_measurements(dataset, model.name).values
     values = values[~np.isnan(values)]
     if not len(values):
         return
