@@ -16,7 +16,7 @@ from informe.files.disk import write_all
 from informe.messages import Message
 from informe.progress import announce, warn
 from informe.reading.formats.frames import index_of
-from informe.reading.new_rows import NewRows, offering_only_own_options
+from informe.reading.new_rows import NewRows, reading_as
 from informe.report.outputs import FigureFolder, check_outputs, path_with_date
 from informe.results import Results
 from informe.results.storage import Stored, to_json
@@ -68,7 +68,7 @@ class Report:
         if self._is_edited:
             raise InputError("edited_results_cannot_decide")
         given, rule = validated({"sheet": sheet, "decimal": decimal}), rule_to_apply(self.results)
-        with offering_only_own_options():
+        with reading_as(self.results):
             decisions = apply_rule(rule, NewRows.read(data, self.results, given.sheet, given.decimal))
         words = np.array([*decisions.labels, REVIEW, None], dtype=object)
         return pandas.Series(words[decisions.codes], index=index_of(data), name="decision")

@@ -124,7 +124,10 @@ def _decide_many_classes(rule: RuleResult, rows: NewRows) -> Decisions:
     cases = with_cheapest_answers(multiclass_cases(rows.classes, [column], results.settings, scale, labels))
     answers = answers_of(cases.models[0], cases, rule.review.threshold if rule.review else None)
     reviewed = ~nobody if _reviews_all(rule) else answers < 0
-    return Decisions(cases.labels, answers, reviewed, column.missing, column.missing & (column.kind == "label"))
+    reviewed &= ~column.missing
+    return Decisions(
+        cases.labels, answers, reviewed, column.missing, column.missing & (column.kind == "label")
+    )
 
 
 def _reviews_all(rule: RuleResult) -> bool:
@@ -134,7 +137,9 @@ def _reviews_all(rule: RuleResult) -> bool:
 def _labels_in(results: Results) -> tuple[str, ...]:
     """List the classes in the report's order, which breaks ties: the real, then those only predicted."""
     rows = [row for model in results.models for row in (model.matrix or {}).values()]
-    predicted = {label_key(label): label for row in rows for label in row if label not in (BLANK, OTHER_ANSWERS)}
+    predicted = {
+        label_key(label): label for row in rows for label in row if label not in (BLANK, OTHER_ANSWERS)
+    }
     return tuple(
         dict.fromkeys([*results.data.classes, *(predicted[key] for key in natural_sorted(predicted))])
     )
@@ -165,7 +170,9 @@ def outcomes_of(decisions: Decisions, rows: NewRows) -> DecisionOutcomes | None:
         costs = _costs_of_classes(decisions, truth, rows)
     else:
         names, real = CELLS, truth.among({label_key(positive)}).astype(np.int64)
-        codes = 2 * real + np.select([decisions.unanswered, decisions.reviewed], [1 - real, real], decisions.answers)
+        codes = 2 * real + np.select(
+            [decisions.unanswered, decisions.reviewed], [1 - real, real], decisions.answers
+        )
         costs = _costs_of_cells(codes, rows)
     lacks_truth = truth.codes < 0
     unknown = (decisions.undecided & ~decisions.unanswered) | lacks_truth

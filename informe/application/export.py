@@ -180,7 +180,10 @@ def _written_decimals(texts: Cells) -> Cells | None:
     for mark in ".,":
         is_bare = pc.match_substring_regex(texts, rf"^-?(0|[1-9]\d{{0,14}})(\{mark}\d+([eE][+-]?\d\d?)?)?$")
         is_doubtful = pc.match_substring_regex(texts, f"^{AMBIGUOUS_NUMBER}$")
-        if pc.all(is_bare).as_py() and pc.any(pc.and_not(pc.match_substring(texts, mark), is_doubtful)).as_py():
+        if (
+            pc.all(is_bare).as_py()
+            and pc.any(pc.and_not(pc.match_substring(texts, mark), is_doubtful)).as_py()
+        ):
             values = pc.replace_substring(texts, mark, ".").cast(pa.float64())
             return values if len(values.unique()) == len(texts.unique()) else None
     return None

@@ -23,7 +23,7 @@ from informe.errors import InputError
 from informe.files.disk import write_all
 from informe.messages import Message
 from informe.progress import announce
-from informe.reading.new_rows import NewRows, offering_only_own_options
+from informe.reading.new_rows import NewRows, reading_as
 from informe.reading.table import Cells
 from informe.report.outline.lineup import printable_names
 from informe.report.outputs import check_outputs
@@ -66,7 +66,7 @@ def write_decisions(report: Path, data: Sequence[str], targets: Sequence[Path], 
         raise InputError("edited_report_not_applied", name=report.name)
     rule = rule_to_apply(results)
     announce(Message("step_reading_new_rows"))
-    with offering_only_own_options():
+    with reading_as(results):
         rows = NewRows.read(data, results, given.sheet, given.decimal)
         decisions = apply_rule(rule, rows)
         outcomes = outcomes_of(decisions, rows)

@@ -15,7 +15,7 @@ import numpy as np
 from informe.arrays import Flags, Floats
 from informe.cases import BLANK, OTHER_ANSWERS
 from informe.errors import InputError
-from informe.maxima import LARGEST_SCORE
+from informe.maxima import LARGEST_SCORE, MOST_CLASSES
 from informe.messages import Message
 from informe.metrics.histogram import Histogram
 from informe.reading.dataset import Dataset
@@ -25,6 +25,7 @@ from informe.reading.report_marks import with_marks
 from informe.reading.roles.costs import cost_columns
 from informe.reading.roles.model_scores import read_measurements, read_probabilities
 from informe.reading.roles.models import (
+    MOST_ANSWERS,
     SLOT,
     ModelColumn,
     columns_like,
@@ -44,7 +45,16 @@ from informe.reading.shapes.plain import expand_vectors
 from informe.reading.shapes.vectors import holds_vectors, with_probabilities
 from informe.reading.summary_rows import with_summaries_emptied
 from informe.reading.table import Table, matching_names
-from informe.reading.values.labels import EMPTY, MAYBE_EMPTY, NO, YES, Labels, label_key, labels, natural_sorted
+from informe.reading.values.labels import (
+    EMPTY,
+    MAYBE_EMPTY,
+    NO,
+    YES,
+    Labels,
+    label_key,
+    labels,
+    natural_sorted,
+)
 from informe.results import Results
 from informe.results.models import ModelResult
 
@@ -57,10 +67,11 @@ _LIMIT_QUESTIONS = {"limit_among_values", "threshold_beyond_limit"}
 
 
 @contextmanager
-def offering_only_own_options() -> Iterator[None]:
-    """Take out of a refusal the choices that only `generar` could follow."""
+def reading_as(results: Results) -> Iterator[None]:
+    """Compare labels as this report did, and keep out of a refusal the choices that new rows cannot take."""
     try:
-        yield
+        with comparing_labels(results.settings.exact_labels):
+            yield
     except InputError as error:
         own = [choice for choice in error.choices if choice.options.keys() <= _OWN_KEYWORDS]
         if len(own) == len(error.choices):
@@ -98,8 +109,12 @@ class NewRows:
         """The tables as one dataset, whose values read as the report's did."""
         data, settings = self.results.data, self.results.settings.model_copy(update={"where": {}})
         marks = {} if self.decimal_mark else data.decimal_marks
-        tables = [self._without_summaries(with_marks(table, marks, settings.missing)) for table in self.tables]
-        return Dataset(with_value_labels(tables, settings, data.classes), self.decimal_mark, settings=settings)
+        tables = [
+            self._without_summaries(with_marks(table, marks, settings.missing)) for table in self.tables
+        ]
+        return Dataset(
+            with_value_labels(tables, settings, data.classes), self.decimal_mark, settings=settings
+        )
 
     def _without_summaries(self, table: Table) -> Table:
         """Empty the totals, notes and headings of a table, which are written out with no decision."""
@@ -147,12 +162,13 @@ class NewRows:
         if order := self.results.data.shape.class_order:
             has_patterns = any(SLOT in each.name for each in self.results.models)
             dataset = with_named_predictions(dataset, name, order, is_only_use=not has_patterns)
-        predicted = dataset.labels(name)
+        takes_others = self._takes_other_labels(model)
+        predicted = dataset.labels(name, MOST_ANSWERS if takes_others else MOST_CLASSES)
         known = self._answers_known(model)
         if predicted is None:
             raise InputError("new_column_has_no_classes", column=name, title=dataset.title, known=known)
         predicted = in_terms_of_classes(predicted, self.classes)
-        if not self._takes_other_labels(model):
+        if not takes_others:
             unknown = predicted.spellings.keys() - set(map(label_key, known))
             unknown = unknown - YES - NO or unknown  # beside a stray label, a yes is not yet its class
             dataset.refuse_any(
@@ -177,7 +193,7 @@ class NewRows:
             dataset = with_one_truth_column(dataset, data.truth_column, self.results.settings, True)
         if not dataset.has(data.truth_column):
             return None
-        outcomes = labels([table.stored(data.truth_column) for table in dataset.tables], _MOST_OUTCOMES)
+        outcomes = dataset.labels(data.truth_column, _MOST_OUTCOMES)
         if outcomes is None:
             return self.classes
         outcomes, order = self._named_outcomes(outcomes), self.classes.keys

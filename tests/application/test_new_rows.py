@@ -139,7 +139,10 @@ def test_a_blank_label_has_no_decision_and_costs_what_the_report_charged():
     (frame := CASES.assign(m=labels)).to_csv("datos.csv", index=False)
     report = report_of("datos.csv", cost_fp=2, cost_fn=5)
     rows = applied("datos.csv")
-    assert {tuple(row[2:]) for row in rows[::40]} == {("", "falso positivo", "2"), ("", "falso negativo", "5")}
+    assert {tuple(row[2:]) for row in rows[::40]} == {
+        ("", "falso positivo", "2"),
+        ("", "falso negativo", "5"),
+    }
     total = sum(float(row[-1]) for row in rows)
     assert total / len(frame) == pytest.approx(report.results.recommendation.cost_per_case)
 
@@ -159,7 +162,10 @@ def test_blank_and_invented_answers_cost_the_dearest_error_of_their_class():
 def test_decimals_are_numbers_in_a_workbook_and_codes_are_text():
     report_of(threshold=0.5)
     saved("cp;codigo;importe;m\n08001;1,1;12,50;0,9\n28001;1,10;3;0,1\n")
-    assert applied("datos.csv", "salida.xlsx") == [["08001", "1,1", 12.5, 0.9, P], ["28001", "1,10", 3, 0.1, N]]
+    assert applied("datos.csv", "salida.xlsx") == [
+        ["08001", "1,1", 12.5, 0.9, P],
+        ["28001", "1,10", 3, 0.1, N],
+    ]
     pd.DataFrame({"importe": [Decimal("12.50")], "m": [0.9]}).to_parquet("datos.parquet")
     assert applied("datos.parquet", "salida.xlsx") == [[12.5, 0.9, P]]
 
