@@ -51,8 +51,8 @@ from informe.reading.values.labels import (
     NO,
     YES,
     Labels,
+    comparing_labels,
     label_key,
-    labels,
     natural_sorted,
 )
 from informe.results import Results

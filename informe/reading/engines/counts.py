@@ -14,16 +14,19 @@ from informe.arrays import Ints
 from informe.errors import InputError
 from informe.reading.dataset import Dataset
 from informe.reading.engines import roles
+from informe.reading.engines.numbers import as_number, mark_of_other_columns
+from informe.reading.engines.pooling import has_few_labels, question_equal_parts, question_first_rows
 from informe.reading.engines.rounded_scores import Margin, band_edges, band_of, count_margin, pair_scores
 from informe.reading.engines.source import REPEATS, EngineTable, Frame, alias
 from informe.reading.formats.frames import read_frame
 from informe.reading.roles.audit import with_earlier_truth
+from informe.reading.roles.evidence import NameHint, name_suggests
 from informe.reading.roles.groups import read_periods
 from informe.reading.roles.truth import truth_column
 from informe.reading.rows import dataset_of, with_truth_column
 from informe.reading.shapes.matrix import is_matrix
 from informe.reading.shapes.vectors import holds_vectors
-from informe.reading.table import empty_column, row_numbers
+from informe.reading.table import empty_column, matching_names, row_numbers
 from informe.reading.values.dates import TIME
 from informe.results.audit import Earlier
 from informe.settings.validation import Settings
@@ -39,6 +42,7 @@ class _CountRequest:
     source: EngineTable
     settings: Settings
     earlier: Earlier | None
+    decimal_mark: str | None = None  # of the scores that the engine parsed
 
     def other_columns(self, truth: str) -> list[str]:
         """List the columns in use that hold no model, the truth first. An audit may have no truth yet."""
@@ -56,6 +60,7 @@ class _CountRequest:
         empty = empty_column(len(repeats))
         columns = tuple(cells.get(alias(k), empty) for k in range(len(blank.header)))
         table = replace(blank, columns=columns, rows=row_numbers(len(repeats)), repeats=repeats)
+        table = replace(table, decimal_mark=self.decimal_mark or mark_of_other_columns(self.source, table))
         return with_truth_column(dataset_of([table], self.settings), self.settings, self.earlier)
 
 
@@ -121,6 +126,7 @@ def count_rows(source: EngineTable, settings: Settings, earlier: Earlier | None)
         raise InputError("engine_given_a_matrix", title=source.blank.title)
     header = with_truth_column(Dataset([source.blank]), settings, earlier)
     truth = truth_column(header, with_earlier_truth(header, settings, earlier).truth)
+    _question_pooling(request, truth)
     models = _distinct(map(source.column, roles.model_columns(source, settings, truth, earlier)))
     others = request.other_columns(truth)
 
@@ -134,14 +140,31 @@ def count_rows(source: EngineTable, settings: Settings, earlier: Earlier | None)
     return _count_separately(request, _truncate_to_periods(source, frame, settings), others, models)
 
 
+def _question_pooling(request: _CountRequest, truth: str) -> None:
+    """Ask before counting as one model the rows of several."""
+    source, settings = request.source, request.settings
+    question_first_rows(source, settings, request.earlier)
+    if settings.count or not source.blank.matches(truth):
+        return
+    for name in source.blank.header:
+        is_a_model = matching_names(name, [truth, *settings.models])
+        if name_suggests(name, NameHint.MODEL_NAME) and not is_a_model and has_few_labels(source, name):
+            keys = _distinct(map(source.column, [truth, name, *settings.where]))
+            if counted := source.counts(source.frame, keys, maxima.MOST_ENGINE_ROWS):
+                question_equal_parts(
+                    request.dataset(counted, counted[REPEATS].to_numpy()), name, truth, settings
+                )
+
+
 def _count_separately(
     request: _CountRequest, frame: Frame, others: Sequence[str], models: Sequence[str]
 ) -> SeparateCounts:
     """Count each column of scores on its own, broken down by all the other columns in use."""
-    scores, gaps = {}, {}
+    scores, gaps, marks = {}, {}, set()
     for column in models:
-        if column not in others and (read := roles.as_number(request.source, column, request.settings)):
-            scores[column], gaps[_missing_flag(column)] = read
+        if column not in others and (read := as_number(request.source, column, request.settings)):
+            scores[column], gaps[_missing_flag(column)] = read.values, read.is_missing
+            marks |= {read.decimal_mark} - {None}
     if not scores or request.settings.confidence:
         raise roles.too_many_combinations(request.settings)
     labels = [column for column in models if column not in scores]
@@ -149,6 +172,7 @@ def _count_separately(
     strata = _distinct([*others, *labels, *gaps])
     frame = request.source.parsed_once(frame.with_columns(**scores, **gaps).select(*strata, *scores))
     margins = {column: _count_model(request, frame, strata, column) for column in scores}
+    request = replace(request, decimal_mark=marks.pop() if len(marks) == 1 else None)
     return SeparateCounts(request, frame, strata, margins)
 
 
@@ -190,7 +214,7 @@ def _truncate_to_periods(source: EngineTable, frame: Frame, settings: Settings) 
     if not 0 < len(days.rows) <= _MOST_DAYS:
         return frame
     periods: dict[int, list[Any]] = {}
-    codes = read_periods(Dataset([days]), days.header[0], settings)[0].codes
+    codes = read_periods(Dataset([days], settings=settings), days.header[0], settings)[0].codes
     for code, day in zip(codes.tolist(), days.columns[0].to_pylist(), strict=True):
         periods.setdefault(code, []).append(day)
     day = nw.col(column)

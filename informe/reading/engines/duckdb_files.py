@@ -98,7 +98,13 @@ def opened_files(data: Any, settings: Settings) -> Iterator[EngineTable]:
                 raise translate_error(Message("table_title", name=paths[0].name), error) from error
             blank = replace(blank, name=paths[0].resolve().name, parts=tuple(p.described for p in parts))
             is_text = any(isinstance(part.layout, TextLayout) for part in parts)
-            yield EngineTable(nw.from_native(relation), blank, partial(_store, database) if is_text else None)
+            store = partial(_store, database) if is_text else None
+            yield EngineTable(nw.from_native(relation), blank, store, partial(_each_file, database, parts))
+
+
+def _each_file(database: Database, parts: Sequence[FilePart]) -> list[EngineTable]:
+    scans = (_scan(database, [part]) for part in parts)
+    return [EngineTable(nw.from_native(relation), blank) for relation, blank in scans]
 
 
 def _store(database: Database, frame: Frame) -> Frame:

@@ -1,11 +1,10 @@
-"""Which columns an engine must count by, and how their cells are first converted to numbers."""
+"""Which columns an engine must count by, and what rounding must respect in them."""
 
 from dataclasses import replace
 
 import narwhals as nw
 
 from informe.errors import InputError
-from informe.maxima import MOST_CLASSES
 from informe.metrics.thresholds import Direction
 from informe.reading.dataset import Dataset
 from informe.reading.engines.rounded_scores import ScoreColumn
@@ -23,17 +22,14 @@ from informe.reading.roles.truth import (
 )
 from informe.reading.rows import with_truth_column
 from informe.reading.table import Table
-from informe.reading.values.labels import EMPTY, MAYBE_EMPTY, label_key
-from informe.reading.values.numbers import decimal_mark_of
 from informe.results.audit import Earlier
-from informe.settings.notation import possible_numbers
 from informe.settings.validation import Settings
 from informe.settings.values import EVERY_MODEL
 
-_SAMPLE_ROWS = 10_000  # rows that show what a column holds, if the settings and its type do not
+SAMPLE_ROWS = 10_000  # rows that show what a column holds, if the settings and its type do not
 
 
-def read_first_rows(source: EngineTable, rows: int = _SAMPLE_ROWS) -> Table:
+def read_first_rows(source: EngineTable, rows: int = SAMPLE_ROWS) -> Table:
     """Read the first rows of the table. Refuse if it has none."""
     if not len((table := source.cells(source.frame.head(rows))).rows):
         raise source.blank.no_cases()
@@ -62,7 +58,7 @@ def model_columns(
     if earlier:
         truth, positive = with_earlier_classes(truth, truth_name, settings.positive, earlier)
     elif settings.positive:
-        positive = label_key(settings.positive)
+        positive = truth.key_of(settings.positive)
     elif len(truth.keys) <= 2:  # if it is not obvious, it is asked for once the rows are counted
         positive = obvious_positive(truth) or "".join(truth.keys[-1:])
     else:
@@ -79,30 +75,8 @@ def _sample_with_two_classes(source: EngineTable, settings: Settings, truth_name
     seen = tables[0].cells(truth_name).drop_null().unique() if source.blank.matches(truth_name) else []
     if len(seen) == 1:
         differs = nw.col(source.column(truth_name)) != seen[0].as_py()  # the rows are sorted by class
-        tables.append(replace(source.cells(source.frame.filter(differs).head(_SAMPLE_ROWS)), repeats=None))
-    return Dataset(tables, settings.decimal)
-
-
-def as_number(source: EngineTable, column: str, settings: Settings) -> tuple[nw.Expr, nw.Expr] | None:
-    """Return expressions for a column as floats and for its missing cells, or None if it holds labels."""
-    cells, kind = nw.col(column), source.frame.collect_schema()[column]
-    if kind.is_numeric():
-        # Converted through text, as in memory, so that a 32-bit 0.7 stays 0.7.
-        number = (cells.cast(nw.String) if kind in (nw.Float32, nw.Decimal) else cells).cast(nw.Float64)
-        return number.fill_nan(None), number.fill_nan(None).is_null()
-    if kind != nw.String:
-        return None
-    is_empty = cells.str.strip_chars().str.to_lowercase().is_in(sorted(EMPTY | MAYBE_EMPTY)).fill_null(True)
-    starts_with_a_digit = (cells >= nw.lit("0")) & (cells < nw.lit(":"))  # far cheaper to test
-    is_missing = nw.when(starts_with_a_digit).then(False).otherwise(is_empty)
-    sample = source.cells(source.frame.filter(~is_missing).head(_SAMPLE_ROWS), column)
-    texts = sample.columns[0].unique().to_pylist()
-    if len(texts) <= MOST_CLASSES and not all(map(possible_numbers, texts)):
-        return None
-    cells = nw.when(~is_missing).then(cells.str.replace_all("−", "-", literal=True))
-    if (settings.decimal or decimal_mark_of(sample, sample.header[0])) == ",":  # then a point must fail
-        cells = cells.str.replace_all(".", "·", literal=True).str.replace_all(",", ".", literal=True)
-    return cells.cast(nw.Float64), is_missing
+        tables.append(replace(source.cells(source.frame.filter(differs).head(SAMPLE_ROWS)), repeats=None))
+    return Dataset(tables, settings.decimal, settings=settings)
 
 
 def score_column(

@@ -1,5 +1,6 @@
 """A table inside DuckDB or Spark, queried through Narwhals."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -32,6 +33,7 @@ class EngineTable:
     frame: Frame
     blank: Table  # the columns' names and the file's, with no rows
     store: Step | None = None  # saves a frame in the engine, if each query would parse text again
+    files: Callable[[], Sequence["EngineTable"]] | None = None  # opens each of its files on its own
 
     def column(self, name: str) -> str:
         """Return the alias of the user's column. Refuse one that holds lists or other compound values."""
@@ -98,6 +100,8 @@ def translate_error(title: Message, error: Exception) -> BaseException:
     if str(error) == "Query interrupted":  # DuckDB's report of Ctrl-C
         return KeyboardInterrupt()
     detail = shortened(" ".join(str(error).partition("\n\n")[0].split("\n")[:3]), 300)
+    if re.search(r"""(convert string|The value) ['"] *[<>≤≥]""", detail):
+        return InputError("engine_given_limits", title=title, column=None)
     if "not latin-1 encoded" in detail:
         remedy = Message("engine_needs_utf8")
     elif "No space left" in detail or "max_temp_directory_size" in detail:

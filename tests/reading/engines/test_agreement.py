@@ -170,6 +170,35 @@ def test_a_rounded_model_that_is_worse_than_chance_is_settled_by_turning_it(low_
     assert informe.evaluate(frame, **options, **alternative).results.models[0].lower_is_positive
 
 
+def test_a_filtered_timestamp_is_taken_in_sparks_zone(spark, tmp_path):
+    local = pd.to_datetime(["2026-01-31 23:30", "2026-02-01 00:30", "2026-03-01 00:30"] * 100)
+    frame = scored(300)[["real", "b"]].assign(fecha=local.tz_localize("Europe/Madrid"))
+    frame.to_parquet(path := tmp_path / "casos.parquet", coerce_timestamps="us")
+    options = {"models": "b", "date": "fecha", "where": "fecha>=2026-02-01"}
+    spark.conf.set("spark.sql.session.timeZone", "Europe/Madrid")
+    try:
+        report = informe.evaluate(spark.read.parquet(str(path)), **options)
+    finally:
+        spark.conf.unset("spark.sql.session.timeZone")
+    assert (report.results.data.rows, report.results.data.period) == (200, "2026-02/2026-03")
+    assert_same(report, informe.evaluate(frame, **options))
+
+
+def test_codes_blanks_and_exclusions_give_the_results_of_memory(counted, monkeypatch):
+    frame = scored(1000).assign(pred=["1", "0", None, "0"] * 250, nota=["fuera", *[None] * 9] * 100)
+    frame["b"] = frame.b.fillna(-1)
+    frame["texto"] = frame[ODD].round(5).astype(str).mask(frame.index % 7 == 0, "Error")
+    options = {"models": ["b", "texto", "pred"], "missing": ["-1", "texto=error"], "where": "nota!=fuera"}
+    read = informe.evaluate(frame, **options)
+    assert_same(counted(frame, **options), read)
+    monkeypatch.setattr(maxima, "MOST_ENGINE_ROWS", 500)
+    assert figures(counted(frame, **options))["models"] == figures(read)["models"]
+    frame.loc[999, "texto"] = "<0.001"
+    monkeypatch.setattr("informe.reading.engines.numbers.SAMPLE_ROWS", 10)
+    with refused("límites"):
+        counted(frame, **options)
+
+
 def test_a_list_in_each_cell_is_refused(counted):
     with refused("un valor por fila"):
         counted(pd.DataFrame({"real": [0, 1], "p": [[0.9, 0.1], [0.2, 0.8]]}), models="p")
