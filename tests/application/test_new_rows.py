@@ -187,3 +187,28 @@ def test_the_missing_codes_of_spss_are_written_and_not_decided():
     missing = {"edad": [99], "m": [9]}
     pyreadstat.write_sav(frame, "datos.sav", missing_ranges=missing, variable_format={"cp": "N5"})
     assert applied("datos.sav") == [["08001", "99", "0.9", P], ["28001", "30", "9", ""]]
+
+
+def test_new_labels_take_the_reports_aliases_and_missing_values():
+    words = CASES.real.map({0: "no", 1: "sí"})
+    report_of({"real": words, "m": words.mask(words.index < 5, "Sii")}, aliases={"Sii": "sí"}, missing="duda")
+    assert [row[2:] for row in applied(saved("real,m\nSii,Sii\nduda,«no».\nno,duda\n"))] == [
+        [P, "verdadero positivo"],
+        [N, ""],
+        ["", "falso positivo"],
+    ]
+
+
+def test_exact_labels_stay_apart():
+    letters = ["a", "A", "b"] * 50
+    report = report_of({"real": letters, "m": letters}, exact_labels=True)
+    assert decided(report, {"m": ["A", "a"]}) == ["A", "a"]
+    assert applied(saved("real,m\na,A\nA,A\n")) == [["a", "A", "A", "error"], ["A", "A", "A", "acierto"]]
+
+
+def test_a_model_from_a_long_table_needs_a_column_of_its_own():
+    long = pd.concat([CASES.assign(modelo="arbol"), CASES.assign(modelo="lineal", m=CASES.m**2)])
+    report = report_of(long, model_column="modelo", threshold=0.5)
+    with refused("--columna-modelo, y en los datos no hay una columna «arbol»"):
+        report.decide(long)
+    assert decided(report, {"arbol": [0.6, 0.4]}) == ["positive", "negative"]

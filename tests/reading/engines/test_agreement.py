@@ -192,6 +192,7 @@ def test_codes_blanks_and_exclusions_give_the_results_of_memory(counted, monkeyp
     read = informe.evaluate(frame, **options)
     assert_same(counted(frame, **options), read)
     monkeypatch.setattr(maxima, "MOST_ENGINE_ROWS", 500)
+    monkeypatch.setattr("informe.reading.engines.counts.MOST_BANDS", 4)
     assert figures(counted(frame, **options))["models"] == figures(read)["models"]
     frame.loc[999, "texto"] = "<0.001"
     monkeypatch.setattr("informe.reading.engines.numbers.SAMPLE_ROWS", 10)

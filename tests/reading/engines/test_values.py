@@ -69,6 +69,7 @@ def test_duckdb_gives_the_results_of_memory_or_asks_the_same(case, tmp_path):
 def apart(monkeypatch, tmp_path):
     """`evaluate` in memory and with each model counted on its own, on a CSV of these columns."""
     monkeypatch.setattr(maxima, "MOST_ENGINE_ROWS", 500)
+    monkeypatch.setattr("informe.reading.engines.counts.MOST_BANDS", 4)
 
     def evaluate(changes, **options):
         BASE.assign(**changes).to_csv(path := tmp_path / "casos.csv", index=False)
