@@ -277,11 +277,12 @@ class NewRows:
         return list(dict.fromkeys([*self.results.data.classes, *counted, *scale]))
 
     def _takes_other_labels(self, model: ModelResult) -> bool:
-        """Tell whether the report met labels that are no class, and pooled them or left them unflagged."""
+        """Tell whether the report takes labels that are no class, pooling them or leaving them unflagged."""
         if any(OTHER_ANSWERS in row for row in (model.matrix or {}).values()):
             return True
         noticed = self.results.notices_with_code("class_only_predicted")
-        return self.results.data.is_binary and any(notice.model == model.name for notice in noticed)
+        is_confirmed = "answers_are_no_class" in self.results.settings.confirmed
+        return self.results.data.is_binary and (is_confirmed or any(n.model == model.name for n in noticed))
 
 
 def _columns_of(model: ModelResult, table: Table) -> list[str]:

@@ -63,7 +63,7 @@ BINARY = {
     "ordered": {"models": "level", "order": {"level": LEVELS}, **COSTS},
     "label": {"models": "said", **COSTS},
     "inverted label": {"models": "denied", **COSTS},
-    "third label": {"models": "hedged"},
+    "third label": {"confirmed": "answers_are_no_class", "models": "hedged"},
     "own labels": {"models": "said", "confidence": "sureness"},
     "confidence": {"models": "said", "confidence": "sureness", **COSTS},
     "pattern": {"models": "p_{clase}", **COSTS},

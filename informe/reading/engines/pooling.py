@@ -7,8 +7,6 @@ named like a list of models is also checked over all the rows.
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import numpy as np
-
 from informe.errors import Choice, InputError
 from informe.maxima import MOST_MODELS
 from informe.messages import Message
@@ -51,11 +49,9 @@ def question_equal_parts(counted: Dataset, column: str, truth_name: str, setting
         return
     if set(models.in_terms_of(truth).keys) <= set(truth.keys):
         return  # they are predicted classes
-    sizes = [
-        np.bincount(truth.codes + 1, counted.repeats * models.among({key}), len(truth.keys) + 1)
-        for key in models.keys
-    ]
-    if counted.rows_in() > SAMPLE_ROWS and all(np.array_equal(sizes[0], other) for other in sizes):
+    parts = (models.among({key}) for key in models.keys)
+    sizes = [truth.keeping(rows).sizes(counted.keeping(rows).repeats) for rows in parts]
+    if counted.rows_in() > SAMPLE_ROWS and all(other == sizes[0] for other in sizes):
         names = list(models.spellings.values())
         choices = [
             Choice(

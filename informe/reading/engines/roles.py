@@ -14,12 +14,8 @@ from informe.reading.roles.guesses import TruthColumn
 from informe.reading.roles.lineup import choose_models
 from informe.reading.roles.models import SLOT, columns_like
 from informe.reading.roles.sampling import read_counts
-from informe.reading.roles.truth import (
-    obvious_positive,
-    read_checked_truth,
-    refuse_table_of_counts,
-    survey_columns,
-)
+from informe.reading.roles.survey import refuse_table_of_counts, survey_columns
+from informe.reading.roles.truth import obvious_positive, read_checked_truth
 from informe.reading.rows import with_truth_column
 from informe.reading.table import Table
 from informe.results.audit import Earlier
