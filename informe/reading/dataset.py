@@ -150,12 +150,6 @@ class Dataset:
             self._numbers[name, whole] = parts[0] if len(parts) == 1 else np.concatenate(parts)
         return self._numbers[name, whole]
 
-    def probabilities(self, name: str) -> Floats:
-        """Read a column as numbers, and refuse any that is not between 0 and 1."""
-        values = self.numbers(name)
-        self.refuse_any(name, is_out_of_range(values), Message("cell_not_a_probability"))
-        return clip_probabilities(values)
-
     def keeping(self, rows: Flags) -> "Dataset":
         """Return the dataset with only the flagged rows."""
         ends = np.cumsum([len(table.rows) for table in self.tables])

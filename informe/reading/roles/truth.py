@@ -17,7 +17,6 @@ from informe.reading.roles.survey import (
     survey_columns,
     truth_choice,
 )
-from informe.reading.roles.survey import refuse_table_of_counts as refuse_table_of_counts
 from informe.reading.table import normalised_name
 from informe.reading.values.labels import (
     MAYBE_EMPTY,
