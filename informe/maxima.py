@@ -27,3 +27,4 @@ MOST_LOGO_BYTES = 2**20  # it travels inside the results
 MOST_LOGO_PIXELS = 25_000_000
 MOST_REPORTS = 2000  # in one portfolio
 MOST_REPORT_BYTES = 200 * 2**20
+LARGEST_FLOOR = 1_000_000  # cases, for --minimo-celda

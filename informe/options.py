@@ -198,6 +198,7 @@ class _Slices(TypedDict, total=False):
     grade: Annotated[Name | None, Option("--grado COL", Trait.COLUMN | Trait.AS_WRITTEN | Trait.TWO_CLASSES)]
     date: Annotated[Name | None, Option("--fecha COL", Trait.COLUMN | Trait.AS_WRITTEN)]
     period: Annotated[str | None, Option("--periodo PERIODO")]
+    min_cell: Annotated[Number | None, Option("--minimo-celda N")]
 
 
 class _Audit(TypedDict, total=False):

@@ -87,8 +87,10 @@ def _from_schema_2(document: Document) -> None:
     """Rewrite a document of schema 2 as one of schema 3.
 
     `data.exclusions` come from the counts of rows left out. The rows of other partitions were never counted,
-    and those with a count of zero were not told from the judged ones. The other new keys stay empty.
+    and those with a count of zero were not told from the judged ones. `settings.min_cell` is 1, since no
+    breakdown had a floor. The other new keys stay empty.
     """
+    document["settings"]["min_cell"] = 1
     data, is_split = document["data"], bool(document["settings"].get("partition"))
     exclusions = [
         {"cause": "filter", "rows": data["filtered_out"]},

@@ -82,6 +82,7 @@ class Settings(BaseModel):
     grade: kind.Text | None = None
     date: kind.Text | None = None
     period: kind.Period = "month"
+    min_cell: kind.MinCell = 5
 
     criteria: kind.Criteria = ()
     previous_report: kind.Text | None = None

@@ -18,6 +18,7 @@ from informe.cases import Kind
 from informe.errors import InputError
 from informe.maxima import (
     LARGEST_COST,
+    LARGEST_FLOOR,
     LEAST_COST,
     LEAST_STAKE,
     LONGEST_LINE,
@@ -320,6 +321,14 @@ def _volume(value: Any) -> int:
     return int(cases)
 
 
+def _min_cell(value: Any) -> int:
+    """Read the fewest cases that a breakdown may describe."""
+    cases = notation.number(value)
+    if not (1 <= cases <= LARGEST_FLOOR and cases.is_integer()):
+        raise InputError("not_a_floor", value=value, most=LARGEST_FLOOR)
+    return int(cases)
+
+
 def _region(value: Any) -> str:
     """Read a Spanish-speaking locale, such as `es_MX`, `es-mx` or `MX`."""
     written = str(value).strip().replace("-", "_").upper()
@@ -433,6 +442,7 @@ CostMatrix = dict[str, dict[str, float]]  # by real class, then by predicted cla
 CostMatrixOrFile = Annotated[CostMatrix | str, _typed(_cost_matrix)]
 Share = Annotated[float, Field(ge=0, le=1), _typed(_share)]
 Prevalence = Annotated[float, Field(ge=LEAST_PREVALENCE, le=1 - LEAST_PREVALENCE), _typed(_prevalence)]
+MinCell = Annotated[int, Field(ge=1, le=LARGEST_FLOOR), _typed(_min_cell)]
 Volume = Annotated[int, Field(ge=1, le=int(LARGEST_COST)), _typed(_volume)]
 
 Colour = Annotated[str, Field(pattern=r"^#[0-9a-f]{6}$"), _typed(_colour)]  # it goes into a style sheet
