@@ -45,6 +45,9 @@ def shaped_dataset(tables: Sequence[Table], settings: Settings, earlier: Earlier
         dataset = truth_file.joined_to(dataset, settings)
         settings = with_truth_apart(settings, dataset)
     else:
+        usual = [name for name in dataset.header if normalised_name(name) in USUAL_NAMES]
+        if len(usual) == 1 and not _asked_truth(settings, earlier):
+            refuse_lists(dataset.tables, usual, "truth_holds_lists")
         dataset = with_one_truth_column(
             dataset, _asked_truth(settings, earlier), settings, earlier is not None
         )

@@ -7,17 +7,14 @@ named like a list of models is also checked over all the rows.
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from informe.errors import Choice, InputError
+from informe.errors import InputError
 from informe.maxima import MOST_MODELS
-from informe.messages import Message
-from informe.questions import ask
 from informe.reading.dataset import Dataset
 from informe.reading.engines.roles import SAMPLE_ROWS, read_first_rows
 from informe.reading.engines.source import EngineTable
 from informe.reading.rows import dataset_of
-from informe.reading.shapes.pooling import question_pooling
+from informe.reading.shapes.pooling import ask_about_model_column, question_pooling
 from informe.results.audit import Earlier
-from informe.settings.notation import filters_as_typed
 from informe.settings.validation import Settings
 
 _FEW_ROWS = 10 * MOST_MODELS
@@ -52,16 +49,7 @@ def question_equal_parts(counted: Dataset, column: str, truth_name: str, setting
     parts = (models.among({key}) for key in models.keys)
     sizes = [truth.keeping(rows).sizes(counted.keeping(rows).repeats) for rows in parts]
     if counted.rows_in() > SAMPLE_ROWS and all(other == sizes[0] for other in sizes):
-        names = list(models.spellings.values())
-        choices = [
-            Choice(
-                {"where": [*filters_as_typed(settings.where), f"{column}={name}"]},
-                Message("only_this_model_matters", model=name),
-            )
-            for name in ([] if column in settings.where else names[:3])
-        ]
-        facts = {"title": counted.title, "column": column, "models": names}
-        ask(InputError("rows_may_be_models", choices, **facts), settings.confirmed)
+        ask_about_model_column(counted, column, list(models.spellings.values()), settings)
 
 
 @contextmanager

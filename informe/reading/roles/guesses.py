@@ -107,13 +107,20 @@ def _try_column(dataset: Dataset, name: str, truth: Labels) -> ModelColumn | Non
 
 
 def _mostly_fractions(dataset: Dataset, name: str) -> bool:
-    """Tell whether most of a column's first cells are written like 0,25 or 25 %."""
+    """Tell whether most of a column's first cells are written like 0,25 or 25 %.
+
+    In a column that is named as a model, each value counts once: «error» may fill any share of its rows.
+    """
     table = dataset.tables[0]
     cells = table.columns[table.header.index(name)]
     if pa.types.is_nested(cells.type):
         return False
-    texts = cells[:200].drop_null().cast(pa.string()).to_pylist()
-    return sum(bool(_FRACTION.fullmatch(text)) for text in texts) > 0.8 * len(texts)
+    samples = [cells, cells.unique()] if is_named_as_a_model(name) else [cells]
+    for sample in samples:
+        texts = sample[:200].drop_null().cast(pa.string()).to_pylist()
+        if sum(bool(_FRACTION.fullmatch(text)) for text in texts) > 0.8 * len(texts):
+            return True
+    return False
 
 
 def _top_k_columns(pool: Candidates, truth: TruthColumn) -> Iterator[str]:

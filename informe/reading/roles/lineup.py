@@ -20,6 +20,7 @@ from informe.reading.roles.models import (
     with_confidence,
 )
 from informe.reading.roles.orders import given_orders, keys_of, ordered_without_a_role, read_ranked_model
+from informe.reading.roles.strays import LabelReview
 from informe.reading.table import matching_names, normalised_name
 from informe.settings.validation import Settings
 from informe.settings.values import DeclaredKind
@@ -67,6 +68,8 @@ def choose_models(
         return models
     if len(models) > 1:
         raise InputError("confidence_with_several_models")
+    # The answers are reviewed now, because the model is about to become a column of probabilities.
+    LabelReview(dataset, settings, outcomes, models).ask_about_answers()
     return [with_confidence(dataset, models[0], dataset.name(settings.confidence), truth, positive or "")]
 
 

@@ -105,8 +105,15 @@ def read_model(dataset: Dataset, name: str, truth: Labels, kind: DeclaredKind | 
 def with_confidence(
     dataset: Dataset, model: ModelColumn, name: str, truth: Labels, positive: str
 ) -> ModelColumn:
-    """Combine a predicted label and the confidence in it into the probability of the positive class."""
-    if not isinstance(model.values, Labels) or len({*model.values.keys, *truth.keys}) != 2:
+    """Combine a predicted label and the confidence in it into the probability of the positive class.
+
+    An answer that is neither class is negative, once the user has confirmed it.
+    """
+    may_stray = "answers_are_no_class" in dataset.settings.confirmed
+    if (
+        not isinstance(model.values, Labels)
+        or len({*truth.keys, *([] if may_stray else model.values.keys)}) != 2
+    ):
         raise InputError("confidence_needs_two_labels", model=model.name)
     confidence = read_probabilities(dataset, name)
     answers = model.values.among({positive})

@@ -69,7 +69,7 @@ class LabelReview:
         if strays:
             names = list(classes.values())
             choices = list(remedies(strays, names, self.settings, are_answers=True))
-            if all(map(possible_numbers, [*names, *strays])):
+            if all(map(possible_numbers, [*names, *strays])) and not self.settings.confidence:
                 kinds = {**self.settings.kinds, **dict.fromkeys(columns, "puntuacion")}
                 choices.append(Choice({"kinds": kinds}, Message("answers_are_scores")))
             question = InputError(

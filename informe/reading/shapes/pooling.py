@@ -1,7 +1,7 @@
 """The questions that keep several models' rows for the same cases from being judged as one model."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -17,7 +17,7 @@ from informe.questions import ask
 from informe.reading.dataset import Dataset
 from informe.reading.roles.audit import with_earlier_truth
 from informe.reading.roles.evidence import USUAL_NAMES, NameHint, name_suggests
-from informe.reading.roles.sampling import stacked_texts
+from informe.reading.roles.sampling import count_repeats, read_counts, stacked_texts
 from informe.reading.shapes.pairing import (
     Stack,
     cases_by_id,
@@ -34,6 +34,7 @@ from informe.settings.notation import filters_as_typed
 from informe.settings.validation import Settings
 
 _FEWEST_CASES = 10  # in fewer, two sets of cases may have the same outcomes by chance
+_FEWEST_CASES_OF_NAMED = 4  # are enough where the column is named like a list of models
 _SAMPLE_ROWS = 2000  # that show whether a column splits the rows evenly
 _SAMPLE_IDS = 200
 _LONGEST_CYCLE = 20  # of outcomes that repeat by design
@@ -48,31 +49,36 @@ def question_pooling(dataset: Dataset, settings: Settings, earlier: Earlier | No
     """Ask before stacking files, or the parts of a table, that seem to hold the same cases.
 
     They seem to if they have the same outcomes in the same order, or the same ids with the same outcomes.
-    The rows of a table of counts are no cases, so nothing is asked about them.
+    A table of counts has neither, so there the parts must have as many cases of each class.
     """
     asked = with_earlier_truth(dataset, settings, earlier).truth
     usual = [name for name in dataset.header if normalised_name(name) in USUAL_NAMES]
     names = matching_names(asked, dataset.header) if asked else usual
-    if settings.count or dataset.repeats is not None or len(names) != 1 or not dataset.has(names[0]):
+    if dataset.repeats is not None or len(names) != 1 or not dataset.has(names[0]):
         return
-    if (truth := dataset.labels(names[0])) is None:
+    if not dataset.size or (truth := dataset.labels(names[0])) is None:
         return
     truth = truth.without(MAYBE_EMPTY)
     for column in _splitting_columns(dataset, settings, names[0], truth):
-        _question_column(dataset, column, truth, settings)
-    if len(dataset.tables) > 1 and dataset.size:
+        if settings.count:
+            _question_counted_column(dataset, column, truth, settings)
+        else:
+            _question_column(dataset, column, truth, settings)
+    if len(dataset.tables) > 1 and not settings.count:
         _question_files(dataset, truth, settings)
 
 
 def _splitting_columns(dataset: Dataset, settings: Settings, truth_name: str, truth: Labels) -> Iterator[str]:
     """Yield the columns that may name a model: by their own name, or as text that splits the rows evenly."""
     table = max(dataset.tables, key=lambda table: len(table.rows))
-    sample = np.random.default_rng(0).integers(0, len(table.rows) or 1, _SAMPLE_ROWS)
+    sample = np.random.default_rng(0).integers(0, len(table.rows), _SAMPLE_ROWS)
     judged = (truth_name, *settings.models, *settings.kinds)
     for name in dataset.header:
-        if not dataset.has(name) or matching_names(name, judged) or len(table.rows) < _FEWEST_CASES:
+        if not dataset.has(name) or matching_names(name, judged):
             continue
         is_named = name_suggests(name, NameHint.MODEL_NAME)
+        if not is_named and (settings.count or len(table.rows) < _FEWEST_CASES):
+            continue
         cells = table.columns[table.position(name)]
         is_text = pa.types.is_string(cells.type) or pa.types.is_dictionary(cells.type)
         if pa.types.is_nested(cells.type) or not (is_named or is_text):
@@ -120,7 +126,9 @@ def _question_column(dataset: Dataset, column: str, truth: Labels, settings: Set
     stack = Stack(dataset, rows, truth.codes)
     if not is_named and any(map(_PERIOD.search, map(normalised_name, [column, *rows]))):
         return
-    if not (_repeats_cases(stack, settings, is_named) or (is_named and _has_equal_classes(stack, settings))):
+    fewest = _FEWEST_CASES_OF_NAMED if is_named else _FEWEST_CASES
+    is_repeated = _repeats_cases(stack, settings, is_named, fewest)
+    if not (is_repeated or (is_named and _has_equal_classes(stack, settings))):
         return
     choices = []
     try:
@@ -130,18 +138,32 @@ def _question_column(dataset: Dataset, column: str, truth: Labels, settings: Set
     else:
         condition = Message("column_names_the_model", column=column)
         choices += _pairing_choices(stack, settings, {"model_column": column}, condition)
-    if not matching_names(column, list(settings.where)):
-        choices += [
-            Choice(
-                {"where": [*filters_as_typed(settings.where), f"{column}={name}"]},
-                Message("only_this_model_matters", model=name),
-            )
-            for name in list(stack.rows)[:3]
-        ]
-    question = InputError(
-        "rows_may_be_models", choices, title=dataset.title, column=column, models=list(rows)
-    )
-    ask(question, settings.confirmed)
+    ask_about_model_column(dataset, column, list(stack.rows), settings, choices)
+
+
+def _question_counted_column(dataset: Dataset, column: str, truth: Labels, settings: Settings) -> None:
+    """Ask whether a column of a table of counts names the models, if its parts have the very same classes."""
+    values, counts = dataset.labels(column), read_counts(dataset, settings)
+    assert values is not None
+    assert counts is not None
+    first, *others = (truth.sizes(counts * values.among({key})) for key in values.keys)
+    if all(other == first for other in others):
+        ask_about_model_column(dataset, column, list(values.spellings.values()), settings)
+
+
+def ask_about_model_column(
+    dataset: Dataset, column: str, models: Sequence[str], settings: Settings, pairings: Sequence[Choice] = ()
+) -> None:
+    """Ask whether a column's values are models. Offer these ways to pair them, and to judge one alone."""
+    filters = [
+        Choice(
+            {"where": [*filters_as_typed(settings.where), f"{column}={name}"]},
+            Message("only_this_model_matters", model=name),
+        )
+        for name in ([] if matching_names(column, list(settings.where)) else models[:3])
+    ]
+    facts = {"title": dataset.title, "column": column, "models": models, "are_counts": bool(settings.count)}
+    ask(InputError("rows_may_be_models", [*pairings, *filters], **facts), settings.confirmed)
 
 
 def _question_files(dataset: Dataset, truth: Labels, settings: Settings) -> None:
@@ -173,12 +195,16 @@ def _pairing_choices(
     return []
 
 
-def _repeats_cases(stack: Stack, settings: Settings, trusts_patterns: bool) -> bool:
+def _repeats_cases(
+    stack: Stack, settings: Settings, trusts_patterns: bool, fewest: int = _FEWEST_CASES
+) -> bool:
     """Tell whether two parts of the stack hold the same cases, as their ids or their outcomes show.
 
     Outcomes that are sorted or that follow a cycle may be equal by design, and so count only if
     `trusts_patterns` and no id tells the parts apart.
     """
+    if not trusts_patterns and _are_repeated_measurements(stack, settings):
+        return False
     ids = _ids(stack.dataset, settings)
     repeated = [name for name in ids if _often_repeats(stack.dataset, name)]
     if len(repeated) < len(ids) and any(name_suggests(name, NameHint.ID) for name in ids):
@@ -190,9 +216,18 @@ def _repeats_cases(stack: Stack, settings: Settings, trusts_patterns: bool) -> b
         is_in_order = np.array_equal(outcomes[one], outcomes[other]) and not settings.id
         shared = [outcomes[one]] if is_in_order else []
         shared += [_shared_outcomes(pair, name) for name in repeated if k < len(outcomes) - 1]
-        if any(_are_telling(each, trusts_patterns) for each in shared) and _share_dates(pair, settings):
+        if any(_are_telling(each, trusts_patterns, fewest) for each in shared) and _share_dates(
+            pair, settings
+        ):
             return True
     return False
+
+
+def _are_repeated_measurements(stack: Stack, settings: Settings) -> bool:
+    """Tell whether `--sujeto` can only be about these parts, since no subject repeats inside any of them."""
+    if not (settings.subject and stack.dataset.has(settings.subject)):
+        return False
+    return not any(count_repeats(stacked_texts(part, settings.subject)) for part in stack.parts.values())
 
 
 def _shared_outcomes(pair: Stack, column: str) -> Ints:
@@ -206,10 +241,10 @@ def _shared_outcomes(pair: Stack, column: str) -> Ints:
     return pair.outcomes[next(iter(pair.rows.values()))][shared if is_most else shared[:0]]
 
 
-def _are_telling(outcomes: Ints, trusts_patterns: bool) -> bool:
+def _are_telling(outcomes: Ints, trusts_patterns: bool, fewest: int = _FEWEST_CASES) -> bool:
     """Tell whether two parts would hardly have these same outcomes unless they were the same cases."""
     known = outcomes[outcomes >= 0]
-    if len(known) < _FEWEST_CASES or known.min() == known.max():
+    if len(known) < fewest or known.min() == known.max():
         return False
     is_sorted = np.count_nonzero(np.diff(known)) < np.count_nonzero(np.bincount(known))
     cycles = range(2, min(_LONGEST_CYCLE, len(known) // 2) + 1)

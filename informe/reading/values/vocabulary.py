@@ -10,7 +10,7 @@ from informe.reading.values.labels import YES, label_key, noes_among, undecorate
 from informe.settings.notation import folded
 
 _NO_OUTCOME = re.compile(
-    r"(?:pendiente|pdte|pte|pending|awaiting)(?: .+)?"
+    r"(?:pendiente|pendente?|pdte|pte|pending|awaiting)(?: .+)?"
     r"|(?:desconocid|dudos|indeterminad|inciert|indefinid|ambigu|equivoc|inconclus|sospechos|censurad)[oa]s?"
     r"|(?:perdid|ignorad|invalid|excluid|vaci|nul)[oa]|duda|quizas?|tal vez|posible|probable|faltante"
     r"|en (?:estudio|curso|espera|revision|proceso|tramite|investigacion|seguimiento|blanco)"
@@ -26,6 +26,7 @@ _CODE = re.compile(r"-1|-?9+|9+[78]|77+|88+|-[789]|-9+[78]")  # as surveys and r
 _NEUTRAL = frozenset({"neutro", "neutra", "neutral", "neu", "mixto", "mixta", "mixed"})
 _LETTER_PAIRS = ({"s", "n"}, {"y", "n"}, {"t", "f"}, {"v", "f"})
 _MEANINGFUL = re.compile(r"[\d+<>=*]|-(?!\w)|^-")  # digits and signs, which tell `AA+` from `AA`
+_QUOTED_LIST = re.compile(r"""[\[{(](['"])[^'"]+\1,? ?['"].+['"][\]})]""")
 _SHORTEST_WORD = 4  # shorter ones that differ in a letter, such as II and III, are usually two classes
 
 
@@ -115,10 +116,25 @@ def nearest_class(key: str, classes: Collection[str]) -> str | None:
 
 
 def sets_of_labels(texts: Collection[str]) -> list[str]:
-    """Return the values that list two or more labels which also occur alone, as `a|b` and `['a', 'b']` do."""
+    """Return the values that list two or more labels.
+
+    A list of quoted texts and a vector with several ones are plainly lists. Any other value, such as `a|b`,
+    is one only if two of its parts also occur alone, since a class may have a comma in its name.
+    """
     items = {text: _items(text) for text in texts}
     alone = {parts[0] for parts in items.values() if len(parts) == 1}
-    return [text for text, parts in items.items() if len(alone.intersection(parts)) > 1]
+    return [
+        text
+        for text, parts in items.items()
+        if len(alone.intersection(parts)) > 1 or _QUOTED_LIST.fullmatch(text) or _has_several_ones(text)
+    ]
+
+
+def _has_several_ones(text: str) -> bool:
+    """Tell whether a value is a vector of zeros and ones that marks more than one class."""
+    marks = re.split(r"[,\s]+", text[1:-1].strip()) if text[:1] + text[-1:] == "[]" else []
+    keys = [label_key(mark.removesuffix(".")) for mark in marks]  # NumPy prints 1.0 as `1.`
+    return set(keys) <= {"0", "1"} and keys.count("1") > 1
 
 
 def _items(text: str) -> list[str]:
