@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from informe.analysis.earlier import without_small_cells
 from informe.analysis.problem import BinaryProblem
 from informe.analysis.shown import answers_as_shown, classes_at
 from informe.arrays import Floats
@@ -22,6 +23,7 @@ from informe.metrics.comparisons import z_test
 from informe.metrics.crosstab import FIRST_COLUMN, Crosstab, share_of
 from informe.metrics.intervals import NO_VARIANCE, Estimate, difference, wald
 from informe.metrics.stability import (
+    ScoreDistribution,
     binned_crosstab,
     effective_bin_counts,
     p_of_psi,
@@ -29,6 +31,7 @@ from informe.metrics.stability import (
     stability,
     unit_of_shares,
 )
+from informe.pooling import pool_bins
 from informe.reading.assembly import Reading
 from informe.reading.values.labels import label_key
 from informe.results import Results
@@ -50,8 +53,11 @@ from informe.results.models import PICKED, ModelResult
 from informe.results.storage import read_stored
 
 
-def read_earlier(path: Path) -> Earlier:
-    """Read from the previous report all that an audit compares with. An edited report is refused."""
+def read_earlier(path: Path, floor: int = 1) -> Earlier:
+    """Read from the previous report all that an audit compares with. An edited report is refused.
+
+    Nothing is copied about fewer cases than `floor`.
+    """
     stored = read_stored(path)
     results = stored.results()
     if not stored.is_intact:
@@ -60,7 +66,7 @@ def read_earlier(path: Path) -> Earlier:
     sizes = data.effective_sizes or data.effective_class_sizes
     if data.lacks_outcomes and results.previous:
         sizes = results.previous.class_sizes
-    return Earlier(
+    earlier = Earlier(
         history=(*results.history, results.milestone()),
         fingerprint=data.fingerprint,
         truth_column=data.truth_column,
@@ -70,6 +76,7 @@ def read_earlier(path: Path) -> Earlier:
         watched=watched_settings(results.settings),
         models=tuple(_earlier_model(model, results) for model in results.models),
     )
+    return without_small_cells(earlier, results, floor)
 
 
 def picked_on(model: ModelResult, data: Data) -> str | None:
@@ -149,6 +156,11 @@ def with_drift(model: ModelResult, k: int, reading: Reading, earlier: Earlier | 
         return model
     counts = _counts_by_bin(model, k, reading.scored, before.origin.scored)
     shift = stability(*counts)
+    pooled_bins = _pooled_bins(before.origin.scored.spread, k, reading)
+    psi_bins = int(counts.any(axis=0).sum()) if pooled_bins else None
+    if pooled_bins:
+        pooled = before.origin.scored.model_copy(update={"spread": pooled_bins})
+        counts = _counts_by_bin(model, k, reading.scored, pooled)
     shares = counts / counts.sum(axis=1, keepdims=True)
     since_previous, since_origin = _auc_change(model, before), _auc_change(model, before.origin)
     check = _threshold_check(model, k, reading, before)
@@ -158,6 +170,8 @@ def with_drift(model: ModelResult, k: int, reading: Reading, earlier: Earlier | 
         psi_by_chance=shift.by_chance,
         psi_since_previous=_psi_since(before.scored, model, k, reading.scored),
         shares=shares.T[counts.any(axis=0)].tolist(),
+        pooled_bins=pooled_bins,
+        psi_bins=psi_bins,
         auc_change=since_previous.change,
         auc_p=since_previous.p,
         auc_change_since_origin=since_origin.change,
@@ -242,6 +256,15 @@ def _counts_by_bin(model: ModelResult, k: int, cases: Cases, first: Scored) -> F
     then, now = _answers_by_key(first, classes), _answers_by_key(model.scored, classes)
     keys = then | now
     return np.array([[side.get(key, 0.0) for key in keys] for side in (then, now)])
+
+
+def _pooled_bins(bins: ScoreDistribution | None, k: int, reading: Reading) -> ScoreDistribution | None:
+    """Pool the earlier bins in which the kth model now has too few cases. Return None if there are none."""
+    cases, floor = reading.scored, reading.settings.min_cell
+    if bins is None or not isinstance(cases, BinaryCases):
+        return None
+    scores = cases.models[k].scores * (-1 if cases.models[k].lower_is_positive else 1)
+    return pool_bins(bins, scores, cases.sampling, floor)
 
 
 def _psi_since(then: Scored | None, model: ModelResult, k: int, cases: Cases) -> Psi | None:

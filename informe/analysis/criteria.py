@@ -11,6 +11,7 @@ from informe.analysis.unscored import has_worst_case, in_worst_case
 from informe.cases import Grouping, MulticlassCases
 from informe.errors import InputError
 from informe.metrics.bounds import TOO_FEW_CASES, TOO_MANY_DROPPED
+from informe.metrics.intervals import Estimate
 from informe.reading.assembly import Reading
 from informe.reading.values.labels import label_key
 from informe.results.audit import Basis, Doubt, Earlier, GroupStanding, Judgement, State
@@ -175,7 +176,7 @@ class Judge:
             of_class=_scope_of(rule, self.reading).of_class,
             groups=found.groups,
             rival=evidence.rival,
-            worst_case=worst.evidence.estimate if worst else None,
+            worst_case=worst and _worst_figure(worst, found),
         )
         at = subject.rule if evidence.depends_on_threshold else None
         facts = (
@@ -224,9 +225,8 @@ def _measurement(rule: str, subject: JudgedModel, others: Sequence[JudgedModel])
         evidence = _evidence(criterion, scope, subject, others)
         return Measurement(evidence, _state(criterion, evidence), _basis(evidence))
     by_group = group_evidence(criterion, subject, scope.grouping)
-    groups = by_group.standing
-    basis: Basis = "interval" if groups.worst is not None or groups.is_reference_zero else "undefined"
-    return Measurement(by_group.evidence, by_group.state, basis, groups)
+    basis: Basis = "interval" if by_group.is_measured else "undefined"
+    return Measurement(by_group.evidence, by_group.state, basis, by_group.standing)
 
 
 def _worst_measurement(rule: str, subject: JudgedModel, others: Sequence[JudgedModel]) -> Measurement:
@@ -234,6 +234,12 @@ def _worst_measurement(rule: str, subject: JudgedModel, others: Sequence[JudgedM
     figure, scope = subject.reading.settings.meanings[rule].figure, _scope_of(rule, subject.reading)
     worst, *rivals = in_worst_case(subject, others, figure, scope.of_class)
     return _measurement(rule, worst, rivals)
+
+
+def _worst_figure(worst: Measurement, found: Measurement) -> Estimate:
+    """Return the worst case's figure, unless groups were pooled: its added rows may pool them otherwise."""
+    is_pooled = any(each.groups and each.groups.is_pooled for each in (worst, found))
+    return Estimate() if is_pooled else worst.evidence.estimate
 
 
 def _evidence(

@@ -23,10 +23,13 @@ from informe.decision.rules import candidates
 from informe.metrics.indicators import INDICATORS, indicators
 from informe.metrics.intervals import Estimate
 from informe.metrics.multiclass import SUMMARIES
+from informe.pooling import Pooling, pool_groups, pool_neighbours
 from informe.reading.assembly import Reading
+from informe.reading.roles.groups import refuse_small_references
 from informe.reading.unscored import Dropped
 from informe.results import Findings
 from informe.results.data import Rounded
+from informe.results.groups import Slice
 from informe.results.models import Curve, ModelResult, ThresholdSource, Trivial
 from informe.results.recommendation import Band, LimitsResult, Recommendation
 from informe.settings.validation import Settings
@@ -37,24 +40,54 @@ def findings_of(reading: Reading, doubtful: bool) -> Findings:
 
     Dropped rows are weighed here, since how much they matter depends on the model that is recommended.
     """
+    floor = reading.settings.min_cell
     if reading.data.lacks_outcomes:
         findings = _pending_findings(reading.cases)
-    elif isinstance(reading.cases, BinaryCases):
-        findings = _binary_with_grades(reading.cases, reading, doubtful)
     else:
-        findings = multiclass_findings(reading.cases, reading.settings, doubtful, reading.dropped)
+        findings = _findings_with_pools(reading, doubtful)
     models = tuple(
-        model.model_copy(update={"partitions": partitions_of(model, k, reading.partitions)})
+        model.model_copy(update={"partitions": partitions_of(model, k, reading.partitions, floor)})
         for k, model in enumerate(findings.models)
     )
     return findings.model_copy(update={"models": models})
+
+
+def _findings_with_pools(reading: Reading, doubtful: bool) -> Findings:
+    """Compute the findings with the groups and periods under the floor pooled, and mark the pools."""
+    cases, floor = reading.cases, reading.settings.min_cell
+    refuse_small_references(cases, floor)
+    groups = [pool_groups(each, cases.sampling, floor) for each in cases.groups]
+    periods = [pool_neighbours(each, cases.sampling, floor) for each in filter(None, [cases.periods])]
+    if any(each.small or each.pooled_names for each in (*groups, *periods)):  # a copy tallies anew
+        dated = next((each.grouping for each in periods if each.pools), None)
+        cases = replace(cases, groups=tuple(each.grouping for each in groups), periods=dated)
+    if isinstance(cases, BinaryCases):
+        findings = _binary_with_grades(cases, reading, doubtful)
+    else:
+        findings = multiclass_findings(cases, reading.settings, doubtful, reading.dropped)
+    models = tuple(
+        each.model_copy(
+            update={"groups": _marked(each.groups, groups), "periods": _marked(each.periods, periods)}
+        )
+        for each in findings.models
+    )
+    advice = findings.recommendation
+    advice = advice and advice.model_copy(update={"groups": _marked(advice.groups, groups)})
+    return findings.model_copy(update={"models": models, "recommendation": advice})
+
+
+def _marked(slices: Sequence[Slice], poolings: Sequence[Pooling]) -> tuple[Slice, ...]:
+    """Mark the slices that are pools."""
+    pools = {(each.exact.column, name) for each in poolings for name in each.pooled_names}
+    return tuple(part.model_copy(update={"is_pooled": (part.column, part.name) in pools}) for part in slices)
 
 
 def _binary_with_grades(cases: BinaryCases, reading: Reading, doubtful: bool) -> Findings:
     findings = binary_findings(cases, reading.settings, doubtful, reading.data.rounded, reading.dropped)
     if cases.grades is None:
         return findings
-    grades = grades_of(cases, cases.grades, is_ordered=cases.grades.column in reading.settings.order)
+    is_ordered = cases.grades.column in reading.settings.order
+    grades = grades_of(cases, cases.grades, is_ordered, reading.settings.min_cell)
     first, *others = findings.models
     return findings.model_copy(update={"models": (first.model_copy(update={"grades": grades}), *others)})
 

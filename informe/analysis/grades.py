@@ -12,15 +12,28 @@ from informe.metrics.bounds import SIGNIFICANT
 from informe.metrics.comparisons import difference_p, holm
 from informe.metrics.ranking import Weights
 from informe.metrics.thresholds import Answers
+from informe.pooling import pool_neighbours
 from informe.results.grades import Grade, risk_falls
 from informe.results.groups import Slice
 
 
-def grades_of(cases: BinaryCases, grouping: Grouping, is_ordered: bool) -> tuple[Grade, ...]:
-    """Back-test each grade, in the user's order if there is one and else from the lowest forecast up."""
+def grades_of(cases: BinaryCases, grouping: Grouping, is_ordered: bool, floor: int) -> tuple[Grade, ...]:
+    """Back-test each grade, in the user's order if there is one and else from the lowest forecast up.
+
+    A grade with fewer cases than `floor` joins a neighbour in that order.
+    """
     grades = back_test_grades(cases, grouping)
     if not is_ordered:
         grades.sort(key=lambda grade: grade.forecast)
+    order = [grouping.names.index(grade.name) for grade in grades]
+    pooling = pool_neighbours(grouping, cases.sampling, floor, order)
+    if pooling.small:
+        grades = [
+            grade.model_copy(update={"is_pooled": grade.name in pooling.pooled_names})
+            for grade in back_test_grades(cases, pooling.grouping)
+        ]
+    if not grades:
+        return ()
     # No grade without positives can have had too many, whatever the prior says.
     underestimated = holm([grade.jeffreys_p_underestimate if grade.positives else 1.0 for grade in grades])
     return tuple(

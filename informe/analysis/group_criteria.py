@@ -17,6 +17,7 @@ from informe.metrics.indicators import f1_of_jaccard
 from informe.metrics.intervals import Estimate, proportion
 from informe.metrics.roc import auc
 from informe.metrics.tally import sampled_tally
+from informe.pooling import pool_groups
 from informe.results.audit import GroupStanding, State
 from informe.settings.criteria import Criterion
 
@@ -56,9 +57,35 @@ class GroupEvidence:
     evidence: Evidence  # the worst group's
     state: State
     standing: GroupStanding
+    is_measured: bool = False  # some group could be judged
 
 
 def group_evidence(criterion: Criterion, subject: JudgedModel, grouping: Grouping) -> GroupEvidence:
+    """Judge a criterion on the exact groups, and keep no name or figure of one that is under the floor.
+
+    The figure that is kept is the worst of the pooled groups. That of the group that hosts a pool would not
+    do: beside the table by group, it would give the pool's cases back.
+    """
+    exact = _judged_by_group(criterion, subject, grouping)
+    pooling = pool_groups(grouping, subject.reading.cases.sampling, subject.reading.settings.min_cell)
+    if not pooling.small:
+        return exact
+    pooled = _judged_by_group(criterion, subject, pooling.grouping)
+    if not exact.is_measured:
+        pooled = replace(exact, standing=GroupStanding(column=grouping.column))
+    lists = {key: getattr(exact.standing, key) for key in ("failing", "unsettled", "small")}
+    facts = {
+        **{key: tuple(name for name in names if name not in pooling.small) for key, names in lists.items()},
+        "unnamed": tuple(key for key, names in lists.items() if not pooling.small.isdisjoint(names)),
+        "reference": None if exact.standing.reference in pooling.small else exact.standing.reference,
+        "could_be_chance": exact.standing.could_be_chance,
+        "is_pooled": True,
+    }
+    evidence = replace(exact.evidence, estimate=pooled.evidence.estimate)
+    return replace(exact, evidence=evidence, standing=pooled.standing.model_copy(update=facts))
+
+
+def _judged_by_group(criterion: Criterion, subject: JudgedModel, grouping: Grouping) -> GroupEvidence:
     """Measure the criterion's figure, or its ratio to the reference, in each group, and judge them all."""
     standing = GroupStanding(column=grouping.column)
     if not is_measurable(criterion.figure, subject):
@@ -81,7 +108,8 @@ def group_evidence(criterion: Criterion, subject: JudgedModel, grouping: Groupin
         figures = {name: ratio_figure(figure, base) for name, figure in figures.items()} if base else {}
     judged = judge_groups(criterion, figures, standing.model_copy(update=facts))
     evidence = replace(judged.evidence, prevalence=prevalence, depends_on_threshold=not is_auc)
-    return replace(judged, evidence=evidence)
+    is_measured = judged.standing.worst is not None or judged.standing.is_reference_zero
+    return replace(judged, evidence=evidence, is_measured=is_measured)
 
 
 def judge_groups(

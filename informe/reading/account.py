@@ -8,6 +8,8 @@ import numpy as np
 from informe.arrays import Flags, Ints
 from informe.cases import BinaryCases, Cases, MulticlassCases, Scorer
 from informe.metrics.roc import tied_share
+from informe.metrics.sampling import Sampling
+from informe.pooling import pool_neighbours
 from informe.reading.dataset import Dataset
 from informe.reading.exclusions import count_exclusions
 from informe.reading.fingerprint import fingerprint
@@ -52,7 +54,7 @@ def summarise_data(
         files=dataset.files,
         join=dataset.join,
         repeated_ids=_count_repeated_ids(dataset, settings.id, selection),
-        period=_period(whole, selection),
+        period=_period(whole, selection, settings.min_cell),
         date_order=whole.date_order,
         undated=dataset.rows_in(selection.kept & (whole.periods.codes < 0)) if whole.periods else 0,
         fingerprint=fingerprint(cases) if scored is cases else fingerprint(cases, scored),
@@ -95,12 +97,14 @@ def _columns_of_numbers(whole: Columns, settings: Settings) -> list[str]:
     return [*(column for model in scorers for column in model.columns), *cost_columns(settings)]
 
 
-def _period(whole: Columns, selection: RowSelection) -> str | None:
-    """Return the span of the periods in which the scored rows fall, if the rows have dates."""
+def _period(whole: Columns, selection: RowSelection, floor: int) -> str | None:
+    """Return the span of the scored rows' periods, without a small one at either end that joins another."""
     if whole.periods is None:
         return None
-    codes = whole.periods.codes[selection.scored]
-    return period_of([whole.periods.names[code] for code in np.flatnonzero(np.bincount(codes[codes >= 0]))])
+    rows = selection.scored
+    sampling = Sampling(len(rows), whole.counts, subjects=whole.subjects).take(rows)
+    pooling = pool_neighbours(whole.periods.take(rows), sampling, floor)
+    return period_of([pool.title for pool in pooling.pools])
 
 
 def _design_fields(cases: Cases, lacks_outcomes: bool) -> dict[str, object]:

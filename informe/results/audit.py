@@ -25,7 +25,10 @@ WATCHED = keywords_with(Trait.PRICE | Trait.WATCHED)
 
 
 class GroupStanding(Frozen):
-    """How the groups of a column fare before a criterion that each must meet."""
+    """How the groups of a column fare before a criterion that each must meet.
+
+    Every group is judged on its own, but none that is under the floor on small cells is named.
+    """
 
     column: str
     worst: str | None = None  # the one whose estimate is given
@@ -36,11 +39,13 @@ class GroupStanding(Frozen):
     small: tuple[str, ...] = ()  # with too few cases for this figure
     left_out: tuple[str, ...] = ()  # with none
     could_be_chance: bool = False  # one would fail, but for Holm's correction
+    is_pooled: bool = False  # some are under the floor, so `worst` and `left_out` are of the pooled groups
+    unnamed: tuple[str, ...] = ()  # which of "failing", "unsettled" and "small" omit such a group
 
     @property
     def only_worst_fails(self) -> bool:
         """Whether the worst group is the only one that fails, and none was left out."""
-        return self.failing == (self.worst,) and not self.left_out
+        return self.failing == (self.worst,) and not (self.left_out or self.is_pooled)
 
 
 class Judgement(Frozen):
@@ -206,6 +211,9 @@ class Drift(Frozen):
     psi_by_chance: float | None = None
     psi_since_previous: Psi | None = None  # unless that report is the origin
     shares: tuple[tuple[float, float], ...] = ()  # each bin's, at the origin and now
+    # Only where some of the PSI's bins are now under the floor on small cells, and so are pooled in `shares`.
+    pooled_bins: ScoreDistribution | None = None  # those of `shares`, with the origin's counts
+    psi_bins: int | None = None  # how many the PSI has
     auc_change: Estimate
     auc_p: float | None
     auc_change_since_origin: Estimate

@@ -50,6 +50,7 @@ def followed_figures(model: ModelResult, results: Results) -> tuple[Followed, ..
     candidates += [
         Followed(figure=rate, estimate=part.indicators[rate], column=part.column, group=part.name, gap=gap)
         for part in model.groups
+        if not part.is_pooled  # in another report, the same name may stand for other groups
         for rate, gap in part.gaps.items()
     ]
     return tuple(each for each in candidates if each.tested.low is not None)

@@ -29,10 +29,11 @@ Period = Annotated[str, StringConstraints(pattern=rf"^{_NAME}(/{_NAME})?$")]
 
 
 def period_of(names: Sequence[str]) -> Period | None:
-    """Return the period that spans these months, quarters or years, which are given in order."""
+    """Return the period that spans these periods, which are given in order."""
     if not names:
         return None
-    return names[0] if len(names) == 1 else f"{names[0]}/{names[-1]}"
+    first, last = names[0].partition("/")[0], names[-1].rpartition("/")[2]
+    return first if first == last else f"{first}/{last}"
 
 
 def months_in(period: Period) -> range:

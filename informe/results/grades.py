@@ -15,6 +15,7 @@ class Grade(BackTest):
     share: float  # of all the cases
     forecast: float  # the mean, comparable with `observed`
     observed: Estimate
+    is_pooled: bool = False  # it holds grades that are under the floor on small cells
     is_underestimated: bool = False  # by the one-sided test, after Holm's correction
     inversion_p_holm: float | None = None  # where its rate breaks the order with the grade before it
 

@@ -27,6 +27,7 @@ class Slice(Frozen):
     indicators: dict[str, Estimate]
     cost_per_case: Estimate | None = None
     is_small: bool
+    is_pooled: bool = False  # it holds slices that are under the floor on small cells
     gaps: dict[str, Estimate] = {}  # its error rates minus those of all the other cases
     compared: tuple[str, ...] = ()  # the rates put to a test that could have found a difference
     stands_out: tuple[str, ...] = ()  # the rates whose gap holds after Holm's correction

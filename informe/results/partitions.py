@@ -15,6 +15,7 @@ class Partition(Frozen):
     n: int
     positives: int | None = None
     is_small: bool = False
+    withheld: int | None = None  # on the judged one: how many others are under the floor, and so left out
     auc: Estimate = Estimate()
     confusion: Confusion | None = None
     indicators: dict[str, Estimate] = {}

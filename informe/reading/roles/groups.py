@@ -13,10 +13,11 @@ from typing import TypeVar
 import numpy as np
 
 from informe.arrays import Flags, Floats
-from informe.cases import Grouping
-from informe.errors import InputError
+from informe.cases import Cases, Grouping
+from informe.errors import Choice, InputError
 from informe.maxima import MOST_GROUPS, MOST_PERIODS
 from informe.messages import Message
+from informe.pooling import SliceSizes
 from informe.reading.dataset import Dataset
 from informe.reading.roles.orders import Orders, in_given_order, keys_of, read_levels
 from informe.reading.values.codes import without_codes
@@ -94,6 +95,23 @@ def refuse_empty_references(groups: Sequence[Grouping]) -> None:
     for each in groups:
         if each.chosen is not None and not (each.codes == each.chosen).any():
             raise InputError("reference_group_empty", group=each.names[each.chosen], column=each.column)
+
+
+def refuse_small_references(cases: Cases, floor: int) -> None:
+    """Refuse a reference group under the floor: the settings would name it, and every ratio describe it."""
+    for each in cases.groups:
+        if (
+            each.chosen is not None
+            and (size := SliceSizes.of(each, cases.sampling).together([each.chosen])) < floor
+        ):
+            raise InputError(
+                "reference_group_small",
+                [Choice({"min_cell": size}, Message("floor_is_lowered"))],
+                group=each.names[each.reference(cases.sampling)],
+                column=each.column,
+                floor=floor,
+                has_subjects=cases.subjects is not None,
+            )
 
 
 def _in_bands(dataset: Dataset, name: str, cuts: Sequence[float]) -> Labels:

@@ -26,7 +26,7 @@ def spreads(canvas: Canvas, model: ModelResult) -> Figure:
     axes.legend(loc=(0, 1.02), ncols=2, frameon=False)
     axes.set(xticks=[], xlabel=canvas.word("bins"), ylabel=canvas.word("share_of_cases"))
     canvas.percent_ticks(axes.yaxis, 4)
-    if bins := model.drift.earlier.origin.scored.spread:
+    if bins := model.drift.pooled_bins or model.drift.earlier.origin.scored.spread:
         _label_bins(canvas, axes, model, bins)
     return figure
 

@@ -12,6 +12,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 from informe.arrays import Floats
+from informe.pooling import AND_OTHERS
 from informe.report.figures.canvas import Canvas, Chart, Panel, add_to_legend, set_period_ticks, with_bounds
 from informe.report.figures.style import INK, NARROW, REFERENCE, WIDTH
 from informe.results.data import months_in
@@ -55,7 +56,8 @@ def trend(canvas: Canvas, model: ModelResult) -> Figure:
     keys = ["prevalence", "auc", "fnr", "fpr"] if model.confusion else ["error_rate"]
     keys += ["cost_per_case"] if periods[0].cost_per_case else []
     figure = _panel_grid(len(keys), 3 if len(keys) > 4 and len(periods) <= _MOST_JOINED else 2)
-    spans = [months_in(period.name) for period in periods]
+    names = [period.name.removesuffix(AND_OTHERS).partition("/")[0] for period in periods]  # a pool's first
+    spans = [months_in(name) for name in names]
     x, length = [span.start for span in spans], len(spans[0])
     for panel, key in zip(figure.panels, keys, strict=True):
         axes = figure.axes_in(panel, left=0.5, right=0.25, top=0.3, bottom=0.25)
@@ -72,7 +74,7 @@ def trend(canvas: Canvas, model: ModelResult) -> Figure:
             else canvas.word(f"of_{key}")
         )
         axes.set(title=title, xlim=(x[0] - length / 2, x[-1] + length / 2))
-        set_period_ticks(axes, x, [period.name for period in periods], 3)
+        set_period_ticks(axes, x, names, 3)
         axes.grid(True, axis="y")
         _set_ticks(canvas, axes.yaxis, key, 4)
     add_to_legend(axes, canvas.name_and_rule(model), color=colour, marker="o", markersize=2.5, linestyle="")

@@ -384,7 +384,7 @@ def _psi_movements(model: ModelResult, results: Results) -> Iterator[Movement]:
         return
     if drift.earlier.origin.scored.effective_cases >= TOO_FEW_CASES:
         psi = drift.psi.value or 0.0
-        p = p_of_psi(psi, drift.psi_typical or 0.0, len(drift.shares))
+        p = p_of_psi(psi, drift.psi_typical or 0.0, drift.psi_bins or len(drift.shares))
         against: Against = "previous" if first == len(results.history) - 1 else "first"
         yield Movement(model.name, "psi", 0.0, psi, against, results.history[first], p)
     if recent := drift.psi_since_previous:

@@ -113,6 +113,11 @@ class Breakdown:
         return any(part.is_small for part in self.slices)
 
     @property
+    def has_pools(self) -> bool:
+        """Whether any slice holds others that are under the floor on small cells."""
+        return any(part.is_pooled for part in self.slices)
+
+    @property
     def is_back_tested(self) -> bool:
         """Whether each slice's positives were tested against the model's forecast."""
         return self.slices[0].back_test is not None
