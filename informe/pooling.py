@@ -98,6 +98,15 @@ class Pooling:
         return Grouping(self.exact.column, names, places[self.exact.codes], self.reference)
 
 
+def size_of(sampling: Sampling) -> int:
+    """Return the size that the floor is set against: the cases, or the subjects if there are any."""
+    return (
+        sampling.cases()
+        if sampling.subjects is None
+        else int(np.count_nonzero(np.bincount(sampling.subjects)))
+    )
+
+
 def pool_groups(grouping: Grouping, sampling: Sampling, floor: int) -> Pooling:
     """Pool the small groups. If the pool is still small, it joins the smallest other group."""
     sizes = SliceSizes.of(grouping, sampling)

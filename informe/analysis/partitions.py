@@ -19,7 +19,7 @@ from informe.metrics.intervals import Estimate
 from informe.metrics.multiclass import hand_till
 from informe.metrics.roc import auc_interval
 from informe.metrics.stability import effective_bin_counts, effective_counts, score_distribution, stability
-from informe.pooling import SliceSizes
+from informe.pooling import size_of
 from informe.reading.partitions import PartitionCases as ReadPartition
 from informe.results.models import ModelResult
 from informe.results.partitions import COMPARED, Partition
@@ -39,20 +39,19 @@ def partitions_of(
     measured = [
         _partition(model, k, part if part.is_judged else _without_few_outcomes(part, floor), judged)
         for part in parts
-        if part.is_judged or _size(part.scored) >= floor
+        if part.is_judged or size_of(part.scored.sampling) >= floor
     ]
     withheld = {"withheld": len(parts) - len(measured) or None}
     return _with_p_values([each.model_copy(update=withheld) if each.is_judged else each for each in measured])
 
 
-def _size(cases: Cases) -> int:
-    """Count the cases, or the subjects if there are any."""
-    return SliceSizes.of(_one_group(cases), cases.sampling).together([0])
-
-
 def _without_few_outcomes(part: ReadPartition, floor: int) -> ReadPartition:
     """Treat a partition as having no outcomes yet if fewer cases than `floor` have one."""
-    return part if _size(part.cases) >= floor else replace(part, cases=part.scored, lacks_outcomes=True)
+    return (
+        part
+        if size_of(part.cases.sampling) >= floor
+        else replace(part, cases=part.scored, lacks_outcomes=True)
+    )
 
 
 def _partition(model: ModelResult, k: int, read: ReadPartition, judged: ReadPartition) -> Partition:

@@ -7,9 +7,10 @@ import numpy as np
 
 from informe.arrays import Flags, Ints
 from informe.cases import BinaryCases, Cases, MulticlassCases, Scorer
+from informe.metrics.bounds import TOO_MANY_DROPPED
 from informe.metrics.roc import tied_share
 from informe.metrics.sampling import Sampling
-from informe.pooling import pool_neighbours
+from informe.pooling import pool_neighbours, size_of
 from informe.reading.dataset import Dataset
 from informe.reading.exclusions import count_exclusions
 from informe.reading.fingerprint import fingerprint
@@ -71,7 +72,8 @@ def summarise_data(
         is_ordered=isinstance(cases, MulticlassCases) and cases.is_ordered,
     )
     return data.model_copy(
-        update=_design_fields(cases, selection.lacks_outcomes) | _weight_fields(whole, selection)
+        update=_design_fields(cases, selection.lacks_outcomes)
+        | _weight_fields(whole, selection, settings.min_cell)
     )
 
 
@@ -125,8 +127,11 @@ def _without_noise(size: float) -> float:
     return float(f"{size:.12g}")
 
 
-def _weight_fields(whole: Columns, selection: RowSelection) -> dict[str, object]:
-    """Return the fields of `Data` on the weight of each class and of the rows left out."""
+def _weight_fields(whole: Columns, selection: RowSelection, floor: int) -> dict[str, object]:
+    """Return the fields of `Data` on the weight of each class and of the rows left out.
+
+    The share of fewer dropped cases than `floor` would give their weight, so only a doubt justifies it.
+    """
     if whole.weights is None or (masses := whole.masses) is None:
         return {}
 
@@ -134,11 +139,13 @@ def _weight_fields(whole: Columns, selection: RowSelection) -> dict[str, object]
         return float(np.sort(masses[rows]).sum())  # sorted, so that the rows' order cannot move a digit
 
     classes = [selection.kept & whole.truth.among({key}) for key in selection.columns.truth.keys]
+    share = total(selection.dropped) / (total(selection.dropped) + total(selection.kept))
+    dropped = Sampling(len(masses), whole.counts, subjects=whole.subjects).take(selection.dropped)
+    is_withheld = 0 < size_of(dropped) < floor and share <= TOO_MANY_DROPPED
     return {
         "weighted_sizes": tuple(map(total, classes)),
         "weightless": int(np.count_nonzero((whole.weights == 0) & ~selection.dropped)),
-        "share_of_weight_dropped": total(selection.dropped)
-        / (total(selection.dropped) + total(selection.kept)),
+        "share_of_weight_dropped": None if is_withheld else share,
     }
 
 

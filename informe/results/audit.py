@@ -43,6 +43,11 @@ class GroupStanding(Frozen):
     unnamed: tuple[str, ...] = ()  # which of "failing", "unsettled" and "small" omit such a group
 
     @property
+    def several_fail(self) -> bool:
+        """Whether more than one group fails, counting all the unnamed ones as one."""
+        return len(self.failing) + ("failing" in self.unnamed) > 1
+
+    @property
     def only_worst_fails(self) -> bool:
         """Whether the worst group is the only one that fails, and none was left out."""
         return self.failing == (self.worst,) and not (self.left_out or self.is_pooled)

@@ -161,3 +161,12 @@ def test_pooled_bins_keep_the_counts_and_the_edges_that_they_can():
     scores = np.repeat([0.5, 1.5, 2.5, 3.5], [9, 6, 1, 8])
     assert pool_bins(bins, scores, Sampling(24), 5) == ScoreDistribution((10, 50, 40), edges=(1.0, 3.0))
     assert pool_bins(bins, scores, Sampling(24), 1) is None
+
+
+def test_the_weight_of_one_dropped_row_is_not_stored():
+    table = data({"a": 100}, k=np.linspace(1, 2, 100))
+    table["p"][0] = np.nan
+    shares = [
+        report(table, weight="k", min_cell=floor).results.data.share_of_weight_dropped for floor in (1, 5)
+    ]
+    assert shares == [pytest.approx(1 / 150), None]

@@ -17,7 +17,7 @@ from informe.cases import Cases, Grouping
 from informe.errors import Choice, InputError
 from informe.maxima import MOST_GROUPS, MOST_PERIODS
 from informe.messages import Message
-from informe.pooling import SliceSizes
+from informe.pooling import size_of
 from informe.reading.dataset import Dataset
 from informe.reading.roles.orders import Orders, in_given_order, keys_of, read_levels
 from informe.reading.values.codes import without_codes
@@ -102,7 +102,7 @@ def refuse_small_references(cases: Cases, floor: int) -> None:
     for each in cases.groups:
         if (
             each.chosen is not None
-            and (size := SliceSizes.of(each, cases.sampling).together([each.chosen])) < floor
+            and (size := size_of(cases.sampling.take(each.codes == each.chosen))) < floor
         ):
             raise InputError(
                 "reference_group_small",
