@@ -15,6 +15,7 @@ from informe.arrays import Floats, Ints
 from informe.errors import InputError
 from informe.maxima import MOST_CLASSES
 from informe.messages import Message
+from informe.metrics.logits import logistic, softmax
 from informe.reading.dataset import Dataset
 from informe.reading.roles.models import SLOT, columns_like, columns_of_classes, index_in
 from informe.reading.shapes.labelled import holds_labelled_numbers
@@ -33,7 +34,6 @@ _SPELLINGS = (
     (r"^\[(\[[^\]]*\])\]$", r"\1"),
     (r"^(?:\[([^\[\]]*)\]|\(([^()]*)\)|\{([^{}:]*)\})$", r"values:[\1\2\3]"),
 )
-_LARGEST_LOGIT = 1e300  # so that the difference of two is finite
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,13 +166,11 @@ def _refusal(table: Table, name: str, at: int, fault: Message) -> InputError:
 
 def with_probabilities(dataset: Dataset, name: str, classes: list[str]) -> Dataset:
     """Convert logits to probabilities: a column by the logistic function, and a pattern's by softmax."""
-    from scipy.special import expit, softmax  # slow to import
-
     if SLOT not in name:
-        return dataset.replacing([name], {name: expit(dataset.numbers(name))})
+        return dataset.replacing([name], {name: logistic(dataset.numbers(name))})
     columns = _logit_columns(dataset, name, classes)
     logits = np.column_stack([dataset.numbers(column) for column in columns])
-    shares = softmax(logits.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT), axis=1)
+    shares = softmax(logits)
     return dataset.replacing(columns, dict(zip(columns, shares.T, strict=True)))
 
 
