@@ -74,6 +74,8 @@ def _pairs(value: Any, form: str | Message) -> list[tuple[str, Any]]:
         if "=" not in text:
             raise InputError("malformed_pair", text=text, form=form)
         column, _, item = split(text, "=")
+        if form == "VALOR=CLASE" and (sides := re.fullmatch(r"(.*?[^<>])=(.*)", text, re.DOTALL)):
+            column, item = sides.groups()  # the = of a value such as «<=50» separates nothing
         pairs.append((column.strip(), item))
     return pairs
 

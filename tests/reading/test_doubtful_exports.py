@@ -85,3 +85,15 @@ def test_repeated_measurements_of_declared_subjects_are_not_taken_for_models():
     assert (
         question(table.assign(paciente=table.paciente // 2), subject="paciente").code == "rows_may_be_models"
     )
+
+
+@pytest.mark.parametrize("as_flags", [False, True])
+def test_classes_with_a_full_stop_in_half_the_rows_are_questioned(as_flags):
+    stops = np.where(SCORES.index % 2, ".", "")
+    table = {"real": np.char.add(np.where(SCORES.real, ">50", "<=50"), stops), "prob": SCORES.prob}
+    aliases = question(table, positive=">50").alternatives[0]["aliases"]
+    if as_flags:
+        aliases = [f"{value}={label}" for value, label in aliases.items()]
+    assert (
+        informe.evaluate(table, positive=">50", aliases=aliases).results.data.positives == SCORES.real.sum()
+    )

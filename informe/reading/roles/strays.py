@@ -19,7 +19,7 @@ from informe.reading.dataset import Dataset
 from informe.reading.roles.guesses import TruthColumn
 from informe.reading.roles.models import Family, ModelColumn, columns_like, find_patterns
 from informe.reading.values import vocabulary
-from informe.reading.values.labels import Labels, comparing_labels, label_key, labels
+from informe.reading.values.labels import Labels, comparing_labels, label_key, labels, undecorated
 from informe.settings.notation import possible_numbers
 from informe.settings.validation import Settings
 
@@ -131,6 +131,8 @@ class LabelReview:
         sizes, spellings = self._sizes, self.truth.labels.spellings
         if vocabulary.is_word_for_no_outcome(key):
             return Message("stray_is_no_outcome")
+        if (plain := undecorated(key)) != key and plain in sizes and len(plain) > 2:  # A' need not be A
+            return Message("stray_is_a_typo", label=spellings[plain])
         for other, size in sizes.items():
             if size >= _MUCH_RARER * sizes[key] and vocabulary.is_misspelling(key, other):
                 return Message("stray_is_a_typo", label=spellings[other])
