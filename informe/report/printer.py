@@ -12,10 +12,12 @@ from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
 from typing import Any
+from xml.etree import ElementTree
 
 from pydyf import Array, Dictionary, Stream, String
 
 from informe.files.pdf import SEAL, Seal, blank_seal, digests_of
+from informe.report.inks import cmyk_as_png
 from informe.report.signature_fields import SignatureField
 
 # Without Pango this raises OSError, after printing its own advice in English.
@@ -25,6 +27,7 @@ with contextlib.redirect_stdout(io.StringIO()):
 
 _POINTS_PER_PIXEL = 0.75
 _PRINTED = 4  # an annotation's flag
+_SVG = "{http://www.w3.org/2000/svg}"
 
 
 @dataclass(frozen=True)
@@ -56,16 +59,35 @@ class Printout:
     has_picture_font: bool  # as colour emoji are
 
 
+class _InlineFetcher(weasyprint.urls.URLFetcher):  # type: ignore[misc]
+    """A fetcher that opens only `data:` URLs, and hands over CMYK pictures in sRGB."""
+
+    def __init__(self) -> None:
+        super().__init__(allowed_protocols={"data"})
+
+    def fetch(self, url: str, headers: Any = None) -> Any:
+        with contextlib.closing(super().fetch(url, headers)) as response:
+            content = response.read()
+        if png := cmyk_as_png(content):
+            return weasyprint.urls.URLFetcherResponse(url, png, {"Content-Type": "image/png"})
+        return weasyprint.urls.URLFetcherResponse(url, content, response.headers)
+
+
 def print_to_pdf(
     page: str, source: AttachedResults | PrivateNote | None, fields: Sequence[SignatureField], archival: bool
 ) -> Printout:
     """Lay out a page as a tagged PDF, with its source and signature fields. An archival one is PDF/A-3a."""
     options: dict[str, Any] = {"pdf_variant": "pdf/a-3a"} if archival else {"pdf_tags": True}
     options["attachments"] = [_attachment(source)] if isinstance(source, AttachedResults) else []
-    only_inline = weasyprint.urls.URLFetcher(allowed_protocols={"data"})
+    html = weasyprint.HTML(string=page, url_fetcher=_InlineFetcher())
+    _add_titles(html.etree_element)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"unclosed file .*\.icc", ResourceWarning)  # WeasyPrint's own
-        document = weasyprint.HTML(string=page, url_fetcher=only_inline).render(**options)
+        document = html.render(**options)
+        if (
+            source
+        ):  # private data require a /ModDate, to compare with their own /LastModified (ISO 32000, 14.5)
+            document.metadata.modified = source.date.isoformat()
         content = document.write_pdf(finisher=partial(_finish, source, fields), **options)
     fonts = document.fonts.values()
     missing = {chr(code) for font in fonts for code in font.missing}
@@ -77,9 +99,18 @@ def print_to_pdf(
     )
 
 
+def _add_titles(root: ElementTree.Element) -> None:
+    """Copy each chart's label to a <title>, from which WeasyPrint takes its alternative text.
+
+    The HTML file has none, since a browser would show it as a tooltip and a screen reader would say it twice.
+    """
+    for svg in root.findall(f".//{_SVG}svg[@aria-label]"):
+        ElementTree.SubElement(svg, f"{_SVG}title").text = " ".join(svg.attrib["aria-label"].split())
+
+
 def _typesetter() -> str:
     """Name the versions that decide a page's bytes, besides the libraries that the results name."""
-    return f"Pango {pango.pango_version()}, pydyf {version('pydyf')}"
+    return f"Pango {pango.pango_version()}, pydyf {version('pydyf')}, Pillow {version('pillow')}"
 
 
 def _fill_in_seal(content: bytes, pages: int) -> bytes:
@@ -106,6 +137,9 @@ def _finish(
 ) -> None:
     """Add the form and the private notes to the objects in `pdf`. `document` has the pages as laid out."""
     _add_form(fields, document, pdf)
+    for each in pdf.objects:
+        if isinstance(each, Stream):  # PDF/A forbids asking a viewer to smooth a picture
+            each.extra.pop("Interpolate", None)
     if source:
         notes = {SEAL: _private_note(blank_seal(len(document.pages), _typesetter()).to_text(), source.date)}
         if isinstance(source, PrivateNote):
