@@ -37,6 +37,12 @@ def annotated_pages(pdf: bytes, name: str) -> list[int]:
         return [number for number, page in pages if any(map(_may_cover, page.annotations or ()))]
 
 
+def field_names(pdf: bytes) -> set[str]:
+    """Return the full names of a PDF's form fields."""
+    with opened_pdf(pdf, "") as reader:
+        return set(reader.get_fields() or ())
+
+
 def _field_of(widget: Any) -> Any:
     """Return the form field of a widget, its box on the page. They may be one object or two."""
     return widget if "/T" in widget else entry(widget, "/Parent", widget)

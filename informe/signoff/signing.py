@@ -21,8 +21,9 @@ from informe.report.typeface import FACES, replace_missing_letters
 from informe.results.storage import StoredSummary, read_report
 from informe.settings.notation import folded
 from informe.settings.validation import Settings
+from informe.signoff.algorithms import certificate_weakness
 from informe.signoff.revisions import annotated_pages
-from informe.signoff.signatures import common_name, load_pyhanko, signatures_in
+from informe.signoff.signatures import Signature, common_name, load_pyhanko, signatures_in
 from informe.wording.templating import plain_macro
 
 PASSWORD = "INFORME_CLAVE"
@@ -63,18 +64,20 @@ def _signed_pdf(report: Path, certificate: Path, role: str | None) -> bytes:
     except ModuleNotFoundError:
         raise InputError("pyhanko_missing") from None
 
-    pdf, settings = _read_unaltered(report)
+    pdf, settings, earlier = _read_unaltered(report)
     signer = _load_signer(certificate)
     try:
-        return _with_signature(pdf, settings, signer, role)
+        return _with_signature(pdf, settings, earlier, signer, role)
     except InputError:
         raise
     except Exception as error:  # what another program left can fail anywhere in the parser
         raise InputError("pdf_cannot_be_signed", file=report.name) from error
 
 
-def _with_signature(pdf: bytes, settings: Settings, signer: Any, role: str | None) -> bytes:
-    """Append a PAdES signature and its stamp to a PDF."""
+def _with_signature(
+    pdf: bytes, settings: Settings, earlier: Sequence[Signature], signer: Any, role: str | None
+) -> bytes:
+    """Append a PAdES signature and its stamp to a PDF, unless one of the `earlier` ones forbids it."""
     from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
     from pyhanko.sign import PdfSignatureMetadata, PdfSigner, fields
 
@@ -83,9 +86,8 @@ def _with_signature(pdf: bytes, settings: Settings, signer: Any, role: str | Non
         writer.root["/Extensions"] = _inlined(writer.root["/Extensions"])
         writer.update_root()
     filled = {name: value is not None for name, value, _ in fields.enumerate_sig_fields(writer)}
-    metadata = PdfSignatureMetadata(
-        field_name=_field_to_sign(settings.signers, filled, role), subfilter=fields.SigSeedSubFilter.PADES
-    )
+    field = _first_unlocked(_fields_to_sign(settings.signers, filled, role), earlier)
+    metadata = PdfSignatureMetadata(field_name=field, subfilter=fields.SigSeedSubFilter.PADES)
     stamp = _stamp_style(settings, common_name(signer.signing_cert.subject))
     content: bytes = PdfSigner(metadata, signer, stamp_style=stamp).sign_pdf(writer).getvalue()
     return content
@@ -102,32 +104,30 @@ def _inlined(reference: Any) -> Any:
     return value
 
 
-def _read_unaltered(report: Path) -> tuple[bytes, Settings]:
-    """Return the PDF of a report or of its summary, and the settings that say who signs it."""
+def _read_unaltered(report: Path) -> tuple[bytes, Settings, list[Signature]]:
+    """Return the PDF of a report or of its summary, the settings that name its signers and its signatures."""
     stored = read_report(report)
     if stored.pdf is None:
         raise InputError("only_pdfs_are_signed", file=stored.name)
     is_intact = isinstance(stored, StoredSummary) or stored.is_intact
-    if not is_intact or _was_altered(stored.pdf, stored.name):
+    signatures = signatures_in(stored.pdf) if is_signed(stored.pdf) else []
+    if not is_intact or _was_altered(stored.pdf, stored.name, signatures):
         raise InputError("edited_report_not_signed", file=stored.name)
     if isinstance(stored, StoredSummary):
-        return stored.pdf, Settings(locale=stored.mark.locale, signers=stored.mark.signers)
-    return stored.pdf, stored.results().settings
+        return stored.pdf, Settings(locale=stored.mark.locale, signers=stored.mark.signers), signatures
+    return stored.pdf, stored.results().settings, signatures
 
 
-def _was_altered(pdf: bytes, name: str) -> bool:
+def _was_altered(pdf: bytes, name: str, signatures: Sequence[Signature]) -> bool:
     """Tell whether a PDF breaks its seal or one of its signatures."""
     seal = seal_in(pdf, name)
     if seal and (seal.digests != digests_of(pdf, name) or annotated_pages(pdf, name)):
         return True
-    if not is_signed(pdf):
-        return False
-    signatures = signatures_in(pdf)
-    return not signatures or any(each.is_broken for each in signatures)
+    return is_signed(pdf) and (not signatures or any(each.is_broken for each in signatures))
 
 
 def _load_signer(path: Path) -> Any:
-    """Load a PKCS#12 certificate with its key, and refuse one that is not in force."""
+    """Load a PKCS#12 certificate with its key, and refuse one that is weak or not in force."""
     from pyhanko.sign.signers import SimpleSigner
 
     content, password = read_bytes(path), _password(path)
@@ -138,18 +138,30 @@ def _load_signer(path: Path) -> Any:
     start, end = signer.signing_cert.not_valid_before, signer.signing_cert.not_valid_after
     if not start <= datetime.datetime.now(datetime.UTC) <= end:
         raise InputError("certificate_out_of_date", file=path.name, start=start.date(), end=end.date())
+    if weakness := certificate_weakness(signer.signing_cert):
+        raise InputError(
+            "certificate_too_weak", file=path.name, digest=weakness.digest, bits=weakness.key_bits
+        )
     return signer
 
 
-def _field_to_sign(signers: Sequence[str], filled: dict[str, bool], role: str | None) -> str:
-    """Name the field to sign: that of `role`, else the first empty one, else a new invisible one."""
+def _fields_to_sign(signers: Sequence[str], filled: dict[str, bool], role: str | None) -> list[str]:
+    """Name the fields to choose from: those of `role`, else the empty ones, else a new invisible one."""
     free = [k for k in range(len(signers)) if filled.get(field_name(k)) is False]
-    for k in free:
-        if role is None or folded(role) == folded(signers[k]):
-            return field_name(k)
+    if fields := [field_name(k) for k in free if role is None or folded(role) == folded(signers[k])]:
+        return fields
     if role is None:
-        return field_name(max(len(signers), len(filled)))
+        return [field_name(max(len(signers), len(filled)))]
     raise InputError("no_free_signature_field", role=role, free=[signers[k] for k in free])
+
+
+def _first_unlocked(fields: Sequence[str], earlier: Sequence[Signature]) -> str:
+    """Return the first of these fields that no earlier signature has locked, or refuse to sign."""
+    for field in fields:
+        if not any(each.lock.forbids(field) for each in earlier):
+            return field
+    locker = next(each for each in earlier if each.lock.forbids(fields[0]))
+    raise InputError("pdf_locked_by_signer", signer=locker.signer, is_total=locker.lock.is_total)
 
 
 def _stamp_style(settings: Settings, name: str) -> Any:

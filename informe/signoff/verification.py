@@ -249,13 +249,15 @@ def _signature_checks(pdf: bytes, signers: Sequence[str]) -> Iterator[_Check]:
         role = roles.get(signature.field)
         if signature.is_broken:
             yield _check("failed", "broken_signature", signature, role)
+        elif signature.weakness:
+            yield _check("failed", "weak_signature", signature, role)
         elif signature.holds:
             yield _check("passed", "signed", signature, role)
         else:
             yield _check("unchecked", "unknown_change", signature, role)
         if signature.is_visible and role is None:
             yield _check("note", "stray_stamp", signature)
-    yield from _role_notes(roles, signatures)
+    yield from _role_notes(roles, [each for each in signatures if each.timestamp is None])
 
 
 def _role_notes(roles: dict[str, str], signatures: Sequence[Signature]) -> Iterator[_Check]:
