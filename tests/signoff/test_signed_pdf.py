@@ -156,7 +156,8 @@ def test_another_drawing_under_a_new_seal_fails_against_a_fresh_print(made, tmp_
 
 def test_another_image_under_the_same_name_fails(made, tmp_path, later_release):
     pdf = pypdf.PdfWriter(clone_from=made / "i.pdf")
-    (logo,) = (each.get_object() for each in pdf.pages[0]["/Resources"]["/XObject"].values())
+    drawn = [each.get_object() for each in pdf.pages[0]["/Resources"]["/XObject"].values()]
+    (logo,) = (each for each in drawn if each["/Subtype"] == "/Image")
     del logo["/DecodeParms"]
     logo.set_data(bytes(90 * 30 * 3))
     pdf.write(tmp_path / "e.pdf")
