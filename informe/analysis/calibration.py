@@ -6,6 +6,7 @@ import numpy as np
 
 from informe.analysis.curves import rounded_points
 from informe.analysis.grades import back_test_grades
+from informe.analysis.safe_cuts import SafeCuts
 from informe.arrays import Floats, Ints
 from informe.cases import BinaryCases, Classifier, Grouping, MulticlassCases, Scorer
 from informe.metrics.bounds import MISCALIBRATION_THAT_MATTERS, SIGNIFICANT, TOO_FEW_CASES
@@ -15,7 +16,9 @@ from informe.metrics.intervals import Estimate, IntervalKind, Z
 from informe.metrics.multiclass import brier, log_loss
 from informe.metrics.roc import spaced_cuts
 from informe.metrics.sampling import Sampling
+from informe.metrics.spacing import Spacing
 from informe.metrics.tally import Tally
+from informe.metrics.thresholds import threshold_of
 from informe.results.grades import Grade
 from informe.results.models import Calibration, CalibrationBin, ClassCalibration, Points
 
@@ -27,7 +30,7 @@ MOST_ROUNDING = 0.05  # of their sum
 LOSSES = {"brier": brier, "log_loss": log_loss}
 
 
-def calibration_of(forecasts: Forecasts) -> Calibration:
+def calibration_of(forecasts: Forecasts, safe: SafeCuts) -> Calibration:
     """Measure the calibration of two classes, and judge whether it is off both clearly and by much."""
     intercept, slope = forecasts.intercept_and_slope()
     ratio, z = forecasts.observed_expected(), forecasts.spiegelhalter_z()
@@ -48,8 +51,8 @@ def calibration_of(forecasts: Forecasts) -> Calibration:
         spiegelhalter_z=z,
         obstacle=forecasts.obstacle(),
         is_miscalibrated=is_miscalibrated,
-        bins=_bins(forecasts, cuts),
-        isotonic=_isotonic(forecasts),
+        bins=_bins(forecasts, safe.bins(cuts)),
+        isotonic=_isotonic(forecasts, safe),
     )
 
 
@@ -76,10 +79,20 @@ def _bins_are_far(forecasts: Forecasts, cuts: Ints) -> bool:
     return bool(shares @ np.abs(observed - forecasts.mean_forecasts(cuts)) > LOG_MISCALIBRATION * rarer)
 
 
-def _isotonic(forecasts: Forecasts) -> Points:
-    """Return the isotonic fit, which is the ROC hull: each side pools the scores between two corners."""
-    corners = forecasts.tally.hull
-    ends = forecasts.tally.scores[np.column_stack((corners[:-1], corners[1:] - 1)).ravel()]
+def _isotonic(forecasts: Forecasts, safe: SafeCuts) -> Points:
+    """Return the isotonic fit, which is the ROC hull: each side pools the scores between two corners.
+
+    Under a floor it is the fit to the safe cuts, and a side runs between thresholds, not between two cases.
+    """
+    tally = forecasts.tally
+    if safe.is_exact:
+        corners = tally.hull
+        ends = tally.scores[np.column_stack((corners[:-1], corners[1:] - 1)).ravel()]
+    else:
+        cuts = safe.bins(safe.cuts)
+        corners = cuts[tally.merged(cuts).hull]
+        inner = [threshold_of(tally, cut) or 0.0 for cut in corners[1:-1].tolist()]
+        ends = np.array([min(safe.thresholds[-1], 1), *np.repeat(inner, 2), safe.thresholds[0]])
     _, observed = forecasts.in_bins(corners)
     return rounded_points(ends, np.repeat(observed, 2))
 
@@ -99,7 +112,7 @@ def _observed(share: Estimate, forecasts: Forecasts) -> Estimate:
     return Estimate(*(positive * p / (positive * p + negative * (1 - p)) for p in bounds))
 
 
-def class_calibration(model: Classifier, cases: MulticlassCases) -> ClassCalibration | None:
+def class_calibration(model: Classifier, cases: MulticlassCases, floor: int = 1) -> ClassCalibration | None:
     """Measure the calibration of a model of several classes, by its confidence in the likeliest one.
 
     It is None for labels, and for numbers that do not add up to 1, since inflated ones would lose less.
@@ -111,7 +124,9 @@ def class_calibration(model: Classifier, cases: MulticlassCases) -> ClassCalibra
     confidence = likeliest.models[0].scores
     (whole,) = back_test_grades(likeliest, _confidence_bins(confidence, 1, cases.sampling))
     count = int(np.clip(cases.sampling.effective_size() // TOO_FEW_CASES, 1, BINS))
-    bins = back_test_grades(likeliest, _confidence_bins(confidence, count, cases.sampling))
+    grouping = _confidence_bins(confidence, count, cases.sampling)
+    bins = back_test_grades(likeliest, grouping)
+    shown = back_test_grades(likeliest, _merged_to_floor(grouping, likeliest, floor))
     return ClassCalibration(
         brier=brier(cases.classes, probabilities, cases.sampling),
         log_loss=log_loss(cases.classes, probabilities, cases.sampling),
@@ -119,7 +134,7 @@ def class_calibration(model: Classifier, cases: MulticlassCases) -> ClassCalibra
         hits=whole.observed,
         observed_expected=whole.observed.rescaled(1 / whole.forecast),
         is_miscalibrated=_is_confidence_off(whole, bins),
-        bins=[CalibrationBin(predicted=each.forecast, observed=each.observed) for each in bins],
+        bins=[CalibrationBin(predicted=each.forecast, observed=each.observed) for each in shown],
     )
 
 
@@ -151,6 +166,15 @@ def _confidence_bins(confidence: Floats, count: int, sampling: Sampling) -> Grou
     """Split the cases into bins of about equal mass, keeping equal probabilities together."""
     edges = sampling.quantiles(confidence, np.arange(1, count) / count)
     return Grouping("", tuple(map(str, range(count))), np.searchsorted(edges, confidence))
+
+
+def _merged_to_floor(bins: Grouping, cases: BinaryCases, floor: int) -> Grouping:
+    """Merge each bin that has too few cases into a neighbour."""
+    levels = bins.codes.astype(np.float64)
+    tally = cases.tally_of(levels)
+    cuts = Spacing(tally, levels, cases.sampling, floor).thinned(range(tally.last_cut))
+    starts = tally.scores[cuts[1:] - 1][::-1]
+    return Grouping("", bins.names[: len(starts)], np.searchsorted(starts, levels, side="right") - 1)
 
 
 def _is_confidence_off(whole: Grade, bins: list[Grade]) -> bool:

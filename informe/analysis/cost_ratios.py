@@ -6,10 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from informe.analysis.problem import BinaryProblem
+from informe.analysis.safe_cuts import SafeCuts, safe_cuts
+from informe.arrays import Floats
 from informe.decision.costs import Costs, class_weights, net_benefit, relative_costs
-from informe.decision.frontier import Corner, is_thin, winning_runs
+from informe.decision.frontier import Corner, frontier, is_thin, winning_runs
 from informe.decision.policy import Policy
-from informe.decision.rules import Candidate
+from informe.decision.rules import BinaryRule, Candidate
+from informe.results.models import Curve
 from informe.results.recommendation import Band, EqualCost, Scenario, Sweep
 
 ROUND_COST_RATIOS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100)
@@ -44,18 +47,28 @@ def scenarios(
     corners: Sequence[Corner], competing: Sequence[Candidate], problem: BinaryProblem
 ) -> tuple[Scenario, ...]:
     """Return the cheapest rule at each of some round cost ratios."""
-    rules = sorted(
-        (corner.rules[0] for corner in corners),
-        key=lambda rule: (rule.action == "model", rule.candidate.model),
-    )
     positive, negative = class_weights(problem.cases.tallies[0], problem.prevalence)
     results = []
-    for ratio in ROUND_COST_RATIOS:
-        winner = Policy(Costs(1, ratio, prevalence=problem.prevalence)).best(rules)
+    for ratio, winner in zip(ROUND_COST_RATIOS, scenario_rules(corners, problem), strict=True):
         in_sample = ratio * positive / negative
         thin = is_thin([winner], competing, in_sample, in_sample, problem.case_weights)
         results.append(Scenario(cost_ratio=ratio, rule=problem.rule_result(winner), is_thin=thin))
     return tuple(results)
+
+
+def scenario_rules(corners: Sequence[Corner], problem: BinaryProblem) -> list[BinaryRule]:
+    """Return the rule that wins at each of ROUND_COST_RATIOS."""
+    rules = sorted(
+        (corner.rules[0] for corner in corners),
+        key=lambda rule: (rule.action == "model", rule.candidate.model),
+    )
+    return [Policy(Costs(1, ratio, prevalence=problem.prevalence)).best(rules) for ratio in ROUND_COST_RATIOS]
+
+
+def hull(competing: Sequence[Candidate]) -> Curve:
+    """Return the corners of the convex hull of all the candidates' ROC curves."""
+    matrices = [corner.rules[0].confusion for corner in frontier(competing)]
+    return Curve(tp=tuple(m.tp for m in matrices), fp=tuple(m.fp for m in matrices))
 
 
 def cost_curves(competing: Sequence[Candidate], problem: BinaryProblem) -> Sweep:
@@ -84,25 +97,40 @@ def equal_cost(corners: Sequence[Corner], problem: BinaryProblem) -> EqualCost |
     return EqualCost(through=cheapest.confusion, slope=(1 - share) / (share * costs.ratio))
 
 
-def decision_curve(problem: BinaryProblem) -> Sweep | None:
+def decision_thresholds(problem: BinaryProblem) -> Floats:
+    """Return the probabilities along which the decision curve runs."""
+    implied = problem.costs.implied_threshold if problem.costs else 0
+    return np.linspace(0, min(0.95, max(10 * _share_of_positives(problem), 2 * implied)), STEPS)
+
+
+def decision_curve(problem: BinaryProblem, safe: Sequence[SafeCuts] = ()) -> Sweep | None:
     """Trace the net benefit of each model that estimates a risk, or return None if none does."""
-    cases, prevalence = problem.cases, problem.prevalence
-    tallies = {
-        model.name: tally
-        for model, tally in zip(cases.models, cases.tallies, strict=True)
+    cases, prevalence, thresholds = problem.cases, problem.prevalence, decision_thresholds(problem)
+    safe = safe or [
+        safe_cuts([Candidate(k, tally)], [], [], problem, thresholds) for k, tally in enumerate(cases.tallies)
+    ]
+    by_model = {
+        model.name: _safe_net_benefit(cuts, thresholds, prevalence).tolist()
+        for model, cuts in zip(cases.models, safe, strict=True)
         if model.estimates_risk
     }
-    if not tallies:
+    if not by_model:
         return None
-    implied = problem.costs.implied_threshold if problem.costs else 0
-    thresholds = np.linspace(0, min(0.95, max(10 * _share_of_positives(problem), 2 * implied)), STEPS)
-    return Sweep(
-        along=thresholds.tolist(),
-        by_model={
-            name: net_benefit(tally, thresholds, prevalence).tolist() for name, tally in tallies.items()
-        },
-        flag_all=net_benefit(cases.tallies[0], thresholds, prevalence, everybody=True).tolist(),
-    )
+    flag_all = net_benefit(cases.tallies[0], thresholds, prevalence, everybody=True)
+    return Sweep(along=thresholds.tolist(), by_model=by_model, flag_all=flag_all.tolist())
+
+
+def _safe_net_benefit(safe: SafeCuts, thresholds: Floats, prevalence: float | None) -> Floats:
+    """Return the net benefit at each threshold. Where its cut is not safe, interpolate the safe counts."""
+    tally = safe.spacing.tally
+    exact = net_benefit(tally, thresholds, prevalence)
+    if safe.is_exact:
+        return exact
+    cuts, (positive, negative) = tally.cuts_at(safe.thresholds), class_weights(tally, prevalence)
+    tp, fp = (np.interp(thresholds, safe.thresholds, flagged[cuts]) for flagged in (tally.tp, tally.fp))
+    gain = positive * tp - negative * fp * thresholds / (1 - thresholds)
+    is_safe = np.isin(tally.cuts_at(thresholds), safe.cuts[1:-1])
+    return np.where(is_safe, exact, gain / (tally.positives + tally.negatives))
 
 
 def _share_of_positives(problem: BinaryProblem) -> float:

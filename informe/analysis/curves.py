@@ -1,31 +1,29 @@
 """The curves of a model that the results keep, so that a reader can try thresholds without the rows."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 
 import numpy as np
 
 from informe.analysis.problem import BinaryProblem
+from informe.analysis.safe_cuts import CURVE_POINTS, SafeCuts, round_thresholds, table_thresholds
 from informe.arrays import Floats, Ints
 from informe.decision.rules import BinaryRule, Candidate
 from informe.metrics import ranking
 from informe.metrics.crosstab import FIRST_ROW
 from informe.metrics.indicators import indicators
 from informe.metrics.roc import spaced_cuts
-from informe.metrics.tally import Tally
-from informe.metrics.thresholds import Direction, round_numbers, roundest, significant_digits, threshold_of
+from informe.metrics.thresholds import Direction, threshold_of
 from informe.results.models import Curve, Decile, Points, Ranking, ThresholdRow
 
-CURVE_POINTS = 200
-TABLE_ROWS = 10
 TABLE_INDICATORS = ("sensitivity", "specificity", "ppv", "npv")
 
 
-def curve(candidate: Candidate, named: Iterable[BinaryRule | None], problem: BinaryProblem) -> Curve:
-    """Return the counts at the hull, at the cuts that the report names, and at others evenly spaced."""
-    tally = candidate.tally
+def curve(
+    candidate: Candidate, named: Iterable[BinaryRule | None], problem: BinaryProblem, safe: SafeCuts
+) -> Curve:
+    """Return the counts at the rules that the report names, and at safe cuts all along the ROC curve."""
     rules = {rule.cut: rule for rule in named if rule}
-    cuts = np.unique([*spaced_cuts(tally, CURVE_POINTS), *tally.hull, *rules])
+    cuts = safe.nearest(np.array([*_drawn_cuts(candidate), *rules]), candidate)
     thresholds = [
         problem.threshold(rules.get(cut, BinaryRule(candidate, cut))) if cut else None
         for cut in cuts.tolist()
@@ -33,17 +31,28 @@ def curve(candidate: Candidate, named: Iterable[BinaryRule | None], problem: Bin
     return _curve_at(candidate, cuts, thresholds, problem)
 
 
-def round_cuts(candidate: Candidate, problem: BinaryProblem) -> Curve | None:
-    """Return the counts at the thresholds that a person would try, or None for a model of labels."""
+def roc_shape(candidate: Candidate, safe: SafeCuts) -> Curve | None:
+    """Return the ROC curve with no thresholds, if it may be finer than the safe cuts are."""
+    cuts = _drawn_cuts(candidate)
+    if safe.hides_shape or safe.allows(cuts, candidate).all():
+        return None
+    return Curve(tp=candidate.tally.tp[cuts].tolist(), fp=candidate.tally.fp[cuts].tolist())
+
+
+def _drawn_cuts(candidate: Candidate) -> Ints:
+    """Return the corners of the hull, and cuts evenly spaced along the curve."""
+    return np.union1d(spaced_cuts(candidate.tally, CURVE_POINTS), candidate.tally.hull)
+
+
+def round_cuts(candidate: Candidate, problem: BinaryProblem, safe: SafeCuts) -> Curve | None:
+    """Return the counts at the safe thresholds that a person would try, or None for a model of labels."""
     if candidate.is_label:
         return None
-    tally, direction = candidate.tally, problem.direction(candidate)
-    numbers = round_numbers(float(tally.scores[-1]), float(tally.scores[0]))[::-1]
-    if digits := problem.grid_digits.get(problem.cases.models[candidate.model].name):
-        # Any other would split a cell of the engine's grid.
-        numbers = [number for number in numbers if significant_digits(number) <= digits]
-    cuts = tally.cuts_at(np.array(numbers))
-    return _curve_at(candidate, cuts, [direction.oriented(number) for number in numbers], problem)
+    numbers = np.array(round_thresholds(candidate, problem))
+    cuts = candidate.tally.cuts_at(numbers)
+    kept = safe.allows(cuts, candidate)
+    thresholds = problem.direction(candidate).oriented(numbers[kept]).tolist()
+    return _curve_at(candidate, cuts[kept], thresholds, problem)
 
 
 def _curve_at(
@@ -78,23 +87,37 @@ def _column_sums(candidate: Candidate, cuts: Ints, problem: BinaryProblem) -> di
     return {cell: tuple(sums(cell).tolist()) for cell in problem.costed_by_column}
 
 
-def ranking_of(tally: Tally, weights: ranking.Weights, direction: Direction) -> Ranking:
+def ranking_of(
+    candidate: Candidate, safe: SafeCuts, weights: ranking.Weights, direction: Direction
+) -> Ranking:
     """Describe a score as a ranking: precision and recall, gain, the ROC band and a table of thresholds."""
-    cuts, tenths = spaced_cuts(tally, 120), np.arange(1, 11) / 10
+    tally = candidate.tally
+    cuts, tenths = safe.for_shape(spaced_cuts(tally, 120)), _tenths(safe)
+    gains = ranking.gain(safe.shape(candidate).tally, tenths, weights)
     prevalence = weights[0] * tally.positives / (tally.positives + tally.negatives)
     recall = tally.tp[cuts] / tally.positives
-    lower, upper = ranking.roc_band(tally, spaced_cuts(tally, 50))
+    lower, upper = ranking.roc_band(tally, safe.for_shape(spaced_cuts(tally, 50)))
     return Ranking(
         prevalence=prevalence,
         precision_recall=rounded_points(recall[1:], ranking.precision(tally, cuts[1:], weights)),
         gain=rounded_points(ranking.share_flagged(tally, cuts, weights), recall),
         deciles=tuple(
             Decile(reviewed=share, found=gain, precision=min(1, prevalence * gain / share), lift=gain / share)
-            for share, gain in zip(tenths, ranking.gain(tally, tenths, weights), strict=True)
+            for share, gain in zip(tenths, gains, strict=True)
         ),
-        thresholds=tuple(_threshold_rows(tally, direction)),
+        thresholds=tuple(_threshold_rows(safe, direction)),
         roc_band=(rounded_points(*lower.T), rounded_points(*upper.T)),
     )
+
+
+def _tenths(safe: SafeCuts) -> Floats:
+    """Return the shares of the table of deciles: tenths, or larger ones if a tenth is under the floor."""
+    sampling = safe.spacing.sampling
+    heads = (
+        sampling.cases() if sampling.subjects is None else np.count_nonzero(np.bincount(sampling.subjects))
+    )
+    rows = next((rows for rows in (10, 5, 2) if safe.is_exact or heads >= rows * safe.spacing.floor), 1)
+    return np.arange(1, rows + 1) / rows
 
 
 def rounded_points(x: Floats, y: Floats) -> Points:
@@ -102,16 +125,20 @@ def rounded_points(x: Floats, y: Floats) -> Points:
     return tuple((float(f"{a:.4g}"), float(f"{b:.4g}")) for a, b in zip(x, y, strict=True))
 
 
-def _round_thresholds(tally: Tally) -> list[float]:
-    """Return the roundest number in each of ten equal stretches of the ROC curve."""
-    if tally.last_cut <= TABLE_ROWS + 2:
-        return [threshold_of(tally, cut) or 0.0 for cut in range(1, tally.last_cut + 1)]
-    ends = tally.scores[np.unique(spaced_cuts(tally, TABLE_ROWS + 1).clip(max=tally.last_cut - 1))].tolist()
-    return [roundest(low, high) for high, low in pairwise(ends)]
+def _safe_table_thresholds(safe: SafeCuts) -> list[float]:
+    """Return the table's thresholds, with each that is not safe replaced by the nearest one that is."""
+    tally = safe.spacing.tally
+    thresholds = table_thresholds(tally)
+    if safe.is_exact:
+        return thresholds
+    by_cut = {tally.cut_at(threshold): threshold for threshold in thresholds}
+    cuts = safe.bins(np.array(list(by_cut))).tolist()
+    inner = cuts[1:] if tally.last_cut in by_cut else cuts[1:-1]
+    return [by_cut.get(cut, threshold_of(tally, cut) or 0.0) for cut in inner]
 
 
-def _threshold_rows(tally: Tally, direction: Direction) -> Iterator[ThresholdRow]:
-    thresholds = _round_thresholds(tally)
+def _threshold_rows(safe: SafeCuts, direction: Direction) -> Iterator[ThresholdRow]:
+    tally, thresholds = safe.spacing.tally, _safe_table_thresholds(safe)
     table = tally.crosstab(np.array([0, *map(tally.cut_at, thresholds), tally.last_cut]))
     for k, threshold in enumerate(thresholds):
         answers = table.merged(FIRST_ROW, np.arange(len(thresholds) + 1) <= k)

@@ -7,9 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from informe.analysis.calibration import calibration_of
-from informe.analysis.curves import curve, ranking_of, round_cuts
+from informe.analysis.cost_ratios import decision_thresholds
+from informe.analysis.curves import curve, ranking_of, roc_shape, round_cuts
 from informe.analysis.groups import binary_slices
+from informe.analysis.histograms import safe_histogram
 from informe.analysis.problem import BinaryProblem
+from informe.analysis.safe_cuts import SafeCuts, safe_cuts
 from informe.analysis.unanswered import unanswered_of
 from informe.arrays import Flags
 from informe.cases import BinaryCases, Grouping
@@ -19,7 +22,14 @@ from informe.decision.rules import BinaryRule, Candidate
 from informe.metrics import ranking, roc
 from informe.metrics.calibration import Forecasts
 from informe.metrics.confusion import Confusion
-from informe.metrics.histogram import Histogram, histogram, histogram_of_part, stretched_histogram
+from informe.metrics.histogram import (
+    Histogram,
+    Scale,
+    StretchedHistogram,
+    histogram,
+    histogram_of_part,
+    stretched_histogram,
+)
 from informe.metrics.indicators import at_prevalence, indicators
 from informe.metrics.ranking import average_precision
 from informe.metrics.tally import sampled_tally
@@ -29,12 +39,31 @@ from informe.results.models import Inverse, ModelResult, ThresholdSource
 from informe.results.recommendation import RuleResult
 
 
+def safe_cuts_of_models(
+    competing: Sequence[Candidate],
+    optima: Sequence[BinaryRule],
+    bests: Sequence[BinaryRule],
+    examples: Sequence[BinaryRule],
+    problem: BinaryProblem,
+) -> list[SafeCuts]:
+    """Choose each model's safe cuts, around the rules that `model_result` names and these examples."""
+    chosen = []
+    for k in range(len(problem.cases.models)):
+        own = [each for each in competing if each.model == k]
+        shown, _ = _shown_rule(own[0], problem, _rules_by_inversion(bests, own[0]).get(False))
+        chosen.append(
+            safe_cuts(own, [shown, *optima, *bests], examples, problem, decision_thresholds(problem))
+        )
+    return chosen
+
+
 def model_result(
     candidate: Candidate,
     optima: Sequence[BinaryRule],
     bests: Sequence[BinaryRule],
     problem: BinaryProblem,
     possibly_optimal: bool,
+    safe: SafeCuts | None = None,
 ) -> tuple[ModelResult, Flags]:
     """Compute a model's figures, and return them with the rows that it gets right as it is shown.
 
@@ -44,6 +73,7 @@ def model_result(
     own_optima = _rules_by_inversion(optima, candidate)
     best = own_optima.get(False)
     rule, source = _shown_rule(candidate, problem, _rules_by_inversion(bests, candidate).get(False))
+    safe = safe or safe_cuts([candidate], [rule, *optima, *bests], [], problem, decision_thresholds(problem))
     tally, cases, shown = candidate.tally, problem.cases, problem.model_rule_result(rule)
     predicted = rule.answers(cases) if model.answers is None else Answers.outright(model.answers)
     flagged = predicted.counted_right(cases.positive)
@@ -51,10 +81,8 @@ def model_result(
     area, variance = roc.auc(tally), roc.auc_and_variance(tally)[1]
     weights = class_weights(tally, problem.prevalence)
     on_curve = rule if rule.candidate is candidate else None
-    linear = None if candidate.is_label else histogram(tally, _histogram_edge(on_curve))
-    stretched = linear and stretched_histogram(
-        tally, _histogram_edge(on_curve), linear, model.lower_is_positive
-    )
+    parts = () if rule.is_one_threshold else _rows_by_answer(predicted)
+    linear, stretched = _histograms(candidate, _histogram_edge(on_curve), parts, problem, safe)
     bars = stretched.bars if stretched else linear
     prevalence = problem.prevalence
     is_inverted = area.is_below(0.5) and candidate.is_below_chance
@@ -87,19 +115,20 @@ def model_result(
         distance_to_diagonal=_distance_to_diagonal(rule.confusion),
         optimum=problem.optimum(best),
         possibly_optimal=possibly_optimal,
-        curve=curve(candidate, [on_curve if rule.is_one_threshold else None, best], problem),
-        round_cuts=round_cuts(candidate, problem),
+        curve=curve(candidate, [on_curve if rule.is_one_threshold else None, best], problem, safe),
+        round_cuts=round_cuts(candidate, problem, safe),
+        roc_shape=roc_shape(candidate, safe),
         histogram=linear and model.direction.oriented_histogram(linear),
         stretched=stretched and replace(stretched, bars=model.direction.oriented_histogram(stretched.bars)),
         flagged_scores=histogram_of_rows(predicted.flagged),
         reviewed_scores=histogram_of_rows(predicted.reviewed) if rule.reviewed_scores else None,
-        inverse=_inverse(candidate, shown, own_optima.get(True), problem) if is_inverted else None,
+        inverse=_inverse(candidate, shown, own_optima.get(True), problem, safe) if is_inverted else None,
         gini=area.rescaled(2, -1),
         ks=ranking.ks(tally),
         partial_auc=ranking.partial_auc(tally),
         average_precision=average_precision(tally, weights, prevalence is not None),
-        ranking=None if candidate.is_label else ranking_of(tally, weights, model.direction),
-        calibration=calibration_of(Forecasts(tally, weights)) if model.estimates_risk else None,
+        ranking=None if candidate.is_label else ranking_of(candidate, safe, weights, model.direction),
+        calibration=calibration_of(Forecasts(tally, weights), safe) if model.estimates_risk else None,
         groups=[each for grouping in cases.groups for each in slices(grouping)],
         periods=slices(cases.periods) if cases.periods else (),
     )
@@ -147,6 +176,25 @@ def _distance_to_diagonal(m: Confusion) -> float:
     return (m.tp / m.positives - m.fp / m.negatives) / math.sqrt(2)
 
 
+def _rows_by_answer(answers: Answers) -> tuple[Flags, ...]:
+    """Return the rows that a rule flags, those that it reviews, and the rest."""
+    return answers.flagged, answers.reviewed, ~(answers.flagged | answers.reviewed)
+
+
+def _histograms(
+    candidate: Candidate, edge: float | None, parts: Sequence[Flags], problem: BinaryProblem, safe: SafeCuts
+) -> tuple[Histogram | None, StretchedHistogram | None]:
+    """Return a scored model's histogram, and another on a stretched axis if its scores pile up."""
+    if candidate.is_label:
+        return None, None
+    model, even = problem.cases.models[candidate.model], histogram(candidate.tally, edge)
+    stretched = stretched_histogram(candidate.tally, edge, even, model.lower_is_positive)
+    if stretched:
+        bars = safe_histogram(stretched.bars, stretched.scale, model, safe, edge, parts)
+        stretched = replace(stretched, bars=bars)
+    return safe_histogram(even, Scale(), model, safe, edge, parts), stretched
+
+
 def _histogram_edge(rule: BinaryRule | None) -> float | None:
     """Return the score at which a bar of the histogram should start."""
     if rule is None:
@@ -154,7 +202,9 @@ def _histogram_edge(rule: BinaryRule | None) -> float | None:
     return rule.review_threshold if rule.threshold is None else rule.threshold
 
 
-def _inverse(model: Candidate, shown: RuleResult, best: BinaryRule | None, problem: BinaryProblem) -> Inverse:
+def _inverse(
+    model: Candidate, shown: RuleResult, best: BinaryRule | None, problem: BinaryProblem, safe: SafeCuts
+) -> Inverse:
     """Compute the figures of the model with its answers reversed, for one that does worse than chance."""
     assert shown.confusion is not None
     candidate, opposite = model.inverse(), shown.confusion.inverted()
@@ -170,6 +220,7 @@ def _inverse(model: Candidate, shown: RuleResult, best: BinaryRule | None, probl
         if shown.reviews or has_blanks
         else -_distance_to_diagonal(shown.confusion),
         optimum=problem.optimum(best),
-        curve=curve(candidate, [best], problem),
-        round_cuts=round_cuts(candidate, problem),
+        curve=curve(candidate, [best], problem, safe),
+        round_cuts=round_cuts(candidate, problem, safe),
+        roc_shape=roc_shape(candidate, safe),
     )

@@ -10,7 +10,7 @@ from informe.analysis.groups import multiclass_slices
 from informe.analysis.problem import ClassProblem
 from informe.analysis.unanswered import unanswered_of
 from informe.analysis.unscored import advise_despite_gaps
-from informe.arrays import Ints, Masses
+from informe.arrays import Flags, Ints, Masses
 from informe.cases import Classifier, MulticlassCases
 from informe.decision.class_review import counted_right
 from informe.decision.multiclass import cost_of_answers, cost_of_likeliest
@@ -25,6 +25,7 @@ from informe.metrics.multiclass import (
     quadratic_kappa,
 )
 from informe.metrics.roc import auc_interval
+from informe.metrics.spacing import Spacing, has_unequal_weights
 from informe.metrics.tally import sampled_tally
 from informe.reading.unscored import Dropped
 from informe.results import Findings
@@ -78,7 +79,7 @@ def _model_result(position: int, decisions: Ints, problem: ClassProblem) -> Mode
     matrix = table.masses
     real = np.flatnonzero(matrix.sum(axis=1)).tolist()
     seen = np.flatnonzero(matrix.sum(axis=1) + matrix.sum(axis=0)).tolist()
-    classes = [_class_result(model, cases, table, k) for k in real]
+    classes = [_class_result(model, problem, table, answers == k, k) for k in real]
     right, summaries = answers == cases.classes, _summaries(table)
     if cases.is_ordered:
         ranks = cases.ranks(answers)
@@ -108,7 +109,7 @@ def _model_result(position: int, decisions: Ints, problem: ClassProblem) -> Mode
         groups=[part for each in cases.groups for part in multiclass_slices(cases, right, each)],
         periods=multiclass_slices(cases, right, cases.periods) if cases.periods else (),
         commonest_mistakes=_commonest_mistakes(matrix, labels),
-        class_calibration=class_calibration(model, cases),
+        class_calibration=class_calibration(model, cases, problem.min_cell),
     )
 
 
@@ -116,12 +117,20 @@ def _summaries(table: Crosstab) -> dict[str, Estimate]:
     return {key: summary(table) for key, summary in SUMMARIES.items()}
 
 
-def _class_result(model: Classifier, cases: MulticlassCases, table: Crosstab, k: int) -> ClassResult:
-    """Compute the figures of the kth class against the rest."""
+def _class_result(
+    model: Classifier, problem: ClassProblem, table: Crosstab, answered: Flags, k: int
+) -> ClassResult:
+    """Compute the figures of the kth class against the rest. `answered` are the rows given that class."""
+    cases = problem.cases
     answers, area, curve = table.against_the_rest(k), Estimate(), Curve()
     if model.probabilities is not None:
-        tally = sampled_tally(model.probabilities[:, k], cases.classes == k, cases.sampling)
+        scores, positive, sampling = model.probabilities[:, k], cases.classes == k, cases.sampling
+        tally = sampled_tally(scores, positive, sampling)
         cuts = roc.spaced_cuts(tally, CLASS_CURVE_POINTS)
+        if has_unequal_weights(sampling):  # or else it is a bare shape, which may stay exact
+            # By cell of the class's matrix, since its sums could be subtracted from the curve's.
+            cells = tuple(real & given for real in (positive, ~positive) for given in (answered, ~answered))
+            cuts = Spacing(tally, scores, sampling, problem.min_cell, cells).thinned(cuts.tolist())
         area, curve = roc.auc(tally), Curve(tp=tally.tp[cuts].tolist(), fp=tally.fp[cuts].tolist())
     figures = indicators(answers, CLASS_INDICATORS)
     return ClassResult(

@@ -94,6 +94,7 @@ class BinaryProblem(Problem[BinaryCases, BinaryRule]):
     amounts_column: str | None = None  # the only cost column, if there is just one
     costed_by_column: tuple[str, ...] = ()  # cells of the matrix
     grid_digits: Mapping[str, int | None] = field(default_factory=dict)  # where an engine rounded a model
+    min_cell: int = 1
 
     @classmethod
     def of(cls, cases: BinaryCases, settings: Settings, rounded: Iterable[Rounded] = ()) -> Self:
@@ -109,6 +110,7 @@ class BinaryProblem(Problem[BinaryCases, BinaryRule]):
             columns.pop() if len(columns) == 1 else None,
             tuple(by_column),
             {each.model: each.digits for each in rounded},
+            settings.min_cell,
         )
 
     @property
@@ -245,12 +247,13 @@ class ClassProblem(Problem[MulticlassCases, ClassRule]):
     """A problem of more than two classes."""
 
     reviewer: Reviewer | None
+    min_cell: int = 1
 
     @classmethod
     def of(cls, cases: MulticlassCases, settings: Settings) -> Self:
         """Set the problem that the settings pose for these cases."""
         fee = settings.cost_review
-        return cls(cases, None if fee is None else Reviewer(fee, settings.review_capacity))
+        return cls(cases, None if fee is None else Reviewer(fee, settings.review_capacity), settings.min_cell)
 
     @cached_property
     def contest(self) -> ClassContest:

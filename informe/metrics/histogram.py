@@ -62,7 +62,15 @@ class Histogram:
     positives: tuple[Mass, ...]
     negatives: tuple[Mass, ...]
     clipped: bool  # some scores lie past the ends
-    discrete: bool  # each bar is centred on one value
+    discrete: bool  # each bar is centred on one value, or spans several that have few cases
+
+    def widths(self, scale: Scale) -> Floats:
+        """Return each bar's share of the axis. A drawing divides by it, so that areas show the cases.
+
+        A sliver counts as wider than it is, or its height would flatten all the others.
+        """
+        widths = np.diff(scale.place(self.edges))
+        return np.asarray(np.maximum(widths / widths.sum(), 0.5 / max(MOST_BINS, len(widths))))
 
     def mirrored(self) -> "Histogram":
         """Return the histogram of the negated scores."""
@@ -72,7 +80,7 @@ class Histogram:
 
 @dataclass(frozen=True)
 class StretchedHistogram:
-    """A histogram whose bars are equally wide on a scale that is not linear."""
+    """A histogram whose bars were laid out evenly on a scale that is not linear."""
 
     scale: Scale
     bars: Histogram
@@ -81,7 +89,7 @@ class StretchedHistogram:
 def histogram(tally: Tally, threshold: float | None) -> Histogram:
     """Count the scores in equal bars with an edge at the threshold, so that none mixes hits and errors."""
     grid = _grid_of_values(tally.scores[::-1])
-    return _count_in_bars(tally, _even_edges(tally, threshold) if grid is None else grid, grid is not None)
+    return count_in_bars(tally, _even_edges(tally, threshold) if grid is None else grid, grid is not None)
 
 
 def stretched_histogram(
@@ -103,7 +111,7 @@ def stretched_histogram(
         edges[-1] = max(edges[-1], tally.scores[0]) if places[-1] >= placed.scores[0] else edges[-1]
         if threshold is not None and (scale.top is None or 0 <= sign * threshold <= scale.top):
             edges[places == origin] = threshold
-        bars = _count_in_bars(tally, edges, discrete=False)
+        bars = count_in_bars(tally, edges, discrete=False)
         if _bars_filled(bars) >= _LEAST_GAIN * _bars_filled(even):
             return StretchedHistogram(scale, bars)
     return None
@@ -117,7 +125,8 @@ def histogram_of_part(whole: Histogram, scores: Floats, positive: Flags, samplin
     return replace(whole, positives=tuple(positives), negatives=tuple(negatives))
 
 
-def _count_in_bars(tally: Tally, edges: Floats, discrete: bool) -> Histogram:
+def count_in_bars(tally: Tally, edges: Floats, discrete: bool) -> Histogram:
+    """Count a tally's cases between these edges."""
     cuts = np.array([tally.last_cut, *(tally.cut_at(edge) for edge in edges[1:-1]), 0])
     return Histogram(
         edges=tuple(edges.tolist()),

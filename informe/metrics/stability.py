@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from informe.arrays import Floats, Mass, Masses
+from informe.arrays import Floats, Ints, Mass, Masses
 from informe.metrics.bounds import SIGNIFICANT
 from informe.metrics.crosstab import Crosstab
 from informe.metrics.intervals import TAIL, Estimate, Z
@@ -37,13 +37,21 @@ def score_distribution(tally: Tally) -> ScoreDistribution:
     """Bin a tally's cases by deciles, or by value if there are ten values or fewer."""
     if tally.last_cut <= BINS:
         return _in_bins_of(tally, ScoreDistribution((), values=tuple(tally.scores[::-1].tolist())))
+    return distribution_at(tally, decile_cuts(tally))
+
+
+def decile_cuts(tally: Tally) -> Ints:
+    """Return the inner cuts that split a tally's cases most nearly into tenths."""
     flagged = tally.tp + tally.fp
     tenths = np.arange(1, BINS) / BINS + tally.rounding
     cuts = np.searchsorted(flagged / flagged[-1], tenths, side="right") - 1
-    inner = np.unique(cuts.clip(1, tally.last_cut - 1))[::-1].tolist()
-    return _in_bins_of(
-        tally, ScoreDistribution((), edges=tuple(threshold_of(tally, cut) or 0.0 for cut in inner))
-    )
+    return np.unique(cuts.clip(1, tally.last_cut - 1))
+
+
+def distribution_at(tally: Tally, cuts: Ints) -> ScoreDistribution:
+    """Bin a tally's cases between these inner cuts."""
+    edges = tuple(threshold_of(tally, cut) or 0.0 for cut in sorted(cuts.tolist(), reverse=True))
+    return _in_bins_of(tally, ScoreDistribution((), edges=edges))
 
 
 def _in_bins_of(tally: Tally, bins: ScoreDistribution) -> ScoreDistribution:

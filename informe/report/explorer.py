@@ -1,4 +1,4 @@
-"""Prepare the data of the explorer's script: each model's exact counts, and where the report's rule lies."""
+"""Prepare the data of the explorer's script: each model's stored counts, and where the report's rule lies."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -100,6 +100,7 @@ def explorer_data(results: Results, outline: Outline, formatter: Formatter) -> d
         "reportsCut": reports_cut,
         "costs": advice.mean_costs if advice and is_priced else None,
         "columns": columns if is_priced else {},
+        "isThinned": settings.min_cell > 1,  # so the cheapest threshold of all may not be offered
         "prevalence": settings.prevalence,
         "volume": settings.volume,
         "limits": settings.limits(),
@@ -153,7 +154,7 @@ def _serialised(candidate: _Candidate, names: Names, formatter: Formatter) -> di
         "tp": [cut.tp for cut in cuts],
         "fp": [cut.fp for cut in cuts],
         "sums": {cell: [cut.sums[cell] for cut in cuts] for cell in cuts[0].sums},
-        "bars": model.bars and _bars(model.bars, candidate, formatter),
+        "bars": model.bars and _bars(model.bars, candidate, formatter, model.name in names.levels),
     }
 
 
@@ -166,7 +167,7 @@ def _suggested_thresholds(candidate: _Candidate) -> list[float]:
     return [number for number in numbers if significant_digits(number) <= most]
 
 
-def _bars(bars: Histogram, candidate: _Candidate, formatter: Formatter) -> dict[str, Any]:
+def _bars(bars: Histogram, candidate: _Candidate, formatter: Formatter, has_levels: bool) -> dict[str, Any]:
     """Describe the histogram, with its edges and each cut's line as shares of the drawing's width."""
     edges, step = np.array(bars.edges), 1 if candidate.flags_low else -1
     if bars.discrete:  # between two bars, not through the first flagged one
@@ -176,13 +177,15 @@ def _bars(bars: Histogram, candidate: _Candidate, formatter: Formatter) -> dict[
         edges = edges.clip(0, 1) if candidate.model.kind == "probability" else edges
         inner = [cut.thresholds[0] for cut in candidate.cuts[1:-1]]
         lines = np.array([edges[::step][0], *inner, edges[::step][-1]])
-    ends = (edges[:2].mean(), edges[-2:].mean()) if bars.discrete else edges[[0, -1]]
+    inset = (1 if has_levels else np.diff(edges).min()) / 2 if bars.discrete else 0  # to the end values
+    ends = (edges[0] + inset, edges[-1] - inset)
     scale = candidate.model.scale
     span = scale.place(edges[[0, -1]])
     return {
         "edges": np.interp(scale.place(edges), span, (0, 1)).round(4).tolist(),
         "lines": np.interp(scale.place(lines), span, (0, 1)).round(4).tolist(),
         "isStretched": not scale.is_linear,
+        "widths": bars.widths(scale).round(4).tolist(),
         "positives": bars.positives,
         "negatives": bars.negatives,
         "ends": [formatter.significant(float(end)) for end in ends],

@@ -107,6 +107,7 @@ class Inverse(Frozen):
     optimum: Optimum | None
     curve: Curve
     round_cuts: Curve | None = None
+    roc_shape: Curve | None = None
 
 
 class ClassResult(Frozen):
@@ -185,6 +186,7 @@ class ModelResult(Frozen):
     possibly_optimal: bool | None = None
     curve: Curve = Curve()
     round_cuts: Curve | None = None  # at round thresholds, of which several may make the same cut
+    roc_shape: Curve | None = None  # with no thresholds, where the floor on small cells thinned `curve`
     histogram: Histogram | None = None
     stretched: StretchedHistogram | None = None  # where the scores pile up at an end of the histogram
     # Parts of `bars`, where the rule shown is more than one threshold.
@@ -208,7 +210,7 @@ class ModelResult(Frozen):
 
     @property
     def bars(self) -> Histogram | None:
-        """The histogram to draw. Its bars are equally wide on `scale`."""
+        """The histogram to draw. Its axis is on `scale`."""
         return self.stretched.bars if self.stretched else self.histogram
 
     @property

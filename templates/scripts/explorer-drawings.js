@@ -8,9 +8,10 @@ function drawRule(part, rule) {
   if (!bars) return;
 
   for (const [side, direction] of [["positives", -1], ["negatives", 1]]) {
-    const scale = (0.48 * direction) / Math.max(...bars[side]);
+    const heights = bars[side].map((n, k) => n / bars.widths[k]);
+    const scale = (0.48 * direction) / Math.max(...heights);
     const bar = (n, k) => `M${bars.edges[k] + 0.001} .5v${n * scale}H${bars.edges[k + 1] - 0.001}V.5z`;
-    set(side, { d: bars[side].map(bar).join("") });
+    set(side, { d: heights.map(bar).join("") });
   }
   const x = bars.lines[rule.cut];
   const [left, right] = [{ x: 0, width: x }, { x, width: 1 - x }];

@@ -27,7 +27,9 @@ def judged(request):
     share, digits, prevalence = request.param
     data, counts = generated(3000, 1, share, m=1.3), np.random.default_rng(2).integers(1, 4, 3000)
     data["m"] = data["m"].round(digits).clip(10**-digits, 1 - 10**-digits)
-    (model,) = informe.evaluate(data | {"n": counts}, count="n", prevalence=prevalence).results.models
+    (model,) = informe.evaluate(
+        data | {"n": counts}, count="n", prevalence=prevalence, min_cell=1
+    ).results.models
     real, p = np.repeat(data["real"], counts), np.repeat(data["m"], counts)
     target = prevalence or real.mean()
     return Judged(

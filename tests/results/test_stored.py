@@ -62,7 +62,7 @@ def test_the_pdf_verifies_with_its_pages(folder):
 
 def test_the_settings_file_gives_the_stored_results(folder):
     config, stored = read_config(folder / "informe.toml"), json.loads((folder / "informe.json").read_bytes())
-    again = json.loads(informe.evaluate(config.data, **config.keywords).to_json())
+    again = json.loads(informe.evaluate(config.data, **config.keywords, min_cell=1).to_json())
     skipped = ["schema_version", "report_id", "provenance", "notices[].text", "criteria[].reason"]
     if stored["schema_version"] == 1:
         skipped += CHANGED_AFTER_SCHEMA_1

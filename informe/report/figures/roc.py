@@ -27,7 +27,7 @@ def roc_curves(canvas: Canvas, banded: ModelResult) -> Figure:
         for model in canvas.results.models:
             if model.kind == "label" or model.confusion is None:
                 continue
-            pen, (x, y) = canvas.pen(model), roc_coordinates(model.curve)
+            pen, (x, y) = canvas.pen(model), roc_coordinates(model.roc_shape or model.curve)
             shown_x, shown_y = _operating_point(model, model.confusion)
             if mirrored:
                 x, shown_x = 1 - x, 1 - shown_x
@@ -104,9 +104,10 @@ def _draw_model(canvas: Canvas, axes: Axes, annotator: Annotator, model: ModelRe
     if model.confusion is None:
         return
     pen, shown = canvas.pen(model), _operating_point(model, model.confusion)
-    readings = [(model.curve, shown, model.distance_to_diagonal, False)]
+    readings = [(model.roc_shape or model.curve, shown, model.distance_to_diagonal, False)]
     if inverse := model.inverse:
-        readings.append((inverse.curve, (1 - shown[0], 1 - shown[1]), inverse.distance_to_diagonal, True))
+        curve = inverse.roc_shape or inverse.curve
+        readings.append((curve, (1 - shown[0], 1 - shown[1]), inverse.distance_to_diagonal, True))
         arrow = {"arrowstyle": "-|>", "color": pen.colour, "linewidth": 0.7, "shrinkA": 5, "shrinkB": 5}
         axes.annotate("", readings[1][1], shown, arrowprops=arrow)
         add_to_legend(axes, canvas.word("inverse"), marker="o", markerfacecolor="white", linestyle="")

@@ -48,18 +48,20 @@ def score_histogram(canvas: Canvas, model: ModelResult, bars: Histogram, confusi
     ticks = {0.0: ""}
     for half in _bars_by_class(model, bars, confusion):
         # Each class has its own scale: one tall bar of negatives would flatten all the positives.
-        tallest = float(half.cases.max())
-        cases, errors, reviewed = half.sign * np.array([half.cases, half.errors, half.reviewed]) / tallest
+        heights = np.array([half.cases, half.errors, half.reviewed]) / bars.widths(model.scale)
+        tallest = heights[0].argmax()
+        cases, errors, reviewed = half.sign * heights / heights[0, tallest]
         _draw_bars(axes, edges, np.zeros_like(errors), errors, color=colour)
         _draw_bars(axes, edges, errors + reviewed, cases, color=colour, alpha=_HIT_OPACITY)
         if reviewed.any():
             _draw_bars(axes, edges, errors, errors + reviewed, **_REVIEWED)
-        ticks[half.sign] = canvas.formatter.percent(tallest / half.cases.sum(), 0)
+        ticks[half.sign] = canvas.formatter.percent(half.cases[tallest] / half.cases.sum(), 0)
         name, middle = canvas.word(half.name), 0.5 + half.sign / 4
         axes.text(-0.16, middle, name, transform=axes.transAxes, rotation=90, va="center", weight=600)
     axes.axhline(0, color=MUTED, linewidth=0.6)
     canvas.score_ticks(axes.xaxis, model, 10)
-    if bars.discrete and len(edges) <= 13 and model.name not in canvas.names.levels:
+    is_even = np.allclose(np.diff(edges), edges[1] - edges[0])
+    if bars.discrete and is_even and len(edges) <= 13 and model.name not in canvas.names.levels:
         axes.set_xticks((edges[:-1] + edges[1:]) / 2)
     axes.set_yticks(list(ticks), list(ticks.values()))
     _mark_cuts(canvas, axes, model, bars, edges)
@@ -97,7 +99,7 @@ def _flagged_bars(bars: Histogram, model: ModelResult, confusion: Confusion) -> 
 
 def _draw_bars(axes: Axes, edges: Floats, floors: Floats, tops: Floats, **style: Any) -> None:
     """Draw all the bars as one shape, which is many times lighter than a patch for each."""
-    gap = 0.04 * np.diff(edges)
+    gap = 0.04 * np.minimum(np.diff(edges), np.median(np.diff(edges)))
     left, right, axis = edges[:-1] + gap, edges[1:] - gap, np.zeros_like(tops)
     x = np.column_stack((left, left, left, right, right, left, left))
     y = np.column_stack((axis, floors, tops, tops, floors, floors, axis))

@@ -1,0 +1,97 @@
+"""How far apart two cuts of a tally must be, so that their difference describes no handful of cases."""
+
+from bisect import bisect, insort
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from informe.arrays import Flags, Floats, Ints, blocks
+from informe.metrics.sampling import Sampling
+from informe.metrics.tally import Tally, tally
+
+
+@dataclass(frozen=True, eq=False)
+class Headcount:
+    """The cases of one kind that each cut flags, whatever they weigh."""
+
+    running: Ints  # cases at each cut; with subjects, rows
+    subjects: Ints | None  # of those rows, from the highest score down
+    floor: int
+
+    def allows(self, start: int, stop: int) -> bool:
+        """Tell whether two cuts differ by none of these cases, by all of them, or by the floor at least."""
+        first, last = int(self.running[start]), int(self.running[stop])
+        if last - first in (0, self.running[-1]):
+            return True
+        if self.subjects is None:
+            return last - first >= self.floor
+        rows, seen = self.subjects[first:last], set()
+        for block in blocks(len(rows), 16 * self.floor):  # the first block is nearly always enough
+            seen.update(rows[block].tolist())
+            if len(seen) >= self.floor:
+                return True
+        return False
+
+
+@dataclass(frozen=True, eq=False)
+class Spacing:
+    """The floor on what lies between two cuts of a tally: cases, or subjects if there are any.
+
+    It holds for all the cases, and for each kind whose weights or amounts are summed apart.
+    """
+
+    tally: Tally
+    scores: Floats  # of each row
+    sampling: Sampling
+    floor: int
+    kinds: tuple[Flags, ...] = ()  # the rows of each
+
+    def thinned(self, wanted: Iterable[int], kept: Iterable[int] = (), avoided: Iterable[int] = ()) -> Ints:
+        """Return both ends, the `kept` cuts, and each wanted one that is far enough from those before it.
+
+        `avoided` are cuts whose counts are known from elsewhere, so the others stay away from them too.
+        """
+        cuts = sorted({0, self.tally.last_cut, *kept})
+        if self.floor == 1:
+            return np.unique([*cuts, *wanted])
+        known = sorted({*cuts, *avoided})
+        for cut in wanted:
+            if not _contains(cuts, cut) and self._fits(cut, cuts) and self._fits(cut, known):
+                insort(cuts, cut)
+                insort(known, cut)
+        return np.array(cuts)
+
+    def _fits(self, cut: int, others: Sequence[int]) -> bool:
+        """Tell whether a cut is one of some sorted others, or far enough from its neighbours among them."""
+        if _contains(others, cut):
+            return True
+        k = bisect(others, cut)
+        return all(each.allows(others[k - 1], cut) and each.allows(cut, others[k]) for each in self._heads)
+
+    @cached_property
+    def _heads(self) -> list[Headcount]:
+        if not (self.kinds or self.sampling.has_design):  # the tally has the counts, which spares a sort
+            return [Headcount((self.tally.tp + self.tally.fp).astype(np.int64), None, self.floor)]
+        is_sorted = (self.scores[1:] <= self.scores[:-1]).all()
+        order = slice(None) if is_sorted else np.argsort(-self.scores)
+        scores, sampling = self.scores[order], self.sampling.take(order)
+        counts, subjects = (sampling.counts, None) if sampling.subjects is None else (None, sampling.subjects)
+        return [
+            Headcount(
+                tally(scores, rows, counts).tp.astype(np.int64),
+                None if subjects is None else subjects[rows],
+                self.floor,
+            )
+            for rows in (np.ones(len(scores), dtype=np.bool_), *(kind[order] for kind in self.kinds))
+        ]
+
+
+def has_unequal_weights(sampling: Sampling) -> bool:
+    """Tell whether a sum of weights says more than how many cases it has."""
+    return sampling.weights is not None and bool(sampling.weights.min() != sampling.weights.max())
+
+
+def _contains(cuts: Sequence[int], cut: int) -> bool:
+    return cuts[bisect(cuts, cut) - 1] == cut
