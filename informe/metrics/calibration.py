@@ -23,6 +23,7 @@ from informe.metrics.intervals import (
     wald,
     widest,
 )
+from informe.metrics.logits import logistic
 from informe.metrics.means import Moments, moments, pooled_moments
 from informe.metrics.ranking import Weights
 from informe.metrics.tally import Tally
@@ -242,8 +243,10 @@ class _LogisticFit:
 
     def influence(self, is_positive: bool, logits: Floats) -> Floats:
         """Return how far a case with each of these logits moves the last free coefficient."""
-        fitted = (1 + np.tanh((self.beta[0] + self.beta[1] * logits) / 2)) / 2
-        return np.asarray((is_positive - fitted) * np.polyval(self.direction[::-1], logits))
+        sign = 1 if is_positive else -1
+        # Not the outcome minus its fitted probability, which loses its digits when they are nearly equal.
+        residuals = sign * logistic(-sign * (self.beta[0] + self.beta[1] * logits))
+        return np.asarray(residuals * np.polyval(self.direction[::-1], logits))
 
 
 def _coefficient(
