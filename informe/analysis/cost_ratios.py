@@ -107,7 +107,8 @@ def decision_curve(problem: BinaryProblem, safe: Sequence[SafeCuts] = ()) -> Swe
     """Trace the net benefit of each model that estimates a risk, or return None if none does."""
     cases, prevalence, thresholds = problem.cases, problem.prevalence, decision_thresholds(problem)
     safe = safe or [
-        safe_cuts([Candidate(k, tally)], [], [], problem, thresholds) for k, tally in enumerate(cases.tallies)
+        safe_cuts([Candidate(k, tally, False)], [], [], problem, thresholds)
+        for k, tally in enumerate(cases.tallies)
     ]
     by_model = {
         model.name: _safe_net_benefit(cuts, thresholds, prevalence).tolist()
