@@ -53,7 +53,9 @@ def test_comparisons_are_said_and_survive_storage():
 
 
 def test_bands_hold_their_lower_end_and_a_number_names_the_reference():
-    groups = results(groups="edad", bands={"edad": [60, 40]}, reference="edad=60").models[0].groups
+    groups = (
+        results(groups="edad", bands={"edad": [60, 40]}, reference="edad=60", min_cell=1).models[0].groups
+    )
     assert [(each.name, each.n, each.is_reference) for each in groups] == [
         ("menos de 40", 2, False),
         ("de 40 a menos de 60", 2, False),

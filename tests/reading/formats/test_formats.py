@@ -42,7 +42,7 @@ def test_json_columns_are_paired_by_their_keys_and_dates_may_be_milliseconds(tmp
     days = {k: 1769903999000 + 1000 * (k % 2) for k in range(6)}  # January 2026 ends between the two
     columns = {"real": FRAME.real.to_dict(), "modelo": FRAME.modelo[::-1].to_dict(), "día": days}
     (tmp_path / "d.json").write_text(json.dumps(columns))
-    (model,) = informe.evaluate(tmp_path / "d.json", date="día", threshold=0.7).results.models
+    (model,) = informe.evaluate(tmp_path / "d.json", date="día", threshold=0.7, min_cell=1).results.models
     assert vars(model.confusion) == AT_0_7
     assert [(each.name, each.n) for each in model.periods] == [("2026-01", 3), ("2026-02", 3)]
 
@@ -108,7 +108,7 @@ def test_a_merged_cell_holds_for_its_range_but_a_title_or_a_note_stays_one(tmp_p
         ["Fuente: propia"],
     ]
     path = workbook(tmp_path / "d.xlsx", rows, ["A1:C1", "C3:C4", "C5:C8", "A9:C10"])
-    results = informe.evaluate(path, groups="zona").results
+    results = informe.evaluate(path, groups="zona", min_cell=1).results
     assert {each.name: each.n for each in results.models[0].groups} == {"Norte": 2, "Sur": 4}
     assert (results.data.files[0].header_row, results.data.files[0].other_rows) == (2, (9,))
 

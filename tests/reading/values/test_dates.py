@@ -7,7 +7,8 @@ import informe
 
 
 def months(dates, **options):
-    results = informe.evaluate({"real": [0, 1], "m": [0.2, 0.7], "f": dates}, date="f", **options).results
+    table = {"real": [0, 1], "m": [0.2, 0.7], "f": dates}
+    results = informe.evaluate(table, date="f", min_cell=1, **options).results
     return [each.name for each in results.models[0].periods], results.data.date_order
 
 
