@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from informe.analysis.earlier import without_small_cells
+from informe.analysis.histograms import safe_distribution
 from informe.analysis.problem import BinaryProblem
 from informe.analysis.shown import answers_as_shown, classes_at
 from informe.arrays import Floats
@@ -27,7 +28,6 @@ from informe.metrics.stability import (
     binned_crosstab,
     effective_bin_counts,
     p_of_psi,
-    score_distribution,
     stability,
     unit_of_shares,
 )
@@ -201,7 +201,7 @@ def _scored(model: ModelResult, k: int, reading: Reading) -> Scored:
             reviewed=_share_reviewed(model, k, reading),
         )
     own_scale = cases.models[k].direction.oriented_tally(cases.tallies[k])
-    bins, prevalence = score_distribution(own_scale), None
+    bins, prevalence = safe_distribution(cases, k, model, reading.settings.min_cell), None
     if sampling.has_design and not reading.data.lacks_outcomes:
         prevalence = share_of(reading.cases.sampling, reading.cases.classes == 1).estimate
     return Scored(

@@ -8,7 +8,7 @@ import numpy as np
 from informe.analysis import cost_ratios
 from informe.analysis.comparisons import comparisons
 from informe.analysis.grades import grades_of
-from informe.analysis.models import model_result
+from informe.analysis.models import model_result, safe_cuts_of_models
 from informe.analysis.multiclass import multiclass_findings
 from informe.analysis.partitions import partitions_of
 from informe.analysis.problem import BinaryProblem
@@ -30,7 +30,7 @@ from informe.reading.unscored import Dropped
 from informe.results import Findings
 from informe.results.data import Rounded
 from informe.results.groups import Slice
-from informe.results.models import Curve, ModelResult, ThresholdSource, Trivial
+from informe.results.models import ModelResult, ThresholdSource, Trivial
 from informe.results.recommendation import Band, LimitsResult, Recommendation
 from informe.settings.validation import Settings
 
@@ -109,24 +109,27 @@ def binary_findings(
     bands = cost_ratios.bands(corners, competing, problem)
     advised, limits = _advise(contest, problem, bands, doubtful, dropped) if contest else (None, None)
 
+    examples = [] if problem.costs else cost_ratios.scenario_rules(corners, problem)
+    safe = safe_cuts_of_models(competing, thresholds, optima, examples, problem)
+    shapes = [safe[each.model].shape(each) for each in competing]
     on_hull = possibly_optimal(corners)
     models, right = [], []
     for candidate in competing:
         if not candidate.inverted:
-            model, is_right = model_result(candidate, thresholds, optima, problem, candidate.model in on_hull)
+            k = candidate.model
+            model, is_right = model_result(candidate, thresholds, optima, problem, k in on_hull, safe[k])
             models.append(model)
             right.append(is_right)
-    matrices = [corner.rules[0].confusion for corner in corners]
     return Findings(
         models=tuple(models),
         trivial=_commonest_answer(cases),
         comparisons=comparisons(cases, right),
-        hull=Curve(tp=tuple(m.tp for m in matrices), fp=tuple(m.fp for m in matrices)),
+        hull=cost_ratios.hull(shapes),
         by_cost_ratio=bands,
         scenarios=() if problem.costs else cost_ratios.scenarios(corners, competing, problem),
         equal_cost=cost_ratios.equal_cost(corners, problem),
-        cost_curves=cost_ratios.cost_curves(competing, problem),
-        decision_curve=cost_ratios.decision_curve(problem),
+        cost_curves=cost_ratios.cost_curves(shapes, problem),
+        decision_curve=cost_ratios.decision_curve(problem, safe),
         recommendation=advised,
         limits=limits,
     )
