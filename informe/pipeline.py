@@ -43,7 +43,8 @@ def evaluate(data: Any, **options: Unpack[Keywords]) -> Report:
     """
     settings = validated(options)
     templates = checked_templates_folder(settings.templates)
-    earlier = read_earlier(Path(settings.previous_report)) if settings.previous_report else None
+    previous = settings.previous_report
+    earlier = read_earlier(Path(previous), settings.min_cell) if previous else None
     logo = read_logo(Path(settings.logo)) if settings.logo else None
     _, results = analyse(data, settings, earlier, logo)
     return Report(results, [*paths_in(data), *settings.paths().values()], templates, settings.summary_only)
