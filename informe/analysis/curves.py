@@ -133,7 +133,8 @@ def _safe_table_thresholds(safe: SafeCuts) -> list[float]:
         return thresholds
     by_cut = {tally.cut_at(threshold): threshold for threshold in thresholds}
     cuts = safe.bins(np.array(list(by_cut))).tolist()
-    inner = cuts[1:] if tally.last_cut in by_cut else cuts[1:-1]
+    ends_with_everybody = tally.last_cut in by_cut or len(cuts) == 2  # the table is never empty
+    inner = cuts[1:] if ends_with_everybody else cuts[1:-1]
     return [by_cut.get(cut, threshold_of(tally, cut) or 0.0) for cut in inner]
 
 
