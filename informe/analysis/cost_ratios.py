@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from informe.analysis.problem import BinaryProblem
-from informe.analysis.safe_cuts import SafeCuts, safe_cuts
+from informe.analysis.safe_cuts import SafeCuts
 from informe.arrays import Floats
 from informe.decision.costs import Costs, class_weights, net_benefit, relative_costs
 from informe.decision.frontier import Corner, frontier, is_thin, winning_runs
@@ -103,13 +103,9 @@ def decision_thresholds(problem: BinaryProblem) -> Floats:
     return np.linspace(0, min(0.95, max(10 * _share_of_positives(problem), 2 * implied)), STEPS)
 
 
-def decision_curve(problem: BinaryProblem, safe: Sequence[SafeCuts] = ()) -> Sweep | None:
+def decision_curve(problem: BinaryProblem, safe: Sequence[SafeCuts]) -> Sweep | None:
     """Trace the net benefit of each model that estimates a risk, or return None if none does."""
     cases, prevalence, thresholds = problem.cases, problem.prevalence, decision_thresholds(problem)
-    safe = safe or [
-        safe_cuts([Candidate(k, tally, False)], [], [], problem, thresholds)
-        for k, tally in enumerate(cases.tallies)
-    ]
     by_model = {
         model.name: _safe_net_benefit(cuts, thresholds, prevalence).tolist()
         for model, cuts in zip(cases.models, safe, strict=True)

@@ -63,7 +63,7 @@ def model_result(
     bests: Sequence[BinaryRule],
     problem: BinaryProblem,
     possibly_optimal: bool,
-    safe: SafeCuts | None = None,
+    safe: SafeCuts,
 ) -> tuple[ModelResult, Flags]:
     """Compute a model's figures, and return them with the rows that it gets right as it is shown.
 
@@ -73,7 +73,6 @@ def model_result(
     own_optima = _rules_by_inversion(optima, candidate)
     best = own_optima.get(False)
     rule, source = _shown_rule(candidate, problem, _rules_by_inversion(bests, candidate).get(False))
-    safe = safe or safe_cuts([candidate], [rule, *optima, *bests], [], problem, decision_thresholds(problem))
     tally, cases, shown = candidate.tally, problem.cases, problem.model_rule_result(rule)
     predicted = rule.answers(cases) if model.answers is None else Answers.outright(model.answers)
     flagged = predicted.counted_right(cases.positive)
