@@ -47,7 +47,10 @@ def z_test(difference: float, variance: float | None) -> float | None:
 def delong(
     tallies: Sequence[Tally], scores: Sequence[Floats], positive: Flags, sampling: Sampling
 ) -> list[tuple[Estimate, float | None]]:
-    """Return the difference of AUCs and its p-value for each pair of models (DeLong et al., 1988)."""
+    """Return the difference of AUCs and its p-value for each pair of models (DeLong et al., 1988).
+
+    With weights or subjects the variance is Obuchowski's (1997), with the allowance of the smaller class.
+    """
     pairs = list(combinations(range(len(tallies)), 2))
     areas = [auc_and_variance(tally)[0] for tally in tallies]
     gaps = [areas[a] - areas[b] for a, b in pairs]
@@ -55,6 +58,7 @@ def delong(
     if sizes.min() <= 1:
         return [(Estimate(gap), None) for gap in gaps]
     by_class = np.sqrt(sizes / (sizes - 1)) / (tallies[0].positives, tallies[0].negatives)
+    allowance = sampling.allowance(float(sizes.min()))
     variances = [0.0] * len(pairs)
     for rows in sampling.independent_blocks():  # so that no array need be as long as the data
         block, factors = sampling.take(rows), np.where(positive[rows], *by_class)
@@ -62,7 +66,7 @@ def delong(
             row_placements(t, own[rows], positive[rows]) for t, own in zip(tallies, scores, strict=True)
         ]
         for k, (a, b) in enumerate(pairs):
-            variances[k] += block.sum_of_squares((placed[a] - placed[b] - gaps[k]) * factors)
+            variances[k] += allowance * block.sum_of_squares((placed[a] - placed[b] - gaps[k]) * factors)
     # Two models that place every case alike show no variance, which is not certainty.
     return [
         (wald(gap, variance if variance > NO_VARIANCE else None, floor=-1.0, cap=1.0), z_test(gap, variance))

@@ -47,6 +47,8 @@ def test_delongs_test_adds_up_blocks_of_rows_and_never_splits_a_subject(copies, 
     first, second = (own[positive][:, None] > own[~positive] for own in scores)
     gaps = 1.0 * first - second
     variance = gaps.mean(axis=1).var(ddof=1) / 20 + gaps.mean(axis=0).var(ddof=1) / 40
+    if copies > 1:
+        variance *= 1 + 10 / (20 + 10)  # the allowance for a smaller class of 20 subjects
 
     sampling = Sampling(len(rows), subjects=rows if copies > 1 else None)
     tallies = [sampled_tally(own[rows], positive[rows], sampling) for own in scores]
