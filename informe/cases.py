@@ -298,7 +298,7 @@ def _in_order(cases: _Cases, descending: int = 0) -> _Cases:
     for column in ordered.contents():
         is_new[1:] |= column[1:] != column[:-1]
     kinds = np.cumsum(is_new.astype(np.int64))  # the same for equal rows
-    ordered = replace(ordered, subjects=_renumber_subjects(cases.subjects[order], kinds, ordered.counts))
+    ordered = replace(ordered, subjects=_renumber_subjects(cases.subjects[order], kinds, ordered))
     if is_new[1:].all():
         return ordered
     return _take(ordered, _sort_order([kinds, ordered.subjects, *_tie_breakers(ordered)]))
@@ -309,18 +309,34 @@ def _tie_breakers(cases: Cases) -> list[Column | None]:
     return [cases.amounts if isinstance(cases, BinaryCases) else None, cases.counts]
 
 
-def _renumber_subjects(subjects: Ints, kinds: Ints, counts: Ints | None) -> Ints:
-    """Number the subjects by a hash of their rows' `kinds`. Those with equal rows are interchangeable."""
-    hashes = kinds.astype(np.uint64) + np.uint64(1)
-    for multiplier in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # SplitMix64's
+def _renumber_subjects(subjects: Ints, kinds: Ints, cases: Cases) -> Ints:
+    """Number the subjects by the sum of a hash of their rows' `kinds`. Equal ones are interchangeable.
+
+    That sum can tie for unequal subjects, since two rows of one kind may add up to a row of another. A second
+    hash breaks those ties. It does not replace the first, on which the folds of stored reports depend.
+    """
+    first = _mixed(kinds.astype(np.uint64) + np.uint64(1))
+    second = _mixed(first + np.uint64(1))
+    if isinstance(cases, BinaryCases) and cases.amounts is not None:
+        second = _mixed(second ^ (cases.amounts + 0.0).view(np.uint64))  # adding zero turns -0.0 into 0.0
+    present = np.flatnonzero(np.bincount(subjects))
+    sums = np.zeros((2, present[-1] + 1), dtype=np.uint64)
+    for totals, hashes in zip(sums, (first, second), strict=True):
+        np.add.at(
+            totals, subjects, hashes if cases.counts is None else hashes * cases.counts.astype(np.uint64)
+        )
+    numbers = np.zeros(sums.shape[1], dtype=np.int64)
+    numbers[present[_sort_order(list(sums[:, present]))]] = np.arange(len(present))
+    return numbers[subjects]
+
+
+def _mixed(keys: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """Scramble each key with the multipliers of SplitMix64."""
+    hashes = keys.copy()
+    for multiplier in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
         hashes *= np.uint64(multiplier)
         hashes ^= hashes >> np.uint64(31)
-    sums = np.zeros(subjects.max() + 1, dtype=np.uint64)
-    np.add.at(sums, subjects, hashes if counts is None else hashes * counts.astype(np.uint64))
-    present = np.flatnonzero(np.bincount(subjects))
-    numbers = np.zeros(len(sums), dtype=np.int64)
-    numbers[present[np.argsort(sums[present])]] = np.arange(len(present))
-    return numbers[subjects]
+    return hashes
 
 
 def _take(holder: _Holder, rows: Rows) -> _Holder:
@@ -336,10 +352,7 @@ def _take(holder: _Holder, rows: Rows) -> _Holder:
 
 
 def _sort_order(keys: Sequence[Column | None], descending: int = 0) -> Ints:
-    """Return the order of the rows by each key in turn. The first `descending` keys go from high to low.
-
-    `descending` is how many of the keys, from the first, go from high to low.
-    """
+    """Return the order of the rows by each key in turn. The first `descending` keys go from high to low."""
     given = [key for key in keys if key is not None]
     order = np.argsort(-given[0] if descending else given[0])
     first = given[0][order]

@@ -32,6 +32,7 @@ class Provenance(Frozen):
     own_templates: bool = False
     stock_notices: bool = False  # there are own templates, but none of them words the notices
     wording_checksum: str | None  # of the sentences that the id leaves out; None if it leaves out none
+    figures_checksum: str | None = None  # of the figures, whose last digits the id then leaves out
 
 
 class Findings(Frozen):

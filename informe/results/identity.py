@@ -1,11 +1,14 @@
-"""The report's id: a short hash of its results, without the date or the product's own wording.
+"""The report's id: a short hash of its results that is the same on any day and on any processor.
 
-That wording has a checksum of its own. A sentence that does not match it is no longer the product's, so it
-goes into the id like any other text, and edited results cannot pass for the original.
+It leaves out the date, the product's own wording and the last digits of the figures, which depend on the
+processor. The wording and the exact figures each have a checksum. Whatever does not match its checksum goes
+into the id in full, so edited results cannot pass for the original. A document with no checksum is hashed in
+full too.
 """
 
 import hashlib
 import json
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +18,14 @@ Document = dict[str, Any]  # results as JSON holds them
 
 _SENTENCES = {"notices": "text", "criteria": "reason", "recommended_criteria": "reason"}  # in each item
 _FACTS_OF_A_CONTEXT = ("base", "own", "falls_on_people")
+_NOT_HASHED = {"date": None, "wording_checksum": None, "figures_checksum": None}  # of the provenance
+
+# The grid to which the id rounds a figure, in powers of two.
+_BITS = 20  # about six significant digits
+_FINEST = -30  # about 1e-9, so that a zero and its rounding error are one figure
+_WHOLE_BITS = 40  # up to about 1e12 no step is over 1, so that counts stay exact
+# Halves and short decimals are common figures, so no step ends on them: it ends at the golden section.
+_OFFSET = (3 - math.sqrt(5)) / 2
 
 
 @dataclass(frozen=True)
@@ -24,28 +35,63 @@ class _FactsAndWording:
 
 
 def identified(results: Results) -> Results:
-    """Return new results with their id and the checksum of their wording."""
+    """Return new results with their id and their checksums."""
     document = results.model_dump(mode="json")
-    checksum = {"wording_checksum": wording_checksum(document)}
-    document["provenance"] |= checksum
-    provenance = results.provenance.model_copy(update=checksum)
+    checksums = {
+        "wording_checksum": wording_checksum(document),
+        "figures_checksum": figures_checksum(document),
+    }
+    document["provenance"] |= checksums
+    provenance = results.provenance.model_copy(update=checksums)
     return results.model_copy(update={"provenance": provenance, "report_id": report_id(document)})
 
 
 def wording_checksum(document: Document) -> str:
     """Hash the product's own sentences, which the id leaves out."""
-    return _digest(_split_wording(document).wording)
+    return _digest(_without_blanks(_split_wording(document).wording))
+
+
+def figures_checksum(document: Document) -> str:
+    """Hash the facts with every digit of their figures. The result may differ on another processor."""
+    return _digest(_hashed_part(_split_wording(document).facts))
 
 
 def report_id(document: Document) -> str:
-    """Compute the id of a document. It covers the wording too, unless that matches its checksum."""
+    """Compute the id of a document. It covers the wording and every digit, unless their checksums match."""
     provenance = document.get("provenance", {})
-    hashed = document
-    if provenance.get("wording_checksum") == wording_checksum(document):
-        hashed = _split_wording(document).facts
-    undated = provenance | {"date": None, "wording_checksum": None}
-    digits = _digest(hashed | {"report_id": None, "provenance": undated})
+    if provenance.get("wording_checksum") != wording_checksum(document):
+        digits = _digest(_hashed_part(document))
+    else:
+        facts = _hashed_part(_split_wording(document).facts)
+        digits = _digest(facts)
+        if digits == provenance.get("figures_checksum"):
+            # The settings are given and not computed, so they count with all their digits.
+            digits = _digest([facts.pop("settings", None), _coarse(facts)])
     return f"{digits[:4]}-{digits[4:8]}-{digits[8:12]}"
+
+
+def _hashed_part(document: Document) -> Any:
+    """Return a document without its id, its date, its checksums or its empty keys."""
+    provenance = document.get("provenance", {}) | _NOT_HASHED
+    return _without_blanks(document | {"report_id": None, "provenance": provenance})
+
+
+def _coarse(value: Any) -> Any:
+    """Round every number in a document to the id's grid.
+
+    A JSON tool may write 1.0 as 1, so a number is rounded by its value and not by its type.
+    """
+    if isinstance(value, dict):
+        return {key: _coarse(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_coarse(item) for item in value]
+    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e300:
+        return value
+    _, size = math.frexp(value)
+    step = max(size - _BITS, _FINEST)
+    if size <= _WHOLE_BITS:
+        step = min(step, 0)
+    return math.ldexp(math.floor(math.ldexp(value, -step) + _OFFSET), step)
 
 
 def _split_wording(document: Document) -> _FactsAndWording:
@@ -68,8 +114,8 @@ def _split_wording(document: Document) -> _FactsAndWording:
     return _FactsAndWording(facts, wording)
 
 
-def _digest(document: Document) -> str:
-    text = json.dumps(_without_blanks(document), sort_keys=True, separators=(",", ":"))
+def _digest(value: Any) -> str:
+    text = json.dumps(value, sort_keys=True, separators=(",", ":"))
     return hashlib.sha256(text.encode()).hexdigest()
 
 

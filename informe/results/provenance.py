@@ -15,7 +15,7 @@ _PROGRAMS = ("informe", "numpy", "pyarrow", "matplotlib", "weasyprint")
 
 
 def provenance(settings: Settings) -> Provenance:
-    """Describe a report made now with these settings. Its checksum is added with its id."""
+    """Describe a report made now with these settings. Its checksums are added with its id."""
     own_templates = settings.templates is not None
     return Provenance(
         date=today(),
