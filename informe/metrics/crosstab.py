@@ -92,10 +92,11 @@ class Crosstab:
             return 1
         if not (reach := np.abs(influence).max()) > 0:
             return float(self._class_units.max())
-        influence = influence / reach
+        # The cells of a perfect matrix have only rounding errors for influence, whose ratio means nothing.
+        influence = np.where(np.abs(influence) > ROUNDING * reach, influence / reach, 0.0)
         design = max(float(influence.ravel() @ (self.products @ influence.ravel())), 0.0)
         if not self.is_simple:
-            design *= allowance(self.effective_size(np.abs(influence) > ROUNDING))
+            design *= allowance(self.effective_size(influence != 0))
         independent = float(np.sum(self.masses * influence**2))
         observed_unit = design / independent if independent else 0.0
         prior = np.maximum(observed_unit, LEAST_PRIOR * self._class_units) * (influence**2).max(axis=1)
