@@ -13,8 +13,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from informe.metrics.comparisons import delong, z_test
-from informe.metrics.intervals import Z
+from informe.metrics.comparisons import delong, delong_allowance
 from informe.metrics.sampling import Sampling
 from informe.metrics.tally import sampled_tally
 
@@ -38,12 +37,10 @@ def p_values(subjects: int, rows: int, random: np.random.Generator) -> tuple[flo
     )
     sampling = Sampling(len(subject), subjects=subject)
     tallies = [sampled_tally(own, positive, sampling) for own in scores]
-    ((gap, p),) = delong(tallies, list(scores), positive, sampling)
-    if p is None or gap.value is None or gap.low is None or gap.high is None:
-        return None
-    variance = (max(gap.high - gap.value, gap.value - gap.low) / Z) ** 2
-    plain = z_test(gap.value, variance / sampling.allowance(min(tallies[0].sizes)))
-    return None if plain is None else (plain, p)
+    with delong_allowance(is_applied=False):
+        ((_, plain),) = delong(tallies, list(scores), positive, sampling)
+    ((_, allowed),) = delong(tallies, list(scores), positive, sampling)
+    return None if plain is None or allowed is None else (plain, allowed)
 
 
 if __name__ == "__main__":
