@@ -6,6 +6,7 @@ import pytest
 from samples import ROOT, text
 
 import informe
+from informe.metrics.comparisons import delong_allowance
 from informe.results.storage import read_stored
 from informe.settings.settings_file import read_config
 from informe.signoff.recomputation import differences
@@ -62,10 +63,13 @@ def test_the_pdf_verifies_with_its_pages(folder):
 
 def test_the_settings_file_gives_the_stored_results(folder):
     config, stored = read_config(folder / "informe.toml"), json.loads((folder / "informe.json").read_bytes())
-    again = json.loads(informe.evaluate(config.data, **config.keywords, min_cell=1).to_json())
+    with delong_allowance(is_applied=False):  # as before version 0.3
+        again = json.loads(informe.evaluate(config.data, **config.keywords, min_cell=1).to_json())
     skipped = ["schema_version", "report_id", "provenance", "notices[].text", "criteria[].reason"]
     if stored["schema_version"] == 1:
         skipped += CHANGED_AFTER_SCHEMA_1
+    if "logit" in config.keywords.get("kinds", {}).values():  # version 0.3 moved their last bits
+        skipped += ["data.fingerprint"]
     assert differences(stored, again, skipped, both_ways=False) == []
 
 
