@@ -130,8 +130,8 @@ def count_in_bars(tally: Tally, edges: Floats, discrete: bool) -> Histogram:
     cuts = np.array([tally.last_cut, *(tally.cut_at(edge) for edge in edges[1:-1]), 0])
     return Histogram(
         edges=tuple(edges.tolist()),
-        positives=tuple((-np.diff(tally.tp[cuts])).tolist()),
-        negatives=tuple((-np.diff(tally.fp[cuts])).tolist()),
+        positives=tuple((0 - np.diff(tally.tp[cuts])).tolist()),
+        negatives=tuple((0 - np.diff(tally.fp[cuts])).tolist()),
         clipped=bool(tally.scores[-1] < edges[0] or tally.scores[0] > edges[-1]),
         discrete=discrete,
     )

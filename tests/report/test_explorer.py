@@ -105,8 +105,8 @@ def test_every_threshold_offered_has_the_counts_of_the_rows(visit):
 @pytest.mark.parametrize(
     ("fp", "fn", "percent"), [("1", "1", ""), ("2,5", "900", "0,05"), ("40", "7.5", "60 %"), ("1", "0", "")]
 )
-def test_other_costs_give_the_winner_that_python_gives(fp, fn, percent, visit):
-    page = visit(html_of("fraud"))
+def test_with_no_floor_other_costs_give_the_winner_that_python_gives(fp, fn, percent, visit):
+    page = visit(with_little_else(sample("fraud", min_cell=1)))
     for name, value in (("fp", fp), ("fn", fn), ("prevalence", percent)):
         page.fill(f"#explorer-given-{name}", value)
     other = sample("fraud", cost_fp=fp, cost_fn=fn, prevalence=f"{percent.strip('%')}%" if percent else None)
