@@ -242,7 +242,9 @@ def test_cost_columns_keep_their_sums_when_another_field_changes(visit):
     rows |= {"w": random.uniform(0.5, 3, 500), "importe": 20 + 300 * rows["m"] * random.random(500)}
     rows |= {"gestion": random.uniform(0, 9, 500)}
     costs = {"cost_fn": "importe", "cost_tp": "gestion", "cost_fp": 15, "cost_tn": 1}
-    page = visit(with_little_else(informe.evaluate(rows, models="m", weight="w", currency="EUR", **costs)))
+    page = visit(
+        with_little_else(informe.evaluate(rows, models="m", weight="w", currency="EUR", min_cell=1, **costs))
+    )
     real, flagged = rows["real"] == 1, rows["m"] >= 0.3
     for fp, fn, percent in [(15, "", ""), (14, "", ""), (14, "", 2), (14, 80, 2), (3, "", 60)]:
         type_in(page, threshold="0,3", fp=fp, fn=fn, prevalence=percent)
