@@ -13,6 +13,7 @@ import numpy as np
 from informe.analysis.earlier import without_small_cells
 from informe.analysis.histograms import safe_distribution
 from informe.analysis.problem import BinaryProblem
+from informe.analysis.safe_cuts import nearest_among
 from informe.analysis.shown import answers_as_shown, classes_at
 from informe.arrays import Floats
 from informe.cases import BLANK, OTHER_ANSWERS, BinaryCases, Cases, MulticlassCases, answered_by
@@ -53,7 +54,7 @@ from informe.results.models import PICKED, ModelResult
 from informe.results.storage import read_stored
 
 
-def read_earlier(path: Path, floor: int = 1) -> Earlier:
+def read_earlier(path: Path, floor: int) -> Earlier:
     """Read from the previous report all that an audit compares with. An edited report is refused.
 
     Nothing is copied about fewer cases than `floor`.
@@ -150,18 +151,16 @@ class _ThresholdCheck:
 def with_drift(model: ModelResult, k: int, reading: Reading, earlier: Earlier | None) -> ModelResult:
     """Add to the kth model what the next audit will need and, if it was audited before, what has changed."""
     # The error that stands for a blank label comes from the truth, so it says nothing of the model's answers.
+    binned = answered_by(_cases_to_bin(reading), k)
     reading = replace(reading, scored=answered_by(reading.scored, k))
-    model = model.model_copy(update={"scored": _scored(model, k, reading)})
+    model = model.model_copy(update={"scored": _scored(model, k, reading, binned)})
     if earlier is None or (before := earlier.model(model.name)) is None:
         return model
     counts = _counts_by_bin(model, k, reading.scored, before.origin.scored)
     shift = stability(*counts)
-    pooled_bins = _pooled_bins(before.origin.scored.spread, k, reading)
-    psi_bins = int(counts.any(axis=0).sum()) if pooled_bins else None
-    if pooled_bins:
-        pooled = before.origin.scored.model_copy(update={"spread": pooled_bins})
-        counts = _counts_by_bin(model, k, reading.scored, pooled)
-    shares = counts / counts.sum(axis=1, keepdims=True)
+    drawn, pooled_bins = _drawn_counts(model, k, binned, before.origin.scored, reading.settings.min_cell)
+    shares = (drawn / drawn.sum(axis=1, keepdims=True)).T[drawn.any(axis=0)].tolist()
+    psi_bins = int(counts.any(axis=0).sum())
     since_previous, since_origin = _auc_change(model, before), _auc_change(model, before.origin)
     check = _threshold_check(model, k, reading, before)
     drift = Drift(
@@ -169,9 +168,9 @@ def with_drift(model: ModelResult, k: int, reading: Reading, earlier: Earlier | 
         psi_typical=shift.typical,
         psi_by_chance=shift.by_chance,
         psi_since_previous=_psi_since(before.scored, model, k, reading.scored),
-        shares=shares.T[counts.any(axis=0)].tolist(),
+        shares=shares,
         pooled_bins=pooled_bins,
-        psi_bins=psi_bins,
+        psi_bins=None if psi_bins == len(shares) else psi_bins,
         auc_change=since_previous.change,
         auc_p=since_previous.p,
         auc_change_since_origin=since_origin.change,
@@ -184,14 +183,20 @@ def with_drift(model: ModelResult, k: int, reading: Reading, earlier: Earlier | 
     return model.model_copy(update={"drift": drift})
 
 
-def _scored(model: ModelResult, k: int, reading: Reading) -> Scored:
-    """Summarise the kth model's answers on every scored case, whether or not its outcome is known."""
+def _cases_to_bin(reading: Reading) -> Cases:
+    """Return the scored cases, or the judged ones if the difference between the two is under the floor."""
+    waiting = reading.scored.sampling.cases() - reading.cases.sampling.cases()
+    return reading.cases if 0 < waiting < reading.settings.min_cell else reading.scored
+
+
+def _scored(model: ModelResult, k: int, reading: Reading, binned: Cases) -> Scored:
+    """Summarise the kth model's answers on every scored case, and the distribution of the `binned` ones."""
     cases = reading.scored
     sampling = cases.sampling
     size = round(sampling.effective_size(), 6) if sampling.has_design else None
-    if not isinstance(cases, BinaryCases):
-        predicted = Crosstab.of(sampling, cases.models[k].predicted, (1, len(cases.labels)))
-        answers = dict(zip(cases.labels, predicted.masses[0].tolist(), strict=True))
+    if not isinstance(binned, BinaryCases):
+        predicted = Crosstab.of(binned.sampling, binned.models[k].predicted, (1, len(binned.labels)))
+        answers = dict(zip(binned.labels, predicted.masses[0].tolist(), strict=True))
         answers.pop(BLANK, None)
         return Scored(
             n=sampling.cases(),
@@ -200,8 +205,9 @@ def _scored(model: ModelResult, k: int, reading: Reading) -> Scored:
             unit=unit_of_shares(predicted),
             reviewed=_share_reviewed(model, k, reading),
         )
-    own_scale = cases.models[k].direction.oriented_tally(cases.tallies[k])
-    bins, prevalence = safe_distribution(cases, k, model, reading.settings.min_cell), None
+    assert isinstance(cases, BinaryCases)
+    own_scale = binned.models[k].direction.oriented_tally(binned.tallies[k])
+    bins, prevalence = safe_distribution(binned, k, model, reading.settings.min_cell), None
     if sampling.has_design and not reading.data.lacks_outcomes:
         prevalence = share_of(reading.cases.sampling, reading.cases.classes == 1).estimate
     return Scored(
@@ -258,13 +264,33 @@ def _counts_by_bin(model: ModelResult, k: int, cases: Cases, first: Scored) -> F
     return np.array([[side.get(key, 0.0) for key in keys] for side in (then, now)])
 
 
-def _pooled_bins(bins: ScoreDistribution | None, k: int, reading: Reading) -> ScoreDistribution | None:
-    """Pool the earlier bins in which the kth model now has too few cases. Return None if there are none."""
-    cases, floor = reading.scored, reading.settings.min_cell
-    if bins is None or not isinstance(cases, BinaryCases):
-        return None
-    scores = cases.models[k].scores * (-1 if cases.models[k].lower_is_positive else 1)
-    return pool_bins(bins, scores, cases.sampling, floor)
+def _drawn_counts(
+    model: ModelResult, k: int, cases: Cases, first: Scored, floor: int
+) -> tuple[Floats, ScoreDistribution | None]:
+    """Count the cases in the first report's bins as they may be drawn. Return also the bins, if pooled.
+
+    Today's cases are counted at the nearest cut that the results already have, since two counts a few cases
+    apart could be subtracted.
+    """
+    if floor == 1 or first.spread is None or not isinstance(cases, BinaryCases):
+        return _counts_by_bin(model, k, cases, first), None
+    scorer = cases.models[k]
+    pooled = pool_bins(
+        first.spread, scorer.scores * (-1 if scorer.lower_is_positive else 1), cases.sampling, floor
+    )
+    bins = pooled or first.spread
+    counts = _counts_by_bin(model, k, cases, first.model_copy(update={"spread": bins}))
+    if bins.edges and model.scored.spread and not model.scored.spread.values:
+        tally, own_scale = cases.tallies[k], scorer.direction.oriented_tally(cases.tallies[k])
+        curves = filter(None, (model.curve, model.round_cuts))
+        stated = np.array([x for curve in curves for x in curve.thresholds if x is not None])
+        known = tally.cuts_at(scorer.direction.oriented(stated))
+        known = tally.last_cut - known if scorer.lower_is_positive else known
+        known = np.append(known, own_scale.cuts_at(np.array([-np.inf, *model.scored.spread.edges, np.inf])))
+        cuts = nearest_among(known, own_scale.cuts_at(np.array([-np.inf, *bins.edges, np.inf])))
+        above = (own_scale.tp + own_scale.fp)[cuts]
+        counts[1] = above[:-1] - above[1:]
+    return counts, pooled
 
 
 def _psi_since(then: Scored | None, model: ModelResult, k: int, cases: Cases) -> Psi | None:

@@ -218,7 +218,7 @@ class Drift(Frozen):
     shares: tuple[tuple[float, float], ...] = ()  # each bin's, at the origin and now
     # Only where some of the PSI's bins are now under the floor on small cells, and so are pooled in `shares`.
     pooled_bins: ScoreDistribution | None = None  # those of `shares`, with the origin's counts
-    psi_bins: int | None = None  # how many the PSI has
+    psi_bins: int | None = None  # how many the PSI has, if not as many as `shares`
     auc_change: Estimate
     auc_p: float | None
     auc_change_since_origin: Estimate

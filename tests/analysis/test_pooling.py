@@ -170,3 +170,27 @@ def test_the_weight_of_one_dropped_row_is_not_stored():
         report(table, weight="k", min_cell=floor).results.data.share_of_weight_dropped for floor in (1, 5)
     ]
     assert shares == [pytest.approx(1 / 150), None]
+
+
+def test_one_case_that_waits_for_its_outcome_is_in_no_bin():
+    table = data({"a": 100}) | {"real": [None, *[0, 1] * 49, 0]}
+    scored = report(table).results.models[0].scored
+    assert (scored.n, sum(scored.spread.counts)) == (100, 99)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_drawn_shares_cannot_be_subtracted_from_the_curve(sign, tmp_path):
+    before, now = (data({"a": 400}, seed) for seed in (0, 1))
+    options = {"truth": "real", "models": ["p"], "lower_is_positive": ["p"] if sign < 0 else []}
+    informe.evaluate(before | {"p": sign * before["p"]}, **options).save(tmp_path / "before.json")
+    audit = informe.evaluate(
+        now | {"p": sign * now["p"]}, previous_report=tmp_path / "before.json", **options
+    )
+    (model,) = audit.results.models
+    drawn = np.rint(400 * np.array(model.drift.shares)[:, 1])
+    edges = model.drift.earlier.origin.scored.spread.edges
+    assert np.abs(drawn - np.bincount(np.searchsorted(edges, sign * now["p"], side="right"))).max() <= 10
+    stated = [x for curve in (model.curve, model.round_cuts) for x in curve.thresholds if x is not None]
+    flagged = np.array([(now["p"] >= sign * x).sum() for x in stated])
+    gaps = np.abs(np.cumsum(drawn[::-sign])[:, None] - flagged)
+    assert ((gaps == 0) | (gaps >= 5)).all()
