@@ -158,8 +158,13 @@ class Formatter:
 
 
 def _rounded(value: float, places: int) -> Decimal:
-    """Round half up, as on paper. Sixteen digits are taken first, so float noise cannot decide a half."""
-    return Decimal(f"{value:.16g}").quantize(Decimal(1).scaleb(-places), context=_EXACT)
+    """Round half up, as on paper.
+
+    The value is first rounded to sixteen digits and to nine more places than are shown. Otherwise its last
+    bits would decide a half, and another processor would word the same figure in another way.
+    """
+    steady = Decimal(f"{value:.16g}").quantize(Decimal(1).scaleb(-places - 9), context=_EXACT)
+    return steady.quantize(Decimal(1).scaleb(-places), context=_EXACT)
 
 
 def _places(value: float, digits: int) -> int:

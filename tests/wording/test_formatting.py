@@ -55,3 +55,8 @@ def test_y_becomes_e_before_the_sound_of_an_i():
 
 def test_every_indicator_has_its_words():
     assert set(terms()["indicators"]) == {*INDICATORS, *SUMMARIES, "kappa_quadratic"}
+
+
+@pytest.mark.parametrize("error", [-1e-15, 0, 1e-15])
+def test_a_rounding_error_does_not_decide_a_half(error):
+    assert Formatter().decimal(0.6875 + error) == "0,688"
