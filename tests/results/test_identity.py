@@ -9,6 +9,7 @@ import pytest
 from samples import generated
 
 import informe
+from informe.cases import BinaryCases, Scorer
 from informe.results.identity import figures_checksum, report_id
 
 
@@ -81,23 +82,19 @@ def test_a_tool_that_writes_whole_floats_as_integers_leaves_the_id(text):
     assert report_id(document) == document["report_id"]
 
 
-def assert_alike_when_reversed(frame, **options):
-    first, second = (
-        informe.evaluate(rows, truth="real", models="m", subject="s", **options).results
-        for rows in (frame, frame[::-1])
-    )
-    assert (first.data.fingerprint, first.report_id) == (second.data.fingerprint, second.report_id)
-
-
 def test_subjects_with_identical_rows_are_numbered_whatever_the_order_of_the_file():
     """Among so many, some subject's two equal rows hash to the same sum as another's only row."""
     subjects = np.arange(1000)
     frame = pd.DataFrame({"real": subjects % 3 // 2, "m": (subjects + 1) / 1001, "s": subjects})
-    assert_alike_when_reversed(pd.concat([frame, frame[500:]]))
+    frame = pd.concat([frame, frame[500:]])
+    first, second = (informe.evaluate(rows, models="m", subject="s").results for rows in (frame, frame[::-1]))
+    assert (first.data.fingerprint, first.report_id) == (second.data.fingerprint, second.report_id)
 
 
-def test_subjects_that_differ_only_in_an_amount_are_numbered_whatever_the_order_of_the_file():
-    random = np.random.default_rng(0)
-    frame = pd.DataFrame(generated(600)).round(1).assign(s=np.arange(600) // 2)
-    frame["importe"] = random.lognormal(3, 1.5, 600).round(2)
-    assert_alike_when_reversed(frame, cost_fp=5, cost_fn="importe")
+def test_subjects_that_differ_only_in_an_amount_have_one_order_whatever_their_names():
+    model, amounts = Scorer("m", "score", np.zeros(6)), np.arange(6.0)
+    first, second = (
+        BinaryCases(np.zeros(6, dtype=bool), (model,), subjects=names, amounts=amounts).in_order()
+        for names in (np.arange(6), np.arange(6)[::-1])
+    )
+    assert first.amounts.tolist() == second.amounts.tolist()
