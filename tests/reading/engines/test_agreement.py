@@ -102,7 +102,7 @@ def test_many_classes_and_counted_rows_give_the_results_of_memory(counted):
 def test_rounded_scores_keep_exact_matrices_and_bound_the_auc(counted, low_maxima):
     frame = scored()
     options = {"models": [ODD, "b", "c"], "lower_is_positive": "c", "threshold": {ODD: 0.312345}} | COSTS
-    results, rows = counted(frame, **options).results, frame.dropna()
+    results, rows = counted(frame, min_cell=1, **options).results, frame.dropna()
     assert (results.data.n, results.data.dropped) == (len(rows), 800)
     right = {}
     for model, rounded in zip(results.models, results.data.rounded, strict=True):
