@@ -28,6 +28,8 @@ PRECISION = 1e-11  # relative: wider than the rounding of a sum, and narrower th
 RARE_NAMES = ("Villarrara", "Aldeasola", "Gradoraro")
 BREAKDOWNS = ("groups", "periods", "grades", "partitions")
 NAMED_RULES = {"shown", "optimum", "recommendation", "limits", "scenarios", "earlier", "previous"}
+# No count of these cases goes with the thresholds of an earlier report, or of one line of a rule by amount.
+WITHOUT_COUNTS = {"origin", "earlier", "pooled_bins", "steps"}
 WITHOUT_DATA = ["Glosario", "Método", "Procedencia"]  # sections that are long to print
 ALL_BUT_GROUPS = [
     "Datos",
@@ -354,12 +356,16 @@ def close_thresholds(document, study, named):
     if score_columns(rows) != ["p"]:
         return
     thresholds = {-np.inf: "the end", np.inf: "the end"}
-    for path, value in nodes(document):
-        is_threshold = path[-1:] in [("threshold",), ("thresholds",), ("spans",), ("edges",)]
-        is_drawn = path[-3:] == ("candidates", "bars", "edges")  # as shares of the drawing's width
-        is_of_other_cases = "origin" in path or "earlier" in path
-        if is_threshold and isinstance(value, float) and not is_drawn and not is_of_other_cases:
-            thresholds[value] = ".".join(path)
+    for path, node in nodes(document):
+        if not isinstance(node, dict) or WITHOUT_COUNTS.intersection(path):
+            continue
+        if "lines" in node:  # the explorer's bars, whose edges are shares of the drawing's width
+            continue
+        # The end bars take the scores past the ends, so the outer edges of a histogram split nothing.
+        edges = node.get("edges", [])[slice(1, -1) if "clipped" in node else slice(None)]
+        for inner, value in nodes([edges, node.get("threshold"), node.get("thresholds"), node.get("spans")]):
+            if isinstance(value, float) and not inner:
+                thresholds[value] = ".".join(path)
     thresholds |= dict.fromkeys(thresholds_of_net_benefit(document, study), "decision_curve")
     ordered = np.sort(rows["p"])
     cuts = {int(np.searchsorted(ordered, value)): where for value, where in thresholds.items()}
@@ -421,6 +427,7 @@ def test_the_search_finds_cases_in_results_with_no_floor(name, tmp_path):
     study = STUDIES[name]()
     kinds = {leak.partition(":")[0] for leak in leaks_in_results(study, tmp_path, min_cell=1)}
     assert kinds
+    assert ("thresholds" in kinds) == ("probabilities" not in study.options)
     assert ("sum" in kinds) == bool(study.masses(study.rows))
     assert ("name" in kinds) == ("groups" in study.options)
 
