@@ -13,7 +13,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from informe.metrics.comparisons import delong, delong_allowance
+from informe.metrics.comparisons import delong
 from informe.metrics.sampling import Sampling
 from informe.metrics.tally import sampled_tally
 
@@ -25,8 +25,8 @@ LEVEL, TARGET = 0.05, 0.06
 SUBJECTS, ROWS = (10, 20, 40), (4, 10)  # rows of a subject, on average
 
 
-def p_values(subjects: int, rows: int, random: np.random.Generator) -> tuple[float, float] | None:
-    """Return one sample's p-value without the allowance and with it, or None if it allows no test."""
+def p_value(subjects: int, rows: int, random: np.random.Generator) -> float | None:
+    """Return one sample's p-value, or None if it allows no test."""
     subject = np.repeat(np.arange(subjects), random.integers(1, 2 * rows, subjects))
     positive = random.random(len(subject)) < PREVALENCE
     if positive.all() or not positive.any():
@@ -37,23 +37,21 @@ def p_values(subjects: int, rows: int, random: np.random.Generator) -> tuple[flo
     )
     sampling = Sampling(len(subject), subjects=subject)
     tallies = [sampled_tally(own, positive, sampling) for own in scores]
-    with delong_allowance(is_applied=False):
-        ((_, plain),) = delong(tallies, list(scores), positive, sampling)
-    ((_, allowed),) = delong(tallies, list(scores), positive, sampling)
-    return None if plain is None or allowed is None else (plain, allowed)
+    ((_, p),) = delong(tallies, list(scores), positive, sampling)
+    return p
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Simulate two equally good models on a few subjects.")
     parser.add_argument("--runs", type=int, default=4000, help="of each row")
     runs = parser.parse_args().runs
-    print("| subjects | rows of each | without the allowance | with it |")
-    print("| ---: | ---: | ---: | ---: |")
+    print("| subjects | rows of each | false rejections |")
+    print("| ---: | ---: | ---: |")
     missed = False
     for subjects, rows in product(SUBJECTS, ROWS):
         random = np.random.default_rng([subjects, rows])
-        tests = [found for _ in range(runs) if (found := p_values(subjects, rows, random))]
-        without, allowed = (np.array(tests) < LEVEL).mean(axis=0)
-        print(f"| {subjects} | {rows} | {without:.1%} | {allowed:.1%} |{' missed' * int(allowed > TARGET)}")
-        missed |= allowed > TARGET
+        tests = [found for _ in range(runs) if (found := p_value(subjects, rows, random)) is not None]
+        rejected = (np.array(tests) < LEVEL).mean()
+        print(f"| {subjects} | {rows} | {rejected:.1%} |{' missed' * int(rejected > TARGET)}")
+        missed |= rejected > TARGET
     sys.exit(int(missed))

@@ -4,9 +4,7 @@ Tests are two-sided unless they say otherwise.
 """
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
 from statistics import NormalDist
 
@@ -34,7 +32,6 @@ from informe.metrics.sampling import Sampling
 from informe.metrics.tally import Tally
 
 _FAR_TAIL = 200  # a count this far above three times its mean has no probability to speak of
-_HAS_ALLOWANCE = ContextVar("has_allowance", default=True)
 
 # A figure's interval when it is one of so many tests, which share the chance of a miss (Bonferroni).
 IntervalByTests = Callable[[int], Estimate]
@@ -45,16 +42,6 @@ def z_test(difference: float, variance: float | None) -> float | None:
     if variance is None or (variance < 1e-30 and abs(difference) > 1e-15):
         return None
     return math.erfc(abs(difference / math.sqrt(variance)) / math.sqrt(2)) if variance >= 1e-30 else 1.0
-
-
-@contextmanager
-def delong_allowance(is_applied: bool) -> Iterator[None]:
-    """Turn the allowance of `delong` on or off within a block, to verify a report made without it."""
-    token = _HAS_ALLOWANCE.set(is_applied)
-    try:
-        yield
-    finally:
-        _HAS_ALLOWANCE.reset(token)
 
 
 def delong(
@@ -71,7 +58,7 @@ def delong(
     if sizes.min() <= 1:
         return [(Estimate(gap), None) for gap in gaps]
     by_class = np.sqrt(sizes / (sizes - 1)) / (tallies[0].positives, tallies[0].negatives)
-    allowance = sampling.allowance(float(sizes.min())) if _HAS_ALLOWANCE.get() else 1
+    allowance = sampling.allowance(float(sizes.min()))
     variances = [0.0] * len(pairs)
     for rows in sampling.independent_blocks():  # so that no array need be as long as the data
         block, factors = sampling.take(rows), np.where(positive[rows], *by_class)

@@ -14,7 +14,6 @@ from typing import Any, get_args
 from informe.analysis.notices import notices
 from informe.errors import InputError
 from informe.messages import Interface, speaking_to
-from informe.metrics.comparisons import delong_allowance
 from informe.options import Trait
 from informe.pipeline import analyse
 from informe.reading.assembly import Reading
@@ -28,7 +27,6 @@ from informe.results.provenance import versions
 from informe.settings.criteria import criterion
 from informe.settings.validation import Settings, check_together
 
-_RELEASES_WITHOUT_DELONG_ALLOWANCE = ("0.1.", "0.2.")
 _NOT_COMPUTED = ("report_id", "provenance", "settings", "previous", "data.files", "data.join.file")
 _LOST_IN_SAVING = (
     "data.unused_columns",
@@ -78,12 +76,10 @@ def recompute(results: Results, document: Document, data: Any, truth_file: str |
 
     Raises InputError if the data cannot be read with those settings.
     """
-    release = other_release(results) or ""
-    with delong_allowance(not release.startswith(_RELEASES_WITHOUT_DELONG_ALLOWANCE)):
-        reading, again = _analyse_again(results, data, truth_file)
+    reading, again = _analyse_again(results, data, truth_file)
     same_files = bool(results.data.file_hashes) and results.data.file_hashes == again.data.file_hashes
     skipped = _NOT_COMPUTED if same_files else (*_NOT_COMPUTED, *_LOST_IN_SAVING)
-    if release:
+    if other_release(results):
         stored, computed = documented_figures(document), documented_figures(again.model_dump(mode="json"))
         changed = differences(stored, computed, skipped, both_ways=False)
     else:

@@ -17,7 +17,7 @@ TWO = {"models": ["a", "b"], "threshold": 0.4, "criteria": [f"{key}>=0,2" for ke
 MORE = {"truth": "clase", "models": ["c", "d"], "criteria": ["kappa>=0,2", "accuracy>=0,5"]}
 KINDS = {"two classes": TWO, "at a prevalence": TWO | {"prevalence": 0.05}, "more classes": MORE}
 MASSES = {"confusion", "curve", "round_cuts", "histogram", "matrix", "counts", "unit", "answers", "cases"}
-MASSES |= {"only_a_right", "only_b_right"}
+MASSES |= {"only_a_right", "only_b_right", "roc_shape"}
 DRAWN = {"isotonic", "precision_recall", "gain", "roc_band"}  # kept to four digits
 ONLY_WITH_A_DESIGN = {"effective_size", "prevalence"}
 
@@ -130,7 +130,8 @@ def test_the_variances_of_an_auc_and_of_a_difference_are_those_of_a_bootstrap_of
     gap = found.comparisons[0].auc_difference
     assert found.models[0].auc.value == pytest.approx(roc_auc_score(real, frame.a, sample_weight=frame.w))
     assert found.models[0].auc_variance ** 0.5 == pytest.approx(a.std(), rel=0.05)
-    assert (gap.high - gap.value) / 1.96 == pytest.approx((a - b).std(), rel=0.05)
+    widened = (a - b).std() * allowance(kish(frame[real])) ** 0.5
+    assert (gap.high - gap.value) / 1.96 == pytest.approx(widened, rel=0.05)
 
 
 @pytest.mark.parametrize("kind", KINDS)

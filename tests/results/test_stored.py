@@ -6,7 +6,6 @@ import pytest
 from samples import ROOT, text
 
 import informe
-from informe.metrics.comparisons import delong_allowance
 from informe.results.storage import read_stored
 from informe.settings.settings_file import read_config
 from informe.signoff.recomputation import differences
@@ -25,6 +24,19 @@ CHANGED_AFTER_SCHEMA_1 = [
         for key in ("cost_per_case.low", "cost_per_case.high", "back_test")
     ),
 ]
+# Version 0.3 gave the paired DeLong test the allowance of a design.
+CHANGED_AFTER_SCHEMA_2 = [
+    *(
+        f"comparisons[].{key}"
+        for key in ("auc_difference.low", "auc_difference.high", "delong_p", "delong_p_holm")
+    ),
+    "criteria[].estimate.low",
+    "criteria[].estimate.high",
+]
+MOVED = {
+    "schema-1": ("0.1.0", "criteria[0].estimate.low: 0,8372540443"),
+    "schema-2": ("0.2.0", "comparisons[0].delong_p: 0,002912751868"),
+}
 pytestmark = pytest.mark.parametrize("folder", SCHEMAS, ids=lambda folder: folder.name)
 
 
@@ -47,12 +59,9 @@ def test_results_print_again_with_the_stored_document_attached(folder, tmp_path)
 def test_results_verify_against_their_data(folder):
     found = informe.verify(folder / "informe.json", folder / "casos.csv")
     assert found.failed == ()
-    if folder.name == "schema-1":
-        (unchecked,) = found.unchecked
-        assert "solo la 0.1.0 puede confirmar" in unchecked
-        assert "criteria[0].estimate.low: 0,8372540443 en el informe" in unchecked
-    else:
-        assert found.holds
+    (release, figure), (unchecked,) = MOVED[folder.name], found.unchecked
+    assert f"solo la {release} puede confirmar" in unchecked
+    assert f"{figure} en el informe" in unchecked
 
 
 @pytest.mark.slow
@@ -63,11 +72,9 @@ def test_the_pdf_verifies_with_its_pages(folder):
 
 def test_the_settings_file_gives_the_stored_results(folder):
     config, stored = read_config(folder / "informe.toml"), json.loads((folder / "informe.json").read_bytes())
-    with delong_allowance(is_applied=False):  # as before version 0.3
-        again = json.loads(informe.evaluate(config.data, **config.keywords, min_cell=1).to_json())
+    again = json.loads(informe.evaluate(config.data, **config.keywords, min_cell=1).to_json())
     skipped = ["schema_version", "report_id", "provenance", "notices[].text", "criteria[].reason"]
-    if stored["schema_version"] == 1:
-        skipped += CHANGED_AFTER_SCHEMA_1
+    skipped += {1: CHANGED_AFTER_SCHEMA_1, 2: CHANGED_AFTER_SCHEMA_2}[stored["schema_version"]]
     if "logit" in config.keywords.get("kinds", {}).values():  # version 0.3 moved their last bits
         skipped += ["data.fingerprint"]
     assert differences(stored, again, skipped, both_ways=False) == []
