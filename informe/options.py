@@ -158,9 +158,13 @@ class _Costs(TypedDict, total=False):
     cost_tn: Annotated[
         Number | None, Option("--coste-vn COSTE", Trait.COLUMN | Trait.PRICE | Trait.TWO_CLASSES)
     ]
+    cost_error: Annotated[Number | None, Option("--coste-error COSTE", Trait.PRICE)]
     cost_matrix: Annotated[
         File | Mapping[Any, Mapping[Any, Number]] | Frame | None,
         Option("--matriz-costes FICHERO", Trait.PATH | Trait.PRICE),
+    ]
+    cost_use: Annotated[
+        Number | Mapping[Any, Number] | Iterable[Number] | None, Option("--coste-uso [COL=]X…", Trait.PRICE)
     ]
     currency: Annotated[str | None, Option("--moneda CÓDIGO", Trait.PRICE)]
     prevalence: Annotated[Number | None, Option("--prevalencia P", Trait.PRICE | Trait.TWO_CLASSES)]
@@ -203,6 +207,7 @@ class _Slices(TypedDict, total=False):
 
 class _Audit(TypedDict, total=False):
     criteria: Annotated[Texts | None, Option("--criterio REGLA…", Trait.WATCHED)]
+    warning_criteria: Annotated[Texts | None, Option("--criterio-aviso REGLA…", Trait.WATCHED)]
     previous_report: Annotated[File | None, Option("--informe-anterior INFORME", Trait.PATH)]
 
 

@@ -63,7 +63,9 @@ class Settings(BaseModel):
     cost_fn: kind.Cost | None = None
     cost_tp: kind.Cost | None = None
     cost_tn: kind.Cost | None = None
+    cost_error: kind.ErrorCost | None = None  # once the data are read, it is two costs or a matrix instead
     cost_matrix: kind.CostMatrixOrFile | None = None
+    cost_use: kind.UseCosts = {}  # once the data are read, keyed by each model's exact name
     prevalence: kind.Prevalence | None = None
     volume: kind.Volume | None = None
     currency: kind.Currency | None = None
@@ -85,6 +87,7 @@ class Settings(BaseModel):
     min_cell: kind.MinCell = 5
 
     criteria: kind.Criteria = ()
+    warning_criteria: kind.Criteria = ()
     previous_report: kind.Text | None = None
 
     context: Context | None = None  # whole, so that stored results name no file
@@ -193,6 +196,8 @@ def validated(keywords: Mapping[str, Any]) -> Settings:
             raise error from None
     with kind.blaming_option("criteria"):
         meanings = {rule: criterion(rule) for rule in settings.criteria}
+    with kind.blaming_option("warning_criteria"):
+        meanings |= {rule: criterion(rule) for rule in settings.warning_criteria}
     check_together(settings)
     return settings.model_copy(update={"meanings": meanings})
 

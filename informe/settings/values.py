@@ -281,6 +281,27 @@ def _fee(value: Any) -> float:
     return fee
 
 
+def _error_cost(value: Any) -> float:
+    """Read the cost of any wrong answer, which is one number above zero."""
+    cost = _cost(value)
+    if isinstance(cost, str) or cost < LEAST_STAKE:
+        raise InputError("not_an_error_cost", value=value)
+    return cost
+
+
+def _use_costs(value: Any) -> dict[str, float]:
+    """Read what it costs to run each model on one case, refusing two costs for the same model."""
+    pairs = value.items() if isinstance(value, Mapping) else map(_model_and_value, notation.as_list(value))
+    costs: dict[str, float] = {}
+    for model, typed in pairs:
+        cost = _cost(typed)
+        if isinstance(cost, str) or cost < 0:
+            raise InputError("not_a_use_cost", value=typed)
+        if costs.setdefault(str(model), cost) != cost:
+            raise InputError("two_use_costs_for_a_model")
+    return costs
+
+
 def _rule(value: Any) -> str | None:
     """Read the kind of rule. The default becomes None, so that naming it does not change a report's id."""
     kind = _one_of({"umbral": "threshold", "por-caso": "per_case"})(value)
@@ -440,6 +461,8 @@ Units = Annotated[dict[str, str], _typed(_units)]
 _Amount = Annotated[float, Field(ge=-LARGEST_COST, le=LARGEST_COST)]
 Cost = Annotated[_Amount | str, _typed(_cost)]
 Fee = Annotated[float, Field(ge=0, le=LARGEST_COST), _typed(_fee)]
+ErrorCost = Annotated[float, Field(gt=0, le=LARGEST_COST), _typed(_error_cost)]
+UseCosts = Annotated[dict[str, Annotated[float, Field(ge=0, le=LARGEST_COST)]], _typed(_use_costs)]
 CostMatrix = dict[str, dict[str, float]]  # by real class, then by predicted class
 CostMatrixOrFile = Annotated[CostMatrix | str, _typed(_cost_matrix)]
 Share = Annotated[float, Field(ge=0, le=1), _typed(_share)]
