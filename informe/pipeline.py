@@ -110,7 +110,7 @@ def _results(reading: Reading, earlier: Earlier | None, logo: str | None) -> Res
     findings = findings_of(reading, doubtful=any(doubt != "rows_dropped" for doubt in in_doubt))
     models = tuple(with_drift(model, k, reading, earlier) for k, model in enumerate(findings.models))
     judge = Judge(reading, earlier, in_doubt)
-    judged = judge.as_shown(models)
+    judged = judge.as_shown(settings.criteria, models)
     results = Results(
         **(dict(findings) | {"models": models}),
         provenance=provenance(settings),
@@ -121,6 +121,7 @@ def _results(reading: Reading, earlier: Earlier | None, logo: str | None) -> Res
         criteria=judged,
         verdict=verdict(judged),
         recommended_criteria=judge.as_recommended(models, findings.recommendation),
+        warning_criteria=judge.as_shown(settings.warning_criteria, models),
         history=earlier.history if earlier else (),
         previous=earlier,
         changed_settings=changed_settings(earlier.watched, settings) if earlier else (),

@@ -1,17 +1,18 @@
 """Judges each model against the acceptance criteria. The signers approve a model; this never does."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import get_args
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
 
 from informe.analysis.audit import picked_on
 from informe.analysis.evidence import Evidence, JudgedModel, class_evidence, evidence_of, improvement_evidence
-from informe.analysis.group_criteria import group_evidence
+from informe.analysis.group_criteria import group_evidence, partition_evidence
 from informe.analysis.unscored import has_worst_case, in_worst_case
-from informe.cases import Grouping, MulticlassCases
+from informe.cases import BinaryCases, Grouping, MulticlassCases
 from informe.errors import InputError
 from informe.metrics.bounds import TOO_FEW_CASES, TOO_MANY_DROPPED
 from informe.metrics.intervals import Estimate
+from informe.metrics.sample_size import Lead, growth_needed, rounded_up
 from informe.reading.assembly import Reading
 from informe.reading.values.labels import label_key
 from informe.results.audit import Basis, Doubt, Earlier, GroupStanding, Judgement, State
@@ -23,10 +24,11 @@ from informe.wording.templating import plain_macro
 
 @dataclass(frozen=True, eq=False)
 class Scope:
-    """What a criterion names in brackets: a column of groups or a class. By default, all the cases."""
+    """What a criterion names in brackets: a column or a class. By default, all the cases."""
 
     grouping: Grouping | None = None
     of_class: str | None = None
+    kind: Literal["grades", "partitions"] | None = None  # of a column, unless it is of plain groups
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Measurement:
     state: State
     basis: Basis
     groups: GroupStanding | None = None
+    leads: tuple[Lead | None, ...] = ()  # over the bar, of each figure that a pass needs
 
 
 def check_criteria(reading: Reading) -> None:
@@ -48,6 +51,12 @@ def check_criteria(reading: Reading) -> None:
             raise InputError("criterion_lacks_rival", rule=rule)
         if criterion.relation == "ratio" and scope.of_class is not None:
             raise InputError("criterion_ratio_of_class", rule=rule, label=scope.of_class)
+        if scope.kind == "grades" and criterion.figure != "observed_expected":
+            raise InputError("criterion_grades_only_back_test", rule=rule, scope=criterion.scope)
+        if criterion.figure == "observed_expected" and scope.of_class and not data.lacks_outcomes:
+            raise InputError("criterion_back_test_of_class", rule=rule)
+        if criterion.figure == "underestimated_grades" and not reading.settings.grade:
+            raise InputError("criterion_lacks_grades", rule=rule)
         if isinstance(reading.cases, MulticlassCases):
             _check_multiclass(rule, criterion, scope)
         elif scope.of_class not in (None, data.positive) and not data.is_of_two_classes:
@@ -60,6 +69,8 @@ def _check_multiclass(rule: str, criterion: Criterion, scope: Scope) -> None:
     """Refuse a criterion that has no meaning with more than two classes."""
     if criterion.relation == "improvement" and criterion.figure == "auc":
         raise InputError("criterion_auc_needs_two_classes", rule=rule)
+    if scope.of_class and criterion.figure == "gini":
+        raise InputError("criterion_gini_needs_two_classes", rule=rule)
     if scope.grouping and criterion.figure != "accuracy":
         raise InputError("criterion_groups_only_accuracy", rule=rule)
     if criterion.figure in ANSWERED and criterion.scope is None:
@@ -67,18 +78,24 @@ def _check_multiclass(rule: str, criterion: Criterion, scope: Scope) -> None:
 
 
 def _scope_of(rule: str, reading: Reading) -> Scope:
-    """Find the class or the column of groups that a criterion names, and refuse an unknown one."""
+    """Find the class or the column that a criterion names, and refuse an unknown one."""
     criterion = reading.settings.meanings[rule]
     if criterion.scope is None:
         return Scope()
+    if criterion.figure == "psi":
+        if _matching(criterion.scope, tuple(reading.settings.partition)) is None:
+            raise InputError("criterion_psi_needs_partitions", rule=rule)
+        return Scope(kind="partitions")
     cases, data = reading.cases, reading.data
     classes = cases.class_labels if isinstance(cases, MulticlassCases) else data.classes
-    groupings = {each.column: each for each in cases.groups}
+    groupings = {each.column: Scope(each) for each in cases.groups}
+    if isinstance(cases, BinaryCases) and cases.grades:
+        groupings.setdefault(cases.grades.column, Scope(cases.grades, kind="grades"))
     column, label = _matching(criterion.scope, tuple(groupings)), _matching(criterion.scope, classes)
     if column is not None and label is not None:
         raise InputError("criterion_scope_ambiguous", rule=rule, scope=criterion.scope)
     if column is not None:
-        return Scope(grouping=groupings[column])
+        return groupings[column]
     if label is not None:
         return Scope(of_class=label)
     if data.lacks_outcomes and criterion.relation is None and criterion.figure not in ANSWERED:
@@ -103,14 +120,14 @@ class Judge:
     earlier: Earlier | None
     doubts: Sequence[Doubt]  # about the data as a whole
 
-    def as_shown(self, models: Sequence[ModelResult]) -> tuple[Judgement, ...]:
-        """Judge every criterion for every model, at the rule at which the report shows it."""
+    def as_shown(self, rules: Sequence[str], models: Sequence[ModelResult]) -> tuple[Judgement, ...]:
+        """Judge these criteria for every model, at the rule at which the report shows it."""
         data = self.reading.data
         judgements: list[Judgement] = []
         for k, model in enumerate(models):
             subject = JudgedModel(model, k, model.shown, self.reading, self.earlier)
             judgements += self._judgements(
-                subject, models, is_picked=picked_on(model, data) == data.fingerprint
+                rules, subject, models, is_picked=picked_on(model, data) == data.fingerprint
             )
         return tuple(judgements)
 
@@ -125,18 +142,19 @@ class Judge:
         if shown is None or rule.decides_as(shown):  # a model of more classes with no cut has one rule
             return ()
         subject = JudgedModel(models[k], k, rule, self.reading, self.earlier)
-        return tuple(self._judgements(subject, models, is_picked=models[k].kind != "label"))
+        rules = self.reading.settings.criteria
+        return tuple(self._judgements(rules, subject, models, is_picked=models[k].kind != "label"))
 
     def _judgements(
-        self, subject: JudgedModel, models: Sequence[ModelResult], is_picked: bool
+        self, rules: Sequence[str], subject: JudgedModel, models: Sequence[ModelResult], is_picked: bool
     ) -> list[Judgement]:
-        """Judge every criterion for one model. `is_picked` means that these cases chose its rule."""
+        """Judge these criteria for one model. `is_picked` means that these cases chose its rule."""
         others = [
             JudgedModel(model, k, model.shown, self.reading, self.earlier)
             for k, model in enumerate(models)
             if k != subject.position
         ]
-        return [self._judgement(rule, subject, others, is_picked) for rule in self.reading.settings.criteria]
+        return [self._judgement(rule, subject, others, is_picked) for rule in rules]
 
     def _judgement(
         self, rule: str, subject: JudgedModel, others: Sequence[JudgedModel], is_picked: bool
@@ -152,8 +170,12 @@ class Judge:
         evidence, state, basis = found.evidence, found.state, found.basis
         doubts = () if basis == "undefined" else self._doubts_on(criterion, evidence, subject)
         worst = None
-        if state == "met" and has_worst_case(criterion) and self.reading.dropped.has_gaps(subject.position):
+        may_pass = state == "met" or (state == "inconclusive" and found.leads and all(found.leads))
+        if may_pass and has_worst_case(criterion) and self.reading.dropped.has_gaps(subject.position):
             worst = _worst_measurement(rule, subject, others)
+        needed = self._cases_needed(found, worst, doubts)
+        if state != "met":
+            worst = None  # it decides nothing yet
         if worst and worst.state != "met":
             state, basis = "inconclusive", "unscored"
         elif state == "met" and doubts:
@@ -177,6 +199,8 @@ class Judge:
             groups=found.groups,
             rival=evidence.rival,
             worst_case=worst and _worst_figure(worst, found),
+            cases_needed=needed,
+            needs_new_cases=needed is not None and is_picked and evidence.depends_on_threshold,
         )
         at = subject.rule if evidence.depends_on_threshold else None
         facts = (
@@ -191,11 +215,26 @@ class Judge:
             update={"reason": plain_macro(settings, "text/reasons.j2", "reason", *facts)}
         )
 
+    def _cases_needed(
+        self, found: Measurement, worst: Measurement | None, doubts: Sequence[Doubt]
+    ) -> int | None:
+        """Return the cases in all that would confirm a criterion, or None unless cases are all that it lacks.
+
+        Its worst case must be confirmed too, if it has one.
+        """
+        parts = [found, worst] if worst else [found]
+        states = {part.state for part in parts}
+        if "not_met" in states or (states == {"met"} and not doubts) or set(doubts) - {"few_cases"}:
+            return None
+        if not all(part.leads and all(part.leads) for part in parts):
+            return None
+        growths = [growth_needed(list(filter(None, part.leads))) for part in parts]
+        return None if None in growths else rounded_up(self.reading.data.n * max(filter(None, growths)))
+
     def _doubts_on(self, criterion: Criterion, evidence: Evidence, subject: JudgedModel) -> tuple[Doubt, ...]:
         """List the doubts that bear on this figure, judging its sample size by the cases behind it."""
         applies = dict.fromkeys(self.doubts, True)
-        size = subject.effective_cases(evidence.base) if evidence.size is None else evidence.size
-        applies["few_cases"] = size < TOO_FEW_CASES
+        applies["few_cases"] = _size(evidence, subject) < TOO_FEW_CASES
         applies["costs_concentrated"] = evidence.is_concentrated
         if "rows_dropped" in applies:
             applies["rows_dropped"] = self._share_dropped(criterion, evidence, subject) > TOO_MANY_DROPPED
@@ -221,12 +260,36 @@ def verdict(judged: Sequence[Judgement]) -> State | None:
 def _measurement(rule: str, subject: JudgedModel, others: Sequence[JudgedModel]) -> Measurement:
     """Measure the figure that a criterion is about, and set it against the bar."""
     criterion, scope = subject.reading.settings.meanings[rule], _scope_of(rule, subject.reading)
-    if scope.grouping is None:
+    if scope.kind == "partitions":
+        (column,) = subject.reading.settings.partition
+        by_group = partition_evidence(criterion, subject, column)
+    elif scope.grouping:
+        by_group = group_evidence(criterion, subject, scope.grouping)
+    else:
         evidence = _evidence(criterion, scope, subject, others)
-        return Measurement(evidence, _state(criterion, evidence), _basis(evidence))
-    by_group = group_evidence(criterion, subject, scope.grouping)
-    basis: Basis = "interval" if by_group.is_measured else "undefined"
-    return Measurement(by_group.evidence, by_group.state, basis, by_group.standing)
+        found = Measurement(evidence, _state(criterion, evidence), _basis(evidence))
+        if found.basis != "interval":
+            return found
+        return replace(found, leads=(_lead(criterion, evidence.estimate, _size(evidence, subject)),))
+    return Measurement(
+        evidence=by_group.evidence,
+        state=by_group.state,
+        basis="interval" if by_group.is_measured else "undefined",
+        groups=by_group.standing.model_copy(update={"kind": scope.kind}),
+        leads=tuple(_lead(criterion, each.intervals(1), each.size) for each in by_group.figures),
+    )
+
+
+def _size(evidence: Evidence, subject: JudgedModel) -> float:
+    """Return the effective cases behind a figure."""
+    return subject.effective_cases(evidence.base) if evidence.size is None else evidence.size
+
+
+def _lead(criterion: Criterion, estimate: Estimate, size: float) -> Lead | None:
+    """Return an estimate's lead over the bar. A comparison with another sample has none: that one is fixed."""
+    if criterion.figure in ("psi", "auc_change") or not size:
+        return None
+    return Lead.of(estimate, criterion.bar, criterion.is_floor, size)
 
 
 def _worst_measurement(rule: str, subject: JudgedModel, others: Sequence[JudgedModel]) -> Measurement:

@@ -12,7 +12,7 @@ from informe.metrics.bounds import SIGNIFICANT
 from informe.metrics.comparisons import difference_p, holm
 from informe.metrics.ranking import Weights
 from informe.metrics.thresholds import Answers
-from informe.pooling import pool_neighbours
+from informe.pooling import Pooling, pool_neighbours
 from informe.results.grades import Grade, risk_falls
 from informe.results.groups import Slice
 
@@ -22,11 +22,7 @@ def grades_of(cases: BinaryCases, grouping: Grouping, is_ordered: bool, floor: i
 
     A grade with fewer cases than `floor` joins a neighbour in that order.
     """
-    grades = back_test_grades(cases, grouping)
-    if not is_ordered:
-        grades.sort(key=lambda grade: grade.forecast)
-    order = [grouping.names.index(grade.name) for grade in grades]
-    pooling = pool_neighbours(grouping, cases.sampling, floor, order)
+    grades, pooling = ordered_grades(cases, grouping, is_ordered, floor)
     if pooling.small:
         grades = [
             grade.model_copy(update={"is_pooled": grade.name in pooling.pooled_names})
@@ -42,6 +38,17 @@ def grades_of(cases: BinaryCases, grouping: Grouping, is_ordered: bool, floor: i
         )
         for grade, p, inversion in zip(grades, underestimated, _inversions(grades), strict=True)
     )
+
+
+def ordered_grades(
+    cases: BinaryCases, grouping: Grouping, is_ordered: bool, floor: int
+) -> tuple[list[Grade], Pooling]:
+    """Return the exact grades in the order of the scale, and how the small ones join their neighbours."""
+    grades = back_test_grades(cases, grouping)
+    if not is_ordered:
+        grades.sort(key=lambda grade: grade.forecast)
+    order = [grouping.names.index(grade.name) for grade in grades]
+    return grades, pool_neighbours(grouping, cases.sampling, floor, order)
 
 
 def back_test_grades(cases: BinaryCases, grouping: Grouping) -> list[Grade]:

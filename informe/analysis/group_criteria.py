@@ -1,4 +1,4 @@
-"""A criterion that every group must meet: each group's figure, or its ratio to the reference's."""
+"""A criterion that every group, grade or partition must meet: its figure, or its ratio to the reference's."""
 
 import math
 from collections.abc import Mapping
@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from informe.analysis.evidence import Evidence, JudgedModel, is_measurable
+from informe.analysis.grades import ordered_grades
 from informe.arrays import Flags, Ints
 from informe.cases import BinaryCases, Grouping
 from informe.metrics.bounds import TOO_FEW_CASES
@@ -17,12 +18,14 @@ from informe.metrics.indicators import f1_of_jaccard
 from informe.metrics.intervals import Estimate, proportion
 from informe.metrics.roc import auc
 from informe.metrics.tally import sampled_tally
-from informe.pooling import pool_groups
+from informe.pooling import Pooling, pool_groups
 from informe.results.audit import GroupStanding, State
 from informe.settings.criteria import Criterion
 
 _ALL = np.ones((2, 2), dtype=np.bool_)
 _HITS = np.eye(2, dtype=np.bool_)
+_NO_FORECAST = 1e-300  # a mean forecast under this cannot be divided by
+_OF_RANKING = ("auc", "gini")
 _OF_ONE_CLASS = ("sensitivity", "specificity", "fpr", "fnr")  # no prevalence moves them
 
 # The cells of a 2×2 table that each figure counts, and those among which it counts them.
@@ -58,6 +61,7 @@ class GroupEvidence:
     state: State
     standing: GroupStanding
     is_measured: bool = False  # some group could be judged
+    figures: tuple[GroupFigure, ...] = ()  # those that a pass needs; none if some group is under the floor
 
 
 def group_evidence(criterion: Criterion, subject: JudgedModel, grouping: Grouping) -> GroupEvidence:
@@ -66,8 +70,7 @@ def group_evidence(criterion: Criterion, subject: JudgedModel, grouping: Groupin
     The figure that is kept is the worst of the pooled groups. That of the group that hosts a pool would not
     do: beside the table by group, it would give the pool's cases back.
     """
-    exact = _judged_by_group(criterion, subject, grouping)
-    pooling = pool_groups(grouping, subject.reading.cases.sampling, subject.reading.settings.min_cell)
+    exact, pooling = _judged_by_group(criterion, subject, grouping), _pooling(subject, grouping)
     if not pooling.small:
         return exact
     pooled = _judged_by_group(criterion, subject, pooling.grouping)
@@ -82,19 +85,55 @@ def group_evidence(criterion: Criterion, subject: JudgedModel, grouping: Groupin
         "is_pooled": True,
     }
     evidence = replace(exact.evidence, estimate=pooled.evidence.estimate)
-    return replace(exact, evidence=evidence, standing=pooled.standing.model_copy(update=facts))
+    return replace(exact, evidence=evidence, standing=pooled.standing.model_copy(update=facts), figures=())
+
+
+def _pooling(subject: JudgedModel, grouping: Grouping) -> Pooling:
+    """Pool the groups or the grades as their table does, so that no difference gives a small one back."""
+    cases, settings = subject.reading.cases, subject.reading.settings
+    if grouping in cases.groups:
+        return pool_groups(grouping, cases.sampling, settings.min_cell)
+    assert isinstance(cases, BinaryCases)
+    return ordered_grades(cases, grouping, grouping.column in settings.order, settings.min_cell)[1]
+
+
+def partition_evidence(criterion: Criterion, subject: JudgedModel, column: str) -> GroupEvidence:
+    """Judge the PSI of every other partition against the judged one. One under the floor withholds a pass."""
+    sizes = {part.name: part.scored.sampling.effective_size() for part in subject.reading.partitions}
+    shown = subject.model.partitions
+    own = next((sizes[part.name] for part in shown if part.is_judged), 0)
+    figures = {
+        part.name: GroupFigure(partial(bonferroni, part.psi), min(own, sizes[part.name]))
+        for part in shown
+        if not part.is_judged
+    }
+    standing = GroupStanding(
+        column=column,
+        small=tuple(name for name, figure in figures.items() if figure.size < TOO_FEW_CASES),
+        unnamed=("small",) if len(shown) < len(sizes) else (),
+    )
+    judged = judge_groups(criterion, figures, standing)
+    return replace(
+        judged,
+        evidence=replace(judged.evidence, base="scored"),
+        state="inconclusive" if standing.unnamed and judged.state == "met" else judged.state,
+        is_measured=bool(figures),
+    )
 
 
 def _judged_by_group(criterion: Criterion, subject: JudgedModel, grouping: Grouping) -> GroupEvidence:
     """Measure the criterion's figure, or its ratio to the reference, in each group, and judge them all."""
     standing = GroupStanding(column=grouping.column)
-    if not is_measurable(criterion.figure, subject):
+    key = criterion.figure
+    if not is_measurable(key, subject):
         return GroupEvidence(Evidence(), "inconclusive", standing)
-    is_auc = criterion.figure == "auc"
-    prevalence = None if is_auc or criterion.figure in _OF_ONE_CLASS else subject.reading.settings.prevalence
-    measured = (
-        _aucs(subject, grouping) if is_auc else _shares(criterion.figure, subject, grouping, prevalence)
-    )
+    prevalence = None if key in (*_OF_RANKING, *_OF_ONE_CLASS) else subject.reading.settings.prevalence
+    if key in _OF_RANKING:
+        measured = _aucs(key, subject, grouping)
+    elif key == "observed_expected":
+        measured = _observed_over_expected(subject, grouping, prevalence)
+    else:
+        measured = _shares(key, subject, grouping, prevalence)
     figures = {name: figure for name, figure in measured.items() if figure.size}
     facts: dict[str, object] = {
         "left_out": tuple(name for name in measured if name not in figures),
@@ -107,8 +146,9 @@ def _judged_by_group(criterion: Criterion, subject: JudgedModel, grouping: Group
         facts["is_reference_zero"] = base is not None and not base.intervals(1).value
         figures = {name: ratio_figure(figure, base) for name, figure in figures.items()} if base else {}
     judged = judge_groups(criterion, figures, standing.model_copy(update=facts))
-    evidence = replace(judged.evidence, prevalence=prevalence, depends_on_threshold=not is_auc)
+    evidence = replace(judged.evidence, prevalence=prevalence, depends_on_threshold=key in _SHARES)
     is_measured = judged.standing.worst is not None or judged.standing.is_reference_zero
+    is_measured = is_measured or judged.state == "not_met"  # an infinite figure is nobody's worst
     return replace(judged, evidence=evidence, is_measured=is_measured)
 
 
@@ -137,7 +177,7 @@ def judge_groups(
         "could_be_chance": any(criterion.is_ruled_out_by(alone[name]) for name in unsettled),
     }
     evidence = Evidence(Estimate() if worst is None else alone[worst], size=math.inf)  # few cases: by name
-    return GroupEvidence(evidence, state, standing.model_copy(update=facts))
+    return GroupEvidence(evidence, state, standing.model_copy(update=facts), figures=tuple(figures.values()))
 
 
 def rate_figure(share: Share, size: float) -> GroupFigure:
@@ -186,7 +226,8 @@ def _as_f1(jaccard: GroupFigure) -> GroupFigure:
     return GroupFigure(lambda tests: f1_of_jaccard(jaccard.intervals(tests)), jaccard.size)
 
 
-def _aucs(subject: JudgedModel, grouping: Grouping) -> dict[str, GroupFigure]:
+def _aucs(key: str, subject: JudgedModel, grouping: Grouping) -> dict[str, GroupFigure]:
+    """Return each group's AUC, or its Gini."""
     cases = subject.reading.cases
     assert isinstance(cases, BinaryCases)
     scores = cases.models[subject.position].scores * (-1 if subject.is_inverted else 1)
@@ -194,5 +235,36 @@ def _aucs(subject: JudgedModel, grouping: Grouping) -> dict[str, GroupFigure]:
     for name, k in _groups_with_cases(grouping).items():
         rows = np.flatnonzero(grouping.codes == k)
         tally = sampled_tally(scores[rows], cases.positive[rows], cases.sampling.take(rows))
-        figures[name] = GroupFigure(partial(bonferroni, auc(tally, "cautious")), min(tally.sizes))
+        area = auc(tally, "cautious")
+        estimate = area.rescaled(2, -1) if key == "gini" else area
+        figures[name] = GroupFigure(partial(bonferroni, estimate), min(tally.sizes))
     return figures
+
+
+def _observed_over_expected(
+    subject: JudgedModel, grouping: Grouping, prevalence: float | None
+) -> dict[str, GroupFigure]:
+    """Return each group's rate of positives over its mean forecast, or nothing if the model forecasts none."""
+    cases, sampling = subject.reading.cases, subject.sampling_at(prevalence)
+    assert isinstance(cases, BinaryCases)
+    scorer = cases.models[subject.position]
+    if not scorer.estimates_risk or subject.is_inverted:
+        return {}
+    table = Crosstab.of(sampling, 2 * grouping.codes.astype(np.int64) + ~cases.positive, (len(grouping.names), 2))
+    figures = {}
+    for name, k in _groups_with_cases(grouping).items():
+        is_own, rows = np.arange(len(grouping.names))[:, None] == k, np.flatnonzero(grouping.codes == k)
+        forecast = sampling.take(rows).mean(scorer.scores[rows])
+        figures[name] = back_test_figure(table.share(FIRST_COLUMN, is_own), forecast, table.effective_size(is_own))
+    return figures
+
+
+def back_test_figure(observed: Share, forecast: float, size: float) -> GroupFigure:
+    """Return a rate of positives over its forecast. As in the back-test, the forecast is taken as known.
+
+    The interval is that of the rate, so it holds with few positives or none, as in the safest grades.
+    """
+    if forecast > _NO_FORECAST:
+        rate = rate_figure(observed, size)
+        return GroupFigure(lambda tests: rate.intervals(tests).rescaled(1 / forecast), size)
+    return GroupFigure(lambda _: Estimate(math.inf, math.inf, math.inf), size if observed.events else 0)

@@ -70,6 +70,7 @@ class Acceptance(Frozen):
     verdict: State | None = None
     # At the recommended rule, where its model is shown at another. They play no part in the verdict.
     recommended_criteria: tuple[Judgement, ...] = ()
+    warning_criteria: tuple[Judgement, ...] = Field((), validate_default=True)  # nor do these
     history: tuple[Milestone, ...] = ()
     previous: Earlier | None = None
     changed_settings: tuple[str, ...] = ()
@@ -88,13 +89,13 @@ class Results(Acceptance, Findings, Heading):
             raise ValueError("a file's name in place of its contents")
         return settings
 
-    @field_validator("criteria")
+    @field_validator("criteria", "warning_criteria")
     @classmethod
     def _judges_every_criterion(
         cls, judged: tuple[Judgement, ...], info: ValidationInfo
     ) -> tuple[Judgement, ...]:
         """Reject results in which a criterion of the settings has no judgement."""
-        asked = info.data["settings"].criteria if "settings" in info.data else ()
+        asked = getattr(info.data.get("settings"), str(info.field_name), ())
         if not set(asked) <= {each.rule for each in judged}:
             raise ValueError("a criterion with no judgement")
         return judged

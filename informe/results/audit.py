@@ -31,6 +31,7 @@ class GroupStanding(Frozen):
     """
 
     column: str
+    kind: Literal["grades", "partitions"] | None = None  # of the slices, unless they are plain groups
     worst: str | None = None  # the one whose estimate is given
     reference: str | None = None  # of a ratio
     is_reference_zero: bool = False  # so that no ratio is finite
@@ -72,6 +73,8 @@ class Judgement(Frozen):
     groups: GroupStanding | None = None
     rival: str | None = None  # the best other model, for an improvement
     worst_case: Estimate | None = None  # with the model's unscored cases as errors, if a pass needed it
+    cases_needed: int | None = None  # in all, to confirm it four times in five if the estimate is the truth
+    needs_new_cases: bool = False  # those must not be the ones that picked the rule
 
     @property
     def is_overall(self) -> bool:
@@ -241,8 +244,8 @@ def changed_settings(before: Settings, now: Settings) -> tuple[str, ...]:
 
 def _meaning(settings: Settings, key: str) -> object:
     """Return a setting in a form to compare: a cost of 0 is no cost, and `AUC ≥ 75 %` is `auc>=0,75`."""
-    if key == "criteria":
-        return set(settings.meanings.values()) or set(settings.criteria)
+    if key in ("criteria", "warning_criteria"):
+        return {settings.meanings.get(rule, rule) for rule in getattr(settings, key)}
     if key in ("cost_tp", "cost_tn"):
         return getattr(settings, key) or None
     return getattr(settings, key)

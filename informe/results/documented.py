@@ -4,12 +4,12 @@ from typing import Any
 
 _RULE = "model inverted rule threshold flags_low steps steps_by review confusion"
 _SLICE = "name n positives auc confusion"
-_CRITERION = "rule model estimate state relation of_class rival groups worst_case"
+_CRITERION = "rule model estimate state relation of_class rival groups worst_case cases_needed"
 
 # The documented keys of each part of the results, by its path. A part that is not listed is taken whole.
 KEYS = {
     "": """data notices models comparisons recommendation by_cost_ratio criteria recommended_criteria verdict
-        history""",
+        warning_criteria history""",
     "data": "n positives positive classes dropped exclusions period",
     "notices": "code model",
     "models": """name kind auc cost_per_case groups periods partitions drift shown threshold confusion
@@ -36,6 +36,7 @@ KEYS = {
     "by_cost_ratio": "low high action model inverted is_thin",
     "criteria": _CRITERION,
     "recommended_criteria": _CRITERION,
+    "warning_criteria": _CRITERION,
     "history": "date period report_id n positives auc psi verdict",
 }
 

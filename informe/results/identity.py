@@ -16,7 +16,8 @@ from informe.results import Results
 
 Document = dict[str, Any]  # results as JSON holds them
 
-_SENTENCES = {"notices": "text", "criteria": "reason", "recommended_criteria": "reason"}  # in each item
+JUDGEMENTS = ("criteria", "recommended_criteria", "warning_criteria")  # the lists whose items give a reason
+_SENTENCES = {"notices": "text"} | dict.fromkeys(JUDGEMENTS, "reason")  # in each item
 _FACTS_OF_A_CONTEXT = ("base", "own", "falls_on_people")
 _NOT_HASHED = {"date": None, "wording_checksum": None, "figures_checksum": None}  # of the provenance
 

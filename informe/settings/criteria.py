@@ -18,6 +18,7 @@ Relation = Literal["ratio", "improvement"]
 
 ANSWERED = ("flagged", "cleared")  # shares of the answers, which need no outcomes
 RATES = ("accuracy", "sensitivity", "specificity", "fpr", "fnr", "ppv", "npv", "fdr", "false_omission_rate")
+_ALSO_SCOPED = ("auc", "gini", "f1", "observed_expected", "psi")  # they take brackets, as the rates do
 _PREFIXES: dict[str, Relation] = {"razon de ": "ratio", "mejora de ": "improvement"}
 
 _SIGNS: dict[str, Sign] = {">=": "≥", "=>": "≥", "≥": "≥", "<=": "≤", "=<": "≤", "≤": "≤", ">": ">", "<": "<"}
@@ -31,7 +32,7 @@ class Criterion:
     figure: str  # its JSON key
     sign: Sign
     bar: float
-    scope: str | None = None  # the class or the column of groups in brackets, as typed
+    scope: str | None = None  # the class or the column in brackets, as typed
     relation: Relation | None = None
 
     @property
@@ -98,7 +99,7 @@ def _fault_in(parsed: Criterion) -> Message | None:
         return None if parsed.bar > 0 else Message("ratio_not_positive")
     if parsed.relation == "improvement" and (parsed.figure not in ("auc", "accuracy") or parsed.scope):
         return Message("improvement_not_available")
-    if parsed.scope is not None and not (is_rate or parsed.figure in ("auc", "f1")):
+    if parsed.scope is not None and not (is_rate or parsed.figure in _ALSO_SCOPED):
         return Message("figure_takes_no_scope")
     if abs(parsed.bar) > 1 and (words.get("up_to_one") or words["written"] == "percent"):
         return Message("figure_never_above_one")

@@ -24,6 +24,7 @@ from informe.results.data import Data
 from informe.results.documented import documented_figures
 from informe.results.identity import Document
 from informe.results.provenance import versions
+from informe.results.identity import JUDGEMENTS
 from informe.settings.criteria import criterion
 from informe.settings.validation import Settings, check_together
 
@@ -107,7 +108,7 @@ def _differences_in_any_key(
 ) -> list[Difference]:
     """Compare two results whole. The stored notices may be worded for the terminal or for Python."""
     if results.provenance.own_templates:  # they are never run here, so their sentences cannot be checked
-        skipped = [*skipped, "criteria[].reason", "recommended_criteria[].reason"]
+        skipped = [*skipped, *(f"{name}[].reason" for name in JUDGEMENTS)]
         skipped += [] if results.provenance.stock_notices else ["notices[].text"]
     stored, computed = results.model_dump(mode="json"), again.model_dump(mode="json")
     by_wording = []
@@ -121,7 +122,7 @@ def _differences_in_any_key(
 def _differences_in_settings(settings: Settings) -> list[Difference]:
     """Find where the stock words, or the meaning of a criterion, are not those that this release gives."""
     meanings = dict(settings.meanings)
-    for rule in settings.criteria:
+    for rule in (*settings.criteria, *settings.warning_criteria):
         with suppress(ValueError):  # a name that the glossary has lost keeps its stored meaning
             meanings[rule] = criterion(rule)
     context = settings.context.with_current_stock() if settings.context else None
