@@ -286,7 +286,7 @@ def _size(evidence: Evidence, subject: JudgedModel) -> float:
 
 
 def _lead(criterion: Criterion, estimate: Estimate, size: float) -> Lead | None:
-    """Return an estimate's lead over the bar. A comparison with another sample has none: that one is fixed."""
+    """Return an estimate's lead over the bar. A comparison with another, fixed sample has none."""
     if criterion.figure in ("psi", "auc_change") or not size:
         return None
     return Lead.of(estimate, criterion.bar, criterion.is_floor, size)

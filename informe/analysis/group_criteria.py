@@ -244,18 +244,22 @@ def _aucs(key: str, subject: JudgedModel, grouping: Grouping) -> dict[str, Group
 def _observed_over_expected(
     subject: JudgedModel, grouping: Grouping, prevalence: float | None
 ) -> dict[str, GroupFigure]:
-    """Return each group's rate of positives over its mean forecast, or nothing if the model forecasts none."""
+    """Return each group's rate of positives over its mean forecast, if the model forecasts risks."""
     cases, sampling = subject.reading.cases, subject.sampling_at(prevalence)
     assert isinstance(cases, BinaryCases)
     scorer = cases.models[subject.position]
     if not scorer.estimates_risk or subject.is_inverted:
         return {}
-    table = Crosstab.of(sampling, 2 * grouping.codes.astype(np.int64) + ~cases.positive, (len(grouping.names), 2))
+    table = Crosstab.of(
+        sampling, 2 * grouping.codes.astype(np.int64) + ~cases.positive, (len(grouping.names), 2)
+    )
     figures = {}
     for name, k in _groups_with_cases(grouping).items():
         is_own, rows = np.arange(len(grouping.names))[:, None] == k, np.flatnonzero(grouping.codes == k)
         forecast = sampling.take(rows).mean(scorer.scores[rows])
-        figures[name] = back_test_figure(table.share(FIRST_COLUMN, is_own), forecast, table.effective_size(is_own))
+        figures[name] = back_test_figure(
+            table.share(FIRST_COLUMN, is_own), forecast, table.effective_size(is_own)
+        )
     return figures
 
 

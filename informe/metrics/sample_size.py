@@ -1,4 +1,4 @@
-"""How much larger a sample must be for its intervals to clear a bar, if its estimates are the true figures."""
+"""How much larger a sample must be for its intervals to clear a bar, if its estimates are the truth."""
 
 import math
 from collections.abc import Sequence

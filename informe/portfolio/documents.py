@@ -84,6 +84,7 @@ def _cells(row: ChainRow | Rejected, folder: Path) -> Row:
     return {
         "file": link,
         "state": terms()["states"].get(row.verdict, terms()["portfolio"]["no_criteria"]),
+        "warnings_raised": row.warnings_raised,
         "title": row.title,
         "model": row.model,
         "main_change": row.change,

@@ -17,6 +17,7 @@ from informe.files.disk import read_bytes
 from informe.messages import Message
 from informe.progress import announce
 from informe.report.outline.audit import audit
+from informe.report.outline.criteria import warnings
 from informe.report.outline.lineup import printable_names
 from informe.results import Results
 from informe.results.audit import Milestone, State
@@ -166,6 +167,8 @@ class ChainRow:
     title: str | None
     model: str
     verdict: State | None
+    warnings_raised: int | None  # the warning criteria that are not met; None if it has none
+    warnings_unsettled: int
     change: str  # in the report's own words
     is_bad_news: bool
     trend: Trend
@@ -215,20 +218,23 @@ def _audience(chain: Chain) -> str:
 
 
 def _urgency(entry: ChainRow) -> tuple[int, bool, int, Path]:
-    """Return the key that sorts rows by verdict, then bad news first, then the oldest first."""
-    return WORST_FIRST.index(entry.verdict), not entry.is_bad_news, -entry.age, entry.file
+    """Return the key that sorts rows by verdict, then bad news or warnings first, then the oldest first."""
+    is_quiet = not (entry.is_bad_news or entry.warnings_raised)
+    return WORST_FIRST.index(entry.verdict), is_quiet, -entry.age, entry.file
 
 
 def _row(chain: Chain, today: datetime.date) -> ChainRow:
     results = chain.latest
     changes, names = audit(results), printable_names(results)
-    milestone = results.milestone()
+    milestone, amber = results.milestone(), warnings(results)
     return ChainRow(
         file=chain.file,
         report_id=results.report_id,
         title=results.settings.title,
         model=names.model(results.models[0].name, _LONGEST_NAME),
         verdict=results.verdict,
+        warnings_raised=len(amber.raised) if amber else None,
+        warnings_unsettled=len(amber.unsettled) if amber else 0,
         change=plain_macro(results.settings, WORDING, "main_change", results, changes, names=names),
         is_bad_news=changes is not None and changes.is_alarm,
         trend=Trend.of((*results.history, milestone)),

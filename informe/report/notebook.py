@@ -35,9 +35,9 @@ def metrics(results: Results) -> dict[str, float]:
         del values["data.positives"]
     for prefix, row in _metric_rows(results):
         values |= {f"{prefix}.{key}": value for key, value in row.items() if key not in TEXTS | MARKS}
-    if results.criteria:
-        states = Counter(each.state for each in results.criteria)
-        values |= {f"criteria.{state}": states[state] for state in get_args(State)}
+    for name, judged in (("criteria", results.criteria), ("warning_criteria", results.warning_criteria)):
+        if states := Counter(each.state for each in judged):
+            values |= {f"{name}.{state}": states[state] for state in get_args(State)}
     return {key: float(value) for key, value in values.items() if value is not None}
 
 

@@ -67,7 +67,8 @@ _DECLARED = {
     "groups": f"""model is_recommended {_SLICE} is_reference
         flagged_ratio± fnr_ratio± fpr_ratio± ppv_ratio± npv_ratio± error_rate_ratio±""",
     "periods": f"model {_SLICE}",
-    "criteria": "model is_recommended rule estimate± state reason worst_group of_class rival",
+    "criteria": "model is_recommended rule estimate± state reason worst_group of_class rival cases_needed",
+    "warning_criteria": "model rule estimate± state reason worst_group of_class rival cases_needed",
     "drift": "model n psi± psi_typical psi_by_chance auc_change± auc_p",
     "changes": "model figure before± now± change±",
     "movements": "model group figure before now is_alarm since",
@@ -276,12 +277,14 @@ def _flagged_by(step: Step, rule: RuleResult) -> str:
 
 def _criterion_row(judged: Judgement) -> Row:
     outcome = {"state": _worded("states", judged.state), "worst_group": judged.groups and judged.groups.worst}
-    return _fields(judged, "model rule estimate reason of_class rival") | outcome
+    return _fields(judged, "model rule estimate reason of_class rival cases_needed") | outcome
 
 
 def _audit_rows(results: Results) -> Iterator[tuple[str, Row]]:
     for each in results.criteria:
         yield "criteria", _criterion_row(each)
+    for each in results.warning_criteria:
+        yield "warning_criteria", _criterion_row(each)
     for each in results.recommended_criteria:
         yield "criteria", _criterion_row(each) | _recommended_fields(results)
     for model in results.models:

@@ -22,9 +22,8 @@ from informe.reading.values.labels import NO, YES, label_key
 from informe.results import Results
 from informe.results.data import Data
 from informe.results.documented import documented_figures
-from informe.results.identity import Document
+from informe.results.identity import JUDGEMENTS, Document
 from informe.results.provenance import versions
-from informe.results.identity import JUDGEMENTS
 from informe.settings.criteria import criterion
 from informe.settings.validation import Settings, check_together
 

@@ -112,6 +112,8 @@ class Formatter:
 
     def beside(self, value: float | None, bar: float, style: str) -> str:
         """Write a figure with as many digits as it takes to show which side of the bar it is on."""
+        if style == "count" and value is not None:
+            return self.count(round(value))
         write = {"percent": self.percent, "decimal": self.decimal}.get(style, self.significant)
         digits = 1 if style == "percent" else 3
         while value is not None and digits < 12 and f"{value:.12g}" != f"{bar:.12g}":
