@@ -17,11 +17,12 @@ from informe.report.figures.gallery import Gallery, Picture
 from informe.report.outline import outline
 from informe.results import Results
 from informe.wording.templating import blaming_own_templates, environment, formatter_for
-from informe.wording.terms import mentions
+from informe.wording.terms import Spellings, mentions
 
 SCRIPTS = ("contents.js", "tables.js", *EXPLORER_SCRIPTS)
 
 _TERM = "term-"  # starts the id of an entry of the glossary
+_USE = "use-"  # starts the id of the place where page one first uses a term
 _QUOTED = re.compile(r"«[^»]*»(?:[^«»]*»)*")  # a user's name may itself hold a closing mark
 _FLAG = re.compile(r"(?<![\w-])--[a-z]+(?:-[a-z]+)*")
 # These elements hold what the user wrote, or name a term without using it.
@@ -55,7 +56,8 @@ def render(results: Results, templates: Path | None = None, summary_only: bool =
         )
         from informe.report.typeface import font_faces  # slow to import: the figures are drawn meanwhile
 
-        body = finish_body(figures.insert_drawings(body))
+        own = tuple((name, entry.key) for entry in plan.glossary for name in entry.own_names)
+        body = finish_body(figures.insert_drawings(body), own)
         script = "" if summary_only else _script(engine)
         html = engine.get_template("sections/page.html").render(
             r=results,
@@ -68,8 +70,11 @@ def render(results: Results, templates: Path | None = None, summary_only: bool =
     return Page(html, figures.pictures_in(body))
 
 
-def finish_body(markup: str) -> str:
-    """Set flags as code, link page one's terms to the glossary, and drop the entries that nothing uses."""
+def finish_body(markup: str, own: Spellings = ()) -> str:
+    """Set flags as code, link page one's terms to the glossary and back, and drop the unused entries.
+
+    `own` are the names that the report's context gives to some terms.
+    """
     # Entities pass through as plain text, so that they stay as the templates wrote them.
     body = parse_html(f"<body>{markup.replace('&', '&amp;')}</body>").body
     for text in _editable(body.xpath(".//text()[contains(., '--')]")):
@@ -77,16 +82,19 @@ def finish_body(markup: str) -> str:
     linked: set[str] = set()
     for text in _editable(body.xpath(".//section[@id='summary']//text()")):
         spans = []
-        for key, start, end in mentions(_without_quotes(text)):
+        for key, start, end in mentions(_without_quotes(text), own):
             if key not in linked:
                 linked.add(key)
-                spans.append((start, end, {"href": f"#{_TERM}{key}"}))
+                spans.append((start, end, {"href": f"#{_TERM}{key}", "id": f"{_USE}{key}"}))
         _wrap(text, "a", spans)
-    _prune_glossary(body)
+    for back in body.xpath(f".//a[starts-with(@href, '#{_USE}')]"):
+        if back.get("href").removeprefix(f"#{_USE}") not in linked:
+            back.drop_tree()
+    _prune_glossary(body, own)
     return serialise(body).removeprefix("<body>").removesuffix("</body>").replace("&amp;", "&")
 
 
-def _prune_glossary(body: Element) -> None:
+def _prune_glossary(body: Element, own: Spellings) -> None:
     """Keep the entries that the page uses, itself or through another entry, and undo links to the rest."""
     entries = {
         term.get("id").removeprefix(_TERM): [term, *term.xpath("following-sibling::dd[1]")]
@@ -100,10 +108,10 @@ def _prune_glossary(body: Element) -> None:
             texts[key].append(_without_quotes(text))
     links = body.xpath(f".//a[starts-with(@href, '#{_TERM}')]")
     targets = [link.get("href").removeprefix(f"#{_TERM}") for link in links]
-    used, wanted = set[str](), set(targets) | _terms_in(texts[None])
+    used, wanted = set[str](), set(targets) | _terms_in(texts[None], own)
     while new := (wanted & entries.keys()) - used:
         used |= new
-        wanted = _terms_in(text for key in new for text in texts[key])
+        wanted = _terms_in((text for key in new for text in texts[key]), own)
     for element, key in entry_of.items():
         if key not in used:
             element.getparent().remove(element)
@@ -113,8 +121,8 @@ def _prune_glossary(body: Element) -> None:
     strip_tags(body, "unlinked")
 
 
-def _terms_in(texts: Iterable[str]) -> set[str]:
-    return {mention.key for mention in mentions("|".join(set(texts)))}
+def _terms_in(texts: Iterable[str], own: Spellings) -> set[str]:
+    return {mention.key for mention in mentions("|".join(set(texts)), own)}
 
 
 def _without_quotes(text: str) -> str:

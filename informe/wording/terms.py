@@ -8,6 +8,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
+Spellings = tuple[tuple[str, str], ...]  # each way to write a term, with the key of that term
+
 
 @cache
 def terms() -> dict[str, Any]:
@@ -32,6 +34,7 @@ class Definition:
     formula: str | None
     synonyms: tuple[str, ...]
     caution: str | None
+    own_names: tuple[str, ...] = ()  # what the context calls it, in the singular and the plural
 
 
 class Mention(NamedTuple):
@@ -60,9 +63,12 @@ def entries(is_binary: bool) -> list[Definition]:
     return definitions
 
 
-def mentions(text: str) -> Iterator[Mention]:
-    """Yield the terms that a text mentions. The longest spelling wins: «AUC parcial» is not the AUC."""
-    keys, pattern = _spellings()
+def mentions(text: str, own: Spellings = ()) -> Iterator[Mention]:
+    """Yield the terms that a text mentions. The longest spelling wins: «AUC parcial» is not the AUC.
+
+    `own` adds the names that a report's context gives to some terms.
+    """
+    keys, pattern = _spellings(own)
     for match in pattern.finditer(text):
         assert match.lastindex is not None
         yield Mention(keys[match.lastindex - 1], *match.span())
@@ -80,13 +86,13 @@ def _defined() -> dict[str, dict[str, Any]]:
 
 
 @cache
-def _spellings() -> tuple[list[str], re.Pattern[str]]:
+def _spellings(own: Spellings) -> tuple[list[str], re.Pattern[str]]:
     """Return the key of each spelling of a term, and a pattern with a group for each, in the same order."""
     keys = {
         spelling: key
         for key, words in _defined().items()
         for spelling in (words["name"], *words.get("spellings", ()))
-    }
+    } | dict(own)
     longest_first = sorted(keys, key=len, reverse=True)
     groups = "|".join(f"({_inflected(spelling)})" for spelling in longest_first)
     return [keys[spelling] for spelling in longest_first], re.compile(
@@ -99,4 +105,4 @@ def _inflected(spelling: str) -> str:
     if spelling.isupper():
         return re.escape(spelling)
     rest = r"\s+".join(f"{re.escape(word)}(?:e?s)?" for word in spelling[1:].split(" "))
-    return f"[{spelling[0].upper()}{spelling[0].lower()}]{rest}"
+    return f"(?i:{re.escape(spelling[0])}){rest}"
