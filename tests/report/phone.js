@@ -25,6 +25,14 @@ async () => {
     if (new Set([...range.getClientRects()].map((box) => box.top)).size > 1) faults.push(`broken: ${text}`);
     if (cell && range.getBoundingClientRect().right > cell.getBoundingClientRect().right + 1) faults.push(`spills: ${text}`);
   }
+  for (const name of document.querySelectorAll(".bars th")) {
+    for (const word of name.firstChild.data.matchAll(/\p{L}+/gu)) {
+      const range = new Range();
+      range.setStart(name.firstChild, word.index);
+      range.setEnd(name.firstChild, word.index + word[0].length);
+      if (range.getClientRects().length > 1) faults.push(`broken: ${word[0]}`);
+    }
+  }
   for (const drawing of document.querySelectorAll(".drawing")) {
     if (drawing.scrollWidth > drawing.clientWidth) faults.push("a figure is cut");
   }

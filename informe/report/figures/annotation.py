@@ -13,6 +13,23 @@ from informe.report.figures.style import text_width
 
 _DIRECTIONS = np.array([(1, -1), (1, 0), (0, -1), (-1, 1), (0, 1), (1, 1), (-1, 0), (-1, -1)])
 _DISTANCES = np.array([5, 11, 18, 28, 40, 56, 76, 100])  # points
+_CLEARANCE = 12  # points: a line farther than this from a label is not beside it
+_NEARER = 4  # points: by how much a label must be nearer to its own line than to another beside it
+_UNCLEAR = 400  # the penalty from which a label may be misread
+
+
+@dataclass(frozen=True)
+class _Spot:
+    """A place for a label, in points from the corner of the axes."""
+
+    anchor: Floats  # the point that it names
+    touch: Floats  # where a leader line from there meets it
+    centre: Floats
+    is_clear: bool  # it is inside the axes, on no other label and beside no other label's line
+
+    @property
+    def has_leader(self) -> bool:
+        return bool(np.hypot(*(self.touch - self.anchor)) > _DISTANCES[0] + 1)
 
 
 @dataclass
@@ -37,19 +54,29 @@ class Annotator:
         self.axes.plot(x, y, color=pen.colour, linestyle=pen.dashes, linewidth=width, zorder=3)
         self.add(x, y, name, pen.colour)
 
-    def write_labels(self) -> None:
-        """Write every label, those of points first. One that lands far from its mark gets a leader line."""
-        boxes = np.empty((0, 4))  # the centre and half size of each name written
+    def write_labels(self, only_if_clear: bool = False) -> bool:
+        """Write every label, those of points first. One that lands far from its mark gets a leader line.
+
+        Return whether all of them are clear. With `only_if_clear`, write none unless they are.
+        """
+        boxes = np.empty((0, 4))  # the centre and half size of each name placed
+        spots: list[tuple[str, str, _Spot]] = []
         for name, colour, own in sorted(self._names, key=lambda item: len(self._obstacles[item[2]]) > 1):
             half = np.array([text_width(name) / 2 + 1.5, 5.5])
-            anchor, touch, centre = self._best_spot(own, half, boxes)
-            boxes = np.vstack((boxes, [*centre, *half]))
+            spot = self._best_spot(own, half, boxes)
+            boxes = np.vstack((boxes, [*spot.centre, *half]))
+            spots.append((name, colour, spot))
+            if spot.has_leader:
+                self._obstacles.append(np.linspace(spot.anchor, spot.touch, 10))
+        are_clear = all(spot.is_clear for _, _, spot in spots)
+        for name, colour, spot in spots if are_clear or not only_if_clear else ():
             place: dict[str, Any] = {"transform": self.axes.transAxes, "color": colour, "zorder": 6}
-            x, y = centre / self._size
+            x, y = spot.centre / self._size
             self.axes.text(x, y, name, ha="center", va="center", weight=600, **place)
-            if np.hypot(*(touch - anchor)) > _DISTANCES[0] + 1:
-                self.axes.plot(*(np.array([anchor, touch]) / self._size).T, linewidth=0.5, **place)
-                self._obstacles.append(np.linspace(anchor, touch, 10))
+            if spot.has_leader:
+                leader = np.array([spot.anchor, spot.touch]) / self._size
+                self.axes.plot(*leader.T, linewidth=0.5, **place)
+        return are_clear
 
     @property
     def _size(self) -> Floats:
@@ -65,11 +92,11 @@ class Annotator:
         dots = np.column_stack([np.interp(stops, along, coordinate) for coordinate in path.T])
         return np.asarray(dots[((dots > -1) & (dots < self._size + 1)).all(axis=1)])
 
-    def _best_spot(self, own: int, half: Floats, boxes: Floats) -> tuple[Floats, Floats, Floats]:
-        """Choose a label's place, and return the point that it names, its leader's end and its centre.
+    def _best_spot(self, own: int, half: Floats, boxes: Floats) -> _Spot:
+        """Choose a label's place among candidates at several distances and directions from its mark.
 
-        Candidates lie at several distances and directions from the mark. Each is penalised for leaving the
-        axes, covering a label or a line, and lying far away.
+        Each is penalised for leaving the axes, covering a label or a line, lying beside another label's line
+        or pointing at it, and lying far away.
         """
         line = self._obstacles[own]
         anchors = line[np.unique(np.linspace(0.1 * len(line), 0.9 * len(line), 13).astype(int))]
@@ -91,6 +118,18 @@ class Annotator:
             for t in np.linspace(0.1, 1, 8)
         )
         outside = ((centre < half) | (centre > self._size - half)).any(axis=1)
-        penalty = 5000 * outside + 1000 * overlaps + 40 * crossed + 25 * covered.sum(axis=1)
+        rivals = [self._obstacles[k] for _, _, k in self._names if k != own and len(self._obstacles[k]) > 1]
+        rival_ink = np.vstack([[[-1e3, -1e3]], *rivals])
+        to_own, to_rival = _gaps(centre, half, line), _gaps(centre, half, rival_ink)
+        misleads = to_rival < np.minimum(to_own + _NEARER, _CLEARANCE)
+        misleads |= (_gaps(anchors, np.zeros(2), rival_ink) < 2.5)[a]  # there the two lines are one
+        penalty = 5000 * outside + 1000 * overlaps + _UNCLEAR * misleads
+        penalty += 40 * crossed + 25 * covered.sum(axis=1)
         best = np.argmin(penalty + _DISTANCES[r] + 4 * crowding[a] + 0.5 * d)
-        return anchors[a[best]], touch[best], centre[best]
+        return _Spot(anchors[a[best]], touch[best], centre[best], bool(penalty[best] < _UNCLEAR))
+
+
+def _gaps(centres: Floats, half: Floats, dots: Floats) -> Floats:
+    """Return the distance from each box, given by its centre and half size, to the nearest of some dots."""
+    across, up = (np.maximum(np.abs(centres[:, k, None] - dots[:, k]) - half[k], 0) for k in (0, 1))
+    return np.asarray(np.sqrt((across**2 + up**2).min(axis=1)))

@@ -13,10 +13,11 @@ from informe.report.dom import parse_style
 from informe.report.figures import audit, costs, flow, grades, groups, matrices, ranking, roc, scores
 from informe.report.figures.canvas import Canvas, Chart, Panel, panels
 from informe.report.figures.request import FigureRequest
-from informe.report.figures.style import SPARE_FAMILY, house_style, text_width
+from informe.report.figures.style import NARROW, SPARE_FAMILY, house_style, text_width
 from informe.report.typeface import FAMILY
 
 _MOST_ZOOM = 1.45  # pixels to a point: a small panel's text stays smaller than the page's
+_LEAST_ZOOM = 1.2  # of a panel too wide for a phone, which scrolls: its smallest text has 9 pixels
 _LINK = "{http://www.w3.org/1999/xlink}href"
 
 
@@ -36,6 +37,7 @@ _DRAWINGS: tuple[Callable[..., Figure], ...] = (
     groups.forest,
     groups.trend,
     roc.roc_curves,
+    roc.mirrored_roc_curves,
     roc.roc_space,
     scores.score_histogram,
     costs.cost_curves,
@@ -122,12 +124,25 @@ def _inline_svg(figure: Figure, prefix: str, description: str) -> str:
     whole = root.find("g")
     assert whole is not None
     whole.set("id", f"{prefix}-all")
+    whole[:] = _ungrouped(whole)
     chart = ElementTree.tostring(root, encoding="unicode")
     if not isinstance(figure, Chart):
         return f'<div class="drawing">{chart}</div>'
     stack = "".join(_panel_svg(panel, f"{prefix}-all") for panel in figure.panels)
     panels = f'<div class="panels" hidden aria-hidden="true">{stack}</div>'
     return f'<div class="drawing stacks">{chart}{panels}</div>'
+
+
+def _ungrouped(parent: ElementTree.Element) -> list[ElementTree.Element]:
+    """Return an element's children, with each group that sets nothing replaced by what it holds.
+
+    Matplotlib wraps every mark in groups, and the printer spends as long on one as on a mark.
+    """
+    children = []
+    for child in parent:
+        child[:] = _ungrouped(child)
+        children += list(child) if child.tag == "g" and not child.attrib else [child]
+    return children
 
 
 def _panel_svg(panel: Panel, whole: str) -> str:
@@ -141,9 +156,13 @@ def _panel_svg(panel: Panel, whole: str) -> str:
         for x, start, wide in ((0, 0, names), (names, left, width))
         if wide
     )
+    whole_width = names + width
+    style = f"max-width: {round(_MOST_ZOOM * whole_width)}px"
+    if whole_width > 72 * NARROW + 1:
+        style += f"; min-width: {round(_LEAST_ZOOM * whole_width)}px"
     return (
-        f'<svg class="panel" viewBox="0 0 {names + width} {height}" stroke-linejoin="round" '
-        f'style="max-width: {round(_MOST_ZOOM * (names + width))}px">{windows}</svg>'
+        f'<svg class="panel" viewBox="0 0 {whole_width} {height}" stroke-linejoin="round" '
+        f'style="{style}">{windows}</svg>'
     )
 
 

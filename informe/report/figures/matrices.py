@@ -13,9 +13,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 
-from informe.report.figures.canvas import Canvas
+from informe.report.figures.canvas import Canvas, Chart, Panel
 from informe.report.figures.request import DOTS, ROWS, IconArray
-from informe.report.figures.style import FAINT, INK, MUTED, TEXT_SIZE, WIDTH, text_width
+from informe.report.figures.style import FAINT, INK, MUTED, NARROW, TEXT_SIZE, WIDTH, text_width
 from informe.report.outline.matrices import Matrix
 from informe.results.models import ModelResult
 
@@ -28,7 +28,8 @@ _LEGEND = 88
 _SIDE = 250  # of a map without counts
 _COUNTED_ROW = 15
 _NAME_WIDTH = 125
-_COUNT_SIZE = 7.5
+_COUNT_GAP = 5
+_CROWDED_COUNT_SIZE = 7.5
 
 _NOTE_LETTERS = 95  # to a line
 _PITCH = 0.1  # inches from one dot to the next
@@ -72,17 +73,22 @@ def heat_map(canvas: Canvas, _model: ModelResult, matrix: Matrix) -> Figure:
 
     left, top = (_TITLE + _LEADER + max(map(text_width, each.values())) for each in (rows, columns))
     room = WIDTH * _INCH - left - (0 if is_counted else _LEGEND) - _MARGIN
-    width = room if is_counted else min(room, max(_SIDE, _LINE * len(columns)))
+    # Counts are spread no wider than a phone can show, unless they need more.
+    cell = text_width(canvas.formatter.count(max(row.total for row in matrix.rows))) + _COUNT_GAP
+    counted = max(NARROW * _INCH - left - _MARGIN, cell * matrix.answers)
+    width = min(room, counted if is_counted else max(_SIDE, _LINE * len(columns)))
     height = _COUNTED_ROW * len(reals) if is_counted else max(width * len(reals) / matrix.answers, _SIDE)
     height = max(height, _LINE * len(rows))
     whole = np.array([WIDTH * _INCH, top + height + _MARGIN])
-    figure = Figure((WIDTH, whole[1] / _INCH))
+    start, used, tall = (room - width) / 2 / _INCH, (left + width + _MARGIN) / _INCH, whole[1] / _INCH
+    legend = [] if is_counted else [Panel(start + used, _LEGEND / _INCH, tall)]
+    figure = Chart(tall, [Panel(start, used, tall), *legend])
     corner, size = np.array([left + (room - width) / 2, _MARGIN]) / whole, np.array([width, height]) / whole
     axes = figure.add_axes((corner[0], corner[1], size[0], size[1]))
     axes.set(xlim=(-0.5, matrix.answers - 0.5), ylim=(len(reals) - 0.5, -0.5), xticks=[], yticks=[])
     axes.spines[:].set(visible=True, color=FAINT)
 
-    _shade(canvas, axes, matrix)
+    _shade(canvas, axes, matrix, TEXT_SIZE if counted <= room else _CROWDED_COUNT_SIZE)
     _name_rows(axes, rows, width / matrix.answers, height / len(reals))
     _name_columns(axes, columns, width / matrix.answers, height / len(reals))
     _axis_title(axes, canvas.word("real_class"), (0, 0.5), (_TITLE / 2 - left, 0), 90)
@@ -105,7 +111,7 @@ def _axis_names(canvas: Canvas, labels: Sequence[str], wanted: Collection[str]) 
     return shortened
 
 
-def _shade(canvas: Canvas, axes: Axes, matrix: Matrix) -> None:
+def _shade(canvas: Canvas, axes: Axes, matrix: Matrix, count_size: float) -> None:
     """Colour the cells, with one path for each colour: a patch for each cell would weigh megabytes."""
     squares, square = defaultdict(list), Path.unit_rectangle()
     for y, row in enumerate(matrix.rows):
@@ -118,7 +124,7 @@ def _shade(canvas: Canvas, axes: Axes, matrix: Matrix) -> None:
             if matrix.form == "counted_map":
                 ink = "white" if colour == scale.colours[-1] else INK
                 count = canvas.formatter.count(cases)
-                axes.text(x, y, count, color=ink, size=_COUNT_SIZE, ha="center", va="center_baseline")
+                axes.text(x, y, count, color=ink, size=count_size, ha="center", va="center_baseline")
     for colour, paths in squares.items():
         axes.add_artist(PathPatch(Path.make_compound_path(*paths), facecolor=colour, linewidth=0))
     if matrix.names_all:
@@ -168,7 +174,7 @@ def _legend(canvas: Canvas, axes: Axes, scales: Sequence[_ColourScale]) -> None:
         handles=entries, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, handlelength=0.9
     )
     for entry, text in zip(entries, legend.get_texts(), strict=True):
-        text.set(size=TEXT_SIZE - 0.5, weight=400 if entry.get_visible() else 600)
+        text.set(weight=400 if entry.get_visible() else 600)
 
 
 def dots(canvas: Canvas, array: IconArray, key: Mapping[str, str], note: str) -> Figure:

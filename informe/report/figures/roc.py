@@ -1,41 +1,90 @@
 """The ROC curves, and the ROC space with its hull."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from informe.metrics.confusion import Confusion
 from informe.report.figures.annotation import Annotator
-from informe.report.figures.canvas import Canvas, add_to_legend, panels, roc_coordinates, roc_point
-from informe.report.figures.style import INK, MUTED, REFERENCE
+from informe.report.figures.canvas import (
+    Canvas,
+    Chart,
+    Panel,
+    add_to_legend,
+    panels,
+    roc_coordinates,
+    roc_point,
+)
+from informe.report.figures.request import Pen
+from informe.report.figures.style import INK, MUTED, REFERENCE, WIDTH
+from informe.report.outline.lineup import MOST_FEATURED
 from informe.results.models import ModelResult
+
+# In inches. The margins leave square axes.
+_SQUARE_WIDTH, _SQUARE_HEIGHT = 3.3, 3.0
+_MARGINS = {"left": 0.62, "right": 0.2, "top": 0.07, "bottom": 0.45}
 
 
 def roc_curves(canvas: Canvas, banded: ModelResult) -> Figure:
-    """Draw the ROC curves against 1 − specificity and against specificity, with one model's band."""
-    figure, both = panels(2, 3.1)
-    for axes, mirrored in zip(both, (False, True), strict=True):
-        annotator = _set_up_roc_axes(canvas, axes, "specificity" if mirrored else "fpr", mirrored)
-        if banded.ranking:
-            lower, upper = banded.ranking.roc_band
-            x, y = np.array([(0, 0), *lower, (1, 1), *reversed(upper)]).T
-            label = canvas.word("band", name=canvas.name(banded), interval=canvas.interval)
-            colour = canvas.pen(banded).colour
-            axes.fill(1 - x if mirrored else x, y, label=label, color=colour, alpha=0.13, linewidth=0)
-        for model in canvas.results.models:
-            if model.kind == "label" or model.confusion is None:
-                continue
-            pen, (x, y) = canvas.pen(model), roc_coordinates(model.roc_shape or model.curve)
-            shown_x, shown_y = _operating_point(model, model.confusion)
-            if mirrored:
-                x, shown_x = 1 - x, 1 - shown_x
-            axes.plot(shown_x, shown_y, pen.marker, color=pen.colour, markeredgecolor="white", zorder=4)
-            annotator.line(x, y, canvas.name(model), pen)
-            _add_point_to_legend(canvas, axes, model)
-        annotator.write_labels()
+    """Draw the ROC curves against 1 − specificity, each labelled with its AUC, and one model's band."""
+    return _labelled_curves(canvas, banded, mirrored=False)
+
+
+def mirrored_roc_curves(canvas: Canvas) -> Figure:
+    """Draw the ROC curves against specificity, each labelled with its AUC."""
+    return _labelled_curves(canvas, None, mirrored=True)
+
+
+def _labelled_curves(canvas: Canvas, banded: ModelResult | None, mirrored: bool) -> Figure:
+    """Label the curves where they run or, if a label could be taken for another curve's, in a key."""
+    models = [model for model in canvas.results.models if model.kind != "label" and model.confusion]
+    labels = [
+        canvas.word("with_auc", name=canvas.name(model), auc=canvas.formatter.decimal(model.auc.value))
+        for model in models
+    ]
+    square = Panel((WIDTH - _SQUARE_WIDTH) / 2, _SQUARE_WIDTH, _SQUARE_HEIGHT)
+    figure = Chart(_SQUARE_HEIGHT, [square])
+    axes = figure.axes_in(square, **_MARGINS)
+    annotator = _set_up_roc_axes(canvas, axes, "specificity" if mirrored else "fpr", mirrored)
+    if banded and banded.ranking:
+        lower, upper = banded.ranking.roc_band
+        x, y = np.array([(0, 0), *lower, (1, 1), *reversed(upper)]).T
+        band = canvas.word("band", name=canvas.name(banded), interval=canvas.interval)
+        axes.fill(x, y, label=band, color=canvas.pen(banded).colour, alpha=0.13, linewidth=0)
+    for model, label in zip(models, labels, strict=True):
+        assert model.confusion is not None
+        pen, (x, y) = canvas.pen(model), roc_coordinates(model.roc_shape or model.curve)
+        shown_x, shown_y = _operating_point(model, model.confusion)
+        if mirrored:
+            x, shown_x = 1 - x, 1 - shown_x
+        axes.plot(shown_x, shown_y, pen.marker, color=pen.colour, markeredgecolor="white", zorder=4)
+        annotator.line(x, y, label, pen)
+        _add_point_to_legend(canvas, axes, model)
+    if len(models) > MOST_FEATURED or not annotator.write_labels(only_if_clear=True):
+        _add_key(figure, dict(zip(labels, map(canvas.pen, models), strict=True)))
     return figure
+
+
+def _add_key(figure: Chart, pens: Mapping[str, Pen]) -> None:
+    """Move the chart's only axes to the left, and list each label beside them with a sample of its line."""
+    square = Panel(0, _SQUARE_WIDTH, _SQUARE_HEIGHT)
+    figure.panels = [square, Panel(_SQUARE_WIDTH, WIDTH - _SQUARE_WIDTH, _SQUARE_HEIGHT)]
+    (axes,) = figure.axes
+    axes.set_position(axes.get_position().translated(-(1 - _SQUARE_WIDTH / WIDTH) / 2, 0))
+    samples = [Line2D([], [], color=p.colour, linestyle=p.dashes, marker=p.marker) for p in pens.values()]
+    figure.legend(
+        samples,
+        list(pens),
+        loc="upper left",
+        bbox_to_anchor=(_SQUARE_WIDTH / WIDTH, 0.98),
+        handlelength=4,
+        labelspacing=min(0.5, 24 / len(pens) - 1),  # about 24 lines fit, with no space between them
+        frameon=False,
+    )
 
 
 def roc_space(canvas: Canvas) -> Figure:
