@@ -28,6 +28,7 @@ class DataSection:
     class_letters: int  # the longest that a class name is printed
     lists_classes: bool  # or else it only counts them
     has_thresholds: bool
+    is_measurement: bool  # which nobody trains
     notices: tuple[Notice, ...]
     warnings: tuple[Notice, ...]  # the terminal's notices
     unused_columns: tuple[str, ...]  # those that no notice names
@@ -52,6 +53,7 @@ def data_section(results: Results) -> DataSection:
         class_letters=200 if len(data.classes) <= MOST_CLASSES_IN_FULL else 40,
         lists_classes=len(data.classes) <= MOST_CLASSES_LISTED,
         has_thresholds=any(model.threshold_source for model in results.models),
+        is_measurement=all(model.unit for model in results.models),
         # The accuracy trap is explained beside the indicators.
         notices=tuple(notice for notice in results.notices if notice.code != "accuracy_trap"),
         warnings=tuple(notice for notice in results.notices if not _is_harmless(notice, results)),
