@@ -4,7 +4,7 @@ Scores are normal, or a mixture of normals, so the true cost of any rule has a c
 costs on average (1 − prevalence) / prevalence false alarms, which makes the two trivial rules equally
 dear. Prints a Markdown table for each part, and exits with 1 if a target is missed.
 
-    python benchmarks/simulation.py [fixed] [tuning] [judging] [--runs RUNS]
+    python benchmarks/simulation.py [fixed] [forecast] [tuning] [judging] [--runs RUNS]
 """
 
 import argparse
@@ -33,6 +33,7 @@ NORMAL = NormalDist()
 USEFUL = {1: (0.85,), 5: (0.85, 0.84, 0.82, 0.80, 0.75)}  # the models' AUCs
 FEWEST = 30  # positives expected
 COVERAGE, FALSELY_CLEAR = 0.92, 0.05  # the targets
+FORECAST_ERROR = 1.2  # the most, in times that of the rule's own matrix
 
 
 @dataclass(frozen=True)
@@ -112,13 +113,19 @@ class Setting:
         """Without the fee."""
         if rule.action != "model":
             return 1 - self.prevalence
-        sign = -1 if rule.candidate.inverted else 1
-        threshold, d = sign * rule.threshold, self.separations[rule.candidate.model]
         # Weighting a normal score by a lognormal amount only shifts it.
         shift = self.amounts.link * self.amounts.shape if rule.candidate.model == 0 else 0
+        return (1 - self.prevalence) * sum(self.true_error_rates(rule, shift))
+
+    def true_error_rates(self, rule: BinaryRule, shift: float = 0.0) -> tuple[float, float]:
+        """The shares of the negatives that it flags and of the positives that it misses."""
+        if rule.action != "model":
+            return (1.0, 0.0) if rule.action == "flag_all" else (0.0, 1.0)
+        sign = -1 if rule.candidate.inverted else 1
+        threshold, d = sign * rule.threshold, self.separations[rule.candidate.model]
         missed = (1 - self.hidden) * NORMAL.cdf(sign * ((threshold - d) / self.spread - shift))
         missed += self.hidden * NORMAL.cdf(sign * (threshold - shift))
-        return (1 - self.prevalence) * (NORMAL.cdf(-sign * threshold) + missed)
+        return NORMAL.cdf(-sign * threshold), missed
 
 
 class Outcome(NamedTuple):
@@ -173,6 +180,23 @@ def fixed_row(setting: Setting, runs: int) -> tuple[list[str], bool]:
     return [f"{useful.seen / useful.truth - 1:+.1%}", f"{bias:+.1%}", *(f"{x:.1%}" for x in shares)], holds
 
 
+def rate_errors(setting: Setting, random: np.random.Generator) -> Floats:
+    """By how much the own, held-out and forecast matrices (rows) miss the two true error rates (columns)."""
+    cases, costs = setting.sample(random)
+    chosen = advise(BinaryContest.of(cases, Policy(costs))).recommended
+    matrices = np.array([chosen.rule.matrix, chosen.matrix, chosen.forecast])
+    return matrices[:, [0, 1], [1, 0]] / matrices.sum(axis=2) - setting.true_error_rates(chosen.rule)
+
+
+def forecast_row(setting: Setting, runs: int) -> tuple[list[str], bool]:
+    random = np.random.default_rng(setting.seed)
+    errors = np.array([rate_errors(setting, random) for _ in range(runs)])
+    own, held_out, forecast = np.sqrt(np.mean(errors**2, axis=0))
+    ratios = [f"{each[k] / own[k]:.2f}" for k in (0, 1) for each in (held_out, forecast)]
+    amounts = str(setting.amounts)
+    return [amounts, *ratios], bool(np.all(forecast <= FORECAST_ERROR * own))
+
+
 def amounts_row(setting: Setting, runs: int) -> tuple[list[str], bool]:
     found = simulate(setting, runs)
     covered = found.covered if setting.amounts.is_moderate else found.covered_or_warned
@@ -199,6 +223,14 @@ FIXED = [
     for prevalence in (0.05, 0.15, 0.3)
     for aucs in USEFUL.values()
     if n * prevalence >= FEWEST
+]
+FORECAST = [
+    Setting(200, 0.3),
+    Setting(1000, 0.05),
+    Setting(1000, 0.15, aucs=USEFUL[5]),
+    Setting(5000, 0.15),
+    Setting(1500, 0.1, lognormal(1.5), spread=1.6),
+    Setting(5000, 0.03, lognormal(1.5), hidden=0.25),
 ]
 TUNING = [
     *(Setting(1000, 0.05, lognormal(sigma)) for sigma in (1, 1.5, 2, 2.5)),
@@ -228,6 +260,9 @@ PARTS = {
         "bias, cost seen | bias, expected cost | coverage | `clear` | noise: coverage | noise: `clear`",
         fixed_row,
         FIXED,
+    ),
+    "forecast": Part(
+        "amounts | false alarms: held out | forecast | misses: held out | forecast", forecast_row, FORECAST
     ),
     "tuning": Part(_AMOUNTS, amounts_row, TUNING),
     "judging": Part(_AMOUNTS, amounts_row, JUDGING),

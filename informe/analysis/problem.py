@@ -76,6 +76,7 @@ class Problem(ABC, Generic[CasesT, RuleT]):
             baseline=self.baseline_result(advice.baseline) if advice.baseline else None,
             baseline_cost_per_case=advice.baseline_cost,
             held_out_review=self.review(chosen.matrix[:, REVIEW]),
+            forecast_review=self.review(chosen.forecast[:, REVIEW]),
             evidence="clear" if advice.is_clear and rule.meets_limits else "inconclusive",
             tied_with=tuple(self.cases.models[k].name for k in advice.tied_with),
             challenger=self.challenger(advice.challenger) if advice.challenger else None,

@@ -14,7 +14,7 @@ from informe.decision.binary import BinaryContest
 from informe.decision.costs import class_weights
 from informe.decision.ledger import is_concentrated, pool_rows
 from informe.decision.policy import CEILINGS, Limit
-from informe.decision.rules import REVIEW, BinaryRule, decision_matrix, decode
+from informe.decision.rules import REVIEW, BinaryRule, as_tally, decision_matrix, decode
 from informe.metrics.confusion import Confusion
 from informe.metrics.intervals import Estimate
 from informe.metrics.means import ClassStrata, Events, mean
@@ -57,6 +57,7 @@ def recommendation(
             *map(problem.model_rule_result, contest.optima),
         ],
         held_out=_confusion(chosen.matrix, with_reviews=False),
+        forecast=_confusion(chosen.forecast, with_reviews=False),
         by_case=problem.challenger(upgrade) if upgrade and not upgrade.rule.is_one_threshold else None,
         costs_are_concentrated=is_concentrated(contest.folds.cases, costs, decode(chosen.decisions)),
         mean_costs={cell: getattr(costs, cell) for cell in ("tp", "fn", "fp", "tn")},
@@ -133,6 +134,7 @@ def limits_result(advice: Advice[BinaryRule], contest: BinaryContest, problem: B
         state="met" if is_feasible else "infeasible",
         rule=problem.rule_result(rule),
         held_out=_confusion(chosen.matrix, with_reviews=True),
+        forecast=_confusion(chosen.forecast, with_reviews=True),
         items=tuple(
             LimitResult(
                 name=limit,
@@ -140,7 +142,7 @@ def limits_result(advice: Advice[BinaryRule], contest: BinaryContest, problem: B
                 seen=policy.limits.figure(limit, rule.tally, *rule.cuts)[0],
                 on_new_cases=_limited_share(
                     limit, contest.folds.cases, decode(chosen.decisions), problem.prevalence
-                ),
+                ).with_value(policy.limits.figure(limit, *as_tally(chosen.forecast)).item()),
                 cost_per_case=saving_if_lifted(limit) if problem.costs and is_feasible else None,
             )
             for limit, bound in policy.limits.bounds.items()

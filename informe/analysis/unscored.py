@@ -191,4 +191,9 @@ def _worst_saving(
     rows = dropped.unscored.of_model(model)
     theirs = before.decide(rows.cases) if rival is None else _decisions(rows, rival)
     decisions = np.append(change.decisions, _decisions(rows, model)), np.append(usual, theirs)
-    return contest.ledger_on(joined(contest.folds.cases, rows.cases), *decisions).saving(inflation())
+    cases = joined(contest.folds.cases, rows.cases)
+    saving = contest.ledger_on(cases, *decisions).saving(inflation())
+    # On the scored cases, the forecast's saving takes the place of the held-out one.
+    correction = (change.saving.value or 0) - (contest.ledger(change.decisions, usual).saving().value or 0)
+    scored = change.matrix.sum() / cases.sampling.total(np.ones(len(cases.classes)))
+    return saving.with_value((saving.value or 0) + float(scored) * correction)

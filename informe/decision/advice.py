@@ -1,10 +1,12 @@
 """The rule to recommend, for any number of classes, and how far the evidence for it goes."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any, Generic
 
 from informe.arrays import Masses
 from informe.decision.cross_validation import HeldOut, RuleContest, cross_validate, inflation
+from informe.decision.forecast import Performance, forecast
 from informe.decision.rules import DecisionCodes, RuleT, decision_matrix
 from informe.metrics.intervals import Estimate
 from informe.metrics.means import FeasibleRange, value_and_bounds
@@ -17,6 +19,7 @@ class Prospect(Generic[RuleT]):
     rule: RuleT
     decisions: DecisionCodes  # for the rows of the folds: held out, or a baseline's own
     matrix: Masses  # the `decision_matrix` of those
+    forecast: Masses  # the rule's own matrix, less the luck of having been chosen on these cases
     expected_cost: Estimate
     saving: Estimate  # over the baseline
 
@@ -59,7 +62,9 @@ def advise(
     if not saving.is_above(0):
         return advice
     cost = contest.ledger(decisions).cost(inflation(len(contest.cases.models)))
-    return replace(advice, upgrade=_prospect(contest, rule, decisions, cost, saving))
+    upgrade = _prospect(contest, rule, of_wider[0], cost, saving)
+    gain = value_and_bounds(chosen.expected_cost)[0] - value_and_bounds(upgrade.expected_cost)[0]
+    return replace(advice, upgrade=replace(upgrade, saving=saving.with_value(gain))) if gain > 0 else advice
 
 
 def _against_baseline(
@@ -71,18 +76,19 @@ def _against_baseline(
     cost = contest.ledger(decisions).cost(for_choice)
     baseline = in_use or policy.best(policy.trivial(winner))
     if in_use is None and not policy.allows(baseline):
-        only = _prospect(contest, winner, decisions, cost, Estimate())
+        only = _prospect(contest, winner, held_out, cost, Estimate())
         return Advice(only, only)
 
     usual = baseline.decide(contest.folds.cases)
     ledger = contest.ledger(usual)
+    seen = _prospect(contest, winner, held_out, cost, contest.ledger(decisions, usual).saving(inflation()))
     before, after, saving = reconcile(
         before=ledger.cost(is_constant=in_use is None),
-        after=cost,
-        saving=contest.ledger(decisions, usual).saving(inflation()),
+        after=seen.expected_cost,
+        saving=seen.saving,
         possible=ledger.possible,
     )
-    seen, is_cheaper = _prospect(contest, winner, decisions, after, saving), policy.beats(winner, baseline)
+    seen, is_cheaper = replace(seen, expected_cost=after, saving=saving), policy.beats(winner, baseline)
     is_clear = saving.is_above(0) and not doubtful
     # A rule in use has a stronger claim than a trivial one, which nobody chose.
     saves = is_clear if in_use else (saving.value or 0) > 1e-12 * policy.avoidable_cost(baseline)
@@ -90,14 +96,23 @@ def _against_baseline(
         return Advice(seen, seen, baseline, before, is_clear)
     # A trivial rule that stays was itself chosen on these cases.
     cost = ledger.cost() if in_use else ledger.cost(for_choice, is_constant=True)
-    kept = _prospect(contest, baseline, usual, cost, Estimate(0.0, 0.0, 0.0))
+    kept = Prospect(baseline, usual, baseline.matrix, baseline.matrix, cost, Estimate(0.0, 0.0, 0.0))
     return Advice(kept, seen, baseline, cost, challenger=seen if is_cheaper else None)
 
 
 def _prospect(
-    contest: RuleContest[Any, RuleT], rule: RuleT, decisions: DecisionCodes, cost: Estimate, saving: Estimate
+    contest: RuleContest[Any, RuleT], rule: RuleT, held_out: HeldOut, cost: Estimate, saving: Estimate
 ) -> Prospect[RuleT]:
-    return Prospect(rule, decisions, decision_matrix(contest.folds.cases, decisions), cost, saving)
+    """Forecast a chosen rule from the held-out cost and saving, which give it their intervals."""
+    policy, decisions = contest.policy, held_out.by_choice
+    tried = Performance(decision_matrix(contest.folds.cases, decisions), value_and_bounds(cost)[0])
+    expected = forecast(rule, tried, held_out.trained, policy)
+    # No cost is under that of the right answers, unless the rule has already done better than those.
+    value = max(expected.cost, min(policy.unavoidable_cost(rule), policy.cost(rule), tried.cost))
+    if not math.isclose(value, tried.cost, rel_tol=1e-12 + policy.rounding(rule)):
+        cost = cost.with_value(value)
+        saving = saving if saving.value is None else saving.with_value(saving.value + tried.cost - value)
+    return Prospect(rule, decisions, tried.matrix, expected.matrix, cost, saving)
 
 
 def reconcile(

@@ -9,6 +9,7 @@ from typing import Generic
 import numpy as np
 
 from informe.decision.folds import CasesT, Fold, Folds, assign_folds
+from informe.decision.forecast import Performance
 from informe.decision.ledger import Ledger
 from informe.decision.policy import Chooser
 from informe.decision.rules import DecisionCodes, RuleT
@@ -53,6 +54,7 @@ class HeldOut:
 
     by_choice: DecisionCodes  # the model is chosen too
     by_model: tuple[DecisionCodes, ...]  # each model with its own best rule
+    trained: tuple[Performance, ...]  # of the rule that was chosen without each fold, on the other folds
 
 
 def cross_validate(*contests: RuleContest[CasesT, RuleT]) -> list[HeldOut]:
@@ -63,15 +65,21 @@ def cross_validate(*contests: RuleContest[CasesT, RuleT]) -> list[HeldOut]:
     folds = contests[0].folds
     shape = (len(contests), 1 + len(folds.cases.models), len(folds.numbers))
     decisions = np.zeros(shape, dtype=np.int16)
+    trained: list[list[Performance]] = [[] for _ in contests]
     for fold in folds:
-        for contest, (by_choice, *by_model) in zip(contests, decisions, strict=True):
+        for contest, (by_choice, *by_model), record in zip(contests, decisions, trained, strict=True):
             optima, policy = contest.fit(fold), contest.policy
-            by_choice[fold.rows] = policy.choose(optima).decide(fold.cases)
+            winner = policy.choose(optima)
+            by_choice[fold.rows] = winner.decide(fold.cases)
+            record.append(Performance.of(winner, policy))
             for model, own in enumerate(by_model):
                 own[fold.rows] = policy.best([rule for rule in optima if rule.model == model]).decide(
                     fold.cases
                 )
-    return [HeldOut(by_choice, tuple(by_model)) for by_choice, *by_model in decisions]
+    return [
+        HeldOut(by_choice, tuple(by_model), tuple(record))
+        for (by_choice, *by_model), record in zip(decisions, trained, strict=True)
+    ]
 
 
 def inflation(models: int = 1) -> float:

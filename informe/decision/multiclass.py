@@ -59,9 +59,13 @@ class ClassPolicy(Chooser[ClassRule]):
     weight_rounding: float
 
     def cost(self, rule: ClassRule) -> float:
-        """Return the cost per case of the rule's matrix, with the reviews' fees."""
+        """Return the price of the rule's matrix."""
+        return self.price(rule.matrix)
+
+    def price(self, matrix: Masses) -> float:
+        """Return the cost per case of a matrix, with the reviews' fees."""
         prices = with_review_column(self.prices, self.reviewer.fee if self.reviewer else 0.0)
-        return float((rule.matrix * prices).sum() / rule.matrix.sum())
+        return float((matrix * prices).sum() / matrix.sum())
 
     def unavoidable_cost(self, rule: ClassRule) -> float:
         """Return the cost per case of the diagonal."""

@@ -7,9 +7,9 @@ from typing import Generic, Literal
 
 import numpy as np
 
-from informe.arrays import Floats, Ints, blocks
+from informe.arrays import Floats, Ints, Masses, blocks
 from informe.decision.costs import Costs, first_cheapest, share_above
-from informe.decision.rules import BinaryRule, Candidate, RuleT, trivial_rules
+from informe.decision.rules import BinaryRule, Candidate, RuleT, as_tally, trivial_rules
 from informe.metrics.bounds import NEARLY_AS_CHEAP
 from informe.metrics.tally import Tally
 
@@ -73,6 +73,10 @@ class Chooser(ABC, Generic[RuleT]):
         """Return the rule's cost per case, on the cases on which it was fitted."""
 
     @abstractmethod
+    def price(self, matrix: Masses) -> float:
+        """Return the cost per case of a `decision_matrix`, at the mean cost of each cell."""
+
+    @abstractmethod
     def unavoidable_cost(self, rule: RuleT) -> float:
         """Return the cost per case of answering all those cases rightly."""
 
@@ -125,6 +129,10 @@ class Policy(Chooser[BinaryRule]):
     def cost(self, rule: BinaryRule) -> float:
         """Return the cost per case at the rule's cuts."""
         return float(self.costs.per_case(rule.tally, *rule.cuts)[0])
+
+    def price(self, matrix: Masses) -> float:
+        """Return the cost per case of a matrix, at the prevalence where the model will work."""
+        return float(self.costs.per_case(*as_tally(matrix))[0])
 
     def unavoidable_cost(self, rule: BinaryRule) -> float:
         """Return the cost per case of true positives and true negatives alone."""

@@ -29,6 +29,10 @@ class DecisionRule(Protocol):
     def is_trivial(self) -> bool:
         """Whether every case gets the same answer."""
 
+    @property
+    def matrix(self) -> Masses:
+        """Its `decision_matrix` on the cases on which it was fitted."""
+
     def decide(self, cases: Any) -> DecisionCodes:
         """Return each row's decision. The cases must be of the kind on which the rule was fitted."""
 
@@ -41,6 +45,12 @@ def decision_matrix(cases: Cases, decisions: DecisionCodes) -> Masses:
     size = cases.class_count
     masses = cases.sampling.totals(cases.classes * (size + 1) + (decisions - REVIEW), size * (size + 1))
     return np.roll(masses.reshape(size, size + 1), REVIEW, axis=1)
+
+
+def as_tally(matrix: Masses) -> tuple[Tally, Ints, Ints]:
+    """Turn a `decision_matrix` of two classes into a tally, with the cuts where flagging and review end."""
+    fp, tp = (np.append(0, row[[1, REVIEW, 0]].cumsum()) for row in matrix)
+    return Tally(np.array([2.0, 1.0, 0.0]), tp, fp), np.array([1]), np.array([2])
 
 
 def encode(answers: Answers) -> DecisionCodes:
@@ -156,6 +166,14 @@ class BinaryRule:
         """The confusion matrix, with reviewed cases counted as right."""
         flagged, seen = self.tally.confusion(self.cut), self.tally.confusion(self.review_cut)
         return Confusion(tp=seen.tp, fp=flagged.fp, fn=seen.fn, tn=flagged.tn)
+
+    @property
+    def matrix(self) -> Masses:
+        """Its `decision_matrix` on the cases on which it was fitted."""
+        flagged, seen = self.tally.confusion(self.cut), self.tally.confusion(self.review_cut)
+        return np.array(
+            [[seen.tn, flagged.fp, seen.fp - flagged.fp], [seen.fn, flagged.tp, seen.tp - flagged.tp]]
+        )
 
     @property
     def threshold(self) -> float | None:

@@ -44,6 +44,12 @@ class Estimate:
     low: float | None = None
     high: float | None = None
 
+    def with_value(self, value: float) -> "Estimate":
+        """Swap the value for a better estimate of it. The interval widens only if it must to hold it."""
+        if self.low is None or self.high is None:
+            return Estimate(value)
+        return Estimate(value, min(self.low, value), max(self.high, value))
+
     def rescaled(self, slope: float, offset: float = 0.0) -> "Estimate":
         """Return the estimate of slope · x + offset."""
         value, low, high = (

@@ -137,7 +137,10 @@ class Recommendation(RuleResult):
     baseline: RuleResult | None
     saving_per_case: Estimate
     baseline_cost_per_case: Estimate | None = None
-    held_out: Confusion | None = None  # the answers behind the expected cost, with two classes
+    forecast: Confusion | None = None  # the rule's matrix on as many new cases, with two classes
+    forecast_review: Review | None = None  # the cases that the forecast leaves out
+    forecast_by_class: dict[str, dict[str, Mass]] = {}  # with more classes: by the real one, then the answer
+    held_out: Confusion | None = None  # the answers of the folds' rules, with two classes
     held_out_review: Review | None = None  # the cases that `held_out` leaves out
     by_case: Challenger | None = None  # a rule by case, not asked for, that clearly saves over this one
     likeliest_cost_per_case: float | None = None  # seen, were the model to answer its likeliest class
@@ -184,7 +187,8 @@ class LimitsResult(Frozen):
     state: Literal["met", "infeasible"]
     rule: RuleResult  # the best that meets the limits, or else the nearest
     items: tuple[LimitResult, ...]
-    held_out: Confusion | None = None  # the answers behind the figures on new cases
+    held_out: Confusion | None = None  # the answers behind the intervals on new cases
+    forecast: Confusion | None = None  # the rule's matrix on as many new cases
 
 
 class Band(Range):

@@ -209,10 +209,10 @@ def test_costs_that_cannot_decide_are_refused(name, options, cause):
 
 
 @pytest.mark.parametrize("options", [{}, {"capacity": 0.1}, {"threshold": 0.5}])
-def test_the_held_out_matrix_costs_what_is_expected(options):
+def test_the_forecast_costs_what_is_expected(options):
     results = informe.evaluate(generated(400), **COSTS, **options).results
-    found, matrix = results.recommendation, results.recommendation.held_out
-    assert (matrix.positives, matrix.n) == (found.confusion.positives, 400)
+    found, matrix = results.recommendation, results.recommendation.forecast
+    assert (matrix.positives, matrix.n) == pytest.approx((found.confusion.positives, 400))
     assert (matrix.fp + 3 * matrix.fn) / 400 == pytest.approx(found.expected_cost_per_case.value)
     assert found.baseline_cost_per_case.value == pytest.approx(found.baseline.cost_per_case)
-    assert results.limits is None or results.limits.held_out == matrix
+    assert results.limits is None or results.limits.forecast == matrix

@@ -68,7 +68,7 @@ def test_the_reviewers_capacity_is_a_limit_with_a_price():
     rule, (limit,) = found.recommendation, found.limits.items
     assert (limit.name, limit.seen) == ("review_capacity", pytest.approx(rule.review.n / 1500))
     assert 0 < rule.review.n <= 150 < free.review.n
-    assert limit.on_new_cases.value == pytest.approx(rule.held_out_review.n / 1500)
+    assert limit.on_new_cases.value == pytest.approx(rule.forecast_review.n / 1500)
     assert limit.cost_per_case == pytest.approx(rule.cost_per_case - free.cost_per_case)
 
 

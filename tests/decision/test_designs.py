@@ -216,10 +216,10 @@ def test_with_no_costs_the_lightest_miss_outweighs_all_false_alarms(scale):
 
 @pytest.mark.parametrize("limit", ["capacity", "min_sensitivity", "min_specificity"])
 @pytest.mark.parametrize("prevalence", [None, 0.2])
-def test_a_limit_on_new_cases_is_the_weighted_share_of_the_held_out_answers(limit, prevalence):
+def test_a_limit_on_new_cases_is_the_weighted_share_of_the_forecast(limit, prevalence):
     cases = drawn(3)[0].in_order()
     found = binary_findings(cases, Settings(**{limit: 0.6}, prevalence=prevalence), False).limits
-    m = found.held_out
+    m = found.forecast
     share = prevalence or m.positives / m.n
     hits, alarms = m.tp / m.positives, m.fp / m.negatives
     expected = {"capacity": share * hits + (1 - share) * alarms, "min_sensitivity": hits}.get(

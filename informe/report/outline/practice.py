@@ -150,12 +150,14 @@ def _forecast(results: Results, rule: RuleResult, role: Role) -> tuple[Basis, Ru
     if role == "model":
         return "fitted" if results.models[0].threshold_source in PICKED else "fixed", seen
     advice = results.recommendation
-    chosen, review = advice or results.limits, advice.held_out_review if advice else None
-    if chosen is None or chosen.held_out is None:
+    chosen = advice or results.limits
+    # Results with no forecast took their sums from the held-out answers.
+    matrix = chosen and (chosen.forecast or chosen.held_out)
+    if matrix is None:
         return "fitted", seen
-    held_out = _with_review(rule, chosen.held_out, review)
-    # The folds may have chosen review where the rule has none, and page one cannot tell of both.
-    return ("held_out", held_out) if bool(held_out.review.n) == rule.reviews else ("fitted", seen)
+    future = _with_review(rule, matrix, advice and (advice.forecast_review or advice.held_out_review))
+    # Page one cannot tell of a rule with review and of counts with none, or the other way round.
+    return ("held_out", future) if bool(future.review.n) == rule.reviews else ("fitted", seen)
 
 
 def _rounding_keeps_cost(results: Results, seen: RuleOutcomes, whole: RuleOutcomes) -> bool:
