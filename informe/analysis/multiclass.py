@@ -10,7 +10,7 @@ from informe.analysis.groups import multiclass_slices
 from informe.analysis.problem import ClassProblem
 from informe.analysis.unanswered import unanswered_of
 from informe.analysis.unscored import advise_despite_gaps
-from informe.arrays import Flags, Ints, Masses
+from informe.arrays import Flags, Ints, Mass, Masses
 from informe.cases import Classifier, MulticlassCases
 from informe.decision.class_review import counted_right
 from informe.decision.multiclass import cost_of_answers, cost_of_likeliest
@@ -67,8 +67,21 @@ def _recommendation(problem: ClassProblem, doubtful: bool, dropped: Dropped) -> 
         likeliest = cost_of_likeliest(cases, cases.models[rule.model])
     options = [problem.baseline_result(baseline), *map(problem.rule_result, rivals)]
     return problem.recommendation(
-        advice, options, likeliest_cost_per_case=likeliest, worst_case_saving=worst_saving
+        advice,
+        options,
+        likeliest_cost_per_case=likeliest,
+        worst_case_saving=worst_saving,
+        forecast_by_class=_named_cells(advice.recommended.forecast, cases.labels),
     )
+
+
+def _named_cells(matrix: Masses, labels: Sequence[str]) -> dict[str, dict[str, Mass]]:
+    """Name the cells of a `decision_matrix` that have cases, leaving out the reviewed ones."""
+    return {
+        real: {answer: mass for answer, mass in zip(labels, row[:-1].tolist(), strict=True) if mass}
+        for real, row in zip(labels, matrix, strict=True)
+        if row.any()
+    }
 
 
 def _model_result(position: int, decisions: Ints, problem: ClassProblem) -> ModelResult:

@@ -71,6 +71,7 @@ class Practice:
     before: RuleOutcomes | None  # the rule that it would replace
     role: Role
     basis: Basis
+    has_default_threshold: bool
     cases_per_dot: int
     prices_exactly: bool  # or else the rounding to whole cases shows beside the sums
     sensitivity: Estimate | None
@@ -96,7 +97,7 @@ def practice(results: Results, judged: ModelResult) -> Practice | None:
     if rule is None or rule.confusion is None:
         return None
     role = _role(results, rule, judged.in_use)
-    basis, future = _forecast(results, rule, role)
+    basis, future = _forecast(results, judged, rule, role)
     replaced = advice.baseline if advice and not results.is_infeasible else judged.in_use
     exact = [future]
     if replaced and replaced.confusion and role != "in_use" and replaced.confusion != rule.confusion:
@@ -118,6 +119,7 @@ def practice(results: Results, judged: ModelResult) -> Practice | None:
         before=before[0] if before else None,
         role=role,
         basis=basis,
+        has_default_threshold=role == "model" and judged.threshold_source == "half",
         cases_per_dot=finer,
         prices_exactly=prices_exactly,
         sensitivity=judged.indicators["sensitivity"] if is_foreseen else None,
@@ -141,14 +143,16 @@ def _role(results: Results, rule: RuleResult, in_use: RuleResult | None) -> Role
     return "proposed" if results.limits else "model"
 
 
-def _forecast(results: Results, rule: RuleResult, role: Role) -> tuple[Basis, RuleOutcomes]:
+def _forecast(
+    results: Results, judged: ModelResult, rule: RuleResult, role: Role
+) -> tuple[Basis, RuleOutcomes]:
     """Return the outcomes that best stand for new cases, and what they are based on."""
     assert rule.confusion is not None
     seen = _with_review(rule, rule.confusion, rule.review)
     if rule.model is None or role == "in_use":
         return "fixed", seen
     if role == "model":
-        return "fitted" if results.models[0].threshold_source in PICKED else "fixed", seen
+        return "fitted" if judged.threshold_source in PICKED else "fixed", seen
     advice = results.recommendation
     chosen = advice or results.limits
     # Results with no forecast took their sums from the held-out answers.
