@@ -5,9 +5,14 @@ that side of the truth. Each sample gets the intervals that judge criteria; the 
 figure on a population of exact proportions. Prints a Markdown table with each figure's worst setting,
 and exits with 1 if any is over 5 % by more than the simulation's own error.
 
+A second table checks `cases_needed`. One sample of each setting is taken for the population, the bar is set
+inside its interval, and samples of the size advised should clear the bar about four times in five.
+
     python benchmarks/criteria.py [RUNS]
+    python benchmarks/criteria.py needed [RUNS]    # the second table alone
 """
 
+import math
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -28,6 +33,7 @@ from informe.metrics.intervals import Estimate, difference, with_wald_margin
 from informe.metrics.multiclass import SUMMARIES, hand_till, padded_mean
 from informe.metrics.ranking import average_precision, ks, partial_auc
 from informe.metrics.roc import auc_interval
+from informe.metrics.sample_size import Lead, growth_needed
 from informe.metrics.sampling import Sampling
 from informe.metrics.stability import stability
 from informe.metrics.tally import Tally
@@ -212,8 +218,46 @@ def most_allowed(runs: int) -> float:
     return binom.ppf(0.999, runs, TARGET) / runs
 
 
-if __name__ == "__main__":
-    runs = int(sys.argv[1]) if len(sys.argv) > 1 else 1500
+def confirmations(setting: Setting, runs: int) -> Iterator[tuple[str, float]]:
+    """For each figure and sign, the share of samples of the advised size that pass a bar half an arm away."""
+    random = np.random.default_rng(list(setting.name.encode()))
+    sizes = np.array(setting.sizes)
+    seen = random.multinomial(sizes, setting.shares / setting.shares.sum(axis=1, keepdims=True))
+    for key, found in setting.figures(seen).items():
+        for is_floor, end in ((True, found.low), (False, found.high)):
+            if end is None or end == found.value:
+                continue
+            bar = (found.value + end) / 2
+            growth = growth_needed([Lead.of(found, bar, is_floor, sizes.sum())])
+            larger = [math.ceil(size * growth) for size in sizes]
+            draws = random.multinomial(larger, seen / sizes[:, None], (runs, len(sizes)))
+            again = [setting.figures(counts)[key] for counts in draws]
+            yield key, np.mean([each.is_above(bar) if is_floor else each.is_below(bar) for each in again])
+
+
+def print_confirmations(runs: int) -> bool:
+    """Print how often the cases advised confirm a criterion, and tell whether no mean is clearly short."""
+    families = {
+        "of a 2×2 matrix": (
+            matrix_setting(100, 300, 0.9, 0.1, None),
+            matrix_setting(60, 600, 0.7, 0.05, 0.02),
+        ),
+        "of scores": (score_setting(100, 300, 0.8, "plain", None),),
+        "of many classes": (class_setting((60, 200, 400), 0.85),),
+    }
+    print("| figures | criteria | least | mean | most | least confirmed |")
+    print("| --- | ---: | ---: | ---: | ---: | --- |")
+    means = []
+    for name, family in families.items():
+        found = sorted((share, key) for setting in family for key, share in confirmations(setting, runs))
+        (least, key), (most, _) = found[0], found[-1]
+        means.append(np.mean([share for share, _ in found]))
+        print(f"| {name} | {len(found)} | {least:.0%} | {means[-1]:.0%} | {most:.0%} | {key} |")
+    return min(means) >= 0.75
+
+
+def print_false_passes(runs: int) -> bool:
+    """Print each figure's worst setting, and tell whether all are within the target."""
     by_figure = defaultdict(list)
     for setting in settings():
         for key, rates in false_passes(setting, runs).items():
@@ -227,4 +271,11 @@ if __name__ == "__main__":
         verdicts.append(max(above, below) <= most_allowed(runs))
         missed = "" if verdicts[-1] else " missed"
         print(f"| {key} | {len(found)} | {above:.1%} | {below:.1%} | {worst} |{missed}")
-    sys.exit(0 if all(verdicts) else 1)
+    return all(verdicts)
+
+
+if __name__ == "__main__":
+    runs = [int(word) for word in sys.argv[1:] if word.isdigit()]
+    is_safe = "needed" in sys.argv or print_false_passes(*runs or [1500])
+    is_enough = print_confirmations(*runs or [100])
+    sys.exit(0 if is_safe and is_enough else 1)
