@@ -270,7 +270,8 @@ def _measurement(rule: str, subject: JudgedModel, others: Sequence[JudgedModel])
         found = Measurement(evidence, _state(criterion, evidence), _basis(evidence))
         if found.basis != "interval":
             return found
-        return replace(found, leads=(_lead(criterion, evidence.estimate, _size(evidence, subject)),))
+        lead = _lead(criterion, evidence.estimate, _size(evidence, subject), evidence.growing)
+        return replace(found, leads=(lead,))
     return Measurement(
         evidence=by_group.evidence,
         state=by_group.state,
@@ -285,11 +286,15 @@ def _size(evidence: Evidence, subject: JudgedModel) -> float:
     return subject.effective_cases(evidence.base) if evidence.size is None else evidence.size
 
 
-def _lead(criterion: Criterion, estimate: Estimate, size: float) -> Lead | None:
-    """Return an estimate's lead over the bar. A comparison with another, fixed sample has none."""
-    if criterion.figure in ("psi", "auc_change") or not size:
+def _lead(
+    criterion: Criterion, estimate: Estimate, size: float, growing: Estimate | None = None
+) -> Lead | None:
+    """Return an estimate's lead over the bar, or None if it has none that more cases could confirm."""
+    if criterion.figure == "psi" or not size:  # chance inflates a PSI, so it is no guide to the true one
         return None
-    return Lead.of(estimate, criterion.bar, criterion.is_floor, size)
+    if criterion.figure == "auc_change" and growing is None:
+        return None
+    return Lead.of(estimate, criterion.bar, criterion.is_floor, size, growing)
 
 
 def _worst_measurement(rule: str, subject: JudgedModel, others: Sequence[JudgedModel]) -> Measurement:

@@ -17,6 +17,7 @@ from informe.decision.ledger import cost_of_answers, is_concentrated
 from informe.decision.multiclass import cost_of_answers as cost_of_classes
 from informe.decision.rules import Candidate
 from informe.metrics import roc
+from informe.metrics.bounds import TOO_FEW_CASES
 from informe.metrics.calibration import Forecasts
 from informe.metrics.comparisons import delong, minimum, padded_auc_gap
 from informe.metrics.crosstab import FIRST_COLUMN, FIRST_ROW, Crosstab
@@ -48,6 +49,7 @@ class Evidence:
     is_statistic: bool = False  # of a test: it describes this sample, and estimates nothing
     size: float | None = None  # the effective cases behind it, where they are not the subject's own `base`
     rival: str | None = None  # the model that it is set against
+    growing: Estimate | None = None  # of a change, the term that more cases would narrow
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,6 +160,10 @@ def evidence_of(key: str, subject: JudgedModel) -> Evidence:
         return Evidence(drift.psi, "scored") if drift else Evidence()
     if not is_measurable(key, subject):
         return Evidence()
+    if key == "underestimated_grades":
+        count = sum(grade.is_underestimated for grade in subject.model.grades)
+        is_tested = subject.model.grades and not subject.is_inverted
+        return Evidence(Estimate(count), is_statistic=True) if is_tested else Evidence()
     if key == "auc_change":
         return _auc_change(subject)
     if isinstance(cases, BinaryCases):
@@ -210,7 +216,9 @@ def _auc_change(subject: JudgedModel) -> Evidence:
     before = roc.auc_interval(drift.earlier.auc.value, drift.earlier.auc_variance, sizes, interval="cautious")
     was_smaller = min(sizes) < min(subject.reading.cases.effective_sizes)
     base: Base = "earlier_smallest_class" if was_smaller else "smallest_class"
-    return Evidence(widest(drift.auc_change, difference(_auc(subject), before)), base)
+    now = _auc(subject)
+    growing = now if min(sizes) >= TOO_FEW_CASES else None
+    return Evidence(widest(drift.auc_change, difference(now, before)), base, growing=growing)
 
 
 def _of_more_classes(key: str, subject: JudgedModel, cases: MulticlassCases) -> Evidence:

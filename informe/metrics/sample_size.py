@@ -24,24 +24,41 @@ class Lead:
     error: float
     skew: float
     size: float  # the effective cases behind the estimate
+    fixed: float = 0.0  # the arm that comes from another sample, which does not grow
 
     @classmethod
-    def of(cls, estimate: Estimate, bar: float, is_floor: bool, size: float) -> "Lead | None":
-        """Measure an estimate's lead over a bar. Return None if it has none, or no interval on that side."""
-        facing = estimate.rescaled(1, -bar) if is_floor else estimate.rescaled(-1, bar)
-        gap, low, high = facing.value, facing.low, facing.high
-        if gap is None or low is None or gap <= 0 or not math.isfinite(near := gap - low):
+    def of(
+        cls, estimate: Estimate, bar: float, is_floor: bool, size: float, growing: Estimate | None = None
+    ) -> "Lead | None":
+        """Measure an estimate's lead over a bar. Return None if it has none, or no interval on that side.
+
+        If the estimate is a difference between two samples, `growing` is the term whose sample can grow.
+        """
+        if estimate.value is None or (gap := estimate.value - bar if is_floor else bar - estimate.value) <= 0:
             return None
-        far = high - gap if high is not None and math.isfinite(high) else near
-        margin = math.sqrt(max(near * far, 0))
-        return cls(gap, margin / Z, near - margin, size)
+        whole, _ = _arms(estimate, is_floor)
+        near, far = _arms(growing or estimate, is_floor)
+        if not math.isfinite(whole + near):
+            return None
+        margin = math.sqrt(max(near * far, 0)) if math.isfinite(far) else near
+        return cls(gap, margin / Z, near - margin, size, math.sqrt(max(whole**2 - near**2, 0)))
 
     def power(self, growth: float) -> float:
         """Return the chance that a sample this many times as large clears the bar, and has enough cases."""
-        room, error = self.gap - self.skew / growth, self.error / math.sqrt(growth)
-        clears = NormalDist().cdf(room / error - Z) if error else float(room > 0)
+        error = self.error / math.sqrt(growth)
+        room = self.gap - math.hypot(Z * error + self.skew / growth, self.fixed)
+        clears = NormalDist().cdf(room / error) if error else float(room > 0)
         cases = self.size * growth
         return clears * NormalDist().cdf((cases - TOO_FEW_CASES + 0.5) / math.sqrt(cases))
+
+
+def _arms(estimate: Estimate, is_floor: bool) -> tuple[float, float]:
+    """Return the arm of an interval that faces the bar, and then the other. A missing one is infinite."""
+    below, above = (
+        math.inf if end is None or estimate.value is None else abs(end - estimate.value)
+        for end in (estimate.low, estimate.high)
+    )
+    return (below, above) if is_floor else (above, below)
 
 
 def growth_needed(leads: Sequence[Lead]) -> float | None:

@@ -39,7 +39,10 @@ def test_brackets_and_prefixes_are_read_as_typed(rule, expected):
         ("razon_de_fpr<=1,2", "entre corchetes"),
         ("razon_de_fpr[1]<=1,2", "compara grupos"),
         ("razon_de_auc[zona]>=0,9", "para tasas"),
-        ("psi[zona]<0,1", "Quite los corchetes"),
+        ("psi[zona]<0,1", "la columna de --particion"),
+        ("brier[zona]<0,1", "Quite los corchetes"),
+        ("o/e[1]<2", "no se juzga por clases"),
+        ("grados_subestimados<=0", "--grado"),
         ("mejora_de_auc[zona]>=0", "sin corchetes"),
         ("mejora_de_auc>=0", "otro --modelo"),
     ],
@@ -138,3 +141,60 @@ def test_at_the_recommended_rule_a_reviewed_case_is_a_hit_in_its_group():
     rates = [flagged[(table["zona"] == zone) & (table["real"] == 0)].mean() for zone in "ab"]
     (found,) = results.recommended_criteria
     assert (found.estimate.value, found.basis) == (pytest.approx(max(rates)), "picked_threshold")
+
+
+def test_gini_and_observed_over_expected_are_judged_in_each_group():
+    table = generated(600) | {"zona": np.tile(["a", "b"], 300), "w": np.tile([1, 1, 3], 200)}
+    table["m"] = np.where(table["zona"] == "b", table["m"] / 3, table["m"])
+    rules = ["gini[zona]>=0,3", "O/E[zona]<=1,5"]
+    gini, ratio = informe.evaluate(
+        table, models="m", groups="zona", weight="w", criteria=rules
+    ).results.criteria
+    parts = [[table[name][table["zona"] == zone] for name in ("real", "m", "w")] for zone in "ab"]
+    assert gini.estimate.value == pytest.approx(
+        min(2 * roc_auc_score(y, p, sample_weight=w) - 1 for y, p, w in parts)
+    )
+    assert ratio.estimate.value == pytest.approx(max(y @ w / (p @ w) for y, p, w in parts))
+    assert (gini.state, ratio.state, ratio.groups.failing) == ("met", "not_met", ("b",))
+
+
+def graded(*criteria, **grades):
+    """Each grade's forecast, positives and negatives."""
+    table = {
+        "real": [1, 0] * len(grades),
+        "m": [forecast for forecast, *_ in grades.values() for _ in range(2)],
+        "grado": [name for name in grades for _ in range(2)],
+        "n": [count for _, *counts in grades.values() for count in counts],
+    }
+    return informe.evaluate(table, models="m", count="n", grade="grado", criteria=criteria).results
+
+
+def test_a_grade_with_no_positive_is_back_tested_too():
+    results = graded("o/e[grado]>=0,5", "grados_subestimados<=0", A=(0.05, 0, 400), B=(0.1, 90, 310))
+    ratio, count = results.criteria
+    assert (ratio.state, ratio.groups.failing) == ("not_met", ("A",))
+    assert ratio.estimate.high == pytest.approx(1.959964**2 / (400 + 1.959964**2) / 0.05)  # Wilson's
+    assert (count.state, count.estimate.value, count.basis) == ("not_met", 1, "value")
+
+
+def test_a_grade_under_the_floor_is_pooled_as_in_its_table():
+    results = graded("o/e[grado]<=3", A=(0.05, 5, 95), B=(0.1, 20, 180), C=(0.2, 3, 0))
+    (found,) = results.criteria
+    assert found.groups.worst == results.models[0].grades[-1].name == "B y otros"
+    assert found.estimate.value == pytest.approx(23 / 20.6)
+    assert "algún grado demasiado pequeño" in found.reason
+
+
+def test_the_psi_is_judged_against_every_other_partition():
+    table = generated(1803) | {"muestra": np.array(["x", "y", "z"] * 600 + ["w"] * 3)}
+    table["m"] = np.where(table["muestra"] == "z", table["m"] / 4, table["m"])
+    options = {
+        "models": "m",
+        "partition": {"muestra": "x"},
+        "criteria": ["psi[muestra]<0,25", "psi[muestra]<9"],
+    }
+    results = informe.evaluate(table, **options).results
+    moved, loose = results.criteria
+    assert (moved.state, moved.groups.failing) == ("not_met", ("z",))
+    assert moved.estimate == next(part.psi for part in results.models[0].partitions if part.name == "z")
+    assert (loose.state, loose.groups.unnamed) == ("inconclusive", ("small",))
