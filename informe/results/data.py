@@ -1,5 +1,6 @@
 """What was read, and how it was understood."""
 
+import math
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
@@ -184,6 +185,19 @@ class Data(Frozen):
     def smallest_class(self) -> int:
         """The effective cases of the smallest class, or 0 without outcomes."""
         return 0 if self.lacks_outcomes else min(self.effective_class_sizes)
+
+    @property
+    def has_rarest_class(self) -> bool:
+        """Whether one class has fewer effective cases than every other."""
+        return self.effective_class_sizes.count(self.smallest_class) == 1
+
+    @property
+    def has_commonest_class(self) -> bool:
+        """Whether one of the classes that are judged outweighs every other."""
+        if self.is_binary:
+            return not math.isclose(self.prevalence, 0.5)
+        sizes = self.weighted_sizes or self.class_sizes
+        return sum(math.isclose(size, max(sizes)) for size in sizes) == 1
 
     @property
     def mass(self) -> float:

@@ -60,9 +60,9 @@ class Canvas:
         return pen([each.name for each in self.results.models].index(model.name))
 
     def name(self, model: ModelResult, inverted: bool = False) -> str:
-        """Return a model's name, shortened to fit. An inverted model gains a prime."""
+        """Return a model's name, shortened to fit. An inverted model is called so."""
         letters = _letters_that_fit(self.names.model, names(self.results.models))
-        return self.names.model(model.name, letters) + ("′" if inverted else "")
+        return self.names.model(model.name, letters) + (f" {self.word('inverted')}" if inverted else "")
 
     def threshold(self, model: ModelResult, value: float, inverted: bool = False) -> str:
         """Write a threshold as a number or, for a model of ordered labels, as its label."""

@@ -30,6 +30,11 @@ class DecisionCurveSection:
     threshold: float  # the one that the caption takes as an example
     benefit: float  # the highest net benefit at that threshold, per 100 cases
 
+    @property
+    def is_harmful(self) -> bool:
+        """Whether every model does worse at that threshold than flagging nobody."""
+        return self.benefit < 0
+
 
 def other_models(results: Results, models: Lineup) -> OtherModelsSection | None:
     """Lay out the models that the body leaves out, or return None if there are none to judge."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from informe.metrics.bounds import RARE_POSITIVES, SIGNIFICANT
-from informe.report.outline.lineup import MOST_FEATURED, Lineup, Models, names
+from informe.report.outline.lineup import MOST_FEATURED, Lineup, Models, leaders, names
 from informe.report.outline.matrices import clearly_least_distinct
 from informe.results import Results
 from informe.results.models import PICKED, ClassResult, Comparison, ModelResult, Ranking
@@ -33,6 +33,7 @@ class RocSection:
     main_measures: tuple[str, ...]
     other_measures: tuple[str, ...]
     highest: ModelResult | None  # of those with a curve
+    as_high: Models  # that one, and those that tie with it
     banded: ModelResult | None
     has_labels: bool
     has_inverses: bool
@@ -41,6 +42,7 @@ class RocSection:
     off_hull: tuple[str, ...]
     barely_on_hull: tuple[str, ...]  # by no more than one case
     optimal_if_inverted: tuple[str, ...]
+    unproven: Models  # on the hull, although they do not clearly beat chance
 
     @property
     def has_details(self) -> bool:
@@ -103,7 +105,8 @@ def roc(results: Results, models: Lineup) -> RocSection | None:
     """Outline the ROC section, or return None unless there are two classes with outcomes."""
     if results.data.lacks_outcomes or not results.data.is_binary:
         return None
-    highest = max(models.scored, key=lambda model: model.auc.value or 0, default=None)
+    as_high = leaders(models.scored, lambda model: model.auc.value or 0)
+    highest = next(iter(as_high), None)
     bands = results.by_cost_ratio
     firm = {band.model for band in bands if not band.is_thin}
     barely = {band.model for band in bands} - firm
@@ -112,6 +115,7 @@ def roc(results: Results, models: Lineup) -> RocSection | None:
         main_measures=tuple(key for key in RANKING_MEASURES if key in main),
         other_measures=tuple(key for key in RANKING_MEASURES if key not in main),
         highest=highest,
+        as_high=as_high,
         banded=models.lead if models.lead.ranking else highest,
         has_labels=len(models.scored) < len(results.models),
         has_inverses=any(model.inverse for model in results.models),
@@ -122,7 +126,14 @@ def roc(results: Results, models: Lineup) -> RocSection | None:
         barely_on_hull=names(model for model in results.models if model.name in barely),
         off_hull=names(model for model in results.models if not model.possibly_optimal),
         optimal_if_inverted=tuple(band.model or "" for band in bands if band.inverted),
+        unproven=unproven_winners(results),
     )
+
+
+def unproven_winners(results: Results) -> Models:
+    """Return the models that are cheapest at some costs on these data, but do not clearly beat chance."""
+    winners = {band.model for band in results.by_cost_ratio if not band.is_thin}
+    return tuple(model for model in results.models if model.name in winners and not model.is_informative)
 
 
 def _curve_relations(results: Results) -> CurveRelations:

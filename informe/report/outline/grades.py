@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from informe.metrics.bounds import SIGNIFICANT
+from informe.report.outline.lineup import leaders
+from informe.report.outline.performance import calibration_fault
 from informe.results import Results
 from informe.results.grades import Grade, risk_falls
 from informe.results.models import ModelResult
@@ -25,13 +27,16 @@ class GradesSection:
     model: ModelResult
     underestimated: tuple[Grade, ...]
     overestimated: tuple[Grade, ...]
+    is_miscalibrated: bool  # by any test in the report, and not only by these grades
     clear_inversions: tuple[Inversion, ...]
     other_inversions: tuple[Inversion, ...]
     is_a_scale: bool  # it has more than one grade
     has_ties: bool
     lowest: Grade  # by its observed rate
     highest: Grade
-    largest: Grade
+    rates_vary: bool
+    largest: tuple[Grade, ...]  # more than one if they tie
+    is_even: bool  # they all tie
     herfindahl: float  # the sum of the squared shares
     even_herfindahl: float  # were the cases spread evenly
 
@@ -41,18 +46,21 @@ def grades(results: Results) -> GradesSection | None:
     model = results.models[0]
     if not (scale := model.grades):
         return None
-    inversions = _inversions(scale)
+    inversions, largest = _inversions(scale), leaders(scale, lambda grade: grade.share)
     return GradesSection(
         model=model,
         underestimated=underestimated(results),
         overestimated=tuple(grade for grade in scale if grade.fails and _rate(grade) < grade.forecast),
+        is_miscalibrated=calibration_fault(model) is not None,
         clear_inversions=tuple(each for each in inversions if each.is_clear),
         other_inversions=tuple(each for each in inversions if not each.is_clear),
         is_a_scale=len(scale) > 1,
         has_ties=any(_rate(a) == _rate(b) for a, b in pairwise(scale)),
         lowest=min(scale, key=_rate),
         highest=max(scale, key=_rate),
-        largest=max(scale, key=lambda grade: grade.share),
+        rates_vary=len(set(map(_rate, scale))) > 1,
+        largest=largest,
+        is_even=len(largest) == len(scale),
         herfindahl=sum(grade.share**2 for grade in scale),
         even_herfindahl=1 / len(scale),
     )

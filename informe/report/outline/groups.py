@@ -1,10 +1,11 @@
 """Outline whether a model works alike in every group, and in every period. A slice is either."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from informe.report.outline.lineup import Lineup
+from informe.report.outline.performance import calibration_fault
 from informe.results import Results
 from informe.results.groups import Slice
 from informe.results.models import ModelResult
@@ -50,6 +51,7 @@ class Breakdown:
 
     model: ModelResult
     slices: tuple[Slice, ...]
+    is_inverted: bool = False  # the rule reads the model the other way round
 
     @property
     def column(self) -> str:
@@ -128,17 +130,23 @@ class Breakdown:
         return [part.name for part in self.slices if part.back_test and part.back_test.fails]
 
     @property
+    def is_miscalibrated_elsewhere(self) -> bool:
+        """Whether these slices pass the back-test although the probabilities fail some other test."""
+        return not self.failing_back_test and calibration_fault(self.model) is not None
+
+    @property
     def span(self) -> RateRange | None:
-        """The range of the first rate that stands out, or else of the first rate tested."""
+        """The range of the first rate that stands out, or else of the first tested. None if it is flat."""
         rate = next((part.stands_out[0] for part in self.slices if part.stands_out), self.rates[0])
         defined = [part for part in self.slices if part.indicators[rate].value is not None]
         ranked = sorted(defined, key=lambda part: part.indicators[rate].value or 0)
-        return RateRange(rate, ranked[0], ranked[-1]) if len(ranked) > 1 else None
+        varies = len({part.indicators[rate].value for part in ranked}) > 1
+        return RateRange(rate, ranked[0], ranked[-1]) if varies else None
 
     @property
     def drawn(self) -> "Breakdown":
         """The groups that the figure has room for."""
-        return Breakdown(self.model, self._most_relevant(MOST_IN_A_FIGURE))
+        return replace(self, slices=self._most_relevant(MOST_IN_A_FIGURE))
 
     @property
     def listed_groups(self) -> tuple[Slice, ...]:
@@ -196,7 +204,7 @@ def groups(results: Results, models: Lineup) -> GroupsSection | None:
     advice = results.recommendation
     return GroupsSection(
         shown=tuple(each for model in models.main_models for each in _by_column(model, model.groups)),
-        recommended=_by_column(models.lead, advice.groups if advice else ()),
+        recommended=_by_column(models.lead, advice.groups, advice.inverted) if advice else (),
         leaves_models_out=len(models.main_models) < len(results.models),
     )
 
@@ -220,8 +228,11 @@ def _standing(rate: str, is_higher: bool) -> Standing:
     return _HIGHER_IS[rate] if is_higher else _OPPOSITE[_HIGHER_IS[rate]]
 
 
-def _by_column(model: ModelResult, slices: Sequence[Slice]) -> tuple[Breakdown, ...]:
+def _by_column(
+    model: ModelResult, slices: Sequence[Slice], is_inverted: bool = False
+) -> tuple[Breakdown, ...]:
     columns = dict.fromkeys(part.column for part in slices)
     return tuple(
-        Breakdown(model, tuple(part for part in slices if part.column == column)) for column in columns
+        Breakdown(model, tuple(part for part in slices if part.column == column), is_inverted)
+        for column in columns
     )

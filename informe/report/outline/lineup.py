@@ -1,6 +1,6 @@
 """Assign each model its part in the report: judged, recommended, featured in the body or in the annex."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -10,6 +10,7 @@ from informe.wording.names import Names
 
 MOST_FEATURED = 4  # in the body; the rest go to the annex
 MOST_PANELS = 3  # side by side in one figure
+_TIE_DIGITS = 9  # so that the last bits of a sum do not break a tie
 
 Models = tuple[ModelResult, ...]
 _Item = TypeVar("_Item")
@@ -84,6 +85,13 @@ def printable_names(results: Results) -> Names:
 def names(models: Iterable[ModelResult]) -> tuple[str, ...]:
     """Return the models' names."""
     return tuple(model.name for model in models)
+
+
+def leaders(items: Sequence[_Item], merit: Callable[[_Item], float]) -> tuple[_Item, ...]:
+    """Return every item that ties for the highest merit, so that no superlative singles one of them out."""
+    merits = [round(merit(item), _TIE_DIGITS) for item in items]
+    top = max(merits, default=0)
+    return tuple(item for item, own in zip(items, merits, strict=True) if own == top)
 
 
 def batches(items: Sequence[_Item], size: int) -> tuple[tuple[_Item, ...], ...]:

@@ -4,15 +4,17 @@ A matrix is a table while its names and counts fit across the page, and a heat m
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, Literal, TypeVar
 
 from informe.arrays import Mass
 from informe.cases import BLANK, OTHER_ANSWERS
 from informe.metrics.bounds import TOO_FEW_CASES
+from informe.metrics.confusion import Confusion
 from informe.report.outline.lineup import Lineup, Models, batches, lineup, names
 from informe.results import Results
 from informe.results.models import ClassResult, ModelResult
+from informe.results.recommendation import Review, RuleResult
 
 MOST_CLASSES_LISTED = 12  # past that, the pages pick some and the workbook has them all
 MOST_PICKED = 8
@@ -109,6 +111,13 @@ class Matrix:
     rows: tuple[MatrixRow, ...]
     reviewed: Mass  # they have a column of their own
     confusions: TopRanked[ConfusedPair]
+    is_inverted: bool = False
+    rule: RuleResult | None = None  # of an inverted model; None if it just answers the opposite
+
+    @property
+    def total(self) -> Mass:
+        """The cases in the whole matrix."""
+        return sum(row.total for row in self.rows)
 
     @property
     def answers(self) -> int:
@@ -160,17 +169,40 @@ def matrices(results: Results, models: Lineup) -> MatricesSection | None:
 
 
 def matrices_of(results: Results, models: Models) -> MatricesSection:
-    """Lay out these models' matrices, two to a line if they are binary and narrow enough."""
+    """Lay out these models' matrices, two to a line if they are binary and narrow enough.
+
+    A model that competes inverted is followed by the matrix that it has that way round.
+    """
     main = names(lineup(results).main_models)
-    laid_out = [_matrix(model, model.name in main) for model in models]
+    laid_out = []
+    for model in models:
+        laid_out.append(_matrix(model, model.confusion, reviewed_by_class(model), model.name in main))
+        if model.inverse:
+            laid_out.append(_inverted_matrix(results, model, model.inverse.confusion))
     is_wide = results.data.mass >= WIDE_COUNT or any(each.reviewed or each.has_blanks for each in laid_out)
     return MatricesSection(batches(laid_out, 2 if results.data.is_binary and not is_wide else 1), is_wide)
 
 
-def _matrix(model: ModelResult, is_main: bool) -> Matrix:
+def _inverted_matrix(results: Results, model: ModelResult, opposite: Confusion) -> Matrix:
+    """Build the matrix of an inverted model, at the rule with which it competes.
+
+    Where nothing chose a rule for it, the matrix is `opposite`: the reverse of the answers shown.
+    """
+    advice, limits = results.recommendation, results.limits
+    rules = (advice, *advice.options) if advice else (limits.rule,) if limits else ()
+    rule = next((each for each in rules if each.model == model.name and each.inverted), None)
+    if rule is None or rule.confusion is None:
+        return replace(_matrix(model, opposite, reviewed_by_class(model), True), is_inverted=True)
+    confusion, reviewed = rule.confusion, {}
+    if review := rule.review:
+        confusion, reviewed = review.counted_right(confusion), _reviewed_of_two_classes(review)
+    return replace(_matrix(model, confusion, reviewed, True), is_inverted=True, rule=rule)
+
+
+def _matrix(model: ModelResult, m: Confusion | None, reviewed: dict[str, Mass], is_main: bool) -> Matrix:
     """Build a model's matrix, moving the reviewed cases and the blank ones to columns of their own."""
     counts: dict[str, dict[str, Mass]]
-    if (m := model.confusion) is not None:
+    if m is not None:
         counts = {"positive": {"positive": m.tp, "negative": m.fn}}
         counts["negative"] = {"positive": m.fp, "negative": m.tn}
         if blank := model.unanswered.blank_by_class:
@@ -179,7 +211,6 @@ def _matrix(model: ModelResult, is_main: bool) -> Matrix:
                 counts[real][error] -= counts[real][BLANK]
     else:
         counts = {real: dict(answers) for real, answers in (model.matrix or {}).items()}
-    reviewed = reviewed_by_class(model)
     for real, cases in reviewed.items():
         counts[real][real] -= cases
     labels = next(iter(counts.values()))
@@ -200,6 +231,10 @@ def reviewed_by_class(model: ModelResult) -> dict[str, Mass]:
         return {}
     if model.confusion is None:
         return {real: cases for real, cases in review.by_class.items() if cases}
+    return _reviewed_of_two_classes(review)
+
+
+def _reviewed_of_two_classes(review: Review) -> dict[str, Mass]:
     return {"positive": review.positives or 0, "negative": review.negatives}
 
 

@@ -1,16 +1,20 @@
 """Outline each model as it is shown: its indicators, its scores and their calibration."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from informe.metrics.intervals import Estimate
 from informe.report.outline.lineup import Lineup, Models, names, panels
 from informe.report.outline.matrices import ClassTable, class_tables
 from informe.results import Notice, Results
-from informe.results.models import PICKED
+from informe.results.models import PICKED, ModelResult
 from informe.wording.templating import vocabulary_for
 
 # They sum the matrix up in one number, and wait in the annex unless the context asks for them.
 INDICES = ("f1", "balanced_accuracy", "youden", "mcc", "kappa", "lr_positive", "lr_negative", "dor")
+
+# Where a model's probabilities fail: over all the cases, or else only in some of their parts.
+CalibrationFault = Literal["overall", "grades", "groups", "periods"]
 
 
 @dataclass(frozen=True)
@@ -34,10 +38,19 @@ class ScoresSection:
 
 
 @dataclass(frozen=True)
+class LocalFault:
+    """A model whose probabilities pass over all the cases, but fail in some grades, groups or periods."""
+
+    model: str
+    failing: dict[CalibrationFault, tuple[str, ...]]
+
+
+@dataclass(frozen=True)
 class CalibrationSection:
-    """The models that give probabilities, by whether they were found miscalibrated."""
+    """The models that give probabilities: those that fail overall, those that fail in part, and the rest."""
 
     miscalibrated: tuple[str, ...]
+    local_faults: tuple[LocalFault, ...]
     others: tuple[str, ...]
     has_few_cases: bool
     panels: tuple[Models, ...]
@@ -81,17 +94,39 @@ def class_calibration(results: Results) -> CalibrationSection | None:
     return _calibration(results, probable, drawn=probable)
 
 
+def calibration_fault(model: ModelResult) -> CalibrationFault | None:
+    """Tell where a model's probabilities fail, or return None if they pass every test in the report.
+
+    This is the report's one conclusion on calibration. No section calls them sound unless it is None.
+    """
+    measured = model.calibration or model.class_calibration
+    if measured and measured.is_miscalibrated:
+        return "overall"
+    return next(iter(_failing_parts(model)), None)
+
+
+def _failing_parts(model: ModelResult) -> dict[CalibrationFault, tuple[str, ...]]:
+    """Name the grades, groups and periods whose back-test fails. A kind with no failure is left out."""
+    parts: dict[CalibrationFault, tuple[str, ...]] = {
+        "grades": tuple(grade.name for grade in model.grades if grade.fails or grade.is_underestimated),
+        "groups": tuple(part.name for part in model.groups if part.back_test and part.back_test.fails),
+        "periods": tuple(part.name for part in model.periods if part.back_test and part.back_test.fails),
+    }
+    return {kind: failing for kind, failing in parts.items() if failing}
+
+
 def _calibration(results: Results, probable: Models, drawn: Models) -> CalibrationSection | None:
     if not probable:
         return None
-    miscalibrated = names(
-        model
-        for model in probable
-        if (measured := model.calibration or model.class_calibration) and measured.is_miscalibrated
-    )
+    faults = [(model, calibration_fault(model)) for model in probable]
     return CalibrationSection(
-        miscalibrated=miscalibrated,
-        others=tuple(name for name in names(probable) if name not in miscalibrated),
+        miscalibrated=names(model for model, fault in faults if fault == "overall"),
+        local_faults=tuple(
+            LocalFault(model.name, _failing_parts(model))
+            for model, fault in faults
+            if fault not in (None, "overall")
+        ),
+        others=names(model for model, fault in faults if fault is None),
         has_few_cases=bool(results.notices_with_code("few_cases")),
         panels=panels(drawn),
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from informe.metrics.intervals import Estimate
+from informe.report.outline.discrimination import unproven_winners
 from informe.report.outline.lineup import Lineup, Models, panels
 from informe.report.outline.money import ROUND_NUMBER, Amount, CostBalance, balance
 from informe.results import Results
@@ -90,7 +91,8 @@ class OtherCostsSection:
     sole_winner: Band | None
     holds_for: Range | None
     bands: tuple[Band, ...]  # to list, with neighbours that are too close to call as one
-    winners: tuple[str, ...]
+    winners: tuple[Band, ...]  # one for each model, or inverse, that wins somewhere
+    unproven: Models
 
 
 @dataclass(frozen=True)
@@ -224,7 +226,10 @@ def _other_costs(results: Results) -> OtherCostsSection:
         sole_winner=firm[0] if len(bands) == len(firm) == 1 else None,
         holds_for=holds_for if is_firm else None,
         bands=bands if len(bands) > 1 or advice is None else (),
-        winners=tuple(dict.fromkeys(band.model for band in firm if band.model is not None)),
+        winners=tuple(
+            {(band.model, band.inverted): band for band in firm if band.model is not None}.values()
+        ),
+        unproven=unproven_winners(results),
     )
 
 
