@@ -1,6 +1,6 @@
 """Prepare the data of the explorer's script: each model's stored counts, and where the report's rule lies."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,7 +14,7 @@ from informe.metrics.thresholds import significant_digits
 from informe.report.outline import Outline
 from informe.results import Results
 from informe.results.models import Inverse, ModelResult
-from informe.results.recommendation import RuleResult
+from informe.results.recommendation import Review, RuleResult
 from informe.wording.formatting import Formatter
 from informe.wording.names import Names
 
@@ -95,9 +95,14 @@ def explorer_data(results: Results, outline: Outline, formatter: Formatter) -> d
     # Without a column's sums its mean would give another cost than the report's, so no cost is given.
     is_priced = all(columns.keys() <= each.side.curve.column_sums.keys() for each in candidates)
     return {
-        "candidates": [_serialised(each, outline.names, formatter) for each in candidates],
+        "candidates": [
+            _serialised(each, outline.names, formatter) | {"use": settings.cost_use.get(each.model.name, 0)}
+            for each in candidates
+        ],
         "first": first,
         "reportsCut": reports_cut,
+        "reportsRule": _reports_rule(rule, results, columns if is_priced else {}),
+        "reviewFee": settings.cost_review or 0,
         "costs": advice.mean_costs if advice and is_priced else None,
         "columns": columns if is_priced else {},
         "isThinned": settings.min_cell > 1,  # so the cheapest threshold of all may not be offered
@@ -107,6 +112,25 @@ def explorer_data(results: Results, outline: Outline, formatter: Formatter) -> d
         "slack": ROUNDING if settings.weight else 1e-13,
         "mark": formatter.mark,
         "priced": [formatter.priced("1"), formatter.priced("−1")],
+    }
+
+
+def _reports_rule(rule: RuleResult, results: Results, by_column: Collection[str]) -> dict[str, Any] | None:
+    """Describe the report's rule so that the script can price it, or return None if its sums are not stored.
+
+    They are the bill's, so the explorer tells nothing more about the cases than the report does.
+    """
+    assert rule.confusion is not None
+    bill = results.recommendation.bill if results.recommendation else ()
+    if by_column and not bill:
+        return None
+    review = rule.review or Review(n=0)
+    m = review.counted_right(rule.confusion)
+    return {
+        "m": vars(m) | {"positives": m.positives, "negatives": m.negatives},
+        "reviewed": {"positives": review.positives or 0, "negatives": review.negatives},
+        "sums": {line.cell: line.total for line in bill if line.cell in by_column},
+        "use": 0 if rule.model is None else results.settings.cost_use.get(rule.model, 0),
     }
 
 

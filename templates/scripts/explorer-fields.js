@@ -69,6 +69,7 @@ function readScenario(typed, data) {
     faults,
     costs: costs.fp == null || costs.fn == null || isIndifferent ? null : costs,
     byColumn,
+    reviewFee: data.reviewFee,
     prevalence: prevalence.value,
     limits: data.limits,
     slack: data.slack,

@@ -8,6 +8,8 @@ function numbersFor({ mark, priced }) {
   };
   const plain = (value) => (value + 0).toLocaleString("en", { useGrouping: false, maximumSignificantDigits: 17 });
   return {
+    fixed,
+
     // A sum of weights keeps three digits however small it is.
     count(value) {
       const isWhole = value >= 100 || Math.abs(value - Math.round(value)) < 1e-9 * value || !value;

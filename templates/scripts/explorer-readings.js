@@ -6,18 +6,18 @@ function readingOf(state, data, words) {
   const pick = state.picks[state.model];
   const asked = readThreshold(pick.typed, candidate);
   const { cut, isExact } = asked.value == null ? pick : cutAt(candidate, asked.value);
-  const rule = { candidate, cut };
+  const rule = ruleAt(candidate, cut);
   const scenario = readScenario(state.typed, data);
   const faults = { ...scenario.faults, threshold: asked.fault };
   const isPriced = !faults.prevalence && scenario.costs !== null;
-  const best = isPriced ? cheapest(data.candidates, scenario) : undefined;
-  const isTrivial = ({ candidate, cut }) => cut === 0 || cut === candidate.tp.length - 1;
+  const best = isPriced ? cheapest(rulesOf(data.candidates), scenario) : undefined;
   const withUnit = (label, { unit }) => (unit ? `${label} ${unit}` : label);
   const fromLabel = (label, of) => `${withUnit(label, of)} ${of.flagsLow ? words.orLess : words.orMore}`;
 
   function cutInWords({ candidate, cut }) {
     if (isTrivial({ candidate, cut })) return cut ? words.everybody : words.nobody;
-    return candidate.bars ? fromLabel(candidate.labels[cut], candidate) : words.answers;
+    if (candidate.bars) return fromLabel(candidate.labels[cut], candidate);
+    return candidate.inverted ? words.oppositeAnswers : words.answers;
   }
 
   function threshold() {
@@ -35,6 +35,7 @@ function readingOf(state, data, words) {
       reports: isReports,
       alike: hasItsAnswers && !isReports,
       other: !hasItsAnswers,
+      versus: !hasItsAnswers && isPriced && data.reportsRule !== null,
     };
   }
 
@@ -50,12 +51,16 @@ function readingOf(state, data, words) {
 
   function practice(m) {
     const f = frequenciesOf(m, scenario);
-    const does = (cell) => [`does-${cell}`, words[cell][Math.min(f[cell], 2)].replace("{n}", write.count(f[cell]))];
+    const does = (cell) => {
+      const { n, places } = f[cell];
+      return [`does-${cell}`, words[cell][places ? 2 : Math.min(n, 2)].replace("{n}", write.fixed(n, places))];
+    };
     const broken = brokenLimits(rule, scenario);
     const judged = (limit) => [`limit-${limit}`, broken.includes(limit) ? words.broken : words.met];
     return {
       ...Object.fromEntries([...["tp", "fn", "fp"].map(does), ...Object.keys(data.limits).map(judged)]),
       story: true,
+      fractions: f.fn.places + f.fp.places > 0,
       base: write.count(f.base),
       share: write.count(f.positives),
       breach: broken.length > 0,
@@ -70,12 +75,30 @@ function readingOf(state, data, words) {
     const name = words.candidates[data.candidates.indexOf(best.candidate)];
     return {
       winning: true,
+      first: true,
       winner: isTrivial(best) ? (best.cut ? words.flagAll : words.flagNone) : `${name} (${cutInWords(best)})`,
       least: write.cost(costOf(best, scenario)),
     };
   }
 
-  const m = matrixOf(rule);
+  // The report's rule is priced like any other. Where it is none of those on offer, it competes with the best of them.
+  function comparison(reports) {
+    const cost = write.cost(costOf(reports, scenario));
+    const isAhead = data.reportsCut === null && cheapest(best ? [reports, best] : [reports], scenario) === reports;
+    const isBest = best && cheapest([reports, best], scenario) === reports;
+    return {
+      "versus-cost": cost,
+      "ahead-cost": cost,
+      "behind-cost": cost,
+      ahead: isAhead,
+      second: isAhead,
+      first: !isAhead,
+      behind: !isAhead && !isBest,
+      "behind-breach": brokenLimits(reports, scenario).length > 0,
+    };
+  }
+
+  const { m } = rule;
   const lacksCosts = !scenario.costs && !faults.fp && !faults.fn;
   const [low, high] = candidate.bars?.ends.map((end) => candidate.levels?.[end - 1] ?? end) ?? [];
   const says = {
@@ -90,7 +113,10 @@ function readingOf(state, data, words) {
     elsewhere: scenario.prevalence != null,
     changed: isPriced && !scenario.isOwn && data.costs !== null,
     infeasible: isPriced && !best,
+    left: candidate.flagsLow ? words.fewer : words.more,
+    right: candidate.flagsLow ? words.more : words.fewer,
     ...(best && winner()),
+    ...(isPriced && data.reportsRule && comparison(data.reportsRule)),
   };
   if (!faults.threshold) Object.assign(says, threshold(), counts(m));
   if (!faults.threshold && !faults.prevalence) {

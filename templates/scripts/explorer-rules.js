@@ -1,11 +1,23 @@
 // What a rule does and costs, by the same sums as the report (costs.py, limits.py and frequencies.py).
-// A rule is a candidate at a cut. A scenario is { costs, byColumn, prevalence, limits, slack, isOwn }:
+// A rule is { m, reviewed, sums, use }: its matrix, in which reviewed cases are right, how many of each class those are,
+// the sums of the cost columns by cell, and the cost of running its model on a case.
+// A scenario is { costs, byColumn, reviewFee, prevalence, limits, slack, isOwn }:
 // `byColumn` are the cells that cost what a column says, and `isOwn` is that nothing differs from the report.
 
-function matrixOf({ candidate, cut }) {
+const isTrivial = ({ candidate, cut }) => cut === 0 || cut === candidate.tp.length - 1;
+
+// The rule of a candidate at a cut. One that gives every case the same answer needs no model, and pays for none.
+function ruleAt(candidate, cut) {
   const [tp, fp] = [candidate.tp[cut], candidate.fp[cut]];
   const [positives, negatives] = [candidate.tp.at(-1), candidate.fp.at(-1)];
-  return { tp, fp, fn: positives - tp, tn: negatives - fp, positives, negatives };
+  return {
+    candidate,
+    cut,
+    m: { tp, fp, fn: positives - tp, tn: negatives - fp, positives, negatives },
+    reviewed: { positives: 0, negatives: 0 },
+    sums: Object.fromEntries(Object.entries(candidate.sums).map(([cell, sums]) => [cell, sums[cut]])),
+    use: isTrivial({ candidate, cut }) ? 0 : candidate.use,
+  };
 }
 
 function shareOfPositives(m, { prevalence }) {
@@ -26,20 +38,29 @@ function ratesOf(m, scenario) {
   };
 }
 
-function costOf(rule, scenario) {
-  const [m, { sums }] = [matrixOf(rule), rule.candidate];
-  const paid = (cell) => (scenario.byColumn.includes(cell) ? sums[cell][rule.cut] : scenario.costs[cell] * m[cell]);
+// The mean, at the scenario's prevalence, of what adds up to so much over the positives and over the negatives.
+function perCase(m, scenario, ofPositives, ofNegatives) {
   const share = shareOfPositives(m, scenario);
-  return (share * (paid("tp") + paid("fn"))) / m.positives + ((1 - share) * (paid("fp") + paid("tn"))) / m.negatives;
+  return (share * ofPositives) / m.positives + ((1 - share) * ofNegatives) / m.negatives;
+}
+
+const shareReviewed = ({ m, reviewed }, scenario) => perCase(m, scenario, reviewed.positives, reviewed.negatives);
+
+function costOf(rule, scenario) {
+  const { m, sums, use } = rule;
+  const paid = (cell) => (scenario.byColumn.includes(cell) ? sums[cell] : scenario.costs[cell] * m[cell]);
+  const ofAnswers = perCase(m, scenario, paid("tp") + paid("fn"), paid("fp") + paid("tn"));
+  return ofAnswers + scenario.reviewFee * shareReviewed(rule, scenario) + use;
 }
 
 function brokenLimits(rule, scenario) {
-  const { capacity = 1, min_sensitivity = 0, min_specificity = 0 } = scenario.limits;
-  const { flagged, sensitivity, specificity } = ratesOf(matrixOf(rule), scenario);
+  const { capacity = 1, review_capacity = 1, min_sensitivity = 0, min_specificity = 0 } = scenario.limits;
+  const { m, reviewed } = rule;
   const excess = {
-    capacity: flagged - capacity,
-    min_sensitivity: min_sensitivity - sensitivity,
-    min_specificity: min_specificity - specificity,
+    capacity: perCase(m, scenario, m.tp - reviewed.positives, m.fp) - capacity,
+    review_capacity: shareReviewed(rule, scenario) - review_capacity,
+    min_sensitivity: min_sensitivity - m.tp / m.positives,
+    min_specificity: min_specificity - m.tn / m.negatives,
   };
   return Object.keys(excess).filter((limit) => excess[limit] > scenario.slack);
 }
@@ -56,22 +77,33 @@ function cutAt({ spans, flagsLow }, threshold) {
   return { cut: gaps.indexOf(least), isExact: least === 0 };
 }
 
-// A tie goes to a trivial rule, then to the earlier model, then to the cut that flags fewest.
-function cheapest(candidates, scenario) {
-  const cuts = candidates.map((candidate) => candidate.tp.map((_, cut) => ({ candidate, cut })));
-  const rules = [cuts[0][0], cuts[0].at(-1), ...cuts.flat()].filter((rule) => !brokenLimits(rule, scenario).length);
-  const costs = rules.map((rule) => costOf(rule, scenario));
-  const least = costs.reduce((a, b) => Math.min(a, b), Infinity);
-  return rules[costs.findIndex((cost) => cost <= least + 1e-13 * Math.abs(least))];
+// Every rule on offer: the trivial ones, then each model's from the cut that flags fewest.
+function rulesOf(candidates) {
+  const rules = candidates.map((candidate) => candidate.tp.map((_, cut) => ruleAt(candidate, cut)));
+  return [rules[0][0], rules[0].at(-1), ...rules.flat()];
 }
 
+// The cheapest of the rules that meet the limits, if any does. The earliest wins a tie.
+function cheapest(rules, scenario) {
+  const allowed = rules.filter((rule) => !brokenLimits(rule, scenario).length);
+  const costs = allowed.map((rule) => costOf(rule, scenario));
+  const least = costs.reduce((a, b) => Math.min(a, b), Infinity);
+  return allowed[costs.findIndex((cost) => cost <= least + 1e-13 * Math.abs(least))];
+}
+
+// The cells out of a round number of cases, each as { n, places }. They are whole cases,
+// unless that would make a few into none or nearly all into all: then they have the places that show it.
 function frequenciesOf(m, scenario) {
   const round = (x) => (x % 1 === 0.5 ? 2 * Math.round(x / 2) : Math.round(x)); // half to even
-  const scaled = (part, whole, to) => Math.min(Math.max(round((part * to) / whole), part > 0), to - (part < whole));
+  function scaled(part, whole, to) {
+    const least = (Math.min(part, whole - part) * to) / whole;
+    const places = least > 0 && !round(least) ? Math.min(-least.toExponential(0).split("e")[1], 12) : 0;
+    return { n: round(((part * to) / whole) * 10 ** places) / 10 ** places, places };
+  }
   const share = shareOfPositives(m, scenario);
   let base = 1000;
   while (round(base * Math.min(share, 1 - share)) < 10) base *= 10;
   const positives = round(base * share);
   const fn = scaled(m.fn, m.positives, positives);
-  return { base, positives, tp: positives - fn, fn, fp: scaled(m.fp, m.negatives, base - positives) };
+  return { base, positives, tp: { ...fn, n: positives - fn.n }, fn, fp: scaled(m.fp, m.negatives, base - positives) };
 }

@@ -6,20 +6,24 @@ function explore(root) {
   const words = { ...JSON.parse(root.dataset.words), candidates };
   const part = (name) => root.querySelector(`#explorer-${name}`);
   const nameOf = (element) => element.id.replace("explorer-", "");
-  const [choice, slider, suggestions] = [part("model"), part("cut"), part("suggested")];
+  const [choice, slider, suggestions, histogram] = ["model", "cut", "suggested", "histogram"].map(part);
   const THUMB = 8; // half its width, in pixels
-  let state = opening();
+  const state = { ...reportsRule(), typed: reportsValues() };
   let reading;
 
   // Each model has its own pick: a cut, and any threshold typed over it.
-  function opening() {
+  function reportsRule() {
+    const picks = data.candidates.map((candidate) => ({ cut: candidate.opening, typed: "" }));
+    picks[data.first].cut = data.reportsCut ?? picks[data.first].cut;
+    return { model: data.first, picks };
+  }
+
+  function reportsValues() {
     const write = numbersFor(data);
     const text = (value) => (value == null ? "" : write.exact(value));
     const cost = (cell) => (cell in data.columns ? "" : text(data.costs?.[cell]));
     const percent = data.prevalence && Number((100 * data.prevalence).toPrecision(15));
-    const picks = data.candidates.map((candidate) => ({ cut: candidate.opening, typed: "" }));
-    picks[data.first].cut = data.reportsCut ?? picks[data.first].cut;
-    return { model: data.first, picks, typed: { fp: cost("fp"), fn: cost("fn"), prevalence: text(percent) } };
+    return { fp: cost("fp"), fn: cost("fn"), prevalence: text(percent) };
   }
 
   // The slider runs the way the histogram does: low scores on the left.
@@ -56,9 +60,13 @@ function explore(root) {
     drawRule(part, next.rule);
   }
 
-  const redrawing = (change) => (event) => {
+  // Texts above a control may take more or fewer lines, so the page scrolls to keep it under the reader's finger.
+  const redrawing = (change, control) => (event) => {
+    const top = () => (control ?? event.target).getBoundingClientRect().top;
+    const before = top();
     change(event);
     draw();
+    scrollBy({ top: top() - before, behavior: "instant" });
   };
 
   function pick({ candidate = reading.rule.candidate, cut }) {
@@ -70,15 +78,16 @@ function explore(root) {
 
   choice.onchange = redrawing(() => (state.model = choice.selectedIndex));
   slider.oninput = redrawing(() => slideTo(slider.valueAsNumber));
-  onSlide(part("track"), redrawing((x) => slideTo(Math.round(x * slider.max))), THUMB);
+  onSlide(part("track"), redrawing((x) => slideTo(Math.round(x * slider.max)), slider), THUMB);
   part("track").onclick = () => slider.focus({ preventScroll: true });
-  onSlide(part("histogram"), redrawing((x) => pick({ cut: cutDrawnAt(reading.rule.candidate, x) })));
+  onSlide(histogram, redrawing((x) => pick({ cut: cutDrawnAt(reading.rule.candidate, x) }), histogram));
   part("given-threshold").oninput = redrawing(({ target }) => (state.picks[state.model].typed = target.value));
   for (const name of Object.keys(state.typed)) {
     part(`given-${name}`).oninput = redrawing(({ target }) => (state.typed[name] = target.value));
   }
   part("go").onclick = redrawing(() => pick(reading.best));
-  part("reset").onclick = redrawing(() => (state = opening()));
+  part("reset").onclick = redrawing(() => Object.assign(state, reportsRule()));
+  part("restore").onclick = redrawing(() => (state.typed = reportsValues()));
   // On coming back to the page, a browser may empty the controls or refill them, and tells nobody.
   addEventListener("pageshow", () => {
     draw();
