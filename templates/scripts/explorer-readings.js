@@ -76,6 +76,7 @@ function readingOf(state, data, words) {
     return {
       winning: true,
       first: true,
+      conditional: best.candidate.inverted && !isTrivial(best),
       winner: isTrivial(best) ? (best.cut ? words.flagAll : words.flagNone) : `${name} (${cutInWords(best)})`,
       least: write.cost(costOf(best, scenario)),
     };

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from browsing import ON_SCREEN, SETTLED, with_little_else
+from browsing import ON_SCREEN, SETTLED
 from kinds import report_of
 from playwright.sync_api import expect
-from samples import DATA, ROOT, generated, sample
+from samples import DATA, ROOT, from_matrix, generated, sample
 
 import informe
+from informe.report.outline.contents import PLAN
 from informe.wording.formatting import Formatter
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
@@ -20,9 +21,54 @@ CELLS = ("tp", "fn", "fp", "tn")
 EUROS = Formatter(currency="EUR")
 
 
+@pytest.fixture(scope="module")
+def tab(browser):
+    """Gives one tab for each kind of screen, since opening a tab takes longer than most tests."""
+    faults = []
+
+    @cache
+    def of_screen(width, **options):
+        screen = {"viewport": {"width": width, "height": 800}, "reduced_motion": "reduce"}
+        page = browser.new_page(offline=True, **screen, **options)
+        page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(error.message))
+        return page
+
+    return of_screen, faults
+
+
+@pytest.fixture
+def visit(tab, tmp_path):
+    """Loads a page afresh in a shared tab, and fails the test if it asks for anything or logs an error."""
+    of_screen, faults = tab
+    faults.clear()
+
+    def opened(html, width=1280, **options):
+        (tmp_path / "informe.html").write_text(html, encoding="utf-8")
+        page = of_screen(width, **options)
+        page.goto((tmp_path / "informe.html").as_uri())
+        return page
+
+    yield opened
+    assert faults == []
+
+
+def explorer_page(report):
+    """The page with only the summary and the explorer. The other sections take most of the time."""
+    omit = tuple(each.id for each in PLAN if each.id not in ("summary", "explorer"))
+    settings = report.results.settings.model_copy(update={"omit": omit})
+    return informe.Report(report.results.model_copy(update={"settings": settings})).to_html()
+
+
 @cache
 def html_of(kind):
-    return with_little_else(report_of(kind))
+    return explorer_page(report_of(kind))
+
+
+@cache
+def with_no_costs():
+    return explorer_page(sample("three", cost_fp=None, cost_fn=None, locale="es_MX", currency="MXN"))
 
 
 def type_in(page, **texts):
@@ -39,7 +85,11 @@ def counted(real, flagged):
 
 
 def shown(page, name):
-    return page.locator(f"#explorer-{name}").text_content()
+    return page.evaluate(f"document.querySelector('#explorer-{name}').textContent")
+
+
+def press(page, name):
+    page.evaluate(f"document.querySelector('#explorer-{name}').click()")
 
 
 def matrix(page):
@@ -47,7 +97,11 @@ def matrix(page):
 
 
 def story(page):
-    return " ".join(shown(page, "story").split()).partition("Esta regla ")[2]
+    return " ".join(page.inner_text("#explorer-story").split()).partition("Esta regla")[2]
+
+
+def closing(page):
+    return " ".join(page.inner_text("#explorer-outcome").split()).partition(story(page))[2].strip()
 
 
 @pytest.mark.parametrize(
@@ -102,25 +156,25 @@ def test_every_threshold_offered_has_the_counts_of_the_rows(visit):
         assert figures == [str(tp), str(fp), cost, EUROS.percent(tp / (tp + fn))]
 
 
-@pytest.mark.parametrize(
-    ("fp", "fn", "percent"), [("1", "1", ""), ("2,5", "900", "0,05"), ("40", "7.5", "60 %"), ("1", "0", "")]
-)
-def test_with_no_floor_other_costs_give_the_winner_that_python_gives(fp, fn, percent, visit):
-    page = visit(with_little_else(sample("fraud", min_cell=1)))
-    for name, value in (("fp", fp), ("fn", fn), ("prevalence", percent)):
-        page.fill(f"#explorer-given-{name}", value)
-    other = sample("fraud", cost_fp=fp, cost_fn=fn, prevalence=f"{percent.strip('%')}%" if percent else None)
-    best = other.results.recommendation.options[0]
-    winner = (
-        f"«{best.model}» ({EUROS.threshold(best.threshold)} o más)"
-        if best.model
-        else "no señalar ningún caso"
-    )
-    assert (shown(page, "winner"), shown(page, "least")) == (winner, EUROS.cost(best.cost_per_case))
-    page.click("#explorer-go")
-    assert matrix(page) == vars(best.confusion)
-    assert f"{best.frequencies.fn} y " in story(page)
-    assert shown(page, "base") == EUROS.count(best.frequencies.n)
+def test_with_no_floor_other_costs_give_the_winner_that_python_gives(visit):
+    rows, use = generated(1500, prevalence=0.1, a=1.4, b=2), {}
+
+    def report(**costs):
+        return informe.evaluate(rows, currency="EUR", min_cell=1, cost_use=use, **costs)
+
+    page, winners = visit(explorer_page(report(cost_fp=5, cost_fn=120))), []
+    for fp, fn, percent in [("1", "1", ""), ("2,5", "9000", "0,5"), ("40", "7.5", "60 %"), ("1", "0", "")]:
+        type_in(page, fp=fp, fn=fn, prevalence=percent)
+        other = report(cost_fp=fp, cost_fn=fn, prevalence=f"{percent.strip('%')}%" if percent else None)
+        best = other.results.recommendation.options[0]
+        winner = best.model and f"«{best.model}» ({EUROS.threshold(best.threshold)} o más)"
+        assert shown(page, "winner") == (winner or "no señalar ningún caso")
+        assert shown(page, "least") == EUROS.cost(best.cost_per_case)
+        press(page, "go")
+        assert matrix(page) == vars(best.confusion)
+        assert f"{best.frequencies.fn} y " in story(page) or not best.frequencies.fn
+        assert shown(page, "base") == EUROS.count(best.frequencies.n)
+        winners.append(best.model)
 
 
 def test_dragging_moves_everything_together_and_a_click_undoes_it(visit):
@@ -142,7 +196,11 @@ def test_dragging_moves_everything_together_and_a_click_undoes_it(visit):
     assert [before for before, now in zip(opening, state(), strict=True) if before == now] == []
     page.fill("#explorer-given-fp", "80")
     assert report() == untouched
-    page.get_by_role("button", name="Volver").click()
+    page.get_by_role("button", name="Volver a la regla del informe").click()
+    m = matrix(page)
+    assert (m, page.input_value("#explorer-given-fp")) == (opening[2], "80")
+    assert shown(page, "cost") == EUROS.cost((80 * m["fp"] + 120 * m["fn"]) / sum(m.values()))
+    page.get_by_role("button", name="Restaurar").click()
     assert state() == opening
 
 
@@ -151,12 +209,14 @@ def test_piled_scores_are_spread_along_an_axis_that_says_so(visit):
     assert float(shown(page, "threshold").split()[0].replace(",", ".")) < 0.05
     assert 0.25 < float(page.get_attribute("#explorer-line", "x1")) < 0.6
     expect(page.locator("#explorer-stretched")).to_be_visible()
-    expect(visit(html_of("pressure")).locator("#explorer-stretched")).to_be_hidden()
+    expect(visit(html_of("pressure in its words")).locator("#explorer-stretched")).to_be_hidden()
 
 
 def test_the_keyboard_moves_the_threshold_and_a_screen_reader_hears_it(visit):
     page = visit(html_of("pressure in its words"))
     slider = page.get_by_role("slider", name="Umbral")
+    expect(page.locator("label[for=explorer-cut]")).to_be_visible()
+    assert (shown(page, "left"), shown(page, "right")) == ("señala más", "señala menos")
     before = int(slider.get_attribute("aria-valuetext").split()[0])
     slider.press("ArrowRight")
     assert slider.get_attribute("aria-valuetext") == f"{before + 1} mmHg o más"
@@ -188,7 +248,7 @@ def test_each_refusal_names_its_cause_by_its_field_and_leaves_no_figure_that_res
         assert page.locator("[id^=explorer-fault]:not(:empty), [aria-invalid=true]").count() == 2
         assert {each for each in resting["threshold"] if shown(page, each) == "—"} == resting[name]
         assert page.is_visible("#explorer-winner") == (name == "threshold")
-        page.locator("#explorer-reset").dispatch_event("click")
+        press(page, "reset" if name == "threshold" else "restore")
     type_in(page, fp="0", fn="0")
     assert "da igual acertar" in shown(page, "fault-fn")
 
@@ -226,7 +286,7 @@ def test_a_threshold_is_typed_in_its_unit_as_a_level_or_from_the_low_end(visit):
     levels = ["Crítico", "Alto", "Medio", "Bajo"]
     rows["m"] = np.array(levels)[4 - rank]
     page = visit(
-        with_little_else(informe.evaluate(rows, models="m", order={"m": levels}, lower_is_positive="m"))
+        explorer_page(informe.evaluate(rows, models="m", order={"m": levels}, lower_is_positive="m"))
     )
     assert suggested(page) == levels
     for k, level in enumerate(levels):
@@ -243,7 +303,7 @@ def test_cost_columns_keep_their_sums_when_another_field_changes(visit):
     rows |= {"gestion": random.uniform(0, 9, 500)}
     costs = {"cost_fn": "importe", "cost_tp": "gestion", "cost_fp": 15, "cost_tn": 1}
     page = visit(
-        with_little_else(informe.evaluate(rows, models="m", weight="w", currency="EUR", min_cell=1, **costs))
+        explorer_page(informe.evaluate(rows, models="m", weight="w", currency="EUR", min_cell=1, **costs))
     )
     real, flagged = rows["real"] == 1, rows["m"] >= 0.3
     for fp, fn, percent in [(15, "", ""), (14, "", ""), (14, "", 2), (14, 80, 2), (3, "", 60)]:
@@ -259,7 +319,7 @@ def test_cost_columns_keep_their_sums_when_another_field_changes(visit):
 
 def test_a_report_of_schema_1_opens_on_its_rule(visit):
     report = informe.load(ROOT / "tests/stored/schema-1/informe.json")
-    assert matrix(visit(with_little_else(report))) == vars(report.results.recommendation.confusion)
+    assert matrix(visit(explorer_page(report))) == vars(report.results.recommendation.confusion)
 
 
 def test_its_rates_yearly_sum_and_limits_are_the_reports(visit):
@@ -271,7 +331,7 @@ def test_its_rates_yearly_sum_and_limits_are_the_reports(visit):
         "min_specificity": 0.9,
     }
     report = sample("fraud", **options)
-    page, rule = visit(with_little_else(report)), report.results.recommendation
+    page, rule = visit(explorer_page(report)), report.results.recommendation
     (model,) = (each for each in report.results.models if each.name == rule.model)
     rates = model.indicators | model.at_prevalence
     for key in ("sensitivity", "specificity", "ppv", "npv"):
@@ -295,12 +355,49 @@ def test_its_rates_yearly_sum_and_limits_are_the_reports(visit):
 @pytest.mark.parametrize("kind", ["review", "by case"])
 def test_a_rule_that_is_more_than_a_threshold_is_said_not_to_be_the_one_shown(kind, visit):
     page, results = visit(html_of(kind)), report_of(kind).results
-    assert "único umbral, sin revisión, y la del informe no lo es" in page.inner_text(
-        "#explorer .note >> nth=0"
-    )
+    assert "y la del informe no lo es" in page.inner_text("#explorer .note >> nth=0")
     assert page.is_visible("#explorer-other")
+    formatter = Formatter(currency=results.settings.currency)
+    assert shown(page, "versus-cost") == formatter.cost(results.recommendation.cost_per_case)
+    assert re.match("Lo más barato aquí es la regla del informe.* Le sigue «", closing(page))
     (model,) = (each for each in results.models if each.name == results.recommendation.model)
     assert matrix(page) == vars(model.optimum.confusion)
+
+
+@pytest.mark.parametrize("options", [{"cost_review": 6}, {"rule": "por-caso"}])
+def test_a_rule_that_is_more_than_a_threshold_follows_the_typed_costs(options, visit):
+    random, rows = np.random.default_rng(3), pd.DataFrame(generated(1500, m=2))
+    rows["w"], rows["importe"] = random.uniform(0.5, 3, 1500), random.choice([10, 60, 600], 1500)
+    costs = {"cost_fp": 30, "cost_fn": "importe", "cost_tp": 1, "cost_use": {"m": 0.25}}
+    report = informe.evaluate(rows, models="m", weight="w", currency="EUR", **costs, **options)
+    page, rule = visit(explorer_page(report)), report.results.recommendation
+    assert not rule.is_one_threshold
+    bar = np.full(1500, rule.threshold or np.inf)
+    for step in rule.steps:
+        bar[rows.importe >= (step.start or 0)] = -np.inf if step.flags_all else step.threshold or np.inf
+    real, flagged = rows.real == 1, rows.m >= bar
+    reviewed = ~flagged & (rows.m >= (rule.review.threshold if rule.review else np.inf))
+    for fp, fn, percent, is_ahead in [(30, "", "", True), (33, "", 25, True), (0.5, 900, 60, False)]:
+        type_in(page, fp=fp, fn=fn, prevalence=percent)
+        paid = (
+            np.where(real, np.where(flagged | reviewed, 1, fn or rows.importe), fp * flagged) + 6 * reviewed
+        )
+        means = [np.average(paid[side], weights=rows.w[side]) for side in (real, ~real)]
+        share = percent / 100 if percent else np.average(real, weights=rows.w)
+        cost = EUROS.cost(share * means[0] + (1 - share) * means[1] + 0.25)
+        assert page.inner_text("#explorer-versus") == f"La regla del informe, {cost}."
+        assert closing(page).startswith("Lo más barato aquí es la regla del informe") == is_ahead
+        assert shown(page, "ahead-cost" if is_ahead else "behind-cost") == cost
+        assert page.is_visible("#explorer-behind") != is_ahead
+
+
+def test_a_fraction_of_a_case_is_not_rounded_to_a_whole_one(visit):
+    page = visit(explorer_page(from_matrix(991, 300, 9, 98_700)))
+    assert re.fullmatch(r", de media, detecta 9,91, \D+ 0,09 y \w+ 3 falsas alarmas\.", story(page))
+    type_in(page, prevalence=90)
+    assert re.fullmatch(r", de media, detecta 892, \D+ 8 y \w+ 0,3 falsas alarmas\.", story(page))
+    type_in(page, prevalence=10)
+    assert re.fullmatch(r" detecta 99, \D+ 1 y \w+ 3 falsas alarmas\.", story(page))
 
 
 def test_another_model_opens_as_the_report_shows_it_and_each_keeps_its_rule(visit):
@@ -357,6 +454,21 @@ def test_on_a_phone_the_threshold_and_its_cost_are_in_view_from_every_control(vi
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
+def test_on_a_phone_a_field_stays_still_while_the_texts_above_it_change(visit):
+    page = visit(with_no_costs(), 390, has_touch=True, is_mobile=True)
+    page.evaluate("document.body.style.paddingBottom = '100vh'")  # in place of the omitted sections
+    heights = set()
+    for name, text in [("fp", "1"), ("fn", "2x"), ("prevalence", "5x")]:
+        field = page.locator(f"#explorer-given-{name}")
+        field.evaluate("(element) => { element.scrollIntoView({block: 'center'}); element.focus(); }")
+        top = field.bounding_box()["y"]
+        for key in [*text, *["Backspace"] * (len(text) - 1)]:
+            page.keyboard.press(key)
+            assert field.bounding_box()["y"] == pytest.approx(top, abs=1)
+            heights.add(page.locator("#explorer .readout").bounding_box()["height"])
+    assert len(heights) > 1
+
+
 @pytest.mark.parametrize("way", ["cached", "not cached", "reload"])
 def test_on_coming_back_the_controls_name_what_is_shown(way, browser, site, tmp_path):
     (tmp_path / "informe.html").write_text(html_of("fraud"), encoding="utf-8")
@@ -401,10 +513,10 @@ def test_it_passes_axe_with_a_refusal_and_draws_in_the_readers_forced_colours(vi
 
 
 def test_with_no_costs_it_asks_for_them_and_writes_as_the_region_does(visit):
-    page = visit(
-        with_little_else(sample("three", cost_fp=None, cost_fn=None, locale="es_MX", currency="MXN"))
-    )
+    page = visit(with_no_costs())
     expect(page.locator("#explorer-unpriced")).to_be_visible()
     page.fill("#explorer-given-fp", "1")
     page.fill("#explorer-given-fn", "1")
-    assert (shown(page, "winner").partition(" (")[0], shown(page, "least")) == ("«C» invertido", "$0.180")
+    assert shown(page, "winner") == "«C» invertido (los que el modelo no señala)"
+    assert shown(page, "least") == "$0.180"
+    assert "compruebe que las etiquetas" in closing(page)
