@@ -1,5 +1,5 @@
 // What a rule does and costs, by the same sums as the report (costs.py, limits.py and frequencies.py).
-// A rule is { m, reviewed, sums, use }: its matrix, in which reviewed cases are right, how many of each class those are,
+// A rule is { m, reviewed, sums, use }: its matrix, in which reviewed cases are right, how many of each class they are,
 // the sums of the cost columns by cell, and the cost of running its model on a case.
 // A scenario is { costs, byColumn, reviewFee, prevalence, limits, slack, isOwn }:
 // `byColumn` are the cells that cost what a column says, and `isOwn` is that nothing differs from the report.

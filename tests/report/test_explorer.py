@@ -163,7 +163,7 @@ def test_with_no_floor_other_costs_give_the_winner_that_python_gives(visit):
         return informe.evaluate(rows, currency="EUR", min_cell=1, cost_use=use, **costs)
 
     page, winners = visit(explorer_page(report(cost_fp=5, cost_fn=120))), []
-    for fp, fn, percent in [("1", "1", ""), ("2,5", "9000", "0,5"), ("40", "7.5", "60 %"), ("1", "0", "")]:
+    for fp, fn, percent in [("1", "1", ""), ("2,5", "900", "0,5"), ("40", "7.5", "60 %"), ("1", "0", "")]:
         type_in(page, fp=fp, fn=fn, prevalence=percent)
         other = report(cost_fp=fp, cost_fn=fn, prevalence=f"{percent.strip('%')}%" if percent else None)
         best = other.results.recommendation.options[0]
@@ -172,7 +172,7 @@ def test_with_no_floor_other_costs_give_the_winner_that_python_gives(visit):
         assert shown(page, "least") == EUROS.cost(best.cost_per_case)
         press(page, "go")
         assert matrix(page) == vars(best.confusion)
-        assert f"{best.frequencies.fn} y " in story(page) or not best.frequencies.fn
+        assert f"{best.frequencies.fn} y " in story(page)
         assert shown(page, "base") == EUROS.count(best.frequencies.n)
         winners.append(best.model)
 
