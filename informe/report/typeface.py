@@ -2,6 +2,7 @@
 
 import base64
 import io
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -33,6 +34,19 @@ def replace_missing_letters(text: str) -> str:
     with TTFont(FACES[400]) as font:
         known = font.getBestCmap()
     return "".join(letter if ord(letter) in known else "?" for letter in text)
+
+
+def text_width(text: str, weight: int = 400) -> float:
+    """Return the width of a text in ems. A letter that the typeface lacks counts as one em."""
+    widths = _letter_widths(weight)
+    return sum(widths.get(letter, 1.0) for letter in text)
+
+
+@cache
+def _letter_widths(weight: int) -> dict[str, float]:
+    with TTFont(FACES[weight]) as font:
+        metrics, em = font["hmtx"], font["head"].unitsPerEm
+        return {chr(code): metrics[glyph][0] / em for code, glyph in font.getBestCmap().items()}
 
 
 def _subset_font(path: Path, letters: str) -> bytes:

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Sized
+from collections.abc import Callable, Iterable, Mapping, Sized
 from functools import cache
 from importlib.resources import files
 from typing import Annotated, Any, Literal, Protocol
@@ -142,6 +142,21 @@ def in_a_sentence(name: str) -> str:
 def each(things: Iterable[Any], macro: Callable[[Any], str]) -> list[str]:
     """Apply a macro to each item, and return the results as plain text."""
     return [_plain(macro(thing)) for thing in things]
+
+
+class Coded(Protocol):
+    """Something to be worded by the macro that its code names."""
+
+    @property
+    def code(self) -> str: ...
+    @property
+    def facts(self) -> Mapping[str, object]: ...
+
+
+def worded(finding: Coded, macros: Any, part: str) -> str:
+    """Word one part of a finding as plain text, with the macro of its code among `macros`."""
+    text = _plain(getattr(macros, finding.code)(part, **finding.facts))
+    return re.sub(r"[ \n]+", " ", text).strip(" ")
 
 
 def lines(text: str) -> list[str]:

@@ -57,9 +57,9 @@ _FILTERS: tuple[Callable[..., Any], ...] = (
     grammar.plural,
     grammar.sentence,
     grammar.short,
+    grammar.worded,
     joined,
     typesetting.css_width,
-    typesetting.fitting,
     typesetting.legible,
     typesetting.shade,
 )

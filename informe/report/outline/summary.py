@@ -1,12 +1,12 @@
-"""Outline page one as one story: the validator's conclusion, the verdict, and then the advice."""
+"""Outline page one as one story: the gravest findings, the conclusion and the verdict, and then the advice."""
 
 import textwrap
 from dataclasses import dataclass
 from typing import Literal
 
-from informe.report.outline.caveats import Caveat, caveats
 from informe.report.outline.criteria import Verdict, verdict, verdict_on_advice
 from informe.report.outline.discrimination import Contest, contest
+from informe.report.outline.findings import Finding, findings
 from informe.report.outline.lineup import Lineup
 from informe.report.outline.money import ROUND_NUMBER, CostTiles, tiles
 from informe.report.outline.practice import ClassOverview, Practice, classes, practice
@@ -16,6 +16,9 @@ from informe.results.models import ModelResult
 from informe.results.recommendation import Range, Recommendation, RuleResult
 
 LONGEST_CONCLUSION = 320  # letters on page one
+MOST_AT_THE_TOP = 3  # findings, above the advice and on the terminal
+# These findings have a place of their own on page one: the verdict's box, or the advice's.
+_IN_A_BOX = ("criteria_not_met", "criteria_inconclusive", "infeasible", "rule_by_case")
 
 Answer = Literal[
     "pending",
@@ -39,15 +42,6 @@ Evidence = Literal[
 ]
 # An order is given only if nothing above it on the page could forbid it.
 Tone = Literal["order", "withheld", "by_cost_alone", "unconfirmed", "fails_criteria"]
-
-
-@dataclass(frozen=True)
-class Alert:
-    """Something that probably makes the whole report wrong."""
-
-    code: str
-    model: ModelResult
-    also: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -80,7 +74,7 @@ class AdviceSummary:
 class SummarySection:
     """Everything on page one."""
 
-    alert: Alert | None
+    findings: tuple[Finding, ...]  # the gravest first
     conclusion: Conclusion | None
     verdict: Verdict | None
     answer: Answer
@@ -89,7 +83,26 @@ class SummarySection:
     tiles: CostTiles | None
     practice: Practice | None
     classes: ClassOverview | None
-    caveats: tuple[Caveat, ...]
+
+    @property
+    def gravest(self) -> tuple[Finding, ...]:
+        """The first few findings that need attention, with which the terminal starts."""
+        return tuple(each for each in self.findings[:MOST_AT_THE_TOP] if each.needs_attention)
+
+    @property
+    def opening(self) -> tuple[Finding, ...]:
+        """The findings that open the page: the gravest, and those after it that are grave too."""
+        top = (each for each in self.gravest if each.is_grave or each is self.findings[0])
+        return tuple(each for each in top if each.code not in _IN_A_BOX)
+
+    @property
+    def caveats(self) -> tuple[Finding, ...]:
+        """The findings that are told nowhere else on the page, and so close it."""
+        return tuple(each for each in self.findings if each not in self.opening and each.code not in _IN_A_BOX)
+
+    def finding(self, code: str) -> Finding | None:
+        """Return the finding with this code, if there is one."""
+        return next((each for each in self.findings if each.code == code), None)
 
     @property
     def is_doubtful(self) -> bool:
@@ -102,30 +115,23 @@ class SummarySection:
 
 def summary(results: Results, models: Lineup) -> SummarySection:
     """Outline page one."""
-    answer, example = _answer(results), practice(results, models.judged)
+    answer = _answer(results)
+    ranking = contest(results, models) if answer == "contest" else None
+    best = results.model(ranking.best[0]) if ranking and models.judged.name not in ranking.best else None
+    example = practice(results, best or models.judged)
     chosen = results.recommendation if answer == "recommendation" else None
     round_number = round(example.after.counts.n) if example else ROUND_NUMBER
     return SummarySection(
-        alert=_alert(results),
+        findings=findings(results),
         conclusion=_conclusion(results.settings.conclusions),
         verdict=verdict(results),
         answer=answer,
         advice=_advice(results, chosen) if chosen else None,
-        contest=contest(results, models) if answer == "contest" else None,
+        contest=ranking,
         tiles=tiles(results, chosen, round_number) if chosen else None,
         practice=example,
-        classes=classes(results, models.lead),
-        caveats=caveats(results, models),
+        classes=classes(results, best or models.lead),
     )
-
-
-def _alert(results: Results) -> Alert | None:
-    """Raise an alert if a model's scores seem misread: taken for probabilities, or upside down."""
-    notices = results.notices_with_code("looks_like_confidence") or results.notices_with_code("below_chance")
-    if not notices:
-        return None
-    first, *also = (notice.model or "" for notice in notices)
-    return Alert(notices[0].code, results.model(first), tuple(also))
 
 
 def _conclusion(text: str | None) -> Conclusion | None:

@@ -1,0 +1,30 @@
+"""The one list of findings, gravest first. Page one and the terminal both read it from the top."""
+
+from informe.report.outline.findings import data, decision, models
+from informe.report.outline.findings.finding import Finding, Gravity
+from informe.results import Results
+
+__all__ = ["Finding", "Gravity", "findings"]
+
+# Each yields the findings on one subject. Findings of equal gravity keep this order.
+_SOURCES = (
+    models.misread_scores,
+    data.doubts,
+    data.gaps,
+    models.alarms,
+    models.falls_between_partitions,
+    decision.criteria,
+    decision.limits,
+    models.unequal_errors,
+    models.probabilities,
+    models.poor_answers,
+    decision.cheaper_rule,
+    data.scope,
+    decision.assumptions,
+)
+
+
+def findings(results: Results) -> tuple[Finding, ...]:
+    """List everything that the reader should know before acting on these results, the gravest first."""
+    found = (finding for source in _SOURCES for finding in source(results))
+    return tuple(sorted(found, key=lambda finding: -finding.gravity))
