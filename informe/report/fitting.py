@@ -52,16 +52,16 @@ _BLOCKS = {
     "icons": _Block(height=137),
     "steps": _Block(height=58),
     "table": _Block(space=3),
-    "tr": _Block(height=17.5),
+    "tr": _Block(space=6, inset=330, size=9.2, leading=1.25),  # the inset leaves the width of its heading
     **dict.fromkeys(("header", "section", "div", "thead", "tbody"), _Block()),
 }
 
 
 def fit_page_one(body: Element) -> None:
-    """Remove the elements marked `data-spare` until page one fits: the lowest rank first, from the foot up."""
+    """Remove the elements marked `data-spare` until page one fits: by rank, and from the foot up."""
     for summary in body.xpath(".//section[@id='summary']"):
         spare = summary.xpath(".//*[@data-spare]")
-        for element in sorted(reversed(spare), key=lambda each: each.get("data-spare")):
+        for element in sorted(spare[::-1], key=lambda each: each.get("data-spare")):
             if page_one_height(body) <= _SHEET_HEIGHT - _SLACK:
                 break
             element.drop_tree()
@@ -92,7 +92,8 @@ def _height(element: Element, width: float) -> float:
         return block.height
     if inner := [child for child in element if _block(child)]:
         return block.space + sum(_height(child, width - block.inset) for child in inner)
-    return block.space + block.size * block.leading * _lines(element, (width - block.inset) / block.size)
+    words = element[0] if element.tag == "tr" else element
+    return block.space + block.size * block.leading * _lines(words, (width - block.inset) / block.size)
 
 
 def _lines(element: Element, ems: float) -> int:
@@ -102,7 +103,9 @@ def _lines(element: Element, ems: float) -> int:
     for text in element.xpath(".//text()"):
         holder = text.getparent().getparent() if text.is_tail else text.getparent()
         weight = 600 if is_headline or holder.tag in _BOLD else 400
-        for word in filter(None, html.unescape(text).replace("\n", " ").split(" ")):  # not at a no-break space
+        for word in filter(
+            None, html.unescape(text).replace("\n", " ").split(" ")
+        ):  # not at a no-break space
             width = text_width(word, weight)
             if used + gap + width > ems:
                 lines, used = lines + 1 + int(width // ems), width % ems

@@ -23,5 +23,7 @@ def gravest_finding(results: Results) -> GravestFinding | None:
     if finding is None:
         return None
     settings = results.settings.model_copy(update={"templates": None})  # stored results name no folder to run
-    sentence = plain_macro(settings, "text/terminal.j2", "claim", results, finding, names=printable_names(results))
+    sentence = plain_macro(
+        settings, "text/terminal.j2", "claim", results, finding, names=printable_names(results)
+    )
     return GravestFinding(finding.code, finding.gravity, sentence)

@@ -71,12 +71,15 @@ def render(results: Results, templates: Path | None = None, summary_only: bool =
 
 
 def finish_body(markup: str, own: Spellings = ()) -> str:
-    """Set flags as code, link page one's terms to the glossary and back, and drop the unused entries.
+    """Fit page one, set flags as code, link its terms to the glossary and back, and drop unused entries.
 
     `own` are the names that the report's context gives to some terms.
     """
+    from informe.report.fitting import fit_page_one  # it imports the typeface, which is slow
+
     # Entities pass through as plain text, so that they stay as the templates wrote them.
     body = parse_html(f"<body>{markup.replace('&', '&amp;')}</body>").body
+    fit_page_one(body)
     for text in _editable(body.xpath(".//text()[contains(., '--')]")):
         _wrap(text, "code", [(*flag.span(), {}) for flag in _FLAG.finditer(_without_quotes(text))])
     linked: set[str] = set()

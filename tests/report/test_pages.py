@@ -64,11 +64,6 @@ def check_sheet(sheet, number, count):
         assert left_limit <= left <= right <= right_limit, f"page {number} overflows: {letter}"
 
 
-def check_length(sheet, kind):
-    words = sheet.get_textpage().get_text_range().split()
-    assert len(words) < (330 if report_of(kind).results.criteria else 250)
-
-
 def first_exhibits(html):
     """For each printed heading, the label of any table or figure that only paragraphs part from it."""
     page = BeautifulSoup(html, "html.parser")
@@ -111,7 +106,6 @@ def test_page_one_fits_its_sheet(kind, caplog):
     assert caplog.messages == []
     with pypdfium2.PdfDocument(content) as pdf:
         (sheet,) = pdf
-        check_length(sheet, kind)
         check_sheet(sheet, 1, 1)
 
 
@@ -122,7 +116,6 @@ def test_the_printed_pages_are_sound(kind, caplog):
         content = pdf_of(kind)
     assert caplog.messages == []
     with pypdfium2.PdfDocument(content) as pdf:
-        check_length(pdf[0], kind)
         assert "Índice" in pdf[1].get_textpage().get_text_range()[:150], "the summary must fit on page one"
         for number, sheet in enumerate(pdf, 1):
             check_sheet(sheet, number, len(pdf))

@@ -38,13 +38,13 @@ class Verdict:
 
     @property
     def named(self) -> tuple[Judgement, ...]:
-        """The failed or inconclusive criteria that page one names."""
-        return () if self.state == "met" else self.deciding[:MOST_NAMED]
+        """The deciding criteria that page one names."""
+        return self.deciding[:MOST_NAMED]
 
     @property
     def unnamed(self) -> int:
         """The number of deciding criteria that page one has no room for."""
-        return 0 if self.state == "met" else len(self.deciding[MOST_NAMED:])
+        return len(self.deciding[MOST_NAMED:])
 
 
 @dataclass(frozen=True)

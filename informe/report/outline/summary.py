@@ -1,4 +1,4 @@
-"""Outline page one as one story: the gravest findings, the conclusion and the verdict, and then the advice."""
+"""Outline page one as one story: the gravest findings, the conclusion, the verdict and then the advice."""
 
 import textwrap
 from dataclasses import dataclass
@@ -17,8 +17,8 @@ from informe.results.recommendation import Range, Recommendation, RuleResult
 
 LONGEST_CONCLUSION = 320  # letters on page one
 MOST_AT_THE_TOP = 3  # findings, above the advice and on the terminal
-# These findings have a place of their own on page one: the verdict's box, or the advice's.
-_IN_A_BOX = ("criteria_not_met", "criteria_inconclusive", "infeasible", "rule_by_case")
+# These findings have a place of their own on page one: the box of the criteria, or that of the advice.
+_IN_A_BOX = ("criteria_not_met", "criteria_inconclusive", "warning_criteria", "infeasible", "rule_by_case")
 
 Answer = Literal[
     "pending",
@@ -98,7 +98,9 @@ class SummarySection:
     @property
     def caveats(self) -> tuple[Finding, ...]:
         """The findings that are told nowhere else on the page, and so close it."""
-        return tuple(each for each in self.findings if each not in self.opening and each.code not in _IN_A_BOX)
+        return tuple(
+            each for each in self.findings if each not in self.opening and each.code not in _IN_A_BOX
+        )
 
     def finding(self, code: str) -> Finding | None:
         """Return the finding with this code, if there is one."""

@@ -14,6 +14,7 @@ _SOURCES = (
     models.alarms,
     models.falls_between_partitions,
     decision.criteria,
+    decision.warning_criteria,
     decision.limits,
     models.unequal_errors,
     models.probabilities,

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from informe.report.outline.criteria import verdict
+from informe.report.outline.criteria import verdict, warnings
 from informe.report.outline.findings.finding import Finding, Gravity
 from informe.report.outline.money import ROUND_NUMBER, balance
-from informe.report.outline.practice import has_criterion_on
+from informe.report.outline.practice import has_criterion_on, practice
 from informe.results import Results
 
 
@@ -18,6 +18,14 @@ def criteria(results: Results) -> Iterator[Finding]:
         yield Finding("criteria_inconclusive", Gravity.WARNING, {"verdict": ruling})
 
 
+def warning_criteria(results: Results) -> Iterator[Finding]:
+    """Yield that some warning criteria are not met, or cannot be confirmed."""
+    if (amber := warnings(results)) and amber.named:
+        yield Finding(
+            "warning_criteria", Gravity.WARNING if amber.raised else Gravity.CAVEAT, {"warnings": amber}
+        )
+
+
 def limits(results: Results) -> Iterator[Finding]:
     """Yield that no rule meets the limits, or the first limit that new cases may break."""
     if results.limits is None or results.data.lacks_outcomes:
@@ -27,7 +35,9 @@ def limits(results: Results) -> Iterator[Finding]:
         yield Finding("infeasible", Gravity.FAILURE)
     elif at_risk and results.limits.rule.model is not None:
         has_other_interval = has_criterion_on(results, "sensitivity", "fnr", "specificity", "fpr")
-        yield Finding("limit_at_risk", Gravity.CAVEAT, {"limit": at_risk[0], "has_range": not has_other_interval})
+        yield Finding(
+            "limit_at_risk", Gravity.CAVEAT, {"limit": at_risk[0], "has_range": not has_other_interval}
+        )
 
 
 def cheaper_rule(results: Results) -> Iterator[Finding]:
@@ -35,10 +45,13 @@ def cheaper_rule(results: Results) -> Iterator[Finding]:
     advice = results.recommendation
     if advice is None or (other := advice.by_case) is None:
         return
-    cases = results.settings.volume or ROUND_NUMBER
+    example = practice(results, results.models[0])  # the other sums of page one are for as many cases
+    cases = results.settings.volume or (round(example.after.counts.n) if example else ROUND_NUMBER)
     sums = balance(other.expected_cost_per_case, other.saving_per_case, advice.expected_cost_per_case, cases)
     if sums.saving:
-        yield Finding("rule_by_case", Gravity.CAVEAT, {"rule": other.rule, "saving": sums.saving, "cases": cases})
+        yield Finding(
+            "rule_by_case", Gravity.CAVEAT, {"rule": other.rule, "saving": sums.saving, "cases": cases}
+        )
 
 
 def assumptions(results: Results) -> Iterator[Finding]:

@@ -20,7 +20,9 @@ def misread_scores(results: Results) -> Iterator[Finding]:
     lead = lineup(results).lead.name
     for code in ("looks_like_confidence", "below_chance"):
         if misread := sorted(_models_with_notice(results, code), key=lambda name: name != lead):
-            yield Finding(code, Gravity.INVALIDATING, {"model": results.model(misread[0]), "also": misread[1:]})
+            yield Finding(
+                code, Gravity.INVALIDATING, {"model": results.model(misread[0]), "also": misread[1:]}
+            )
 
 
 def alarms(results: Results) -> Iterator[Finding]:
