@@ -60,8 +60,8 @@ _BLOCKS = {
 def fit_page_one(body: Element) -> None:
     """Remove the elements marked `data-spare` until page one fits: by rank, and from the foot up."""
     for summary in body.xpath(".//section[@id='summary']"):
-        spare = summary.xpath(".//*[@data-spare]")
-        for element in sorted(spare[::-1], key=lambda each: each.get("data-spare")):
+        from_the_foot = summary.xpath(".//*[@data-spare]")[::-1]
+        for element in sorted(from_the_foot, key=lambda each: each.get("data-spare")):
             if page_one_height(body) <= _SHEET_HEIGHT - _SLACK:
                 break
             element.drop_tree()
