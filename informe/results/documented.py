@@ -29,7 +29,7 @@ KEYS = {
     "comparisons": "a b delong_p mcnemar_p dominant",
     "recommendation": f"""action {_RULE} predicted_class cost_per_case expected_cost_per_case baseline
         saving_per_case evidence tied_with holds_for_cost_ratio held_out held_out_review
-        baseline_cost_per_case worst_case_saving by_case""",
+        baseline_cost_per_case worst_case_saving by_case forecast forecast_review forecast_by_class""",
     "recommendation.baseline": "action model threshold cost_per_case",
     "recommendation.by_case": "rule expected_cost_per_case saving_per_case",
     "recommendation.by_case.rule": _RULE,

@@ -156,10 +156,12 @@ def _forecast(
     advice = results.recommendation
     chosen = advice or results.limits
     # Results with no forecast took their sums from the held-out answers.
-    matrix = chosen and (chosen.forecast or chosen.held_out)
+    matrix = (chosen.forecast or chosen.held_out) if chosen else None
     if matrix is None:
         return "fitted", seen
-    future = _with_review(rule, matrix, advice and (advice.forecast_review or advice.held_out_review))
+    future = _with_review(
+        rule, matrix, (advice.forecast_review or advice.held_out_review) if advice else None
+    )
     # Page one cannot tell of a rule with review and of counts with none, or the other way round.
     return ("held_out", future) if bool(future.review.n) == rule.reviews else ("fitted", seen)
 
