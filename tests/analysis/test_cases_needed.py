@@ -33,9 +33,7 @@ def chance_of_passing(cases, positives, sensitivity, bar):
 def test_the_cases_needed_confirm_a_rate_about_four_times_in_five(tp, fn, bar):
     (found,) = judged(f"sensibilidad>={bar}", a=(tp, 30, fn, 270)).results.criteria
     assert found.state == "inconclusive"
-    assert (
-        0.7 < chance_of_passing(found.cases_needed, (tp + fn) / (tp + fn + 300), tp / (tp + fn), bar) < 0.9
-    )
+    assert 0.7 < chance_of_passing(found.cases_needed, (tp + fn) / (tp + fn + 300), tp / (tp + fn), bar) < 0.9
 
 
 def test_every_group_must_be_confirmed_at_once():

@@ -34,12 +34,12 @@ def test_each_group_is_judged_at_the_shared_threshold():
 @pytest.mark.slow
 def test_a_group_that_fares_worse_reaches_page_one_and_chance_does_not():
     data, group = generated(2000), np.array(["a", "b", "c", "d"] * 500)
-    assert "No funciona igual" not in text(informe.evaluate(data | {"g": group}, groups="g"), "#summary")
+    assert "no funciona igual" not in text(informe.evaluate(data | {"g": group}, groups="g"), "#summary")
     data["m"] = np.where(group == "c", data["m"] / 3, data["m"])
     report = informe.evaluate(data | {"g": group}, groups="g")
     assert [each.name for each in report.results.models[0].groups if each.back_test.fails] == ["c"]
     assert "en «c» deja pasar más positivos" in text(report, "#groups")
-    assert "No funciona igual" in text(report, "#summary")
+    assert "no funciona igual" in text(report, "#summary")
 
 
 def test_small_one_class_and_unnamed_groups_are_marked_and_kept():

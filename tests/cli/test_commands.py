@@ -31,7 +31,7 @@ def python(script, *arguments):
 def test_the_demo_writes_both_formats_and_prints_a_command_that_does_the_same(tmp_path, capsys):
     assert main(["demo"]) == 0
     printed = capsys.readouterr().out
-    assert "Recomendación: Use «logistica»" in printed
+    assert "Recomendación: Use el modelo «logistica»" in printed
     assert sorted(path.name for path in tmp_path.iterdir()) == ["informe.html", "informe.pdf"]
     _, *line = shlex.split(printed.splitlines()[-1])
     assert main([*line, "-o", "otra.json"]) == 0

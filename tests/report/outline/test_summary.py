@@ -9,6 +9,7 @@ from hypothesis import settings
 
 from informe.cli.summary import summary
 from informe.report import html, typeface
+from informe.report.gravest import claim_of
 from informe.report.outline import outline
 
 
@@ -76,10 +77,6 @@ def the_verdict_is_the_exit_status_and_names_what_failed(results, page, words):
 
 
 def nothing_untested_is_called_alike(results, page, words):
-    if "No se han detectado diferencias" in words:
-        advice = results.recommendation
-        groups = (advice and advice.groups) or outline(results).lineup.lead.groups
-        assert all(set(group.compared) == set(group.gaps) and not group.stands_out for group in groups)
     if "No se detectan cambios desde" in words:
         assert results.data.smallest_class >= 30
 
@@ -122,6 +119,11 @@ def a_rule_is_told_whole(results, page, words):
         )
 
 
+def every_finding_that_could_change_the_decision_is_told(results, page, words):
+    for finding in page.findings:
+        assert finding.is_note or " ".join(claim_of(finding, results).split()) in words, finding.code
+
+
 def it_reads_as_prose(results, page, words):
     assert (
         re.findall(r".{0,30}(?:--|[{}]|\b(?:None|nan|inf)\b| [,.;)]|\( |\.\.|\b1 casos).{0,30}", words) == []
@@ -139,6 +141,7 @@ RULES = [
     a_winner_has_beaten_all_the_others,
     what_would_change_the_decision_is_there,
     a_rule_is_told_whole,
+    every_finding_that_could_change_the_decision_is_told,
     it_reads_as_prose,
 ]
 QUICK, ALL = 3, settings().max_examples

@@ -22,8 +22,7 @@ def doubts(results: Results) -> Iterator[Finding]:
     if results.notices_with_code("looks_repeated"):
         yield Finding("looks_repeated", Gravity.WARNING)
     if results.notices_with_code("few_cases"):
-        code = "too_few_cases" if "few_cases" in results.doubts else "few_cases"
-        yield Finding(code, _gravity(results, "few_cases"), {"scarce": _scarce_class(results.data)})
+        yield _few_cases(results)
     if results.notices_with_code("costs_concentrated"):
         yield Finding("costs_concentrated", Gravity.WARNING)
 
@@ -52,6 +51,16 @@ def scope(results: Results) -> Iterator[Finding]:
         yield Finding("against_the_rest", Gravity.CAVEAT, {"rest": rest})
     if results.settings.partition:
         yield Finding("partition", Gravity.CAVEAT)
+
+
+def _few_cases(results: Results) -> Finding:
+    """Grade the lack of cases. A rare class does not invalidate a saving that is clear without it."""
+    facts, advice = {"scarce": _scarce_class(results.data)}, results.recommendation
+    if "few_cases" not in results.doubts:
+        return Finding("few_cases", Gravity.CAVEAT, facts)
+    if advice and advice.evidence == "clear":
+        return Finding("rare_class", Gravity.CAVEAT, facts)
+    return Finding("too_few_cases", Gravity.INVALIDATING, facts)
 
 
 def _gravity(results: Results, doubt: str) -> Gravity:

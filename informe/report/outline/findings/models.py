@@ -8,6 +8,7 @@ from informe.report.outline.grades import underestimated
 from informe.report.outline.groups import gaps, is_compared
 from informe.report.outline.lineup import lineup, names
 from informe.report.outline.partitions import falls
+from informe.report.outline.performance import calibration
 from informe.results import Results
 from informe.results.groups import Slice
 from informe.wording.templating import vocabulary_for
@@ -47,11 +48,18 @@ def falls_between_partitions(results: Results) -> Iterator[Finding]:
 
 
 def probabilities(results: Results) -> Iterator[Finding]:
-    """Yield the probabilities that do not come true, over all the cases or in some grades."""
+    """Yield the probabilities that do not come true, overall or in some grades, groups or periods."""
     at_stake = _at_stake(results)
     if off := [name for name in _models_with_notice(results, "miscalibrated") if name in at_stake]:
         yield Finding("miscalibrated", Gravity.CAVEAT, {"models": [results.model(name) for name in off]})
-    if grades := underestimated(results):
+    grades, section = underestimated(results), calibration(results, lineup(results))
+    for fault in section.local_faults if section else ():
+        is_told = grades and fault.model == results.models[0].name  # its grades have a finding of their own
+        failing = {kind: parts for kind, parts in fault.failing.items() if not (is_told and kind == "grades")}
+        if failing and fault.model in at_stake:
+            yield Finding("miscalibrated_in_part", Gravity.CAVEAT, {"model": fault.model, "failing": failing})
+            break
+    if grades:
         worst = max(grades, key=lambda grade: (grade.observed.value or 0) - grade.forecast)
         yield Finding("grades_underestimated", Gravity.WARNING, {"grades": grades, "worst": worst})
 
