@@ -77,3 +77,13 @@ def test_more_cases_cannot_narrow_the_earlier_reports_auc(tmp_path):
     hopeless, within_reach = informe.evaluate(generated(seed=1), criteria=rules, **options).results.criteria
     assert (hopeless.state, hopeless.cases_needed) == ("inconclusive", None)
     assert within_reach.cases_needed > 400
+
+
+def test_a_model_with_gaps_needs_the_cases_that_confirm_its_worst_case():
+    def needed(gaps):
+        table = {"real": [1, 0, 1, 0, 1], "m": [1, 1, 0, 0, None], "n": [85, 10, 15, 90, gaps]}
+        report = informe.evaluate(table, models="m", count="n", criteria="sensibilidad>=0,8")
+        return report.results.criteria[0].cases_needed
+
+    assert 0.7 < chance_of_passing(needed(3), 103 / 200, 85 / 103, 0.8) < 0.9
+    assert needed(8) is None  # 85 of 108 is under the bar
