@@ -60,6 +60,43 @@ def test_a_picture_says_what_the_page_leaves_to_its_caption(name, said):
     assert [each for each in said if each not in words] == []
 
 
+def distance(box, line):
+    """From a box to a line, both in pixels, by walking along the line."""
+    dots = line.get_transform().transform_path(line.get_path()).interpolated(40).vertices
+    return np.hypot(*np.maximum(0, np.maximum(box.min - dots, dots - box.max)).T).min()
+
+
+@slow
+@pytest.mark.parametrize("name", ["curvas-roc", "curvas-roc-especificidad"])
+@pytest.mark.parametrize("kind", ["fraud", "cancer", "everything wrong", "twelve models"])
+def test_each_roc_curve_is_labelled_with_its_auc_and_no_label_is_beside_another_curve(kind, name):
+    models = report_of(kind).results.models
+    with house_style():
+        figure = draw_figure(picture(kind, name).request)
+        figure.set_dpi(72)
+        figure.draw_without_rendering()
+        (axes,) = figure.axes
+        texts = [*axes.texts, *(text for key in figure.legends for text in key.texts)]
+        labels = [(text, text.get_window_extent()) for text in texts if "AUC" in text.get_text()]
+    curves = [line for line in axes.lines if line.get_zorder() == 3]
+    assert axes.bbox.width == pytest.approx(axes.bbox.height)
+    for model, curve, (label, box) in zip(models, curves, labels, strict=True):
+        auc = re.search(r"AUC ([\d,]+)", label.get_text())[1]
+        assert float(auc.replace(",", ".")) == pytest.approx(model.auc.value, abs=0.001)
+        assert figure.bbox.contains(*box.min)
+        assert figure.bbox.contains(*box.max)
+        nearest_rival = min(distance(box, other) for other in curves if other is not curve)
+        assert nearest_rival > min(distance(box, curve), 10)
+
+
+@slow
+def test_a_breakdown_is_drawn_once_and_the_first_that_differs_is_in_the_body():
+    page = BeautifulSoup(report_of("groups and months").to_html(), "html.parser")
+    (figure,) = page.select("#groups figure, #group_details figure")
+    assert figure.find_parent("section")["id"] == "groups"
+    assert "Levante" in figure.svg.get_text()
+
+
 @slow
 def test_a_picture_is_opaque_has_a_clear_margin_and_needs_no_typeface():
     calibration = picture("groups and months", "calibracion-bosque-logistica")
@@ -122,6 +159,7 @@ def test_many_periods_and_groups_get_one_chart_and_a_table_that_keeps_those_that
     assert "o44" in groups
     (figure,) = page.select("#group_details figure")
     assert "o44" in figure.svg.get_text()
+    assert "o44" in page.select_one("#groups figure svg").get_text()
     assert "36 de los 50 grupos" in " ".join(figure.figcaption.get_text().split())
 
 

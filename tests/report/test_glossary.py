@@ -63,7 +63,7 @@ def test_it_has_every_term_that_the_page_uses_and_no_other(kind):
     [
         ("Umbrales e intervalos", ["threshold", "interval"]),
         ("el AUC\nparcial y el AUC", ["partial_auc", "auc"]),
-        ("dos falsas alarmas", ["cells"]),
+        ("dos falsas alarmas", ["fp"]),
         ("mover la ks con --umbral; un penumbral", []),
     ],
 )
@@ -79,8 +79,30 @@ def test_each_term_is_found_by_its_own_name():
 @pytest.mark.slow
 def test_page_one_links_each_of_its_terms_once():
     links = [link["href"] for link in page_of(report_of("fraud")).select("#summary a")]
-    assert {"#term-threshold", "#term-expected_cost", "#term-cells"} <= set(links)
+    assert {"#term-threshold", "#term-expected_cost", "#term-fp"} <= set(links)
     assert len(links) == len(set(links))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("kind", "error"), [("fraud", "Falsa alarma"), ("credit", "Rechazo indebido")])
+def test_each_term_of_page_one_is_defined_in_other_words_and_links_back(kind, error):
+    page = page_of(report_of(kind))
+    links = page.select("#summary a[id^='use-']")
+    assert len(page.select(".glossary .back")) == len(links)
+    assert error in [page.select_one(link["href"]).text for link in links]
+    for link in links:
+        meaning = page.select_one(f"{link['href']} + dd")
+        assert meaning.select_one(".back")["href"] == f"#{link['id']}"
+        assert not re.search(rf"\b{link.text}\b", meaning.contents[0], re.IGNORECASE)
+
+
+def test_no_chain_of_definitions_leads_back_to_where_it_started():
+    uses = {each.key: {m.key for m in mentions(each.meaning)} for each in entries(is_binary=True)}
+    for key in ("tp", "fn", "fp", "tn", "flagging", "threshold", "rule", "expected_cost", "expected_saving"):
+        reached = set(uses[key])
+        for _ in uses:
+            reached = reached.union(*(uses[each] for each in reached))
+        assert key not in reached
 
 
 @pytest.mark.slow

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from browsing import with_little_else
 from kinds import report_of
 from PIL import Image
 
@@ -40,6 +41,19 @@ def test_page_one_alone_shows_a_rule_by_case_whole_with_no_script(visit):
     assert amounts == thresholds == sorted(set(amounts))
 
 
+@pytest.mark.parametrize("count", [12, 30])
+def test_class_names_stay_whole_and_a_heat_map_can_be_read(count, visit):
+    names = np.array([f"Reclamaciones {k}" for k in range(count)])
+    real, said = np.random.default_rng(0).integers(0, count, (2, 900))
+    page = visit(with_little_else(informe.evaluate({"real": names[real], "m": names[said]})), 360)
+    assert page.evaluate(FAULTS) == []
+    zoom = page.locator("#matrices .panel").first.evaluate("(panel) => panel.getScreenCTM().a")
+    sizes = page.locator("#matrices text").evaluate_all(
+        "(texts) => texts.map((text) => parseFloat(getComputedStyle(text).fontSize))"
+    )
+    assert zoom * min(sizes) >= 8.95
+
+
 def test_the_portfolio_fits(visit, tmp_path):
     report_of("audit").save(tmp_path / "a.json")
     main(["cartera", str(tmp_path / "a.json"), "-o", str(tmp_path / "cartera.html")])
@@ -62,6 +76,12 @@ def test_under_a_forced_dark_palette_what_is_drawn_in_colour_keeps_its_own(kind,
             np.percentile(greys(page.locator(part).first), [2, 50, 80]) for page in (light, dark)
         )
         assert after == pytest.approx(before, abs=40), part  # black text passes for the page's ink
+
+
+def test_under_a_forced_dark_palette_every_marked_cell_can_be_read(visit):
+    page = visit(report_of("groups and months").to_html(), **FORCED)
+    for standing in ("worse", "more"):
+        assert np.ptp(greys(page.locator(f".stands-out.{standing}").first.locator(".standing"))) > 150
 
 
 def test_it_declines_the_automatic_dark_mode_that_darkens_other_pages(visit):

@@ -25,7 +25,7 @@ class _Spot:
     anchor: Floats  # the point that it names
     touch: Floats  # where a leader line from there meets it
     centre: Floats
-    is_clear: bool  # it is inside the axes, on no other label and beside no other label's line
+    is_clear: bool  # it is inside the axes, and neither it nor its leader is on or beside another's line
 
     @property
     def has_leader(self) -> bool:
@@ -123,10 +123,22 @@ class Annotator:
         to_own, to_rival = _gaps(centre, half, line), _gaps(centre, half, rival_ink)
         misleads = to_rival < np.minimum(to_own + _NEARER, _CLEARANCE)
         misleads |= (_gaps(anchors, np.zeros(2), rival_ink) < 2.5)[a]  # there the two lines are one
+        # A leader that cuts across another line is a last resort.
+        cuts = _cuts_across(anchors[a], touch, rival_ink)
         penalty = 5000 * outside + 1000 * overlaps + _UNCLEAR * misleads
-        penalty += 40 * crossed + 25 * covered.sum(axis=1)
+        penalty = penalty + 60 * cuts + 40 * crossed + 25 * covered.sum(axis=1)
         best = np.argmin(penalty + _DISTANCES[r] + 4 * crowding[a] + 0.5 * d)
-        return _Spot(anchors[a[best]], touch[best], centre[best], bool(penalty[best] < _UNCLEAR))
+        is_clear = bool(penalty[best] < _UNCLEAR and not cuts[best])
+        return _Spot(anchors[a[best]], touch[best], centre[best], is_clear)
+
+
+def _cuts_across(starts: Floats, ends: Floats, dots: Floats) -> Floats:
+    """Give 1 for each segment that passes between neighbouring dots of a line, and 0 for the others."""
+    start, end, dot = (points @ np.array([1, 1j]) for points in (starts, ends, dots))
+    length = np.abs(end - start)[:, None]
+    turned = (dot - start[:, None]) * length / (end - start)[:, None]  # so that the segment is the real axis
+    is_on_it = (turned.real > 0) & (turned.real < length) & (np.abs(turned.imag) < 2.5)
+    return np.asarray(is_on_it.any(axis=1), dtype=float)
 
 
 def _gaps(centres: Floats, half: Floats, dots: Floats) -> Floats:

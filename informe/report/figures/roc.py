@@ -1,7 +1,8 @@
 """The ROC curves, and the ROC space with its hull."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -19,14 +20,14 @@ from informe.report.figures.canvas import (
     roc_coordinates,
     roc_point,
 )
-from informe.report.figures.request import Pen
-from informe.report.figures.style import INK, MUTED, REFERENCE, WIDTH
+from informe.report.figures.style import INK, MUTED, REFERENCE, WIDTH, text_width
 from informe.report.outline.lineup import MOST_FEATURED
 from informe.results.models import ModelResult
 
 # In inches. The margins leave square axes.
 _SQUARE_WIDTH, _SQUARE_HEIGHT = 3.3, 3.0
 _MARGINS = {"left": 0.62, "right": 0.2, "top": 0.07, "bottom": 0.45}
+_KEY_SAMPLE, _KEY_LINE = 42, 12  # points: the width that a line of the key adds to its label, and its height
 
 
 def roc_curves(canvas: Canvas, banded: ModelResult) -> Figure:
@@ -65,26 +66,34 @@ def _labelled_curves(canvas: Canvas, banded: ModelResult | None, mirrored: bool)
         annotator.line(x, y, label, pen)
         _add_point_to_legend(canvas, axes, model)
     if len(models) > MOST_FEATURED or not annotator.write_labels(only_if_clear=True):
-        _add_key(figure, dict(zip(labels, map(canvas.pen, models), strict=True)))
+        _add_key(canvas, figure, models, labels, mirrored)
     return figure
 
 
-def _add_key(figure: Chart, pens: Mapping[str, Pen]) -> None:
-    """Move the chart's only axes to the left, and list each label beside them with a sample of its line."""
-    square = Panel(0, _SQUARE_WIDTH, _SQUARE_HEIGHT)
-    figure.panels = [square, Panel(_SQUARE_WIDTH, WIDTH - _SQUARE_WIDTH, _SQUARE_HEIGHT)]
+def _add_key(
+    canvas: Canvas, figure: Chart, models: Sequence[ModelResult], labels: Sequence[str], mirrored: bool
+) -> None:
+    """List the labels with a sample of each line: under the diagonal if there is room, or beside the axes."""
     (axes,) = figure.axes
-    axes.set_position(axes.get_position().translated(-(1 - _SQUARE_WIDTH / WIDTH) / 2, 0))
-    samples = [Line2D([], [], color=p.colour, linestyle=p.dashes, marker=p.marker) for p in pens.values()]
-    figure.legend(
-        samples,
-        list(pens),
-        loc="upper left",
-        bbox_to_anchor=(_SQUARE_WIDTH / WIDTH, 0.98),
-        handlelength=4,
-        labelspacing=min(0.5, 24 / len(pens) - 1),  # about 24 lines fit, with no space between them
-        frameon=False,
-    )
+    side = axes.bbox.width * 72 / figure.dpi
+    left = 1 - (max(map(text_width, labels)) + _KEY_SAMPLE) / side
+    top = (len(labels) + 1) * _KEY_LINE / side
+    heights = [np.interp(left, *roc_coordinates(model.roc_shape or model.curve)) for model in models]
+    style: dict[str, Any] = {"frameon": False, "handlelength": 3.2, "borderaxespad": 0}
+    if top < min(left, *heights):
+        style |= {
+            "loc": "lower left" if mirrored else "lower right",
+            "bbox_to_anchor": axes.get_position().bounds,
+        }
+    else:
+        beside = Panel(_SQUARE_WIDTH, WIDTH - _SQUARE_WIDTH, _SQUARE_HEIGHT)
+        figure.panels = [Panel(0, _SQUARE_WIDTH, _SQUARE_HEIGHT), beside]
+        axes.set_position(axes.get_position().translated(-beside.width / WIDTH / 2, 0))
+        style |= {"loc": "upper left", "bbox_to_anchor": (beside.left / WIDTH, 0.98)}
+        style["labelspacing"] = min(0.5, 24 / len(labels) - 1)  # 24 lines fit with no space between them
+    pens = map(canvas.pen, models)
+    samples = [Line2D([], [], color=pen.colour, linestyle=pen.dashes, marker=pen.marker) for pen in pens]
+    figure.legend(samples, labels, **style)
 
 
 def roc_space(canvas: Canvas) -> Figure:

@@ -134,6 +134,7 @@ class Outline:
             "explorer": self.summary.practice,
             "reading": self.data,
             "stability": self.audit,
+            "recommendation": advice if advice and advice.options else None,
             "cost_details": advice if advice and advice.options else None,
             "other_costs": advice and advice.other_costs,
             "other_indicators": self.indicators and self.indicators.others,

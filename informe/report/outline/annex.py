@@ -1,12 +1,14 @@
 """Outline the sections of the annex alone: other models, other thresholds, decision curve and glossary."""
 
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from informe.report.outline.lineup import MOST_FEATURED, MOST_PANELS, Lineup, Models, batches
 from informe.report.outline.matrices import MatricesSection, matrices_of
 from informe.results import Results
 from informe.results.recommendation import Sweep
+from informe.wording.grammar import sentence
+from informe.wording.templating import vocabulary_for
 from informe.wording.terms import Definition, entries
 
 
@@ -72,9 +74,18 @@ def decision_curve(results: Results) -> DecisionCurveSection | None:
 def glossary(results: Results) -> tuple[Definition, ...]:
     """List every term in alphabetical order, as it is defined for this kind of problem.
 
-    The terms that the report does not use are dropped later, once the page has been worded.
+    A hit or an error goes by the name that the context gives it. The terms that the report does not use are
+    dropped later, once the page has been worded.
     """
-    return tuple(sorted(entries(results.data.is_binary), key=_name_without_accents))
+    words = vocabulary_for(results.settings)
+    nouns = {"tp": words.tp, "fn": words.fn, "fp": words.fp, "tn": words.tn} if results.data.is_binary else {}
+    named = (
+        replace(entry, name=sentence(noun.one), own_names=(noun.one, noun.many))
+        if (noun := nouns.get(entry.key))
+        else entry
+        for entry in entries(results.data.is_binary)
+    )
+    return tuple(sorted(named, key=_name_without_accents))
 
 
 def _name_without_accents(entry: Definition) -> bytes:

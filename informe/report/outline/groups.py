@@ -12,6 +12,7 @@ from informe.results.models import ModelResult
 
 MOST_NAMED = 4  # of the slices that stand out
 MOST_IN_A_FIGURE = 36
+MOST_IN_THE_BODY = 6  # in its figure
 MOST_IN_A_TABLE = 20
 ROWS_OF_A_SELECTION = 12  # in a table, where there are more
 
@@ -149,6 +150,11 @@ class Breakdown:
         return replace(self, slices=self._most_relevant(MOST_IN_A_FIGURE))
 
     @property
+    def drawn_briefly(self) -> "Breakdown":
+        """The groups that the body's figure has room for."""
+        return replace(self, slices=self._most_relevant(MOST_IN_THE_BODY))
+
+    @property
     def listed_groups(self) -> tuple[Slice, ...]:
         """The groups that the tables have room for."""
         return self._most_relevant(ROWS_OF_A_SELECTION) if self.is_long else self.slices
@@ -166,11 +172,6 @@ class Breakdown:
     def is_long(self) -> bool:
         """Whether the tables can give only a selection of the slices."""
         return len(self.slices) > MOST_IN_A_TABLE
-
-    @property
-    def is_drawn_whole(self) -> bool:
-        """Whether the figure has room for every slice."""
-        return len(self.slices) <= MOST_IN_A_FIGURE
 
     def _most_relevant(self, most: int) -> tuple[Slice, ...]:
         """Pick the reference, the groups that the text names, others that differ, and then the largest."""
@@ -195,6 +196,16 @@ class GroupsSection:
     shown: tuple[Breakdown, ...]
     recommended: tuple[Breakdown, ...]  # where the recommended rule is not among those shown
     leaves_models_out: bool
+
+    @property
+    def pictured(self) -> Breakdown | None:
+        """The breakdown that the body draws: the first in which a group stands out, or else the first."""
+        comparable = [each for each in self.shown if each.can_be_compared]
+        return max(comparable, key=lambda each: bool(each.standing_out), default=None)
+
+    def needs_figure_in_annex(self, breakdown: Breakdown) -> bool:
+        """Tell whether the body's figure leaves out any group of a breakdown."""
+        return breakdown is not self.pictured or len(breakdown.slices) > MOST_IN_THE_BODY
 
 
 def groups(results: Results, models: Lineup) -> GroupsSection | None:
