@@ -165,7 +165,13 @@ def test_the_accuracy_trap_reaches_page_one_only_if_the_model_is_of_no_use():
 
 
 def test_with_no_costs_the_report_says_how_to_give_them():
-    assert "--coste-fp" in text(report_of("pressure"), "#recommendation")
+    assert "--coste-fp" in text(report_of("pressure"), "#other_costs")
+    assert page_of("pressure").select("#recommendation, #cost_details") == []
+
+
+@pytest.mark.slow
+def test_a_measurement_is_never_said_to_be_trained():
+    assert "entren" not in text(report_of("pressure in its words"), "main")
 
 
 @pytest.mark.slow
