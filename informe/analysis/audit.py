@@ -348,6 +348,6 @@ def _threshold_check(model: ModelResult, k: int, reading: Reading, before: Earli
     costs, tally = BinaryProblem.of(cases, reading.settings).costs, cases.tallies[k]
     assert costs is not None  # there is an optimum
     cut = tally.cut_at(cases.models[k].direction.oriented(before.threshold))
-    cost = float(costs.per_case(tally, np.array([cut]))[0])
-    most = near_optimal_ceiling(model.optimum.cost_per_case, costs.unavoidable(tally))
+    cost = float(costs.per_case(tally, np.array([cut]))[0]) + costs.use_of(k)
+    most = near_optimal_ceiling(model.optimum.cost_per_case, costs.unavoidable(tally) + costs.use_of(k))
     return _ThresholdCheck(cost, cost <= most)

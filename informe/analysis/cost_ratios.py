@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,10 +20,30 @@ ROUND_COST_RATIOS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100)
 STEPS = 100
 
 
+def _with_handicaps(competing: Sequence[Candidate], problem: BinaryProblem) -> Sequence[Candidate]:
+    """Count each candidate's cost of use in false alarms, whose cost stays fixed as that of a miss varies."""
+    costs, tally = problem.costs, problem.cases.tallies[0]
+    if costs is None or not costs.use:
+        return competing
+    alarm = (costs.fp - costs.tn) * class_weights(tally, problem.prevalence)[1]
+
+    def handicap(model: int) -> float:
+        total = costs.use_of(model) * (tally.positives + tally.negatives)
+        if not total:
+            return 0
+        # No more than all the false alarms are needed to rule a model out, even if they are free.
+        return total / alarm if total < alarm * tally.negatives else tally.negatives
+
+    return [replace(each, handicap=handicap(each.model)) for each in competing]
+
+
 def bands(
     corners: Sequence[Corner], competing: Sequence[Candidate], problem: BinaryProblem
 ) -> tuple[Band, ...]:
-    """Return the ranges of the cost ratio that each model or trivial rule wins."""
+    """Return the ranges of the cost ratio that each model or trivial rule wins, with the costs of use."""
+    if problem.costs and problem.costs.use:
+        competing = _with_handicaps(competing, problem)
+        corners = frontier(competing)
     positive, negative = class_weights(problem.cases.tallies[0], problem.prevalence)
     results = []
     for run in winning_runs(corners):
@@ -82,16 +103,20 @@ def cost_curves(competing: Sequence[Candidate], problem: BinaryProblem) -> Sweep
     ratios = np.logspace(math.floor(lowest - 1), math.ceil(highest + 1), STEPS)
     ratios = np.unique([*ratios, *centres])
     by_model = {}
-    for candidate in competing:  # an inverse comes after its model, and replaces it
+    for candidate in _with_handicaps(competing, problem):  # an inverse comes after its model, and replaces it
         name = problem.cases.models[candidate.model].name
-        by_model[name] = relative_costs(candidate.tally, ratios, problem.prevalence).tolist()
+        by_model[name] = relative_costs(
+            candidate.tally, ratios, problem.prevalence, candidate.handicap
+        ).tolist()
     return Sweep(along=ratios.tolist(), by_model=by_model)
 
 
 def equal_cost(corners: Sequence[Corner], problem: BinaryProblem) -> EqualCost | None:
-    """Return the iso-cost line that touches the ROC hull. Only fixed costs with no limits have one."""
+    """Return the iso-cost line that touches the ROC hull. It needs fixed costs, free models and no limits."""
     costs, share = problem.costs, _share_of_positives(problem)
-    if costs is None or not costs.ratio or problem.limits.bounds or problem.cases.cost_if_wrong is not None:
+    if costs is None or not costs.ratio or costs.use:
+        return None
+    if problem.limits.bounds or problem.cases.cost_if_wrong is not None:
         return None
     cheapest = Policy(costs).best([corner.rules[0] for corner in corners])
     return EqualCost(through=cheapest.confusion, slope=(1 - share) / (share * costs.ratio))

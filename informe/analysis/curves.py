@@ -58,12 +58,12 @@ def round_cuts(candidate: Candidate, problem: BinaryProblem, safe: SafeCuts) -> 
 def _curve_at(
     candidate: Candidate, cuts: Ints, thresholds: Sequence[float | None], problem: BinaryProblem
 ) -> Curve:
-    tally = candidate.tally
+    tally, costs = candidate.tally, problem.costs
     return Curve(
         thresholds=tuple(thresholds),
         tp=tally.tp[cuts].tolist(),
         fp=tally.fp[cuts].tolist(),
-        cost_per_case=problem.costs.per_case(tally, cuts).tolist() if problem.costs else (),
+        cost_per_case=(costs.per_case(tally, cuts) + costs.use_of(candidate.model)).tolist() if costs else (),
         column_sums=_column_sums(candidate, cuts, problem) if problem.costed_by_column else {},
     )
 

@@ -66,6 +66,11 @@ class JudgedModel:
     def is_inverted(self) -> bool:
         return self.rule is not None and self.rule.inverted
 
+    @property
+    def use_cost(self) -> float:
+        """What it costs to run the model on one case."""
+        return self.reading.settings.use_cost(self.model.name)
+
     @cached_property
     def candidate(self) -> Candidate:
         """The tally of a model of two classes, inverted if the rule inverts it."""
@@ -244,7 +249,7 @@ def _class_cost(subject: JudgedModel, cases: MulticlassCases) -> Estimate:
         prices = with_review_column(prices, fee)
     real, answers = prices.shape
     table = Crosstab.of(cases.sampling, cases.classes * answers + predicted % answers, (real, answers))
-    return widest(cost_of_classes(cases, predicted, fee), padded_mean(table, prices))
+    return widest(cost_of_classes(cases, predicted, fee), padded_mean(table, prices)).plus(subject.use_cost)
 
 
 def _of_two_classes(key: str, subject: JudgedModel, cases: BinaryCases) -> Evidence:
@@ -254,7 +259,7 @@ def _of_two_classes(key: str, subject: JudgedModel, cases: BinaryCases) -> Evide
     if key in INDICATORS or key in ANSWER_SHARES:
         return _indicator(key, subject.answers, prevalence)
     if key == "cost_per_case":
-        return _cost(subject.predicted, BinaryProblem.of(cases, subject.reading.settings))
+        return _cost(subject.predicted, BinaryProblem.of(cases, subject.reading.settings), subject.use_cost)
     if subject.model.calibration and not subject.is_inverted:
         forecasts = Forecasts(candidate.tally, class_weights(candidate.tally, prevalence))
         if (estimate := _calibration(key, forecasts)) is not None:
@@ -277,12 +282,12 @@ def _indicator(key: str, answers: Crosstab, prevalence: float | None) -> Evidenc
     )
 
 
-def _cost(predicted: Answers, problem: BinaryProblem) -> Evidence:
+def _cost(predicted: Answers, problem: BinaryProblem, use: float) -> Evidence:
     cases, costs = problem.cases, problem.costs
     if costs is None:
         return Evidence()
     return Evidence(
-        with_wald_margin(cost_of_answers(cases, costs, predicted)),
+        with_wald_margin(cost_of_answers(cases, costs, predicted)).plus(use),
         prevalence=problem.prevalence,
         depends_on_threshold=True,
         is_concentrated=is_concentrated(cases, costs, predicted),

@@ -81,7 +81,9 @@ def binary_slices(
         flagged_share = outright.merged(_POSITIVE, _FLAGGED, is_own).share(FIRST_COLUMN)
         cost = back_test = None
         if costs:
-            cost = cost_of_answers(part, replace(costs, prevalence=None), predicted.take(rows))
+            cost = cost_of_answers(part, replace(costs, prevalence=None), predicted.take(rows)).plus(
+                costs.use_of(model)
+            )
         if scorer.estimates_risk:
             back_test = _back_test(prevalence, _as_sampled(part.models[0].scores, weights), part.sampling)
         result = Slice(

@@ -83,7 +83,7 @@ def model_result(
     parts = () if rule.is_one_threshold else _rows_by_answer(predicted)
     linear, stretched = _histograms(candidate, _histogram_edge(on_curve), parts, problem, safe)
     bars = stretched.bars if stretched else linear
-    prevalence = problem.prevalence
+    prevalence, costs = problem.prevalence, problem.costs
     is_inverted = area.is_below(0.5) and candidate.is_below_chance
 
     def histogram_of_rows(rows: Flags) -> Histogram | None:
@@ -93,7 +93,7 @@ def model_result(
         return model.direction.oriented_histogram(counted)
 
     def slices(grouping: Grouping) -> list[Slice]:
-        return binary_slices(cases, candidate.model, predicted, grouping, problem.costs)
+        return binary_slices(cases, candidate.model, predicted, grouping, costs)
 
     result = ModelResult(
         name=model.name,
@@ -101,7 +101,7 @@ def model_result(
         unanswered=unanswered_of(cases, candidate.model),
         auc=area,
         auc_variance=variance,
-        cost=cost_of_answers(cases, problem.costs, predicted) if problem.costs else None,
+        cost=cost_of_answers(cases, costs, predicted).plus(costs.use_of(candidate.model)) if costs else None,
         indicators=indicators(answers),
         cost_per_case=shown.cost_per_case,
         lower_is_positive=model.lower_is_positive,

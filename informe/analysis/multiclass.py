@@ -64,7 +64,7 @@ def _recommendation(problem: ClassProblem, doubtful: bool, dropped: Dropped) -> 
     rivals = [each for each in (*contest.policy.trivial(rule), *contest.optima) if each != baseline]
     likeliest = None
     if rule is not baseline and rule.model is not None:
-        likeliest = cost_of_likeliest(cases, cases.models[rule.model])
+        likeliest = cost_of_likeliest(cases, cases.models[rule.model], contest.policy.use_cost(rule))
     options = [problem.baseline_result(baseline), *map(problem.rule_result, rivals)]
     return problem.recommendation(
         advice,
@@ -110,7 +110,9 @@ def _model_result(position: int, decisions: Ints, problem: ClassProblem) -> Mode
         unanswered=unanswered_of(cases, position),
         indicators=summaries,
         cost_per_case=problem.contest.policy.cost(rule) if cases.cost_matrix else None,
-        cost=cost_of_answers(cases, decisions, fee) if cases.cost_matrix else None,
+        cost=cost_of_answers(cases, decisions, fee).plus(problem.contest.policy.use_cost(rule))
+        if cases.cost_matrix
+        else None,
         matrix={labels[i]: {labels[j]: matrix[i, j].item() for j in seen} for i in real},
         auc=Estimate() if area is None else auc_interval(area, variance, cases.effective_sizes, cases.skews),
         auc_variance=variance,

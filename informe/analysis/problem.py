@@ -10,7 +10,7 @@ from typing import Any, Generic, Self
 import numpy as np
 
 from informe.arrays import Masses
-from informe.cases import BinaryCases, MulticlassCases
+from informe.cases import BinaryCases, Cases, MulticlassCases
 from informe.decision.advice import Advice, Prospect
 from informe.decision.binary import Fitter
 from informe.decision.by_case import TableFitter
@@ -226,6 +226,11 @@ def _fitter(settings: Settings) -> type[Fitter] | None:
     return None if settings.cost_review is None else ReviewFitter
 
 
+def _use_costs(cases: Cases, settings: Settings) -> tuple[float, ...]:
+    """Return what it costs to run each model on one case, or nothing if they are all free."""
+    return tuple(settings.use_cost(model.name) for model in cases.models) if settings.cost_use else ()
+
+
 def _costs(cases: BinaryCases, settings: Settings) -> Costs | None:
     """Return the cost of each cell, taking a column's mean over its class, or None if there are no costs."""
     if settings.cost_fp is None:
@@ -240,7 +245,9 @@ def _costs(cases: BinaryCases, settings: Settings) -> Costs | None:
         return cases.sampling.take(rows).mean(values[rows])
 
     cells = {cell: mean(cell, given) for cell, given in settings.cell_costs().items()}
-    return Costs(**cells, prevalence=settings.prevalence, review=settings.cost_review)
+    return Costs(
+        **cells, prevalence=settings.prevalence, review=settings.cost_review, use=_use_costs(cases, settings)
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -249,17 +256,19 @@ class ClassProblem(Problem[MulticlassCases, ClassRule]):
 
     reviewer: Reviewer | None
     min_cell: int = 1
+    use: tuple[float, ...] = ()  # the cost of running each model on one case
 
     @classmethod
     def of(cls, cases: MulticlassCases, settings: Settings) -> Self:
         """Set the problem that the settings pose for these cases."""
         fee = settings.cost_review
-        return cls(cases, None if fee is None else Reviewer(fee, settings.review_capacity), settings.min_cell)
+        reviewer = None if fee is None else Reviewer(fee, settings.review_capacity)
+        return cls(cases, reviewer, settings.min_cell, _use_costs(cases, settings))
 
     @cached_property
     def contest(self) -> ClassContest:
         """The contest between the models. It needs a cost matrix."""
-        return ClassContest.of(self.cases, self.reviewer)
+        return ClassContest.of(self.cases, self.reviewer, self.use)
 
     @cached_property
     def shown_rules(self) -> list[ClassRule]:

@@ -116,6 +116,9 @@ def _bill(rule: BinaryRule, contest: BinaryContest) -> tuple[BillLine, ...]:
     if n := positives + negatives:
         weight = (weights[0] * positives + weights[1] * negatives) / n
         lines.append(BillLine(cell="review", cases=n, total=n * ledger.review_fee, weight=weight))
+    if use := contest.policy.use_cost(rule):
+        n = matrix.sum().item()
+        lines.append(BillLine(cell="use", cases=n, total=n * use, weight=1.0))
     return tuple(lines)
 
 

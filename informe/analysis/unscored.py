@@ -155,12 +155,13 @@ def advise_despite_gaps(
     saving = None
     if advice.is_clear and checked.baseline is not None:
         usual = checked.baseline.decide(paired.folds.cases)
-        saving = _worst_saving(paired, checked.cheapest_seen, checked.baseline, usual, dropped)
+        use = paired.policy.use_cost(checked.baseline)
+        saving = _worst_saving(paired, checked.cheapest_seen, checked.baseline, usual, use, dropped)
         if not _is_sure(checked.cheapest_seen, saving, dropped):
             return advise(contest, in_use, doubtful=True), saving
     if checked.upgrade:
         chosen = checked.recommended
-        gain = _worst_saving(paired, checked.upgrade, chosen.rule, chosen.decisions, dropped)
+        gain = _worst_saving(paired, checked.upgrade, chosen.rule, chosen.decisions, chosen.use, dropped)
         if _is_sure(checked.upgrade, gain, dropped):
             return advice, saving
     return replace(advice, upgrade=None), saving
@@ -182,6 +183,7 @@ def _worst_saving(
     change: Prospect[RuleT],
     before: RuleT,
     usual: DecisionCodes,
+    usual_use: float,
     dropped: Dropped,
 ) -> Estimate | None:
     """Estimate what a change saves over the rule `before`, with its model's gaps as errors, if it has any."""
@@ -192,8 +194,10 @@ def _worst_saving(
     theirs = before.decide(rows.cases) if rival is None else _decisions(rows, rival)
     decisions = np.append(change.decisions, _decisions(rows, model)), np.append(usual, theirs)
     cases = joined(contest.folds.cases, rows.cases)
-    saving = contest.ledger_on(cases, *decisions).saving(inflation())
+    on_use = usual_use - change.use
+    saving = contest.ledger_on(cases, *decisions).saving(inflation()).plus(on_use)
     # On the scored cases, the forecast's saving takes the place of the held-out one.
-    correction = (change.saving.value or 0) - (contest.ledger(change.decisions, usual).saving().value or 0)
+    held_out = contest.ledger(change.decisions, usual).saving().plus(on_use)
+    correction = (change.saving.value or 0) - (held_out.value or 0)
     scored = change.matrix.sum() / cases.sampling.total(np.ones(len(cases.classes)))
     return saving.with_value((saving.value or 0) + float(scored) * correction)

@@ -155,10 +155,11 @@ class DecisionOutcomes:
     lacks_truth: Flags
 
 
-def outcomes_of(decisions: Decisions, rows: NewRows) -> DecisionOutcomes | None:
+def outcomes_of(rule: RuleResult, decisions: Decisions, rows: NewRows) -> DecisionOutcomes | None:
     """Compare the decisions with the truth, or return None if the rows have no such column.
 
-    As in the report, a reviewer answers rightly and is paid a fee, and a blank label is an error.
+    As in the report, a reviewer answers rightly and is paid a fee, a blank label is an error, and each case
+    pays for the use of the rule's model.
     """
     truth, positive = rows.truth(), rows.results.data.positive
     if truth is None:
@@ -167,7 +168,10 @@ def outcomes_of(decisions: Decisions, rows: NewRows) -> DecisionOutcomes | None:
     if positive is None:
         names, real = RIGHT_OR_WRONG, truth.positions_in(list(map(label_key, decisions.labels)))
         codes = ((decisions.answers == real) & ~decisions.unanswered).astype(np.int64)
-        costs = _costs_of_classes(decisions, truth, rows)
+        if (cost := rows.results.settings.cost_error) is None:
+            costs = _costs_of_classes(decisions, truth, rows)
+        else:
+            costs = np.where((codes == 1) | decisions.reviewed, 0.0, cost)
     else:
         names, real = CELLS, truth.among({label_key(positive)}).astype(np.int64)
         codes = 2 * real + np.select(
@@ -178,7 +182,7 @@ def outcomes_of(decisions: Decisions, rows: NewRows) -> DecisionOutcomes | None:
     unknown = (decisions.undecided & ~decisions.unanswered) | lacks_truth
     if costs is not None:
         fees = decisions.reviewed * (rows.results.settings.cost_review or 0.0)
-        costs = np.where(unknown, np.nan, costs + fees)
+        costs = np.where(unknown, np.nan, costs + fees + rows.results.settings.use_cost(rule.model))
     codes = np.select([unknown, decisions.reviewed], [-1, len(names)], codes)
     return DecisionOutcomes((*names, "reviewed"), codes, costs, lacks_truth)
 

@@ -69,7 +69,7 @@ def write_decisions(report: Path, data: Sequence[str], targets: Sequence[Path], 
     with reading_as(results):
         rows = NewRows.read(data, results, given.sheet, given.decimal)
         decisions = apply_rule(rule, rows)
-        outcomes = outcomes_of(decisions, rows)
+        outcomes = outcomes_of(rule, decisions, rows)
     answers = _answers_in_spanish(decisions, results.data.is_binary)
     export = Export.of(
         rows.tables,

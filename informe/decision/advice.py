@@ -18,7 +18,8 @@ class Prospect(Generic[RuleT]):
 
     rule: RuleT
     decisions: DecisionCodes  # for the rows of the folds: held out, or a baseline's own
-    matrix: Masses  # the `decision_matrix` of those
+    use: float  # the cost per case of running the models that made them
+    matrix: Masses  # their `decision_matrix`
     forecast: Masses  # the rule's own matrix, less the luck of having been chosen on these cases
     expected_cost: Estimate
     saving: Estimate  # over the baseline
@@ -58,10 +59,12 @@ def advise(
     rule, decisions, chosen = wider.policy.choose(wider.optima), of_wider[0].by_choice, advice.recommended
     if not (contest.policy.allows(rule) and contest.policy.beats(rule, chosen.rule)):
         return advice
-    saving = contest.ledger(decisions, chosen.decisions).saving(inflation())
+    saving = (
+        contest.ledger(decisions, chosen.decisions).saving(inflation()).plus(chosen.use - of_wider[0].use)
+    )
     if not saving.is_above(0):
         return advice
-    cost = contest.ledger(decisions).cost(inflation(len(contest.cases.models)))
+    cost = contest.ledger(decisions).cost(inflation(len(contest.cases.models))).plus(of_wider[0].use)
     upgrade = _prospect(contest, rule, of_wider[0], cost, saving)
     gain = value_and_bounds(chosen.expected_cost)[0] - value_and_bounds(upgrade.expected_cost)[0]
     return replace(advice, upgrade=replace(upgrade, saving=saving.with_value(gain))) if gain > 0 else advice
@@ -73,21 +76,25 @@ def _against_baseline(
     """Recommend the winner if the evidence is enough to replace the baseline, and else keep that."""
     policy, for_choice = contest.policy, inflation(len(contest.cases.models))
     winner, decisions = policy.choose(contest.optima), held_out.by_choice
-    cost = contest.ledger(decisions).cost(for_choice)
+    cost = contest.ledger(decisions).cost(for_choice).plus(held_out.use)
     baseline = in_use or policy.best(policy.trivial(winner))
     if in_use is None and not policy.allows(baseline):
         only = _prospect(contest, winner, held_out, cost, Estimate())
         return Advice(only, only)
 
-    usual = baseline.decide(contest.folds.cases)
+    usual, usual_use = baseline.decide(contest.folds.cases), policy.use_cost(baseline)
     ledger = contest.ledger(usual)
-    seen = _prospect(contest, winner, held_out, cost, contest.ledger(decisions, usual).saving(inflation()))
+    saving = contest.ledger(decisions, usual).saving(inflation()).plus(usual_use - held_out.use)
+    seen = _prospect(contest, winner, held_out, cost, saving)
+    # The use is paid whatever the answers, so it is set aside while the intervals are fitted.
+    use = held_out.use
     before, after, saving = reconcile(
         before=ledger.cost(is_constant=in_use is None),
-        after=seen.expected_cost,
-        saving=seen.saving,
+        after=seen.expected_cost.plus(-use),
+        saving=seen.saving.plus(use - usual_use),
         possible=ledger.possible,
     )
+    before, after, saving = before.plus(usual_use), after.plus(use), saving.plus(usual_use - use)
     seen, is_cheaper = replace(seen, expected_cost=after, saving=saving), policy.beats(winner, baseline)
     is_clear = saving.is_above(0) and not doubtful
     # A rule in use has a stronger claim than a trivial one, which nobody chose.
@@ -95,8 +102,10 @@ def _against_baseline(
     if (is_cheaper and saves) or not policy.allows(baseline):
         return Advice(seen, seen, baseline, before, is_clear)
     # A trivial rule that stays was itself chosen on these cases.
-    cost = ledger.cost() if in_use else ledger.cost(for_choice, is_constant=True)
-    kept = Prospect(baseline, usual, baseline.matrix, baseline.matrix, cost, Estimate(0.0, 0.0, 0.0))
+    cost = ledger.cost().plus(usual_use) if in_use else ledger.cost(for_choice, is_constant=True)
+    kept = Prospect(
+        baseline, usual, usual_use, baseline.matrix, baseline.matrix, cost, Estimate(0.0, 0.0, 0.0)
+    )
     return Advice(kept, seen, baseline, cost, challenger=seen if is_cheaper else None)
 
 
@@ -108,11 +117,14 @@ def _prospect(
     tried = Performance(decision_matrix(contest.folds.cases, decisions), value_and_bounds(cost)[0])
     expected = forecast(rule, tried, held_out.trained, policy)
     # No cost is under that of the right answers, unless the rule has already done better than those.
-    value = max(expected.cost, min(policy.unavoidable_cost(rule), policy.cost(rule), tried.cost))
+    value = max(
+        expected.cost,
+        min(policy.unavoidable_cost(rule) + policy.use_cost(rule), policy.cost(rule), tried.cost),
+    )
     if not math.isclose(value, tried.cost, rel_tol=1e-12 + policy.rounding(rule)):
         cost = cost.with_value(value)
         saving = saving if saving.value is None else saving.with_value(saving.value + tried.cost - value)
-    return Prospect(rule, decisions, tried.matrix, expected.matrix, cost, saving)
+    return Prospect(rule, decisions, held_out.use, tried.matrix, expected.matrix, cost, saving)
 
 
 def reconcile(
@@ -144,9 +156,10 @@ def _ties(contest: RuleContest[Any, RuleT], winner: RuleT, held_out: HeldOut) ->
     if winner.model is None or winner.is_trivial:
         return ()
     rivals = {rule.model for rule in contest.optima if contest.policy.allows(rule)} - {winner.model}
-    own = held_out.by_model[winner.model]
+    own, use_cost = held_out.by_model[winner.model], contest.policy.use_cost
+    extra_use = {rule.model: use_cost(winner) - use_cost(rule) for rule in contest.optima}
     return tuple(
         model
         for model, theirs in enumerate(held_out.by_model)
-        if model in rivals and not contest.ledger(own, theirs).saving(inflation()).is_above(0)
+        if model in rivals and not contest.ledger(own, theirs).saving(inflation()).is_above(extra_use[model])
     )

@@ -19,6 +19,11 @@ class Costs:
     tn: float = 0.0
     prevalence: float | None = None  # where the model will work; None is the sample's
     review: float | None = None  # a person's fee for a case, on top of the right answer's cost
+    use: tuple[float, ...] = ()  # of running each model on one case; empty if they are all free
+
+    def use_of(self, model: int) -> float:
+        """Return what it costs to run the model at this position on one case."""
+        return self.use[model] if self.use else 0.0
 
     @property
     def ratio(self) -> float | None:
@@ -31,7 +36,7 @@ class Costs:
         return (self.fp - self.tn) / ((self.fp - self.tn) + (self.fn - self.tp))
 
     def per_case(self, tally: Tally, cuts: Ints, review_cuts: Ints | None = None) -> Floats:
-        """Return the cost per case at each cut. Review goes from a cut to its review cut."""
+        """Return the cost per case at each cut, without any use. Review goes from a cut to its review cut."""
         if review_cuts is None or self.review is None:
             return self._before_fees(tally, cuts, cuts)
         start, end = (share_above(tally, each, self.prevalence) for each in (cuts, review_cuts))
@@ -86,14 +91,16 @@ def first_cheapest(costs: Floats, rounding: float = 0.0, unavoidable: float = 0.
     return int(np.argmax(costs <= bar + rounding * abs(least - unavoidable)))
 
 
-def relative_costs(tally: Tally, ratios: Floats, prevalence: float | None) -> Floats:
+def relative_costs(tally: Tally, ratios: Floats, prevalence: float | None, handicap: float = 0) -> Floats:
     """Return, at each cost ratio, the model's least cost over that of the cheaper trivial rule.
 
     These are Drummond and Holte's (2006) cost curves, on an axis that needs no explaining.
+    The `handicap` is the model's cost of use, in false alarms.
     """
     positive, negative = class_weights(tally, prevalence)
     cuts = tally.hull
     costs = negative * tally.fp[cuts] + ratios[:, None] * (positive * (tally.positives - tally.tp[cuts]))
+    costs[:, 1:-1] += negative * handicap
     return np.asarray(costs.min(axis=1) / np.minimum(costs[:, 0], costs[:, -1]))
 
 

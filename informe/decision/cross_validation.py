@@ -8,11 +8,13 @@ from typing import Generic
 
 import numpy as np
 
+from informe.arrays import Floats
 from informe.decision.folds import CasesT, Fold, Folds, assign_folds
 from informe.decision.forecast import Performance
 from informe.decision.ledger import Ledger
 from informe.decision.policy import Chooser
 from informe.decision.rules import DecisionCodes, RuleT
+from informe.metrics.bounds import FOLDS
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +56,7 @@ class HeldOut:
 
     by_choice: DecisionCodes  # the model is chosen too
     by_model: tuple[DecisionCodes, ...]  # each model with its own best rule
+    use: float  # the mean cost per case of running the model that was chosen for each fold
     trained: tuple[Performance, ...]  # of the rule that was chosen without each fold, on the other folds
 
 
@@ -66,20 +69,29 @@ def cross_validate(*contests: RuleContest[CasesT, RuleT]) -> list[HeldOut]:
     shape = (len(contests), 1 + len(folds.cases.models), len(folds.numbers))
     decisions = np.zeros(shape, dtype=np.int16)
     trained: list[list[Performance]] = [[] for _ in contests]
+    uses = np.zeros((len(contests), FOLDS))
     for fold in folds:
-        for contest, (by_choice, *by_model), record in zip(contests, decisions, trained, strict=True):
+        for contest, (by_choice, *by_model), record, use in zip(
+            contests, decisions, trained, uses, strict=True
+        ):
             optima, policy = contest.fit(fold), contest.policy
             winner = policy.choose(optima)
             by_choice[fold.rows] = winner.decide(fold.cases)
+            use[folds.numbers[fold.rows[0]]] = policy.use_cost(winner)
             record.append(Performance.of(winner, policy))
             for model, own in enumerate(by_model):
                 own[fold.rows] = policy.best([rule for rule in optima if rule.model == model]).decide(
                     fold.cases
                 )
     return [
-        HeldOut(by_choice, tuple(by_model), tuple(record))
-        for (by_choice, *by_model), record in zip(decisions, trained, strict=True)
+        HeldOut(by_choice, tuple(by_model), _mean_by_fold(use, folds), tuple(record))
+        for (by_choice, *by_model), use, record in zip(decisions, uses, trained, strict=True)
     ]
+
+
+def _mean_by_fold(values: Floats, folds: Folds[CasesT]) -> float:
+    """Return the mean, over the cases, of a value that is the same throughout each fold."""
+    return folds.cases.sampling.mean(values[folds.numbers]) if values.any() else 0.0
 
 
 def inflation(models: int = 1) -> float:

@@ -2,6 +2,7 @@
 
 With a miss costing r false alarms, a rule costs FP + r · FN. Two neighbouring corners cost the
 same at r = ΔFP / ΔTP, so each corner wins over one range of r (Provost and Fawcett, 2001).
+A model that has a cost of use starts with a handicap of so many false alarms.
 """
 
 from collections.abc import Sequence
@@ -40,6 +41,7 @@ class CaseWeights:
 def frontier(candidates: Sequence[Candidate]) -> list[Corner]:
     """Return the corners of the hull of all the candidates, from flagging nobody to flagging everybody."""
     rules = [BinaryRule(candidate, cut) for candidate in candidates for cut in candidate.tally.hull.tolist()]
+    rules = [rule for rule in rules if not _is_priced_out(rule)]
     alarms, hits = (
         _merge_near_ties(sums, candidates[0].tally.rounding).tolist() for sums in _points(rules).T
     )
@@ -53,6 +55,16 @@ def frontier(candidates: Sequence[Candidate]) -> list[Corner]:
         Corner(tuple(rules_at[point]), low, high)
         for point, (low, high) in zip(corners, pairwise([0.0, *changes, None]), strict=True)
     ]
+
+
+def _handicap(rule: BinaryRule) -> float:
+    """Return the handicap of a rule's candidate. The ends of its curve need no model, and so have none."""
+    return 0 if rule.is_trivial else rule.candidate.handicap
+
+
+def _is_priced_out(rule: BinaryRule) -> bool:
+    """Tell whether a rule's handicap makes it no cheaper than flagging everybody, at every cost ratio."""
+    return 0 < _handicap(rule) >= rule.confusion.tn
 
 
 def _merge_near_ties(sums: Masses, rounding: float) -> Masses:
@@ -104,7 +116,7 @@ def is_thin(
 
 
 def _points(rules: Sequence[BinaryRule]) -> Masses:
-    return np.array([(rule.confusion.fp, rule.confusion.tp) for rule in rules])
+    return np.array([(rule.confusion.fp + _handicap(rule), rule.confusion.tp) for rule in rules])
 
 
 def _hull_of_rivals(winner: BinaryRule, candidates: Sequence[Candidate]) -> Masses:
@@ -117,7 +129,7 @@ def _hull_of_rivals(winner: BinaryRule, candidates: Sequence[Candidate]) -> Mass
         # The ends of a curve are the trivial rules. Without one, cuts under the hull may be the best.
         cuts = tally.hull if winner.action == "model" else np.union1d(tally.bends, [1, tally.last_cut - 1])
         cuts = cuts[(cuts > 0) & (cuts < tally.last_cut)]
-        parts.append(np.column_stack((tally.fp[cuts], tally.tp[cuts])))
+        parts.append(np.column_stack((tally.fp[cuts] + candidate.handicap, tally.tp[cuts])))
     points = np.unique(np.vstack(parts), axis=0)
     return points[upper_hull(*points.T)]
 

@@ -57,10 +57,15 @@ class ClassPolicy(Chooser[ClassRule]):
     prices: Floats
     reviewer: Reviewer | None
     weight_rounding: float
+    use: tuple[float, ...] = ()  # of running each model on one case; empty if they are all free
 
     def cost(self, rule: ClassRule) -> float:
-        """Return the price of the rule's matrix."""
-        return self.price(rule.matrix)
+        """Return the price of the rule's matrix, plus the cost of its use."""
+        return self.price(rule.matrix) + self.use_cost(rule)
+
+    def use_cost(self, rule: ClassRule) -> float:
+        """Return that of the rule's model."""
+        return self.use[rule.model] if self.use and rule.model is not None else 0.0
 
     def price(self, matrix: Masses) -> float:
         """Return the cost per case of a matrix, with the reviews' fees."""
@@ -103,9 +108,11 @@ class ClassContest(RuleContest[MulticlassCases, ClassRule]):
     policy: ClassPolicy
 
     @classmethod
-    def of(cls, cases: MulticlassCases, reviewer: Reviewer | None = None) -> Self:
+    def of(
+        cls, cases: MulticlassCases, reviewer: Reviewer | None = None, use: tuple[float, ...] = ()
+    ) -> Self:
         """Set up the contest for cases that have a cost matrix."""
-        return cls(cases, ClassPolicy(np.array(cases.cost_matrix), reviewer, cases.sampling.rounding))
+        return cls(cases, ClassPolicy(np.array(cases.cost_matrix), reviewer, cases.sampling.rounding, use))
 
     def fit(self, left_out: Fold[MulticlassCases] | None = None) -> list[ClassRule]:
         """Fit each model's cut for review. A model that cannot have one keeps all its answers."""
@@ -159,8 +166,8 @@ def cost_of_answers(cases: MulticlassCases, decisions: Ints, fee: float | None =
     return Ledger.of_many_classes(cases, fee, decisions).cost()
 
 
-def cost_of_likeliest(cases: MulticlassCases, model: Classifier) -> float | None:
+def cost_of_likeliest(cases: MulticlassCases, model: Classifier, use: float = 0.0) -> float | None:
     """Return the cost per case if the model answered its likeliest class, or None if it gives only labels."""
     if model.probabilities is None:
         return None
-    return cost_of_answers(cases, model.probabilities.argmax(axis=1)).value
+    return cost_of_answers(cases, model.probabilities.argmax(axis=1)).plus(use).value

@@ -70,7 +70,11 @@ class Chooser(ABC, Generic[RuleT]):
 
     @abstractmethod
     def cost(self, rule: RuleT) -> float:
-        """Return the rule's cost per case, on the cases on which it was fitted."""
+        """Return the rule's cost per case, its use included, on the cases on which it was fitted."""
+
+    @abstractmethod
+    def use_cost(self, rule: RuleT) -> float:
+        """Return what it costs to run the rule's model on one case, or zero if it needs no model."""
 
     @abstractmethod
     def price(self, matrix: Masses) -> float:
@@ -93,7 +97,7 @@ class Chooser(ABC, Generic[RuleT]):
         """Return the rules that give every case one answer, counted on the same cases as this one."""
 
     def avoidable_cost(self, rule: RuleT) -> float:
-        """Return what the rule's errors and reviews add to the cost per case."""
+        """Return what the rule's errors, reviews and use add to the cost per case."""
         return self.cost(rule) - self.unavoidable_cost(rule)
 
     def allows(self, rule: RuleT) -> bool:
@@ -127,8 +131,12 @@ class Policy(Chooser[BinaryRule]):
     limits: Limits = field(default_factory=lambda: Limits({}))
 
     def cost(self, rule: BinaryRule) -> float:
-        """Return the cost per case at the rule's cuts."""
-        return float(self.costs.per_case(rule.tally, *rule.cuts)[0])
+        """Return the cost per case at the rule's cuts, plus that of its use."""
+        return float(self.costs.per_case(rule.tally, *rule.cuts)[0]) + self.use_cost(rule)
+
+    def use_cost(self, rule: BinaryRule) -> float:
+        """Return that of the rule's model, which its inverse pays too."""
+        return self.costs.use_of(rule.model) if rule.runs_model else 0.0
 
     def price(self, matrix: Masses) -> float:
         """Return the cost per case of a matrix, at the prevalence where the model will work."""
@@ -166,12 +174,12 @@ class Policy(Chooser[BinaryRule]):
         candidate = replace(like.candidate, tally=like.tally)
         rules = trivial_rules(candidate)
         if self.costs.review is not None:
-            rules.append(BinaryRule(candidate, 0, reviewed_scores=like.tally.last_cut))
+            rules.append(BinaryRule(candidate, 0, reviewed_scores=like.tally.last_cut, runs_model=False))
         return rules
 
     def nearly_as_cheap(self, best: BinaryRule) -> tuple[BinaryRule, BinaryRule]:
         """Return the ends of the unbroken run of allowed thresholds that are nearly as cheap as the best."""
-        tally = best.candidate.tally
+        tally, best = best.candidate.tally, replace(best, runs_model=False)  # no threshold changes the use
         ceiling = near_optimal_ceiling(self.cost(best), self.costs.unavoidable(tally))
         ceiling += tally.rounding * abs(self.avoidable_cost(best))
 

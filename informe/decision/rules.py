@@ -72,6 +72,7 @@ class Candidate:
     is_label: bool
     inverted: bool = False
     for_inverse: Tally | None = None  # the tally to invert, where blank labels make it another
+    handicap: float = 0  # its cost of use on all the cases, in false alarms; set only to vary the cost ratio
 
     @classmethod
     def of(cls, cases: BinaryCases, k: int) -> "Candidate":
@@ -108,6 +109,7 @@ class BinaryRule:
     stated: Cutoffs | None = None  # where they were set beforehand, not picked from the cuts
     reviewed_scores: int = 0
     by_answer: Tally | None = None  # the cases ranked by its answers, where the scores do not rank them so
+    runs_model: bool = True  # a model must be run, and paid for, even if it gives these cases one answer
 
     @classmethod
     def at(cls, candidate: Candidate, threshold: float) -> "BinaryRule":
@@ -248,4 +250,4 @@ def candidates(cases: BinaryCases) -> list[Candidate]:
 
 def trivial_rules(any_candidate: Candidate) -> list[BinaryRule]:
     """Return the rules that flag nobody and everybody."""
-    return [BinaryRule(any_candidate, 0), BinaryRule(any_candidate, any_candidate.tally.last_cut)]
+    return [BinaryRule(any_candidate, cut, runs_model=False) for cut in (0, any_candidate.tally.last_cut)]

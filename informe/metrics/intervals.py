@@ -57,6 +57,10 @@ class Estimate:
         )
         return Estimate(value, low, high) if slope >= 0 else Estimate(value, high, low)
 
+    def plus(self, constant: float) -> "Estimate":
+        """Return the estimate of x + constant."""
+        return self.rescaled(1, constant)
+
     def is_above(self, bar: float) -> bool:
         """Tell whether the whole interval lies above the bar."""
         return self.low is not None and self.low > bar

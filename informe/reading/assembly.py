@@ -25,8 +25,9 @@ from informe.reading.roles.columns import (
 from informe.reading.roles.costs import (
     decides_by_amount,
     required_amounts,
+    use_costs,
     with_case_costs,
-    with_matrix_as_cells,
+    with_costs_as_cells,
     with_matrix_in_order,
 )
 from informe.reading.roles.groups import read_grades, refuse_empty_references
@@ -75,8 +76,12 @@ def read_dataset(dataset: Dataset, settings: Settings, earlier: Earlier | None =
     dataset = dataset.read_with(settings)
     split = read_split(dataset, settings)
     everything = read_columns(dataset, plain_settings(settings, dataset), earlier)
-    names = display_names(settings.names, [model.name for model in everything.models])
-    settings = with_matrix_in_order(settings.model_copy(update={"names": names}), everything.truth_name)
+    models = [model.name for model in everything.models]
+    by_model = {
+        "names": display_names(settings.names, models),
+        "cost_use": use_costs(settings.cost_use, models),
+    }
+    settings = with_matrix_in_order(settings.model_copy(update=by_model), everything.truth_name)
     if everything.positive is not None and decides_by_amount(settings, earlier):
         everything = replace(everything, amounts=required_amounts(dataset, settings, everything.scored))
     if split is None:
@@ -98,7 +103,7 @@ def _read_judged_rows(
     selection = select_rows(
         whole, settings.positive, dataset.title, is_audit=earlier is not None or starts_a_chain
     )
-    settings = with_matrix_as_cells(settings, selection.columns.truth, selection.columns.positive)
+    settings = with_costs_as_cells(settings, selection.columns.truth, selection.columns.positive)
     unsorted = _judged_cases(dataset, whole, selection, settings, earlier)
     cases = in_canonical_order(unsorted)
     dropped = read_dropped(dataset, whole, selection, unsorted, cases, settings)

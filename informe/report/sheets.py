@@ -198,7 +198,7 @@ def _option_row(option: ListedOption) -> Row:
 
 
 def _worded_cell(code: str) -> Worded:
-    return Worded(code, term("review_n" if code == "review" else code)["name"])
+    return Worded(code, term({"review": "review_n", "use": "cost_use"}.get(code, code))["name"])
 
 
 def _data_rows(results: Results) -> Iterator[tuple[str, Row]]:

@@ -63,7 +63,7 @@ class Settings(BaseModel):
     cost_fn: kind.Cost | None = None
     cost_tp: kind.Cost | None = None
     cost_tn: kind.Cost | None = None
-    cost_error: kind.ErrorCost | None = None  # once the data are read, it is two costs or a matrix instead
+    cost_error: kind.ErrorCost | None = None  # with two classes, it becomes `cost_fp` and `cost_fn`
     cost_matrix: kind.CostMatrixOrFile | None = None
     cost_use: kind.UseCosts = {}  # once the data are read, keyed by each model's exact name
     prevalence: kind.Prevalence | None = None
@@ -120,6 +120,15 @@ class Settings(BaseModel):
     def has_cost_columns(self) -> bool:
         """Whether some cost is a column of the data, and so varies by case."""
         return any(isinstance(cost, str) for cost in self.cell_costs().values())
+
+    @property
+    def prices_errors(self) -> bool:
+        """Whether the errors have a cost, in any of the ways to give it."""
+        return any(cost is not None for cost in (self.cost_fp, self.cost_error, self.cost_matrix))
+
+    def use_cost(self, model: str | None) -> float:
+        """Return what it costs to run a model on one case. A rule with no model pays nothing."""
+        return 0.0 if model is None else self.cost_use.get(model, 0.0)
 
     def limits(self) -> dict[Limit, float]:
         """Return the limits that a recommended rule must respect, by keyword."""
@@ -208,9 +217,15 @@ def check_together(settings: Settings) -> None:
         raise InputError("truth_file_needs_id")
     if settings.model_column and settings.model_per_file:
         raise InputError("models_stacked_in_two_ways")
-    cells = (settings.cost_fp, settings.cost_fn, settings.cost_tp, settings.cost_tn)
-    if any(cost is not None for cost in cells):
+    cells = [
+        key for key in ("cost_fp", "cost_fn", "cost_tp", "cost_tn") if getattr(settings, key) is not None
+    ]
+    if settings.cost_error is not None and (cells or settings.cost_matrix is not None):
+        raise InputError("error_cost_with_other_costs", keyword=cells[0] if cells else "cost_matrix")
+    if cells:
         _check_costs(settings)
+    if settings.cost_use and not settings.prices_errors:
+        raise InputError("use_needs_error_costs")
     _check_review(settings)
     _check_omissions(settings)
     if settings.rule == "per_case":
@@ -229,7 +244,7 @@ def _check_review(settings: Settings) -> None:
     if settings.cost_review is None:
         if settings.review_capacity is not None:
             raise InputError("review_capacity_needs_fee")
-    elif settings.cost_fp is None and settings.cost_matrix is None:
+    elif not settings.prices_errors:
         raise InputError("review_needs_error_costs")
 
 

@@ -83,7 +83,7 @@ def with_earlier_review(model: Classifier, earlier: Earlier, settings: Settings)
     before = earlier.model(model.name)
     if before is None or before.kind == "label" or model.probabilities is None:
         return model
-    same_matrix = "cost_matrix" not in changed_settings(earlier.watched, settings)
+    same_matrix = {"cost_matrix", "cost_error"}.isdisjoint(changed_settings(earlier.watched, settings))
     if before.rule is None or before.rule.review is None:
         return replace(model, inherits_rule=same_matrix and settings.cost_review is not None)
     if not same_matrix:

@@ -4,7 +4,7 @@ A per-case rule sets each case's threshold by its amount: its value in the cost 
 columns, the ratio of its costs. The amount must be known before the outcome.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,7 +19,7 @@ from informe.metrics.intervals import wilson_bounds
 from informe.metrics.tally import Tally, tally
 from informe.reading.dataset import Dataset
 from informe.reading.roles.orders import keys_of
-from informe.reading.table import normalised_name
+from informe.reading.table import matching_names, normalised_name
 from informe.reading.values.labels import Labels, label_key
 from informe.results.audit import Earlier
 from informe.settings.validation import Settings
@@ -203,8 +203,32 @@ def with_matrix_in_order(settings: Settings, truth_name: str) -> Settings:
     return settings.model_copy(update={"cost_matrix": rows})
 
 
-def with_matrix_as_cells(settings: Settings, truth: Labels, positive: str | None) -> Settings:
-    """Replace the settings' cost matrix with its four costs, if there are two classes."""
+def use_costs(typed: Mapping[str, float], models: Sequence[str]) -> dict[str, float]:
+    """Key the costs of use by each model's exact name, leaving out those of zero.
+
+    A cost that names no model serves all the rest.
+    """
+    costs: dict[str, float] = {}
+    for name, cost in typed.items():
+        if name == EVERY_MODEL:
+            continue
+        matches = matching_names(name, models)
+        if len(matches) != 1:
+            raise InputError("use_cost_of_no_model", typed=name, models=list(models))
+        if costs.setdefault(matches[0], cost) != cost:
+            raise InputError("use_cost_given_twice", model=matches[0])
+    return {model: cost for model in models if (cost := costs.get(model, typed.get(EVERY_MODEL, 0.0)))}
+
+
+def matrix_of_one_cost(cost: float, labels: Sequence[str]) -> CostMatrix:
+    """Return the cost matrix in which every wrong answer has this cost, and a right one has none."""
+    return {real: {answer: 0.0 if answer == real else cost for answer in labels} for real in labels}
+
+
+def with_costs_as_cells(settings: Settings, truth: Labels, positive: str | None) -> Settings:
+    """Replace a cost matrix, or the cost of any error, with each cell's cost, if there are two classes."""
+    if positive is not None and (cost := settings.cost_error) is not None:
+        return settings.model_copy(update={"cost_fp": cost, "cost_fn": cost, "cost_error": None})
     if positive is None or not isinstance(settings.cost_matrix, dict):
         return settings
     if len(truth.keys) > 2:

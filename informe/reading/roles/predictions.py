@@ -16,7 +16,7 @@ from informe.errors import InputError
 from informe.maxima import MOST_CLASSES
 from informe.metrics.thresholds import Direction
 from informe.reading.roles.answers import classes_of_families, with_blank_as_answer, with_invented_pooled
-from informe.reading.roles.costs import arrange_cost_matrix
+from informe.reading.roles.costs import arrange_cost_matrix, matrix_of_one_cost
 from informe.reading.roles.models import Family, ModelColumn
 from informe.reading.roles.orders import refuse_unlisted
 from informe.reading.roles.truth import positive_choice
@@ -188,7 +188,9 @@ def multiclass_cases(
     if settings.cost_review is not None:
         _refuse_class_named_review(labels)
     costs = None
-    if isinstance(settings.cost_matrix, dict):
+    if settings.cost_error is not None:
+        matrix = matrix_of_one_cost(settings.cost_error, labels)
+    if settings.prices_errors:
         has_probabilities = any(model.probabilities is not None for model in classifiers)
         classes = [spellings[key] for key in keys if key in known]
         matrix = _with_dearest_errors(matrix, [labels[k] for k in non_classes])

@@ -51,7 +51,7 @@ def _option_name(canvas: Canvas, option: RuleResult, is_baseline: bool) -> str:
 def cost_by_threshold(canvas: Canvas, models: Sequence[ModelResult]) -> Figure:
     """Draw the cost per case against the threshold, in a panel for each model."""
     figure, row = panels(len(models), 2.3, left=0.6, right=0.14, top=0.28)
-    limits = _cost_range(canvas.results.models)
+    limits = _cost_range(canvas)
     for axes, model in zip(row, models, strict=True):
         axes.set(
             ylim=limits, xlabel=canvas.word("threshold"), ylabel=canvas.word_with_currency("cost_per_case")
@@ -63,10 +63,18 @@ def cost_by_threshold(canvas: Canvas, models: Sequence[ModelResult]) -> Figure:
     return figure
 
 
-def _cost_range(models: Sequence[ModelResult]) -> tuple[float, float]:
+def _trivial_costs(canvas: Canvas, model: ModelResult) -> dict[str, float]:
+    """Return the costs of flagging none and all: the ends of a model's curve, less the cost of its use."""
+    costs, use = (model.inverse or model).curve.cost_per_case, canvas.results.settings.use_cost(model.name)
+    return {"flag_none": costs[0] - use, "flag_all": costs[-1] - use}
+
+
+def _cost_range(canvas: Canvas) -> tuple[float, float]:
     """Return the cost axis that all models share. It ends a little above the cheaper trivial rule."""
+    models = canvas.results.models
     curves = [(model.inverse or model).curve.cost_per_case for model in models]
-    floor, trivial = min(0.0, *map(min, curves)), min(curves[0][0], curves[0][-1])
+    floor, trivial = min(0.0, *map(min, curves)), min(_trivial_costs(canvas, models[0]).values())
+    floor = min(floor, trivial)
     trivial = max(
         [trivial, *(best.cost_per_case for each in models if (best := (each.inverse or each).optimum))]
     )
@@ -87,7 +95,7 @@ def _draw_threshold_costs(canvas: Canvas, axes: Axes, model: ModelResult) -> Non
     axes.plot(x, y, color=pen.colour, marker="." if len(x) <= 20 else "", linewidth=1.2)
     annotator = Annotator(axes)
     annotator.add(x, y)
-    for action, cost in (("flag_none", curve.cost_per_case[0]), ("flag_all", curve.cost_per_case[-1])):
+    for action, cost in _trivial_costs(canvas, model).items():
         axes.axhline(cost, **REFERENCE)
         annotator.add(axes.get_xlim(), (cost, cost), canvas.word(action), MUTED)
     if best and best.threshold is not None:

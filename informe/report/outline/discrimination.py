@@ -107,7 +107,8 @@ def roc(results: Results, models: Lineup) -> RocSection | None:
         return None
     as_high = leaders(models.scored, lambda model: model.auc.value or 0)
     highest = next(iter(as_high), None)
-    bands = results.by_cost_ratio
+    # The hull is about errors alone, so bands that count the cost of use say nothing of it.
+    bands = () if results.settings.cost_use else results.by_cost_ratio
     firm = {band.model for band in bands if not band.is_thin}
     barely = {band.model for band in bands} - firm
     main = ("auc", *vocabulary_for(results.settings).leads)
@@ -125,7 +126,9 @@ def roc(results: Results, models: Lineup) -> RocSection | None:
         ),
         barely_on_hull=names(model for model in results.models if model.name in barely),
         off_hull=names(model for model in results.models if not model.possibly_optimal),
-        optimal_if_inverted=tuple(band.model or "" for band in bands if band.inverted),
+        optimal_if_inverted=tuple(band.model or "" for band in bands if band.inverted)
+        if bands
+        else names(model for model in results.models if model.possibly_optimal and model.inverse),
         unproven=unproven_winners(results),
     )
 

@@ -136,7 +136,7 @@ def options(results: Results, advice: Recommendation) -> OptionTable:
         return ListedOption(rule, is_in_use, is_recommended, yearly)
 
     in_use = [option(baseline, is_in_use=True)] if baseline and baseline.model is not None else []
-    prices = [(line, _price(line, settings)) for line in advice.bill]
+    prices = [(line, _price(line, settings, advice.model)) for line in advice.bill]
     matrix = settings.cost_matrix if isinstance(settings.cost_matrix, dict) else {}
     answers = tuple(next(iter(matrix.values()), ()))
     return OptionTable(
@@ -149,8 +149,10 @@ def options(results: Results, advice: Recommendation) -> OptionTable:
     )
 
 
-def _price(line: BillLine, settings: Settings) -> float | str | None:
+def _price(line: BillLine, settings: Settings, model: str | None) -> float | str | None:
     """Return the unit cost of a line of the bill, or the name of the column that holds it."""
+    if line.cell == "use":
+        return settings.use_cost(model)
     return settings.cost_review if line.cell == "review" else settings.cell_costs()[line.cell]
 
 
