@@ -10,6 +10,7 @@ from informe.analysis.audit import read_earlier, with_drift
 from informe.analysis.criteria import Judge, check_criteria, verdict
 from informe.analysis.findings import findings_of
 from informe.analysis.notices import doubts, notices
+from informe.analysis.rare_classes import has_two_common_classes
 from informe.analysis.rounded_scores import refuse_harmful_rounding, reported_thresholds
 from informe.deliverable import Report
 from informe.messages import Message
@@ -107,7 +108,9 @@ def _results(reading: Reading, earlier: Earlier | None, logo: str | None) -> Res
     pyarrow.default_memory_pool().release_unused()  # the table is gone, but its memory is not yet
     settings, in_doubt = reading.settings, doubts(reading, earlier)
     check_criteria(reading)
-    findings = findings_of(reading, doubtful=any(doubt != "rows_dropped" for doubt in in_doubt))
+    # The advice weighs dropped rows and rare classes itself, since a saving may not depend on them.
+    weighed = {"rows_dropped", "few_cases"} if has_two_common_classes(reading.data) else {"rows_dropped"}
+    findings = findings_of(reading, doubtful=not weighed.issuperset(in_doubt))
     models = tuple(with_drift(model, k, reading, earlier) for k, model in enumerate(findings.models))
     judge = Judge(reading, earlier, in_doubt)
     judged = judge.as_shown(settings.criteria, models)

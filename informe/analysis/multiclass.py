@@ -8,6 +8,7 @@ from informe.analysis.calibration import class_calibration
 from informe.analysis.comparisons import comparisons
 from informe.analysis.groups import multiclass_slices
 from informe.analysis.problem import ClassProblem
+from informe.analysis.rare_classes import rests_on_rare_classes
 from informe.analysis.unanswered import unanswered_of
 from informe.analysis.unscored import advise_despite_gaps
 from informe.arrays import Flags, Ints, Mass, Masses
@@ -59,6 +60,8 @@ def multiclass_findings(
 def _recommendation(problem: ClassProblem, doubtful: bool, dropped: Dropped) -> Recommendation:
     contest, cases = problem.contest, problem.cases
     advice, worst_saving = advise_despite_gaps(contest, problem.in_use, doubtful, dropped)
+    if advice.is_clear and rests_on_rare_classes(advice, contest):
+        advice, worst_saving = advise_despite_gaps(contest, problem.in_use, True, dropped)
     rule, baseline = advice.recommended.rule, advice.baseline
     assert baseline is not None  # always answering one class breaks no limit
     rivals = [each for each in (*contest.policy.trivial(rule), *contest.optima) if each != baseline]

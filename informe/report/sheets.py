@@ -16,7 +16,7 @@ from informe.results.audit import Judgement
 from informe.results.groups import Slice
 from informe.results.models import ModelResult
 from informe.results.partitions import Partition
-from informe.results.recommendation import RuleResult, Step
+from informe.results.recommendation import Recommendation, RuleResult, Step
 from informe.wording.names import Names, stand_in
 from informe.wording.terms import term, terms
 
@@ -39,6 +39,7 @@ _DECLARED = {
     "flow": "stage model excluded remaining",
     "options": _RULE,
     "bill": "cell cases total weight",
+    "forecast": "cell real predicted cases",
     "steps": "whose model inverted steps_by step_start step_end threshold level step_flags",
     "reviews": "whose model inverted real review_n",
     "cost_matrix": "real predicted cost",
@@ -225,6 +226,7 @@ def _decision_rows(results: Results) -> Iterator[tuple[str, Row]]:
         outlook = _fields(advice, "expected_cost_per_case baseline_cost_per_case saving_per_case")
         yield "recommendation", _rule_row(advice) | outlook | {"is_clear": advice.evidence == "clear"}
         yield from (("bill", dict(line) | {"cell": _worded_cell(line.cell)}) for line in advice.bill)
+        yield from (("forecast", row) for row in _forecast_rows(advice))
         yield from (("options", _option_row(option)) for option in options(results, advice).listed)
         yield from (("groups", _recommended_fields(results) | _slice_row(each)) for each in advice.groups)
     if isinstance(matrix := results.settings.cost_matrix, dict):
@@ -239,6 +241,16 @@ def _decision_rows(results: Results) -> Iterator[tuple[str, Row]]:
         yield "by_cost_ratio", row | {"action": _worded("actions", band.action)}
     for scenario in results.scenarios:
         yield "scenarios", _fields(scenario, "cost_ratio is_thin") | _rule_row(scenario.rule)
+
+
+def _forecast_rows(advice: Recommendation) -> Iterator[Row]:
+    """Yield the cells of the recommended rule's matrix on as many new cases, and then its reviews."""
+    for cell, cases in vars(advice.forecast).items() if advice.forecast else ():
+        yield {"cell": _worded_cell(cell), "cases": cases}
+    for real, answers in advice.forecast_by_class.items():
+        yield from ({"real": real, "predicted": answer, "cases": cases} for answer, cases in answers.items())
+    if advice.forecast_review:
+        yield {"cell": _worded_cell("review"), "cases": advice.forecast_review.n}
 
 
 def _compound_rule_rows(results: Results) -> Iterator[tuple[str, Row]]:
