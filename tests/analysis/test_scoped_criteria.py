@@ -66,7 +66,9 @@ def test_the_whole_passes_while_a_group_fails_and_page_one_names_it_as_text():
     assert [one.state for one in (whole, each, ratio)] == ["met", "not_met", "not_met"]
     assert (each.estimate.value, ratio.estimate.value) == pytest.approx((0.45, 9))
     assert (flagged.estimate.value, flagged.groups.unsettled) == (pytest.approx(40 / 45), ("c",))
-    assert "en «<b>». Lo incumple «<b>». Queda fuera «c»" in text(report, ".ruling")
+    ruling = text(report, ".ruling")
+    assert "en «<b>» (intervalo prudente" in ruling.replace("( ", "(")
+    assert "Lo incumple «<b>». Queda fuera «c»" in ruling
 
 
 def test_failures_follow_holms_steps():
