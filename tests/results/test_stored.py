@@ -18,6 +18,9 @@ CHANGED_AFTER_SCHEMA_1 = [
     "models[].cost.high",
     "recommendation.expected_cost_per_case.high",
     "recommendation.nearly_as_cheap.high",
+    # These have since become the price of the forecast.
+    "recommendation.challenger.expected_cost_per_case.value",
+    "recommendation.challenger.saving_per_case.value",
     *(
         f"models[].{slices}[].{key}"
         for slices in ("groups", "periods")
