@@ -32,7 +32,7 @@ from informe.decision.rules import BinaryRule, decode
 NORMAL = NormalDist()
 USEFUL = {1: (0.85,), 5: (0.85, 0.84, 0.82, 0.80, 0.75)}  # the models' AUCs
 FEWEST = 30  # positives expected
-COVERAGE, FALSELY_CLEAR = 0.92, 0.05  # the targets
+BIAS, COVERAGE, FALSELY_CLEAR = 0.03, 0.92, 0.05  # the targets
 FORECAST_ERROR = 1.2  # the most, in times that of the rule's own matrix
 
 
@@ -171,7 +171,7 @@ def fixed_row(setting: Setting, runs: int) -> tuple[list[str], bool]:
     useful, noise = simulate(setting, runs), simulate(setting.as_noise(), runs)
     bias = useful.expected / useful.truth - 1
     holds = (
-        abs(bias) < 0.03
+        abs(bias) < BIAS
         and min(useful.covered, noise.covered) >= COVERAGE
         and noise.clear <= FALSELY_CLEAR
         and (useful.clear >= 0.95 or setting.cases < 1000 or len(setting.aucs) > 1)
@@ -180,21 +180,27 @@ def fixed_row(setting: Setting, runs: int) -> tuple[list[str], bool]:
     return [f"{useful.seen / useful.truth - 1:+.1%}", f"{bias:+.1%}", *(f"{x:.1%}" for x in shares)], holds
 
 
-def rate_errors(setting: Setting, random: np.random.Generator) -> Floats:
-    """By how much the own, held-out and forecast matrices (rows) miss the two true error rates (columns)."""
+def forecast_run(setting: Setting, random: np.random.Generator) -> tuple[Floats, list[float]]:
+    """How far the own, held-out and forecast matrices miss the two true error rates; and the costs."""
     cases, costs = setting.sample(random)
-    chosen = advise(BinaryContest.of(cases, Policy(costs))).recommended
+    contest = BinaryContest.of(cases, Policy(costs))
+    chosen = advise(contest).recommended
     matrices = np.array([chosen.rule.matrix, chosen.matrix, chosen.forecast])
-    return matrices[:, [0, 1], [1, 0]] / matrices.sum(axis=2) - setting.true_error_rates(chosen.rule)
+    errors = matrices[:, [0, 1], [1, 0]] / matrices.sum(axis=2) - setting.true_error_rates(chosen.rule)
+    truth, expected = setting.true_cost(chosen.rule), chosen.expected_cost
+    held_out = contest.ledger(chosen.decisions).cost().value
+    return errors, [truth, held_out, expected.value, expected.low <= truth <= expected.high]
 
 
 def forecast_row(setting: Setting, runs: int) -> tuple[list[str], bool]:
     random = np.random.default_rng(setting.seed)
-    errors = np.array([rate_errors(setting, random) for _ in range(runs)])
-    own, held_out, forecast = np.sqrt(np.mean(errors**2, axis=0))
+    errors, costs = zip(*(forecast_run(setting, random) for _ in range(runs)), strict=True)
+    own, held_out, forecast = np.sqrt(np.mean(np.square(errors), axis=0))
+    truth, *estimates, covered = np.mean(costs, axis=0)
     ratios = [f"{each[k] / own[k]:.2f}" for k in (0, 1) for each in (held_out, forecast)]
-    amounts = str(setting.amounts)
-    return [amounts, *ratios], bool(np.all(forecast <= FORECAST_ERROR * own))
+    biases = [each / truth - 1 for each in estimates]
+    holds = all(forecast <= FORECAST_ERROR * own) and abs(biases[-1]) < BIAS and covered >= COVERAGE
+    return [str(setting.amounts), *ratios, *(f"{x:+.1%}" for x in biases), f"{covered:.1%}"], holds
 
 
 def amounts_row(setting: Setting, runs: int) -> tuple[list[str], bool]:
@@ -262,7 +268,10 @@ PARTS = {
         FIXED,
     ),
     "forecast": Part(
-        "amounts | false alarms: held out | forecast | misses: held out | forecast", forecast_row, FORECAST
+        "amounts | false alarms: held out | forecast | misses: held out | forecast | "
+        "bias of the cost: held out | forecast | coverage",
+        forecast_row,
+        FORECAST,
     ),
     "tuning": Part(_AMOUNTS, amounts_row, TUNING),
     "judging": Part(_AMOUNTS, amounts_row, JUDGING),

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from informe.metrics.confusion import Confusion
 from informe.metrics.intervals import Estimate
 from informe.report.outline.discrimination import unproven_winners
 from informe.report.outline.lineup import Lineup, Models, panels
@@ -63,6 +64,7 @@ class NewCases:
     """The costs and savings to expect on new cases."""
 
     recommended: CostBalance
+    errors: Confusion | None  # the forecast, if it is not the rule's own matrix
     challenger: CostBalance | None
     by_case: Amount | None  # what a rule by case would save on top
     evidence: SavingEvidence
@@ -181,6 +183,7 @@ def _new_cases(results: Results, advice: Recommendation) -> NewCases:
     beats_all = advice.action == "model" and not advice.tied_with and not results.limits
     return NewCases(
         recommended=balance(advice.expected_cost_per_case, advice.saving_per_case, before),
+        errors=None if advice.forecast == advice.confusion else advice.forecast,
         challenger=balance(other.expected_cost_per_case, other.saving_per_case, before) if other else None,
         by_case=_saving_by_case(advice),
         evidence=saving_evidence(advice),
