@@ -157,12 +157,13 @@ def test_every_threshold_offered_has_the_counts_of_the_rows(visit):
 
 
 def test_with_no_floor_other_costs_give_the_winner_that_python_gives(visit):
-    rows, use = generated(1500, prevalence=0.1, a=1.4, b=2), {}
+    rows, use = generated(1500, prevalence=0.1, a=1.4, b=2), {"b": 0.5}
 
     def report(**costs):
         return informe.evaluate(rows, currency="EUR", min_cell=1, cost_use=use, **costs)
 
     page, winners = visit(explorer_page(report(cost_fp=5, cost_fn=120))), []
+    assert "Usar «b» cuesta 0,5\u00a0€ por caso" in shown(page, "assumed")
     for fp, fn, percent in [("1", "1", ""), ("2,5", "900", "0,5"), ("40", "7.5", "60 %"), ("1", "0", "")]:
         type_in(page, fp=fp, fn=fn, prevalence=percent)
         other = report(cost_fp=fp, cost_fn=fn, prevalence=f"{percent.strip('%')}%" if percent else None)
@@ -175,6 +176,7 @@ def test_with_no_floor_other_costs_give_the_winner_that_python_gives(visit):
         assert f"{best.frequencies.fn} y " in story(page)
         assert shown(page, "base") == EUROS.count(best.frequencies.n)
         winners.append(best.model)
+    assert set(winners) == {"a", "b", None}
 
 
 def test_dragging_moves_everything_together_and_a_click_undoes_it(visit):
@@ -372,6 +374,7 @@ def test_a_rule_that_is_more_than_a_threshold_follows_the_typed_costs(options, v
     report = informe.evaluate(rows, models="m", weight="w", currency="EUR", **costs, **options)
     page, rule = visit(explorer_page(report)), report.results.recommendation
     assert not rule.is_one_threshold
+    assert shown(page, "versus-cost") == EUROS.cost(rule.cost_per_case)
     bar = np.full(1500, rule.threshold or np.inf)
     for step in rule.steps:
         bar[rows.importe >= (step.start or 0)] = -np.inf if step.flags_all else step.threshold or np.inf
