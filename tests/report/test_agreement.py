@@ -146,3 +146,16 @@ def test_a_cheaper_rule_that_is_not_advised_is_explained():
     report = informe.evaluate(generated(), threshold=0.22, **COSTS)
     assert report.results.recommendation.challenger
     assert "no se aconseja un cambio cuyo ahorro no es claro" in text(report, "#recommendation")
+
+
+def test_a_rule_chosen_by_its_limits_is_not_disowned_for_want_of_costs():
+    said = text(report_of("limit alone"), "#recommendation, #other_costs")
+    assert "solo se puede elegir una regla por los límites" in said
+    assert "no hay una regla mejor" not in said
+
+
+def test_a_rule_that_breaks_the_limits_is_not_said_to_be_chosen_within_them():
+    said = text(report_of("infeasible"), "#recommendation")
+    assert "Como ninguna cumple los límites" in said
+    assert "dentro de los límites" not in said
+    assert "más barata" not in text(report_of("infeasible"), "#cost_details figcaption")
