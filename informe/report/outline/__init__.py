@@ -148,7 +148,7 @@ class Outline:
     def _titles(self, signatures: SignaturesSection | None) -> dict[str, str]:
         """Map each section's id to its heading, in the variant that fits this report."""
         titles, variants = dict(terms()["sections"]), terms()["other_titles"]
-        if len(self.lineup.all) == 1:
+        if len(self.lineup.all) == 1 and not self.lineup.judged.inverse:
             titles["matrices"] = variants["matrices"]["one"]
         if signatures and signatures.conclusions:
             titles["signatures"] = variants["signatures"]["signed" if signatures.signers else "unsigned"]
