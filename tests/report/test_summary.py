@@ -103,7 +103,7 @@ def test_the_demos_dots_cost_what_its_tile_says_and_its_sums_add_up():
     before, after, saving = map(int, re.findall(r"(\d+) puntos", text(page, ".tiles strong")))
     _, missed, alarms, _ = map(int, text(page, ".icons strong").split())
     assert before - after == saving
-    assert 20 * missed + alarms == pytest.approx(after, abs=5)
+    assert 20 * missed + alarms == pytest.approx(after, rel=0.01)  # the forecast is not in whole cases
     assert text(page, ".tiles").count("por cada 10 000 casos") == 3
 
 
