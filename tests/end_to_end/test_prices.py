@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from informe import evaluate
+from informe.cli import main
 from informe.errors import InputError
 
 USE = {"caro": 0.3, "barato": 0.02}
@@ -129,6 +130,20 @@ def test_many_classes_pay_for_their_errors_and_their_use():
     expected = {name: 2 * (frame[name] != frame.real).mean() + use for name, use in USE.items()}
     assert {each.name: each.cost.value for each in results.models} == pytest.approx(expected)
     assert results.recommendation.cost_per_case == pytest.approx(min(expected.values()))
+
+
+def test_an_applied_rule_charges_each_row_for_its_error_and_its_use(tmp_path):
+    frame, (data, report, decided) = (
+        three_classes(),
+        (tmp_path / name for name in ("a.csv", "a.json", "b.csv")),
+    )
+    frame.to_csv(data, index=False)
+    options = ["--real", "real", "--modelo", "caro", "--coste-error", "4", "--coste-uso", "0,1"]
+    assert main(["generar", str(data), *options, "-o", str(report)]) == 0
+    assert main(["aplicar", str(report), str(data), "-o", str(decided)]) == 0
+    assert pd.read_csv(decided).coste.tolist() == pytest.approx(
+        (4 * (frame.caro != frame.real) + 0.1).tolist()
+    )
 
 
 def test_one_cost_for_any_error_is_the_same_as_the_pair_or_the_matrix():
