@@ -108,6 +108,7 @@ def roc_space(canvas: Canvas) -> Figure:
         axes.plot(x, y, color=INK, linewidth=0.9, zorder=2)
         annotator.add(x, y, canvas.word("hull") if len(x) > 2 and axes is row[0] else None, INK)
         axes.plot(0, 1, "*", color=INK, markersize=9, zorder=4, clip_on=False)
+        annotator.add((-0.02 * side, 0.03 * side), (1, 1))  # the star's width
         heading = canvas.word("perfect" if side == 1 else "zoom")
         axes.text(0, 1.02, heading, va="bottom", transform=axes.transAxes)
         if line := canvas.results.equal_cost:
