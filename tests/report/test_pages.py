@@ -170,8 +170,9 @@ def test_with_no_costs_the_report_says_how_to_give_them():
 
 
 @pytest.mark.slow
-def test_a_measurement_is_never_said_to_be_trained():
-    assert "entren" not in text(report_of("pressure in its words"), "main")
+@pytest.mark.parametrize("kind", ["pressure", "pressure in its words"])
+def test_a_measurement_is_never_said_to_be_trained(kind):
+    assert "entren" not in text(report_of(kind), "main")
 
 
 @pytest.mark.slow
