@@ -58,13 +58,18 @@ _BLOCKS = {
 
 
 def fit_page_one(body: Element) -> None:
-    """Remove the elements marked `data-spare` until page one fits: by rank, and from the foot up."""
+    """Keep the elements marked `data-spare` that page one has room for, and remove the others.
+
+    Room goes first to the highest rank and, within a rank, to what comes first on the page.
+    """
     for summary in body.xpath(".//section[@id='summary']"):
-        from_the_foot = summary.xpath(".//*[@data-spare]")[::-1]
-        for element in sorted(from_the_foot, key=lambda each: each.get("data-spare")):
-            if page_one_height(body) <= _SHEET_HEIGHT - _SLACK:
-                break
-            element.drop_tree()
+        spare = summary.xpath(".//*[@data-spare]")
+        for element in spare:
+            element.set("hidden", "")
+        for element in sorted(spare, key=lambda each: each.get("data-spare"), reverse=True):
+            del element.attrib["hidden"]
+            if page_one_height(body) > _SHEET_HEIGHT - _SLACK:
+                element.drop_tree()
         for wrapper in summary.xpath(".//*[self::div or self::span][@data-spare]"):
             wrapper.tag = "unwrapped"
         strip_tags(summary, "unwrapped")
@@ -88,6 +93,8 @@ def _block(element: Element) -> _Block | None:
 
 def _height(element: Element, width: float) -> float:
     block = _block(element) or _Block()
+    if element.get("hidden") is not None:
+        return 0
     if block.height is not None:
         return block.height
     if inner := [child for child in element if _block(child)]:
@@ -100,7 +107,7 @@ def _lines(element: Element, ems: float) -> int:
     """Count the lines that an element's words take, in a column `ems` wide."""
     lines, used, gap = 0, ems, text_width(" ")
     is_headline = "headline" in element.get("class", "")
-    for text in element.xpath(".//text()"):
+    for text in element.xpath(".//text()[not(ancestor::*[@hidden])]"):
         holder = text.getparent().getparent() if text.is_tail else text.getparent()
         weight = 600 if is_headline or holder.tag in _BOLD else 400
         for word in filter(

@@ -135,6 +135,7 @@
 
 {# Page one #}
 {{ boxed_paragraph("p-alert", "Alerta", *states.not_met) }}
+{{ boxed_paragraph("p-doubtful", "Advertencia", *states.doubtful) }}
 {{ boxed_paragraph("p-opinion", "Conclusión", ink, "FFFFFF") }}
 {{ box("t-verdict", "Respuesta", accent, wash) }}
 {{ box("t-doubtful", "Respuesta dudosa", *states.doubtful) }}
