@@ -72,8 +72,15 @@ def with_no_costs():
 
 
 def type_in(page, **texts):
-    for name, text in texts.items():
-        page.fill(f"#explorer-given-{name}", str(text))
+    """Fill some fields in one call to the browser. The tests that are about typing use its keyboard."""
+    page.evaluate(
+        """(texts) => Object.entries(texts).forEach(([name, text]) => {
+            const field = document.querySelector(`#explorer-given-${name}`);
+            field.value = text;
+            field.dispatchEvent(new Event("input"));
+        })""",
+        {name: str(text) for name, text in texts.items()},
+    )
 
 
 def suggested(page):
@@ -85,7 +92,12 @@ def counted(real, flagged):
 
 
 def shown(page, name):
-    return page.evaluate(f"document.querySelector('#explorer-{name}').textContent")
+    return all_shown(page, [name])[name]
+
+
+def all_shown(page, names):
+    script = "(names) => names.map((name) => document.querySelector(`#explorer-${name}`).textContent)"
+    return dict(zip(names, page.evaluate(script, list(names)), strict=True))
 
 
 def press(page, name):
@@ -93,15 +105,19 @@ def press(page, name):
 
 
 def matrix(page):
-    return {cell: int(re.sub(r"\D", "", shown(page, cell))) for cell in CELLS}
+    return {cell: int(re.sub(r"\D", "", text)) for cell, text in all_shown(page, CELLS).items()}
+
+
+def visible_text(page, name):
+    return " ".join(page.evaluate(f"document.querySelector('#explorer-{name}').innerText").split())
 
 
 def story(page):
-    return " ".join(page.inner_text("#explorer-story").split()).partition("Esta regla")[2]
+    return visible_text(page, "story").partition("Esta regla")[2]
 
 
 def closing(page):
-    return " ".join(page.inner_text("#explorer-outcome").split()).partition(story(page))[2].strip()
+    return visible_text(page, "outcome").partition(story(page))[2].strip()
 
 
 @pytest.mark.parametrize(
@@ -127,7 +143,7 @@ def test_it_opens_on_the_reports_own_rule(kind, visit):
     assert matrix(page) == vars(rule.confusion)
     assert shown(page, "cost") == formatter.cost(rule.cost_per_case)
     assert shown(page, "least") == formatter.cost(rule.options[0].cost_per_case)
-    expect(page.locator("#explorer-reports")).to_be_visible()
+    assert page.evaluate("document.querySelector('#explorer-reports').checkVisibility()")
     if rule.threshold is not None:
         assert shown(page, "threshold").startswith(formatter.threshold(rule.threshold) + " o ")
         told = [int(n.replace(" ", "")) for n in re.findall(r"(?:detecta|evita) (\d[\d ]*)", story(page))]
@@ -248,7 +264,8 @@ def test_each_refusal_names_its_cause_by_its_field_and_leaves_no_figure_that_res
         type_in(page, **{name: value})
         assert cause in shown(page, f"fault-{name}")
         assert page.locator("[id^=explorer-fault]:not(:empty), [aria-invalid=true]").count() == 2
-        assert {each for each in resting["threshold"] if shown(page, each) == "—"} == resting[name]
+        figures = all_shown(page, resting["threshold"])
+        assert {each for each, text in figures.items() if text == "—"} == resting[name]
         assert page.is_visible("#explorer-winner") == (name == "threshold")
         press(page, "reset" if name == "threshold" else "restore")
     type_in(page, fp="0", fn="0")
@@ -489,7 +506,8 @@ def test_on_coming_back_the_controls_name_what_is_shown(way, browser, site, tmp_
         page.select_option(
             "#explorer-model", index=1 - int(value("document.querySelector('select').selectedIndex"))
         )
-        type_in(page, threshold="0,3", fp=9)
+        page.fill("#explorer-given-threshold", "0,3")
+        page.fill("#explorer-given-fp", "9")
         left = value(ON_SCREEN)
         assert left != opening
         if way == "reload":
