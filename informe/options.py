@@ -202,6 +202,7 @@ class _Slices(TypedDict, total=False):
     grade: Annotated[Name | None, Option("--grado COL", Trait.COLUMN | Trait.AS_WRITTEN | Trait.TWO_CLASSES)]
     date: Annotated[Name | None, Option("--fecha COL", Trait.COLUMN | Trait.AS_WRITTEN)]
     period: Annotated[str | None, Option("--periodo PERIODO")]
+    maturity: Annotated[str | None, Option("--maduracion PLAZO", Trait.DESIGN | Trait.WATCHED)]
     min_cell: Annotated[Number | None, Option("--minimo-celda N")]
 
 

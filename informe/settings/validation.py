@@ -84,6 +84,7 @@ class Settings(BaseModel):
     grade: kind.Text | None = None
     date: kind.Text | None = None
     period: kind.Period = "month"
+    maturity: kind.Maturity | None = None  # months or days, as 12m or 90d
     min_cell: kind.MinCell = 5
 
     criteria: kind.Criteria = ()
@@ -215,6 +216,8 @@ def check_together(settings: Settings) -> None:
     """Refuse values that are each valid, but that contradict one another or lack a companion."""
     if settings.truth_file is not None and settings.id is None:
         raise InputError("truth_file_needs_id")
+    if settings.maturity is not None and settings.date is None:
+        raise InputError("maturity_needs_date")
     if settings.model_column and settings.model_per_file:
         raise InputError("models_stacked_in_two_ways")
     cells = [

@@ -352,6 +352,14 @@ def _min_cell(value: Any) -> int:
     return int(cases)
 
 
+def _maturity(value: Any) -> str:
+    """Read how long an outcome takes to be known, such as `12m` or `90 días`, into its short form."""
+    match = re.fullmatch(r"0*([1-9][0-9]{0,3}) ?(m|mes|meses|d|dias?)", notation.folded(_text(value)))
+    if not match:
+        raise InputError("not_a_maturity", value=value)
+    return match[1] + match[2][0]
+
+
 def _region(value: Any) -> str:
     """Read a Spanish-speaking locale, such as `es_MX`, `es-mx` or `MX`."""
     written = str(value).strip().replace("-", "_").upper()
@@ -467,6 +475,7 @@ CostMatrix = dict[str, dict[str, float]]  # by real class, then by predicted cla
 CostMatrixOrFile = Annotated[CostMatrix | str, _typed(_cost_matrix)]
 Share = Annotated[float, Field(ge=0, le=1), _typed(_share)]
 Prevalence = Annotated[float, Field(ge=LEAST_PREVALENCE, le=1 - LEAST_PREVALENCE), _typed(_prevalence)]
+Maturity = Annotated[str, Field(pattern=r"^[1-9][0-9]{0,3}[md]$"), _typed(_maturity)]
 MinCell = Annotated[int, Field(ge=1, le=LARGEST_FLOOR), _typed(_min_cell)]
 Volume = Annotated[int, Field(ge=1, le=int(LARGEST_COST)), _typed(_volume)]
 
