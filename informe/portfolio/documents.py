@@ -1,4 +1,4 @@
-"""The portfolio as a page, a PDF, a workbook and a few lines for the terminal."""
+"""The portfolio as a page, a PDF, a workbook, a JSON and a few lines for the terminal."""
 
 import os
 from collections.abc import Sequence
@@ -12,7 +12,9 @@ from informe.errors import InputError
 from informe.files.disk import write_all
 from informe.maxima import MOST_REPORTS
 from informe.messages import Message, shortened
-from informe.portfolio.overview import WORDING, ChainRow, Overview, Rejected, overview, read_chains
+from informe.portfolio.chains import Rejected, read_chains, report_files
+from informe.portfolio.notification import notification
+from informe.portfolio.overview import WORDING, ChainRow, Overview, overview
 from informe.progress import announce, warn
 from informe.report.outputs import check_outputs
 from informe.report.pdf import print_page
@@ -23,19 +25,22 @@ from informe.settings.validation import Settings
 from informe.wording.templating import environment, plain_macro
 from informe.wording.terms import terms
 
-SUFFIXES = (".html", ".pdf", ".xlsx")
+SUFFIXES = (".html", ".pdf", ".xlsx", ".json")
 _LONGEST_PATH = 120
 _WIDTH, _HEIGHT = 100, 20  # of a trend's line
 _LEAST_SPAN = 0.1  # of AUC in that height, so that noise looks flat
 
 
-def write_portfolio(reports: Sequence[Path], targets: Sequence[Path]) -> Overview:
-    """Read the reports, write their portfolio to each target, and return what it says."""
-    if len(reports) > MOST_REPORTS:
-        raise InputError("too_many_reports", count=len(reports), most=MOST_REPORTS)
+def write_portfolio(paths: Sequence[Path], targets: Sequence[Path]) -> Overview:
+    """Read the reports in some files and folders, write their portfolio to each target, and return it."""
+    if len(paths) > MOST_REPORTS:
+        raise InputError("too_many_reports", count=len(paths), most=MOST_REPORTS)
+    reports = report_files(paths)
     check_outputs(targets, reports, SUFFIXES)
     chains, rejected = read_chains(reports)
-    check_outputs(targets, [chain.file for chain in chains], SUFFIXES)  # those portfolio beside the inputs
+    if not chains and not rejected:
+        raise InputError("portfolio_needs_operands")
+    check_outputs(targets, [chain.file for chain in chains], SUFFIXES)  # the pages found beside the inputs
     announce(Message("step_writing"))
     portfolio = overview(chains, rejected, today())
     write_all({target: _content(portfolio, target) for target in targets})
@@ -45,6 +50,8 @@ def write_portfolio(reports: Sequence[Path], targets: Sequence[Path]) -> Overvie
 def _content(overview: Overview, target: Path) -> bytes:
     """Render the portfolio in the format of the target's suffix, with links that lead from its folder."""
     folder, suffix = target.parent, target.suffix.lower()
+    if suffix == ".json":
+        return notification(overview, lambda file: _relative(file, folder).as_posix()).encode()
     if suffix == ".xlsx":
         rows = [_cells(row, folder) for row in overview.rows]
         return workbook({terms()["portfolio"]["sheet"]: rows}, overview.date)
@@ -79,15 +86,18 @@ def _cells(row: ChainRow | Rejected, folder: Path) -> Row:
     link = _link(row.file, folder)
     if isinstance(row, Rejected):
         fault = plain_macro(Settings(), WORDING, "fault", row)
-        return {"file": link, "state": terms()["states"]["inconclusive"], "text": fault}
+        state = terms()["states"]["inconclusive"]
+        return {"file": link, "needs_attention": True, "state": state, "finding": fault}
     aucs = row.trend.aucs
     return {
         "file": link,
+        "needs_attention": row.needs_attention,
         "state": terms()["states"].get(row.verdict, terms()["portfolio"]["no_criteria"]),
         "warnings_raised": row.warnings_raised,
         "title": row.title,
         "model": row.model,
-        "main_change": row.change,
+        "finding": row.finding.text if row.finding else row.news,
+        "is_overdue": row.is_overdue,
         "reports": row.trend.reports,
         "streak": row.trend.streak,
         "first_auc": aucs[0] if aucs else None,
@@ -102,11 +112,17 @@ def _cells(row: ChainRow | Rejected, folder: Path) -> Row:
 
 def _link(file: Path, folder: Path) -> Link:
     """Link from a folder to a file, percent-encoded so that no name reads as a scheme or a query."""
+    path = _relative(file, folder)
+    address = path.as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))
+    return Link(_shortened_path(path), address)
+
+
+def _relative(file: Path, folder: Path) -> Path:
+    """Return the path from a folder to a file, or its absolute path if there is none."""
     try:
-        relative = Path(os.path.relpath(file.parent.resolve() / file.name, folder.resolve()))
+        return Path(os.path.relpath(file.parent.resolve() / file.name, folder.resolve()))
     except ValueError:  # on another of Windows' drives
-        return Link(_shortened_path(file), file.absolute().as_uri())
-    return Link(_shortened_path(relative), quote(os.fsencode(relative.as_posix())))
+        return file.absolute()
 
 
 def _shortened_path(file: Path) -> str:

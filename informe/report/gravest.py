@@ -10,22 +10,36 @@ from informe.wording.templating import plain_macro
 
 @dataclass(frozen=True)
 class GravestFinding:
-    """The finding at the top of a report's list. The sentence holds users' text, and is not escaped."""
+    """The finding at the top of a report's list. Its sentences hold users' text, and are not escaped."""
 
     code: str
     gravity: Gravity
     sentence: str
+    size: str  # in the reader's terms; it may be empty, and so may the step
+    step: str
+
+    @property
+    def text(self) -> str:
+        """The claim and its size."""
+        return f"{self.sentence} {self.size}".strip()
 
 
 def gravest_finding(results: Results) -> GravestFinding | None:
     """Word the gravest finding as page one does, or return None if none needs attention."""
     finding = next((each for each in findings(results) if each.needs_attention), None)
-    return GravestFinding(finding.code, finding.gravity, claim_of(finding, results)) if finding else None
+    if finding is None:
+        return None
+    parts = (_worded(finding, results, part) for part in ("claim", "size", "step"))
+    return GravestFinding(finding.code, finding.gravity, *parts)
 
 
 def claim_of(finding: Finding, results: Results) -> str:
     """Word a finding's claim as one sentence of plain text."""
+    return _worded(finding, results, "claim")
+
+
+def _worded(finding: Finding, results: Results, part: str) -> str:
     settings = results.settings.model_copy(update={"templates": None})  # stored results name no folder to run
     return plain_macro(
-        settings, "text/terminal.j2", "claim", results, finding, names=printable_names(results)
+        settings, "text/gravest.j2", "part", results, finding, part, names=printable_names(results)
     )

@@ -14,7 +14,7 @@ from samples import ROOT, generated, text
 import informe
 from informe.cli import main
 from informe.maxima import MOST_REPORTS
-from informe.portfolio.overview import read_chains
+from informe.portfolio.chains import read_chains
 
 STORED = ROOT / "tests" / "stored" / "schema-1"
 TITLE = "=1+1 <script>alert(1)</script>"
@@ -78,11 +78,11 @@ def test_the_worst_go_first_and_the_terminal_agrees_with_the_page(capsys):
     assert status == 3
     assert rows(page) == [
         ("branch.json", "no se cumple"),
+        ("c.json", "se cumple"),  # its scores have moved
         ("broken.json", "no concluyente"),
         ("free.json", "sin criterios"),
-        ("c.json", "se cumple"),
     ]
-    headline = "1 serie incumple sus criterios."
+    headline = "2 de 3 series necesitan atención. No se ha podido usar 1 fichero."
     assert capsys.readouterr().out.splitlines()[0] == page.select_one(".headline").text == headline
     assert page.text.count("bifurcada") == 2
     assert page.script is None
@@ -90,8 +90,8 @@ def test_the_worst_go_first_and_the_terminal_agrees_with_the_page(capsys):
 
 
 @pytest.mark.slow
-def test_the_main_change_is_in_the_words_of_the_reports_first_page():
-    change = portfolio("b.json")[1].select("tbody td")[1].strong.text
+def test_the_finding_is_in_the_words_of_the_reports_first_page():
+    change = portfolio("b.json")[1].select_one("tbody td").text
     assert change.split() == text(informe.load("b.json"), "#summary .news").split()
 
 
@@ -156,7 +156,7 @@ def test_the_first_releases_json_and_pdf_count_once_and_the_printed_portfolio_li
     ("arguments", "cause"),
     [
         (["a.json"], "dónde escribir"),
-        (["a.json", "-o", "x.json"], "debe terminar en"),
+        (["a.json", "-o", "x.csv"], "debe terminar en"),
         (["a.json", "-o", "a.json"], "no se sobrescribe"),
         ([*["a.json"] * (MOST_REPORTS + 1), "-o", "x.html"], f"admite {MOST_REPORTS}"),
     ],
