@@ -15,6 +15,7 @@ from informe.errors import InputError
 from informe.files.disk import write_all
 from informe.messages import Message
 from informe.progress import announce, warn
+from informe.reading.formats.databases.query import with_query
 from informe.reading.formats.frames import index_of
 from informe.reading.new_rows import NewRows, reading_as
 from informe.report.outputs import FigureFolder, check_outputs, path_with_date
@@ -57,7 +58,9 @@ class Report:
         """The figures on the page. Each has a `name`, a `number`, a `caption`, `svg()` and `png(dpi)`."""
         return self._page.figures
 
-    def decide(self, data: Any, sheet: str | None = None, decimal: str | None = None) -> "pandas.Series[Any]":
+    def decide(
+        self, data: Any, sheet: str | None = None, decimal: str | None = None, query: str | None = None
+    ) -> "pandas.Series[Any]":
         """Decide each row by the recommended rule or, without one, by the first model as it is shown.
 
         Each entry is "positive", "negative", "review" or a class, and is missing where the row lacks a score.
@@ -67,7 +70,8 @@ class Report:
 
         if self._is_edited:
             raise InputError("edited_results_cannot_decide")
-        given, rule = validated({"sheet": sheet, "decimal": decimal}), rule_to_apply(self.results)
+        given = validated({"sheet": sheet, "decimal": decimal, "query": query})
+        data, rule = with_query(data, given.query), rule_to_apply(self.results)
         with reading_as(self.results):
             decisions = apply_rule(rule, NewRows.read(data, self.results, given.sheet, given.decimal))
         words = np.array([*decisions.labels, REVIEW, None], dtype=object)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from informe.messages import Message
+from informe.urls import with_passwords_hidden
 
 MOST_CHOICES = 12
 
@@ -28,7 +29,8 @@ class InputError(ValueError):
     def __init__(self, code: str, /, choices: Iterable[Choice] = (), **facts: Any) -> None:
         super().__init__(code)
         self.code = code
-        self.facts = facts
+        # A database's URL may be typed where a file, a command or a flag was expected.
+        self.facts = {key: with_passwords_hidden(v) if isinstance(v, str) else v for key, v in facts.items()}
         self.choices = tuple(choices)[:MOST_CHOICES]
 
     @property

@@ -31,7 +31,7 @@ class Trait(Flag):
     WATCHED = auto()  # an audit says when it changes
     PRICE = auto()  # watched too, and costs cannot be compared across a change
     PRESENTATION = auto()  # bears on no figure, so the annex does not list it
-    NOT_STORED = auto()  # only chooses how the results are printed this time
+    NOT_STORED = auto()  # serves only this run: the results do not keep it
 
 
 @dataclass(frozen=True)
@@ -140,6 +140,7 @@ class _Rows(TypedDict, total=False):
         Option("--particion COL=VALOR", Trait.COLUMN | Trait.AS_WRITTEN | Trait.DESIGN),
     ]
     sample: Annotated[str | None, Option("--muestra TIPO")]
+    query: Annotated[str | None, Option("--consulta SQL", Trait.NOT_STORED)]
     sheet: Annotated[Name | None, Option("--hoja NOMBRE", Trait.NO_ENGINE | Trait.FILE_FORM)]
     decimal: Annotated[str | None, Option("--decimal SIGNO", Trait.FILE_FORM)]
     engine: Annotated[str | None, Option("--motor duckdb")]

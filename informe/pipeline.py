@@ -20,6 +20,7 @@ from informe.reading.assembly import Reading, read_dataset
 from informe.reading.dataset import Dataset
 from informe.reading.engines.connection import is_for_an_engine, opened_source
 from informe.reading.formats.content import too_large_error
+from informe.reading.formats.databases.query import with_query
 from informe.reading.formats.logo import read_logo
 from informe.reading.formats.sources import paths_in
 from informe.reading.rows import open_dataset
@@ -43,6 +44,7 @@ def evaluate(data: Any, **options: Unpack[Keywords]) -> Report:
     Raises InputError when the data or the options cannot give a trustworthy report.
     """
     settings = validated(options)
+    data = with_query(data, settings.query)
     templates = checked_templates_folder(settings.templates)
     previous = settings.previous_report
     earlier = read_earlier(Path(previous), settings.min_cell) if previous else None

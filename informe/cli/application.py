@@ -23,6 +23,7 @@ from informe.errors import InputError
 from informe.files.disk import write_all
 from informe.messages import Message
 from informe.progress import announce
+from informe.reading.formats.databases.query import with_query
 from informe.reading.new_rows import NewRows, reading_as
 from informe.reading.table import Cells
 from informe.report.outline.lineup import printable_names
@@ -57,7 +58,7 @@ class ApplicationSummary:
 def write_decisions(report: Path, data: Sequence[str], targets: Sequence[Path], given: Settings) -> str:
     """Apply a report's rule to the data, write the decided rows, and return the terminal's summary.
 
-    `given` says how the data were saved: their sheet and their decimal mark.
+    `given` says how the data were saved: their query or sheet, and their decimal mark.
     """
     check_outputs(targets, [report, *map(Path, data)], SUFFIXES)
     stored = read_stored(report)
@@ -67,7 +68,7 @@ def write_decisions(report: Path, data: Sequence[str], targets: Sequence[Path], 
     rule = rule_to_apply(results)
     announce(Message("step_reading_new_rows"))
     with reading_as(results):
-        rows = NewRows.read(data, results, given.sheet, given.decimal)
+        rows = NewRows.read(with_query(data, given.query), results, given.sheet, given.decimal)
         decisions = apply_rule(rule, rows)
         outcomes = outcomes_of(rule, decisions, rows)
     answers = _answers_in_spanish(decisions, results.data.is_binary)

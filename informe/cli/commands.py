@@ -120,7 +120,7 @@ def apply(arguments: Namespace) -> int:
     if len(arguments.data) < 2 or not arguments.outputs:
         raise InputError("apply_needs_operands")
     report, *data = arguments.data
-    given = validated({"sheet": arguments.sheet, "decimal": arguments.decimal})
+    given = validated({"sheet": arguments.sheet, "decimal": arguments.decimal, "query": arguments.query})
     with showing_progress():
         text = write_decisions(Path(report), data, [Path(name) for name in arguments.outputs], given)
     say(text)
@@ -152,7 +152,7 @@ def verify(arguments: Namespace) -> int:
         raise InputError("verify_needs_a_report")
     report, *data = arguments.data
     with showing_progress():
-        outcome = verification.verify(report, data or None, arguments.truth_file)
+        outcome = verification.verify(report, data or None, arguments.truth_file, arguments.query)
     conclusion = plain_macro(Settings(), "text/verification.j2", "conclusion", outcome)
     if outcome.holds:
         say(conclusion)
@@ -217,12 +217,16 @@ COMMANDS = (
         gives_verdict=True,
     ),
     Command("iniciar", start, takes_settings=True),
-    Command("aplicar", apply, flags={"sheet": "--hoja NOMBRE", "decimal": "--decimal SIGNO"}),
+    Command(
+        "aplicar",
+        apply,
+        flags={"query": "--consulta SQL", "sheet": "--hoja NOMBRE", "decimal": "--decimal SIGNO"},
+    ),
     Command("cartera", portfolio, gives_verdict=True),
     Command(
         "verificar",
         verify,
-        flags={"truth_file": "--fichero-real FICHERO"},
+        flags={"query": "--consulta SQL", "truth_file": "--fichero-real FICHERO"},
         takes_outputs=False,
         gives_verdict=True,
     ),

@@ -14,11 +14,13 @@ from informe.files.disk import check_writable, write_all
 from informe.options import GROUPS, OPTIONS, help_texts
 from informe.reading.assembly import Reading, likeliest_reading
 from informe.reading.engines.connection import opened_source
+from informe.reading.formats.databases.query import with_query
 from informe.reading.roles.guesses import is_named_as_a_model
 from informe.reading.rows import read_data
 from informe.reading.table import Table
 from informe.reading.values.labels import comparing_labels
 from informe.settings.validation import Settings, validated
+from informe.urls import is_url, without_password
 from informe.wording.templating import environment
 
 _FIRST_ROWS = 500_000  # of data that only an engine can read whole
@@ -31,7 +33,7 @@ def write_starter(data: Sequence[str], given: Mapping[str, Any], target: Path) -
         raise InputError("starter_exists", path=str(target))
     settings = validated(given)
     with comparing_labels(settings.exact_labels):
-        reading, guesses = likeliest_reading(_tables(data, settings), given)
+        reading, guesses = likeliest_reading(_tables(with_query(data, settings.query), settings), given)
     detected: dict[str, Any] = {"truth": reading.data.truth_column, "positive": reading.data.positive}
     if not {*given, *guesses} & {"models", "probabilities"}:
         guesses["models"] = _guessed_models(reading)
@@ -59,7 +61,7 @@ def _guessed_models(reading: Reading) -> list[str]:
     return sorted(names, key=lambda name: not is_named_as_a_model(name))
 
 
-def _tables(data: Sequence[str], settings: Settings) -> Sequence[Table]:
+def _tables(data: Any, settings: Settings) -> Sequence[Table]:
     """Read the data, or only their first rows if they need an engine."""
     if settings.engine is None:
         return read_data(data, settings)
@@ -70,9 +72,9 @@ def _tables(data: Sequence[str], settings: Settings) -> Sequence[Table]:
 
 
 def _relative_to(target: Path, name: str) -> str:
-    """Return a path as the settings file must give it, relative to that file's folder."""
-    if name == "-":
-        return name
+    """Return a path relative to the folder of the settings file, or a URL with no password."""
+    if name == "-" or is_url(name):
+        return without_password(name)
     path = Path(name).resolve()
     with suppress(ValueError):  # no relative path leads to another drive
         path = Path(os.path.relpath(path, target.resolve().parent))

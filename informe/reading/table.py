@@ -26,6 +26,7 @@ class Table:
     rows: Ints  # the number under which the user finds each row
     name: str | None = None  # the file's, without its folder; None for data in memory
     sha256: str | None = None
+    database: str | None = None  # its name, if the rows are those of a query
     separator: str | None = None
     has_quotes: bool = False
     decimal_mark: str | None = None  # of the columns that were parsed as the file was read

@@ -10,6 +10,7 @@ from informe.errors import InputError
 from informe.files.text import read_toml
 from informe.options import OPTIONS
 from informe.settings.notation import as_list, key_as_typed
+from informe.urls import is_url
 
 _OPTION_OF = {option.key: option for option in OPTIONS.values()}
 _KEYS = (*_OPTION_OF, "datos", "salida", "figuras")
@@ -41,7 +42,7 @@ def read_config(path: Path) -> Config:
         return "-" if name == "-" else str(path.parent / str(name))
 
     values = _values(path)
-    data = [beside(name) for name in as_list(values.pop("datos", []))]
+    data = [name if is_url(name) else beside(name) for name in as_list(values.pop("datos", []))]
     outputs = [beside(name) for name in as_list(values.pop("salida", []))]
     figures = values.pop("figuras", None)
     if figures is not None and not (isinstance(figures, str) and figures):

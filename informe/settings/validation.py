@@ -55,6 +55,7 @@ class Settings(BaseModel):
     where: kind.Filters = {}
     partition: kind.Partition = {}  # one column, with the value of the rows to judge
     sample: kind.Sample | None = None
+    query: kind.Text | None = None
     sheet: kind.Text | None = None
     engine: kind.Engine | None = None
     decimal: kind.DecimalMark | None = None
@@ -176,7 +177,7 @@ class Settings(BaseModel):
         return self.model_copy(update={key: fields[key].default for key in keywords_with(trait)})
 
     def as_stored(self) -> Self:
-        """Return a copy that is safe to send: paths lose their folders, and printing options are reset."""
+        """Return a copy that is safe to send: paths lose their folders, and what is not stored is reset."""
         names = {keyword: path.name for keyword, path in self.paths().items()}
         return self.model_copy(update=names).without(Trait.NOT_STORED)
 
@@ -229,10 +230,18 @@ def check_together(settings: Settings) -> None:
         _check_costs(settings)
     if settings.cost_use and not settings.prices_errors:
         raise InputError("use_needs_error_costs")
+    _check_query(settings)
     _check_review(settings)
     _check_omissions(settings)
     if settings.rule == "per_case":
         _check_rule_by_case(settings)
+
+
+def _check_query(settings: Settings) -> None:
+    """Refuse, beside a query, the options that only files can serve."""
+    for keyword in ("engine", "sheet", "model_per_file"):
+        if settings.query is not None and getattr(settings, keyword):
+            raise InputError("option_not_for_a_query", keyword=keyword)
 
 
 def _check_omissions(settings: Settings) -> None:

@@ -1,4 +1,4 @@
-"""Checks that a report follows from its data. The report is untrusted: only the caller names files."""
+"""Checks that a report follows from its data. It is untrusted: only the caller gives files or a query."""
 
 import hashlib
 import os
@@ -13,6 +13,8 @@ from informe.deliverable import Report
 from informe.errors import InputError
 from informe.files.disk import opened_file, read_bytes
 from informe.files.pdf import Digests, Seal, digests_of, is_signed, seal_in
+from informe.reading.formats.databases.batches import DatabaseError
+from informe.reading.formats.databases.query import with_query
 from informe.reading.formats.sources import paths_in
 from informe.report.pdf import PangoMissingError, to_pdf
 from informe.report.signature_fields import signature_fields
@@ -58,10 +60,14 @@ def _check(outcome: Outcome, macro: str, *facts: object) -> _Check:
 
 
 def verify(
-    report: str | os.PathLike[str], data: Any = None, truth_file: str | os.PathLike[str] | None = None
+    report: str | os.PathLike[str],
+    data: Any = None,
+    truth_file: str | os.PathLike[str] | None = None,
+    query: str | None = None,
 ) -> Verification:
     """Compute a stored report, JSON or PDF, again from its data, given as `evaluate` takes them."""
     stored = read_report(Path(report))
+    data = with_query(data, query)
     for path in (*paths_in(data), *paths_in(truth_file)):
         if str(path) != "-" and not os.path.exists(path):  # noqa: PTH110
             read_bytes(path)  # a mistyped name is bad usage, not a failed verification
@@ -120,6 +126,8 @@ def _against_data(stored: Stored, results: Results, data: Any, truth_file: Any) 
     release = other_release(results)
     try:
         again = recompute(results, stored.document, data, os.fspath(truth_file) if truth_file else None)
+    except DatabaseError:
+        raise
     except InputError as error:
         paths = [*paths_in(data), *paths_in(truth_file)]
         if release and paths and sorted(map(_file_hash, paths)) == results.data.file_hashes:

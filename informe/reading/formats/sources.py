@@ -17,6 +17,7 @@ from informe.maxima import MOST_BYTES
 from informe.messages import Message
 from informe.reading.formats import typed_files
 from informe.reading.formats.content import Content, refuse_huge, refuse_too_many
+from informe.reading.formats.databases.query import Query
 from informe.reading.formats.delimited import read_delimited
 from informe.reading.formats.frames import read_frame
 from informe.reading.formats.layout import Hints, refuse_headless
@@ -24,20 +25,20 @@ from informe.reading.formats.originals import with_originals
 from informe.reading.formats.workbook import read_workbook
 from informe.reading.table import Table, normalised_name
 from informe.results.data import DataFile
+from informe.urls import is_url
 
 STANDARD_INPUT = "-"
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_tables(data: Any, hints: Hints) -> list[Table]:
-    """Read a path or a frame, or a list of them, as a table each. Refuse one with no header or no cases."""
+    """Read a path, a frame or a query, or a list, as a table each. Refuse one with no header or no cases."""
     sources = _as_list(data)
     if not sources:
         raise InputError("no_data_given")
     tables: list[Table] = []
     for source in sources:
-        is_file = isinstance(source, str | os.PathLike)
-        tables.append((_read_file(Path(source), hints) if is_file else read_frame(source)).without_copies())
+        tables.append(_read_source(source, hints).without_copies())
         refuse_too_many(sum(len(table.rows) for table in tables), 0, tables[-1].title)
     for table in tables:
         if not len(table.rows) and not hints.may_be_empty:
@@ -61,12 +62,18 @@ def refuse_repeated(files: Sequence[DataFile]) -> None:
 
 
 def paths_in(data: Any) -> list[Path]:
-    """Return the paths among the data, leaving out what is in memory."""
-    return [Path(source) for source in _as_list(data) if isinstance(source, str | os.PathLike)]
+    """Return the paths among the data, leaving out URLs and what is in memory."""
+    return [Path(each) for each in _as_list(data) if isinstance(each, str | os.PathLike) and not is_url(each)]
 
 
 def _as_list(data: Any) -> list[Any]:
     return list(data) if isinstance(data, list | tuple) else [data]
+
+
+def _read_source(source: Any, hints: Hints) -> Table:
+    if isinstance(source, Query):
+        return source.read()
+    return _read_file(Path(source), hints) if isinstance(source, str | os.PathLike) else read_frame(source)
 
 
 def _read_file(path: Path, hints: Hints) -> Table:

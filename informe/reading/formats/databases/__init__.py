@@ -1,0 +1,1 @@
+"""The rows of a query, from a SQLite or DuckDB file or from a database server."""
