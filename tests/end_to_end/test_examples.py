@@ -1,5 +1,4 @@
 import os
-import re
 import runpy
 import shutil
 import subprocess
@@ -8,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 from samples import ROOT, generated
 from sklearn.metrics import roc_auc_score
 
@@ -46,9 +46,8 @@ def test_each_change_planted_in_the_synthetic_year_leads_page_one_in_its_month(t
         "tarjetas/2026-04": "Faltan resultados para saber si se acierta igual",
         "tarjetas/2026-09": "(2026-08), «tarjetas» deja pasar más impagos en «Islas»",
     }.items():
-        page = (tmp_path / f"{name}.html").read_text(encoding="utf-8").split('id="summary"')[1]
-        first_paragraph = re.sub("<[^>]+>", "", re.search("<p.*?</p>", page, re.DOTALL)[0])
-        assert words in " ".join(first_paragraph.split())
+        page = BeautifulSoup((tmp_path / f"{name}.html").read_text(encoding="utf-8"), "html.parser")
+        assert words in " ".join(page.select_one("#summary .news").get_text().split())
     for quiet in [*tmp_path.glob("consumo/*-0[2-4].json"), *tmp_path.glob("tarjetas/*-0[2-8].json")]:
         assert not audit(informe.load(quiet).results).is_alarm
 
