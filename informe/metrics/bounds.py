@@ -7,6 +7,7 @@ FEW_CASES = 100  # in a class: the intervals are wide
 TOO_FEW_CASES = 30  # behind a rate: its interval is unreliable, so it is shown but proves nothing
 TOO_MANY_DROPPED = 0.2  # of the rows: those that are left may not stand for the rest
 DROPPED_WORTH_SAYING = 0.05  # on page one
+COLLAPSED_RATE = 1 / 3  # of its usual rate: an outcome this rare of late may not have had time to happen
 RARE_POSITIVES = 0.1  # under this prevalence, a ROC curve flatters
 
 FOLDS = 10  # of the cross-validation

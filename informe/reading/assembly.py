@@ -10,7 +10,7 @@ from informe.cases import BinaryCases, Cases
 from informe.errors import InputError
 from informe.reading.account import Oddity, find_oddities, summarise_data
 from informe.reading.dataset import Dataset
-from informe.reading.exclusions import with_other_partitions
+from informe.reading.exclusions import with_rows_set_aside
 from informe.reading.fingerprint import fingerprint_partitions
 from informe.reading.partitions import PartitionCases, Split, compared_partition, read_split, shared_subjects
 from informe.reading.roles.audit import with_earlier_truth
@@ -147,7 +147,9 @@ def _read_partitions(
         "fingerprint": fingerprint_partitions(partitions),
         "shared_subjects": shared_subjects(everything, split, selection.columns),
     }
-    data = with_other_partitions(reading.data.model_copy(update=update), dataset.rows_in(~rows))
+    data = with_rows_set_aside(
+        reading.data.model_copy(update=update), "other_partition", dataset.rows_in(~rows)
+    )
     return replace(reading, data=data, partitions=tuple(partitions))
 
 

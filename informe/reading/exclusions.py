@@ -12,7 +12,7 @@ from informe.results.data import Data, ExcludedRows, ExclusionCause
 
 
 def count_exclusions(dataset: Dataset, whole: Columns, selection: RowSelection) -> tuple[ExcludedRows, ...]:
-    """Count the rows that each cause leaves out. Those of other partitions are not in this dataset."""
+    """Count the rows that each cause leaves out. Those set aside are not in this dataset."""
     exclusions = [
         ExcludedRows(cause="filter", rows=dataset.filtered_out),
         ExcludedRows(cause="paired", rows=dataset.shape.paired_rows),
@@ -25,9 +25,11 @@ def count_exclusions(dataset: Dataset, whole: Columns, selection: RowSelection) 
     return tuple(each for each in exclusions if each.rows)
 
 
-def with_other_partitions(data: Data, rows: int) -> Data:
-    """Add the rows of the partitions that are not judged to the account of the one that is."""
-    exclusions = [*data.exclusions, ExcludedRows(cause="other_partition", rows=rows)]
+def with_rows_set_aside(data: Data, cause: ExclusionCause, rows: int) -> Data:
+    """Add to the account some rows that were set aside before the others were read."""
+    if not rows:
+        return data
+    exclusions = [*data.exclusions, ExcludedRows(cause=cause, rows=rows)]
     exclusions.sort(key=lambda each: get_args(ExclusionCause).index(each.cause))
     return data.model_copy(update={"exclusions": tuple(exclusions)})
 

@@ -4,23 +4,25 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from informe.arrays import Flags
 from informe.options import Trait
 from informe.reading.dataset import Dataset
 from informe.reading.filters import apply_filter
 from informe.reading.formats.layout import Hints
 from informe.reading.formats.sources import read_tables
+from informe.reading.maturity import unread_outcomes, with_cells_emptied
 from informe.reading.roles.audit import with_earlier_truth
 from informe.reading.roles.evidence import USUAL_NAMES, NameHint, name_suggests
 from informe.reading.roles.models import SLOT, columns_like
 from informe.reading.roles.truth import read_truth, truth_column
-from informe.reading.shapes.classes import with_one_truth_column, with_value_labels
+from informe.reading.shapes.classes import one_hot_columns, with_one_truth_column, with_value_labels
 from informe.reading.shapes.cost_matrix import with_cost_matrix_read
 from informe.reading.shapes.matrix import holds_matrices, unfold_matrices
 from informe.reading.shapes.plain import refuse_lists, with_plain_models, without_lists
 from informe.reading.shapes.pooling import question_pooling
 from informe.reading.shapes.stacked import with_a_column_per_model
 from informe.reading.table import Table, empty_column, normalised_name
-from informe.reading.truth_file import TruthFile, with_truth_apart
+from informe.reading.truth_file import TruthFile, with_truth_apart, without_outcomes_of
 from informe.results.audit import Earlier
 from informe.settings.validation import Settings
 
@@ -40,7 +42,9 @@ def shaped_dataset(tables: Sequence[Table], settings: Settings, earlier: Earlier
     as_read = Dataset(tables, settings.decimal, settings=settings)
     if holds_matrices(as_read, settings):
         return with_plain_models(unfold_matrices(as_read, settings), settings, earlier)
-    dataset, truth_file = dataset_of(tables, settings), _read_truth_file(settings, earlier)
+    dataset = dataset_of(tables, settings)
+    unread = unread_outcomes(dataset, settings, earlier)
+    truth_file = _read_truth_file(dataset, unread, settings, earlier)
     if truth_file:
         dataset = truth_file.joined_to(dataset, settings)
         settings = with_truth_apart(settings, dataset)
@@ -48,10 +52,17 @@ def shaped_dataset(tables: Sequence[Table], settings: Settings, earlier: Earlier
         usual = [name for name in dataset.header if normalised_name(name) in USUAL_NAMES]
         if len(usual) == 1 and not _asked_truth(settings, earlier):
             refuse_lists(dataset.tables, usual, "truth_holds_lists")
+        if unread is not None:
+            marks = one_hot_columns(dataset, _asked_truth(settings, earlier), settings)
+            dataset = with_cells_emptied(dataset, list(marks), unread)
         dataset = with_one_truth_column(
             dataset, _asked_truth(settings, earlier), settings, earlier is not None
         )
         dataset = with_truth_column(dataset, settings, earlier)
+    if unread is not None:
+        asked = with_earlier_truth(dataset, settings, earlier).truth
+        name = truth_file.name if truth_file and not asked else truth_column(dataset, asked)
+        dataset = with_cells_emptied(dataset, [name], unread)
     if not (settings.model_column or settings.model_per_file):
         question_pooling(dataset, settings, earlier)
         return with_plain_models(dataset, settings, earlier)
@@ -113,17 +124,22 @@ def _asked_truth(settings: Settings, earlier: Earlier | None) -> str:
     return settings.truth or (earlier.truth_column if earlier else "")
 
 
-def _read_truth_file(settings: Settings, earlier: Earlier | None) -> TruthFile | None:
-    """Read the file of outcomes, if the settings name one."""
+def _read_truth_file(
+    dataset: Dataset, unread: Flags | None, settings: Settings, earlier: Earlier | None
+) -> TruthFile | None:
+    """Read the file of outcomes, if the settings name one, without those of the `unread` rows."""
     if settings.truth_file is None or settings.id is None:
         return None
-    is_audit, asked = earlier is not None, _asked_truth(settings, earlier)
-    hints = replace(hints_from(settings), sheet=None, decimal_mark=None, may_be_empty=is_audit)
+    asked = _asked_truth(settings, earlier)
+    may_be_late = earlier is not None or (unread is not None and bool(unread.all()))
+    hints = replace(hints_from(settings), sheet=None, decimal_mark=None, may_be_empty=may_be_late)
     outcomes = without_lists(Dataset(_read(settings.truth_file, hints, settings, earlier), settings=settings))
-    outcomes = with_one_truth_column(outcomes, asked, settings, may_be_late=is_audit)
+    if unread is not None:
+        outcomes = without_outcomes_of(outcomes, dataset, unread, settings.id)
+    outcomes = with_one_truth_column(outcomes, asked, settings, may_be_late)
     name = truth_column(outcomes, asked if outcomes.shape.truth_columns else settings.truth)
     truth = read_truth(outcomes, name, settings, earlier.classes if earlier else ())
-    return TruthFile(outcomes, settings.id, name, truth, may_be_late=is_audit)
+    return TruthFile(outcomes, settings.id, name, truth, may_be_late)
 
 
 def with_truth_column(dataset: Dataset, settings: Settings, earlier: Earlier | None) -> Dataset:

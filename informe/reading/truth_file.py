@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from informe.arrays import Flags
 from informe.errors import InputError
 from informe.messages import Message
 from informe.reading.dataset import Dataset
@@ -56,6 +57,16 @@ class TruthFile:
         roles = [self.name, *settings.columns()]
         is_alone = all(matching_names(name, roles) for name in dataset.header if name)
         return is_alone or predicted_labels(dataset, self.name, self.truth) is None
+
+
+def without_outcomes_of(outcomes: Dataset, dataset: Dataset, rows: Flags, id_name: str) -> Dataset:
+    """Remove from the file of outcomes the ids that only the flagged rows of the predictions have."""
+    own, theirs = normalise_ids(*(read_identifiers(each.tables, id_name) for each in (dataset, outcomes)))
+    is_flagged, is_other = (
+        pc.is_in(theirs, own.filter(among).combine_chunks(), skip_nulls=True).to_numpy()
+        for among in (rows, ~rows)
+    )
+    return outcomes.keeping(is_other | ~is_flagged)
 
 
 def with_truth_apart(settings: Settings, dataset: Dataset) -> Settings:

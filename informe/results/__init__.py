@@ -5,6 +5,7 @@ from typing import Final, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from informe.pooling import AND_OTHERS
 from informe.results.audit import Doubt as Doubt
 from informe.results.audit import Earlier, Judgement, Milestone, State
 from informe.results.base import Frozen
@@ -117,6 +118,8 @@ class Results(Acceptance, Findings, Heading):
     def milestone(self) -> Milestone:
         """Summarise this report as an entry of a later one's history."""
         first = self.models[0]
+        judged = period_of([part.name.removesuffix(AND_OTHERS) for part in first.periods])
+        period = self.data.period or judged
         return Milestone(
             date=self.provenance.date,
             report_id=self.report_id,
@@ -126,9 +129,12 @@ class Results(Acceptance, Findings, Heading):
             auc=first.auc,
             psi=first.drift.psi.value if first.drift else None,
             verdict=self.verdict,
-            period=self.data.period or period_of([part.name for part in first.periods]),
+            period=period,
             fingerprint=self.data.fingerprint,
             lacks_outcomes=self.data.lacks_outcomes,
+            judged_period=None if judged == period else judged,
+            maturity=self.data.maturity,
+            is_immature="immature_outcomes" in self.doubts,
         )
 
     def model(self, name: str) -> ModelResult:

@@ -9,14 +9,20 @@ from informe.metrics.intervals import Estimate
 from informe.metrics.stability import ScoreDistribution
 from informe.options import Trait, keywords_with
 from informe.results.base import Frozen
-from informe.results.data import Period
+from informe.results.data import Data, Maturity, Period, last_day_of
 from informe.results.recommendation import RuleResult
 from informe.settings.criteria import Relation, Sign
 from informe.settings.validation import Settings
 
 State = Literal["met", "inconclusive", "not_met"]  # from best to worst
 Doubt = Literal[
-    "few_cases", "training_data", "duplicate_ids", "rows_dropped", "costs_concentrated", "same_data"
+    "few_cases",
+    "training_data",
+    "duplicate_ids",
+    "rows_dropped",
+    "costs_concentrated",
+    "same_data",
+    "immature_outcomes",
 ]
 Basis = Literal["interval", "value", "undefined", "no_interval", "doubts", "picked_threshold", "unscored"]
 
@@ -172,6 +178,30 @@ class Milestone(Frozen):
     period: Period | None = None
     fingerprint: str | None = None
     lacks_outcomes: bool = False
+    judged_period: Period | None = None  # of the cases with an outcome, unless it is `period`
+    maturity: Maturity | None = None
+    is_immature: bool = False  # its outcomes were in doubt, so its rows may be judged again
+
+    @property
+    def outcome_period(self) -> Period | None:
+        """The period that its AUC is about."""
+        return self.judged_period or self.period
+
+    @property
+    def seen_until(self) -> datetime.date | None:
+        """The last day of its data or, if it kept no days, of their period."""
+        if self.maturity:
+            return self.maturity.latest
+        return last_day_of(self.period) if self.period else None
+
+    @property
+    def judged_until(self) -> datetime.date | None:
+        """The last day whose outcomes it judged or, if it kept no days, the end of their period."""
+        if self.lacks_outcomes or self.is_immature:
+            return None
+        if self.maturity:
+            return self.maturity.judged_until
+        return last_day_of(self.outcome_period) if self.outcome_period else None
 
 
 class Earlier(Frozen):
@@ -186,6 +216,21 @@ class Earlier(Frozen):
     positive: str | None
     watched: Settings  # only those of `WATCHED`
     models: tuple[EarlierModel, ...]
+
+    @property
+    def seen_until(self) -> datetime.date | None:
+        """The last day of the data that the chain has seen, if it knows their dates."""
+        return max(filter(None, (past.seen_until for past in self.history)), default=None)
+
+    @property
+    def judged_until(self) -> datetime.date | None:
+        """The last day whose outcomes the chain has judged, if it knows their dates."""
+        return max(filter(None, (past.judged_until for past in self.history)), default=None)
+
+    def repeated_by(self, data: Data) -> Milestone | None:
+        """Return the report to which these data add nothing: it had the same cases, or as late an export."""
+        is_stale = data.maturity is not None and data.maturity.is_stale
+        return self.with_cases(data.fingerprint) or (self.history[-1] if is_stale else None)
 
     def with_cases(self, fingerprint: str) -> Milestone | None:
         """Return the latest report of the chain that judged these very cases, if any did."""

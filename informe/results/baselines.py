@@ -36,12 +36,13 @@ def rates(model: ModelResult, data: Data) -> dict[str, Estimate]:
 def followed_figures(model: ModelResult, results: Results) -> tuple[Followed, ...]:
     """Return the figures that audits test: those with an interval, and enough cases to trust it."""
     data = results.data
-    if model.scored.effective_cases < TOO_FEW_CASES:
+    watches_few = model.scored.effective_cases < TOO_FEW_CASES
+    if watches_few and not (data.maturity and data.smallest_class >= TOO_FEW_CASES):
         return ()
     figures = {"auc": model.auc} | rates(model, data)
     if calibration := model.calibration or model.class_calibration:
         figures["observed_expected"] = calibration.observed_expected
-    left_out: list[str] = []
+    left_out: list[str] = [*SHARES] if watches_few else []
     if results.settings.prevalence:  # the sample was drawn by class, so its shares are nobody's
         left_out += ("prevalence", *SHARES)
     if data.smallest_class < TOO_FEW_CASES:

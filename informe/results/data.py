@@ -1,5 +1,6 @@
 """What was read, and how it was understood."""
 
+import datetime
 import math
 from collections.abc import Sequence
 from typing import Annotated, Literal
@@ -16,6 +17,8 @@ ExclusionCause = Literal[
     "filter",
     "paired",  # it holds another model's prediction for a case that is counted already
     "other_partition",
+    "already_judged",  # by an earlier report of the chain
+    "waiting",  # for its outcome
     "unmatched",  # its id is not in the file with the truth
     "no_outcome",
     "no_prediction",
@@ -41,6 +44,12 @@ def months_in(period: Period) -> range:
     """Return the months of a period, counted from January of the year 0."""
     names = period.split("/")
     return range(_months(names[0]).start, _months(names[-1]).stop)
+
+
+def last_day_of(period: Period) -> datetime.date:
+    """Return the last day of a period."""
+    year, month = divmod(months_in(period).stop, 12)
+    return datetime.date(year, month + 1, 1) - datetime.timedelta(1)
 
 
 def _months(name: str) -> range:
@@ -115,6 +124,33 @@ class Shape(Frozen):
     model_sources: dict[str, str] = {}  # of paired models: the column or pattern that each was read from
 
 
+class Maturity(Frozen):
+    """Which dates of an export were judged and which were watched, where outcomes arrive late."""
+
+    latest: datetime.date  # of the export
+    mature_until: datetime.date  # later rows wait for their outcome
+    judged_since: datetime.date | None = None  # these two are None if no row could be judged
+    judged_until: datetime.date | None = None
+    watched_since: datetime.date  # drift is measured on the rows from this day on
+    watched_cases: int  # with a score or not
+    overdue: int = 0  # mature rows with no outcome, where no row could be judged
+    is_stale: bool = False  # no row is judged, and none is later than those that the chain had seen
+
+    @property
+    def watches_later_rows(self) -> bool:
+        """Whether some judged rows are not among those watched."""
+        return self.judged_since is not None and self.judged_since < self.watched_since
+
+
+class Collapse(Frozen):
+    """An outcome that all but vanishes in the latest periods."""
+
+    outcome: Literal["positive", "negative", "uncommon"]  # the last is any class but the commonest
+    period: Period
+    rate: float
+    before: float
+
+
 class Data(Frozen):
     """The cases that were judged, and an account of every row that was not."""
 
@@ -123,7 +159,7 @@ class Data(Frozen):
     positive: str | None
     classes: tuple[str, ...]
     class_sizes: tuple[int, ...]
-    rows: int  # after the filter, in the judged partition
+    rows: int  # after the filter, in the judged partition, and neither waiting nor already judged
     filtered_out: int
     filter_gaps: tuple[Gap, ...] = ()  # among those, the rows that lacked a value to compare
     dropped: int  # rows
@@ -136,15 +172,17 @@ class Data(Frozen):
     repeated_ids: int
     date_order: DateOrder | None  # None if no date depended on it
     undated: int
-    period: Period | None = None  # of the scored cases, if they have dates
+    period: Period | None = None  # of the scored cases that the chain had not judged, if they have dates
     fingerprint: str  # of the cases as they were understood, whatever their order or format
     lacks_outcomes: bool = False  # then `n` counts the scored cases, and `class_sizes` those with an outcome
+    collapse: Collapse | None = None
     rounded: tuple[Rounded, ...] = ()
     shape: Shape = Shape()
     merged: tuple[Merged, ...] = ()
     blanked: tuple[str, ...] = ()  # the values of the truth that were read as empty cells, unasked
     decimal_marks: dict[str, DecimalMark] = {}  # of each column of scores or costs that was read from text
     # Each of these is empty without its option.
+    maturity: Maturity | None = None
     subjects: int | None = None
     shared_subjects: int | None = None  # of those, the ones that are in another partition too
     effective_size: float | None = None  # Kish's, over subjects

@@ -80,6 +80,18 @@ def _replace_indexes(dataset: Dataset, name: str, labels: Labels, classes: Seque
     return dataset.replacing([name], {name: names.take(pa.array(labels.codes, mask=labels.codes < 0))})
 
 
+def one_hot_columns(dataset: Dataset, pattern: str, settings: Settings) -> dict[str, str]:
+    """Map each column of a one-hot truth to its class. There are none unless `pattern` is a pattern."""
+    if SLOT not in pattern or dataset.has(pattern):
+        return {}
+    classes = columns_like(dataset.header, pattern)
+    for other in (*settings.models, *settings.probabilities, *settings.columns()):
+        if other != pattern:  # `y_{clase}` also fits `y_pred`
+            for name in columns_like(classes, other) if SLOT in other else [other]:
+                classes.pop(name, None)
+    return classes
+
+
 def with_one_truth_column(dataset: Dataset, pattern: str, settings: Settings, may_be_late: bool) -> Dataset:
     """Fold a one-hot truth, with a column of 0 and 1 for each class, into one column named `pattern`.
 
@@ -87,11 +99,7 @@ def with_one_truth_column(dataset: Dataset, pattern: str, settings: Settings, ma
     """
     if SLOT not in pattern or dataset.has(pattern):
         return dataset
-    classes = columns_like(dataset.header, pattern)
-    for other in (*settings.models, *settings.probabilities, *settings.columns()):
-        if other != pattern:  # `y_{clase}` also fits `y_pred`
-            for name in columns_like(classes, other) if SLOT in other else [other]:
-                classes.pop(name, None)
+    classes = one_hot_columns(dataset, pattern, settings)
     if may_be_late and not classes:
         return dataset
     if len(classes) < 2:

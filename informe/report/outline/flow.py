@@ -9,6 +9,7 @@ MOST_MODELS_NAMED = 4  # the gaps of any others share a line
 
 # The stage that follows each of these causes. All the other causes lead to the last stage.
 _STAGE_AFTER = {"filter": "filtered", "paired": "paired", "other_partition": "partition"}
+_SET_ASIDE_BY_DATE = ("already_judged", "waiting")
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,9 @@ class Flow:
 def flow(data: Data, most_models: int | None = MOST_MODELS_NAMED) -> Flow:
     """Group the exclusions into steps, and add up each stage backwards from the judged rows."""
     steps: dict[str, list[FlowLine]] = {}
+    stages = _STAGE_AFTER | dict.fromkeys(_SET_ASIDE_BY_DATE, "watched" if data.lacks_outcomes else "due")
     for exclusion in data.exclusions:
-        steps.setdefault(_STAGE_AFTER.get(exclusion.cause, "last"), []).append(_line(exclusion, data))
+        steps.setdefault(stages.get(exclusion.cause, "last"), []).append(_line(exclusion, data))
     between = [_with_models_pooled(lines, most_models) for lines in list(steps.values()) or [[]]]
 
     judged = data.rows - sum(line.count or 0 for line in steps.get("last", ()))
@@ -82,6 +84,8 @@ def _line(exclusion: ExcludedRows, data: Data) -> FlowLine:
     key: str = exclusion.cause
     if key == "paired":
         key = "same_case"
+    elif key == "waiting" and data.lacks_outcomes:  # the watched rows wait too
+        key = "still_waiting"
     elif key == "no_prediction" and exclusion.model is None:
         key = "no_predictions"
     elif key == "no_prediction" and any(each.cause == key and not each.model for each in data.exclusions):
