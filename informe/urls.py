@@ -4,10 +4,10 @@ import re
 from urllib.parse import unquote, unquote_plus
 
 HIDDEN = "***"
-_SCHEME = r"[A-Za-z][\w+]+:"  # of two letters or more, so that a Windows drive is none
+_SCHEME = r"(?<![\w+])[A-Za-z][\w+]++:"  # of two letters or more, so that a Windows drive is none
 # Up to the last @, since a password may hold any sign. A URL that was taken for a path has lost a slash.
 _PASSWORD = re.compile(rf"({_SCHEME}[/\\]{{1,2}}[^:/\s]*):(.*)@")
-_SECRET_PARAMETER = re.compile(r"(?i)(?<=[?&;])(\w*(?:pass|pwd|secret|token|odbc_connect)\w*)=([^&;]*)[&;]?")
+_SECRET_PARAMETER = re.compile(r"(?i)(?<=[?&;])(\w*(?:pass|pwd|secret|token|odbc_connect)\w*)=([^&;]*)")
 
 
 def is_url(source: object) -> bool:
@@ -17,7 +17,8 @@ def is_url(source: object) -> bool:
 
 def without_password(url: str) -> str:
     """Return a URL without its password, whether that follows the user or is a parameter."""
-    return _SECRET_PARAMETER.sub("", _PASSWORD.sub(r"\1@", url)).rstrip("?&;")
+    bare = _PASSWORD.sub(r"\1@", _SECRET_PARAMETER.sub("", url))
+    return re.sub(r"(?<=[?&;])[&;]+", "", bare).rstrip("?&;")
 
 
 def passwords_in(url: str) -> set[str]:
@@ -30,4 +31,4 @@ def with_passwords_hidden(text: str) -> str:
     """Hide the password of a URL in a text. Any other text is returned as it is."""
     if not re.search(rf"{_SCHEME}[/\\]", text):
         return text
-    return _SECRET_PARAMETER.sub(rf"\1={HIDDEN} ", _PASSWORD.sub(rf"\1:{HIDDEN}@", text)).rstrip()
+    return _PASSWORD.sub(rf"\1:{HIDDEN}@", _SECRET_PARAMETER.sub(rf"\1={HIDDEN}", text))

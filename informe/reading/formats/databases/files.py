@@ -81,7 +81,7 @@ def _duckdb_batches(path: Path, sql: str) -> Generator[Batch, None, None]:
                 # In read-only mode, COPY could still write other files.
                 if [each.type for each in database.extract_statements(sql)] != [duckdb.StatementType.SELECT]:
                     raise DatabaseError("query_is_not_a_select", name=path.name)
-                yield from database.execute(sql).to_arrow_reader(BATCH_ROWS)
+                yield from database.sql(sql).to_arrow_reader(BATCH_ROWS)
         except (duckdb.Error, pa.ArrowException, OSError, RuntimeError) as error:
             if str(error) == "Query interrupted":
                 raise KeyboardInterrupt from None
