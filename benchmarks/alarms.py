@@ -19,7 +19,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 import informe
-from informe.report.outline.audit import Movement, significant_changes
+from informe.results.changes import Movement, significant_changes
 
 TARGET = 0.05
 PREVALENCE = 0.2

@@ -26,6 +26,7 @@ from informe.reading.formats.sources import paths_in
 from informe.reading.rows import open_dataset
 from informe.reading.values.labels import comparing_labels
 from informe.results import Results
+from informe.results.alarms import alarms_of
 from informe.results.audit import Earlier, changed_settings
 from informe.results.identity import identified
 from informe.results.provenance import provenance
@@ -114,22 +115,28 @@ def _results(reading: Reading, earlier: Earlier | None, logo: str | None) -> Res
     weighed = {"rows_dropped", "few_cases"} if has_two_common_classes(reading.data) else {"rows_dropped"}
     findings = findings_of(reading, doubtful=not weighed.issuperset(in_doubt))
     models = tuple(with_drift(model, k, reading, earlier) for k, model in enumerate(findings.models))
-    judge = Judge(reading, earlier, in_doubt)
-    judged = judge.as_shown(settings.criteria, models)
-    results = Results(
+    facts: dict[str, Any] = dict(
         **(dict(findings) | {"models": models}),
         provenance=provenance(settings),
         settings=settings.as_stored(),
         data=reading.data,
         notices=notices(reading, findings, earlier),
         doubts=in_doubt,
-        criteria=judged,
-        verdict=verdict(judged),
-        recommended_criteria=judge.as_recommended(models, findings.recommendation),
-        warning_criteria=judge.as_shown(settings.warning_criteria, models),
         history=earlier.history if earlier else (),
         previous=earlier,
         changed_settings=changed_settings(earlier.watched, settings) if earlier else (),
         logo=logo,
+    )
+    # Criteria may count the alarms, which follow from the rest. Results are valid only once they are judged.
+    alarms = alarms_of(Results.model_construct(**facts))
+    judge = Judge(reading, earlier, in_doubt, alarms)
+    judged = judge.as_shown(settings.criteria, models)
+    results = Results(
+        **facts,
+        alarms=alarms,
+        criteria=judged,
+        verdict=verdict(judged),
+        recommended_criteria=judge.as_recommended(models, findings.recommendation),
+        warning_criteria=judge.as_shown(settings.warning_criteria, models),
     )
     return identified(results)

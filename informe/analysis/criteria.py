@@ -15,7 +15,7 @@ from informe.metrics.intervals import Estimate
 from informe.metrics.sample_size import Lead, growth_needed, rounded_up
 from informe.reading.assembly import Reading
 from informe.reading.values.labels import label_key
-from informe.results.audit import Basis, Doubt, Earlier, GroupStanding, Judgement, State
+from informe.results.audit import Alarm, Basis, Doubt, Earlier, GroupStanding, Judgement, State, worst_state
 from informe.results.models import ModelResult
 from informe.results.recommendation import Recommendation
 from informe.settings.criteria import ANSWERED, Criterion
@@ -119,13 +119,14 @@ class Judge:
     reading: Reading
     earlier: Earlier | None
     doubts: Sequence[Doubt]  # about the data as a whole
+    alarms: Sequence[Alarm]
 
     def as_shown(self, rules: Sequence[str], models: Sequence[ModelResult]) -> tuple[Judgement, ...]:
         """Judge these criteria for every model, at the rule at which the report shows it."""
         data = self.reading.data
         judgements: list[Judgement] = []
         for k, model in enumerate(models):
-            subject = JudgedModel(model, k, model.shown, self.reading, self.earlier)
+            subject = JudgedModel(model, k, model.shown, self.reading, self.earlier, alarms=self.alarms)
             judgements += self._judgements(
                 rules, subject, models, is_picked=picked_on(model, data) == data.fingerprint
             )
@@ -141,7 +142,7 @@ class Judge:
         shown = models[k].shown
         if shown is None or rule.decides_as(shown):  # a model of more classes with no cut has one rule
             return ()
-        subject = JudgedModel(models[k], k, rule, self.reading, self.earlier)
+        subject = JudgedModel(models[k], k, rule, self.reading, self.earlier, alarms=self.alarms)
         rules = self.reading.settings.criteria
         return tuple(self._judgements(rules, subject, models, is_picked=models[k].kind != "label"))
 
@@ -233,6 +234,8 @@ class Judge:
 
     def _doubts_on(self, criterion: Criterion, evidence: Evidence, subject: JudgedModel) -> tuple[Doubt, ...]:
         """List the doubts that bear on this figure, judging its sample size by the cases behind it."""
+        if criterion.figure == "alarms":  # a count of what was found, unless nothing could be tested
+            return tuple(doubt for doubt in self.doubts if doubt == "same_data")
         applies = dict.fromkeys(self.doubts, True)
         applies["few_cases"] = _size(evidence, subject) < TOO_FEW_CASES
         applies["costs_concentrated"] = evidence.is_concentrated
@@ -253,8 +256,7 @@ class Judge:
 
 def verdict(judged: Sequence[Judgement]) -> State | None:
     """Return the worst state among the first model's criteria, or None if there are none."""
-    states = [each.state for each in judged if each.model == judged[0].model]
-    return max(states, key=get_args(State).index, default=None)
+    return worst_state(each.state for each in judged if each.model == judged[0].model)
 
 
 def _measurement(rule: str, subject: JudgedModel, others: Sequence[JudgedModel]) -> Measurement:

@@ -22,7 +22,9 @@ def without_small_cells(earlier: Earlier, source: Results, floor: int) -> Earlie
         names = [part.name.removesuffix(AND_OTHERS) for part in periods if part.n >= floor]
         last = last.model_copy(update={"period": period_of(names)})
     models = tuple(_model(model, source, floor) for model in earlier.models)
-    return earlier.model_copy(update={"history": (*older, last), "models": models})
+    kept = {(f.column, f.group) for model in models for each in model.baselines for f in each.figures}
+    alarms = tuple(each for each in earlier.alarms if each.group is None or (each.column, each.group) in kept)
+    return earlier.model_copy(update={"history": (*older, last), "models": models, "alarms": alarms})
 
 
 def _model(model: EarlierModel, source: Results, floor: int) -> EarlierModel:

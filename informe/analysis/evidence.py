@@ -1,7 +1,7 @@
 """The figures that a criterion can name, each with its cautious interval and the cases that it rests on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -29,7 +29,7 @@ from informe.metrics.sampling import Sampling
 from informe.metrics.tally import sampled_tally
 from informe.metrics.thresholds import Answers
 from informe.reading.assembly import Reading
-from informe.results.audit import Earlier
+from informe.results.audit import Alarm, Earlier
 from informe.results.models import ModelResult
 from informe.results.recommendation import RuleResult
 
@@ -61,6 +61,7 @@ class JudgedModel:
     rule: RuleResult | None  # None without outcomes, or with more than two classes and no review
     reading: Reading
     earlier: Earlier | None
+    alarms: Sequence[Alarm] = field(default=(), kw_only=True)  # of the whole report
 
     @property
     def is_inverted(self) -> bool:
@@ -161,6 +162,8 @@ def is_measurable(key: str, subject: JudgedModel) -> bool:
 def evidence_of(key: str, subject: JudgedModel) -> Evidence:
     """Return the evidence on the figure with this key, over all the cases."""
     cases, drift = subject.reading.cases, subject.model.drift
+    if key == "alarms":
+        return _alarm_count(subject)
     if key == "psi":
         return Evidence(drift.psi, "scored") if drift else Evidence()
     if not is_measurable(key, subject):
@@ -174,6 +177,13 @@ def evidence_of(key: str, subject: JudgedModel) -> Evidence:
     if isinstance(cases, BinaryCases):
         return _of_two_classes(key, subject, cases)
     return _of_more_classes(key, subject, cases)
+
+
+def _alarm_count(subject: JudgedModel) -> Evidence:
+    """Count the alarms of a model and of the data. It is undefined for a model that is new in an audit."""
+    count = sum(alarm.model in (None, subject.model.name) for alarm in subject.alarms)
+    is_unwatched = subject.earlier is not None and subject.model.drift is None
+    return Evidence() if is_unwatched and not count else Evidence(Estimate(count), is_statistic=True)
 
 
 def class_evidence(key: str, subject: JudgedModel, label: str) -> Evidence:

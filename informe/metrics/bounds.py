@@ -19,4 +19,6 @@ PSI_THAT_MATTERS = 0.1
 AUC_FALL_THAT_MATTERS = 0.02  # from one partition or report to another
 COST_CHANGE_THAT_MATTERS = 0.1  # as a share of the earlier cost
 RATE_CHANGE_THAT_MATTERS = 0.25  # as a share of the lower of the two rates
+UNANSWERED_RISE_THAT_MATTERS = 0.05  # in the share of the cases that a model leaves without an answer
+VOLUME_FALL_THAT_MATTERS = 3  # the earlier volume, as a multiple of this one
 MISCALIBRATION_THAT_MATTERS = 0.25  # risks, or their spread, off by this share

@@ -13,6 +13,7 @@ from informe.metrics.sampling import Sampling
 from informe.pooling import pool_neighbours, size_of
 from informe.reading.dataset import Dataset
 from informe.reading.exclusions import count_exclusions
+from informe.reading.feed import read_feed
 from informe.reading.fingerprint import fingerprint
 from informe.reading.roles.columns import Columns, RowSelection
 from informe.reading.roles.costs import cost_columns
@@ -60,6 +61,7 @@ def summarise_data(
         undated=dataset.rows_in(selection.kept & (whole.periods.codes < 0)) if whole.periods else 0,
         fingerprint=fingerprint(cases) if scored is cases else fingerprint(cases, scored),
         lacks_outcomes=selection.lacks_outcomes,
+        feed=read_feed(whole),
         rounded=_rounded_models(dataset, cases, selection.lacks_outcomes),
         shape=dataset.shape,
         merged=_merged_spellings(whole.truth, settings),

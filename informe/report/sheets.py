@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
-from informe.report.outline.audit import significant_changes
 from informe.report.outline.flow import flow_table
 from informe.report.outline.grades import grades
 from informe.report.outline.lineup import printable_names
@@ -13,6 +12,7 @@ from informe.report.outline.matrices import reviewed_by_class
 from informe.report.outline.recommendation import ListedOption, options
 from informe.results import Results
 from informe.results.audit import Judgement
+from informe.results.changes import significant_changes
 from informe.results.groups import Slice
 from informe.results.models import ModelResult
 from informe.results.partitions import Partition
@@ -73,6 +73,7 @@ _DECLARED = {
     "drift": "model n psi± psi_typical psi_by_chance auc_change± auc_p",
     "changes": "model figure before± now± change±",
     "movements": "model group figure before now is_alarm since",
+    "alarms": "model column group figure before now report_id date",
     "history": "period date report_id model n positives auc± psi state",
     "files": "file sha256",
     "provenance": "report_id date fingerprint",
@@ -304,6 +305,10 @@ def _audit_rows(results: Results) -> Iterator[tuple[str, Row]]:
     for change in significant_changes(results):
         row = _fields(change, "model group before now is_alarm")
         yield "movements", row | {"figure": _worded_figure(change.figure), "since": change.since.report_id}
+    for alarm in results.alarms:
+        source = results.milestone() if alarm.raised_in is None else results.history[alarm.raised_in]
+        row = _fields(alarm, "model column group before now") | {"figure": _worded_figure(alarm.figure)}
+        yield "alarms", row | {"report_id": source.report_id, "date": source.date.isoformat()}
     for past in (*results.history, results.milestone()) if results.history else ():
         row = _fields(past, "period report_id model n positives auc psi")
         yield "history", row | {"date": past.date.isoformat(), "state": _worded("states", past.verdict)}

@@ -6,8 +6,8 @@ from typing import Final, Literal, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from informe.pooling import AND_OTHERS
+from informe.results.audit import Alarm, Earlier, Judgement, MeasuredVerdict, Milestone, State, worst_state
 from informe.results.audit import Doubt as Doubt
-from informe.results.audit import Earlier, Judgement, Milestone, State
 from informe.results.base import Frozen
 from informe.results.data import Data, period_of
 from informe.results.models import Comparison, Curve, ModelResult, Trivial
@@ -72,6 +72,7 @@ class Acceptance(Frozen):
     # At the recommended rule, where its model is shown at another. They play no part in the verdict.
     recommended_criteria: tuple[Judgement, ...] = ()
     warning_criteria: tuple[Judgement, ...] = Field((), validate_default=True)  # nor do these
+    alarms: tuple[Alarm, ...] = ()  # the gravest first, and last those that stand from earlier reports
     history: tuple[Milestone, ...] = ()
     previous: Earlier | None = None
     changed_settings: tuple[str, ...] = ()
@@ -103,12 +104,36 @@ class Results(Acceptance, Findings, Heading):
 
     @model_validator(mode="after")
     def _cites_its_history(self) -> Self:
-        """Reject results whose drift refers to a report that the history lacks."""
+        """Reject results that refer to a report that the history lacks."""
+        alarms = (*self.alarms, *(self.previous.alarms if self.previous else ()))
+        cited = [each.raised_in for each in alarms if each.raised_in is not None]
+        if self.previous and self.previous.measured:
+            cited.append(self.previous.measured.report)
         for earlier in (model.drift.earlier for model in self.models if model.drift):
-            cited = [earlier.origin.report, *(each.report for each in earlier.baselines)]
-            if not all(0 <= report < len(self.history) for report in cited):
-                raise ValueError("an earlier report that is not in the history")
+            cited += [earlier.origin.report, *(each.report for each in earlier.baselines)]
+        if not all(0 <= report < len(self.history) for report in cited):
+            raise ValueError("an earlier report that is not in the history")
         return self
+
+    @property
+    def standing_verdict(self) -> MeasuredVerdict | None:
+        """The last measured verdict, if this report has no outcomes to measure it again.
+
+        It lapses with its model. A pass also lapses if the criteria change, since it was not of these.
+        """
+        measured = self.previous.measured if self.previous and self.data.lacks_outcomes else None
+        if measured is None or all(model.name != measured.model for model in self.models):
+            return None
+        is_outdated = "criteria" in self.changed_settings or measured.model != self.models[0].name
+        return None if is_outdated and measured.verdict == "met" else measured
+
+    @property
+    def verdict_in_force(self) -> State | None:
+        """The verdict or, with no outcomes, the worst of the standing one and of what could be measured."""
+        if (standing := self.standing_verdict) is None:
+            return self.verdict
+        own = (each for each in self.criteria if each.model == self.models[0].name)
+        return worst_state([standing.verdict, *(each.state for each in own if each.basis != "undefined")])
 
     @property
     def is_infeasible(self) -> bool:

@@ -1,7 +1,8 @@
 """Acceptance criteria, and what a report keeps of the earlier ones."""
 
 import datetime
-from typing import Literal
+from collections.abc import Iterable
+from typing import Literal, get_args
 
 from informe.arrays import Mass
 from informe.cases import Kind
@@ -9,7 +10,7 @@ from informe.metrics.intervals import Estimate
 from informe.metrics.stability import ScoreDistribution
 from informe.options import Trait, keywords_with
 from informe.results.base import Frozen
-from informe.results.data import Data, Maturity, Period, last_day_of
+from informe.results.data import Data, Feed, Maturity, Period, last_day_of
 from informe.results.recommendation import RuleResult
 from informe.settings.criteria import Relation, Sign
 from informe.settings.validation import Settings
@@ -28,6 +29,11 @@ Basis = Literal["interval", "value", "undefined", "no_interval", "doubts", "pick
 
 PRICES = keywords_with(Trait.PRICE)
 WATCHED = keywords_with(Trait.PRICE | Trait.WATCHED)
+
+
+def worst_state(states: Iterable[State]) -> State | None:
+    """Return the worst of these states, or None if there are none."""
+    return max(states, key=get_args(State).index, default=None)
 
 
 class GroupStanding(Frozen):
@@ -204,6 +210,52 @@ class Milestone(Frozen):
         return last_day_of(self.outcome_period) if self.outcome_period else None
 
 
+class Alarm(Frozen):
+    """A change for the worse that chance does not explain, and that is large enough to act on."""
+
+    figure: str  # a key of the results, or "volume" or "unanswered"
+    model: str | None  # None for a figure of the data, such as the volume
+    column: str | None = None  # that of the group, where the figure is not of all the cases
+    group: str | None = None
+    before: float  # 0 for a PSI, which is itself a distance
+    now: float
+    raised_in: int | None = None  # the place in the history of the report that raised it, unless it is this
+
+    @property
+    def key(self) -> tuple[str | None, ...]:
+        """What identifies the alarm from one report to the next."""
+        return self.model, self.figure, self.column, self.group
+
+    @property
+    def is_standing(self) -> bool:
+        """Whether an earlier report raised it, and none has measured its figure since."""
+        return self.raised_in is not None
+
+    @property
+    def is_higher(self) -> bool:
+        """Whether the figure had risen."""
+        return self.now > self.before
+
+    @property
+    def is_improvement(self) -> bool:
+        """Whether the model has improved, which no alarm says. An alarm is worded as any change is."""
+        return False
+
+    @property
+    def exceeds_forecast(self) -> bool:
+        """Whether this is an observed/expected ratio that is above 1."""
+        return self.figure == "observed_expected" and self.now > 1
+
+
+class MeasuredVerdict(Frozen):
+    """The verdict on the criteria that need outcomes, in the last report that had outcomes."""
+
+    report: int  # its place in the history
+    model: str
+    verdict: State
+    deciding: tuple[str, ...] = ()  # the criteria in that state, as typed; empty if they were not kept
+
+
 class Earlier(Frozen):
     """All that this report used of the previous one."""
 
@@ -216,6 +268,9 @@ class Earlier(Frozen):
     positive: str | None
     watched: Settings  # only those of `WATCHED`
     models: tuple[EarlierModel, ...]
+    feed: Feed | None = None
+    alarms: tuple[Alarm, ...] = ()
+    measured: MeasuredVerdict | None = None
 
     @property
     def seen_until(self) -> datetime.date | None:

@@ -35,10 +35,10 @@ def rates(model: ModelResult, data: Data) -> dict[str, Estimate]:
 
 def followed_figures(model: ModelResult, results: Results) -> tuple[Followed, ...]:
     """Return the figures that audits test: those with an interval, and enough cases to trust it."""
-    data = results.data
+    data, unanswered = results.data, _share_unanswered(model, results.data)
     watches_few = model.scored.effective_cases < TOO_FEW_CASES
     if watches_few and not (data.maturity and data.smallest_class >= TOO_FEW_CASES):
-        return ()
+        return unanswered
     figures = {"auc": model.auc} | rates(model, data)
     if calibration := model.calibration or model.class_calibration:
         figures["observed_expected"] = calibration.observed_expected
@@ -54,7 +54,19 @@ def followed_figures(model: ModelResult, results: Results) -> tuple[Followed, ..
         if not part.is_pooled  # in another report, the same name may stand for other groups
         for rate, gap in part.gaps.items()
     ]
-    return tuple(each for each in candidates if each.tested.low is not None)
+    return (*(each for each in candidates if each.tested.low is not None), *unanswered)
+
+
+def _share_unanswered(model: ModelResult, data: Data) -> tuple[Followed, ...]:
+    """Return the share of the cases received that the model did not answer, if enough were received.
+
+    With weights or subjects, each case is taken to be worth as little as a scored one is.
+    """
+    if data.feed is None or data.feed.cases < TOO_FEW_CASES or not model.scored.n:
+        return ()
+    worth = model.scored.effective_cases / model.scored.n
+    share = proportion(worth * data.feed.unanswered.get(model.name, 0), worth * data.feed.cases)
+    return (Followed(figure="unanswered", estimate=share),)
 
 
 def comparable_baselines(model: ModelResult, results: Results) -> tuple[Baseline, ...]:

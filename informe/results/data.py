@@ -151,6 +151,14 @@ class Collapse(Frozen):
     before: float
 
 
+class Feed(Frozen):
+    """The cases that arrived, whether or not they have an outcome or an answer."""
+
+    cases: int
+    unanswered: dict[str, int] = {}  # by model: those with no score or a blank label, if there are any
+    days: float | None = None  # that they cover; None with fewer than two different dates
+
+
 class Data(Frozen):
     """The cases that were judged, and an account of every row that was not."""
 
@@ -176,6 +184,7 @@ class Data(Frozen):
     fingerprint: str  # of the cases as they were understood, whatever their order or format
     lacks_outcomes: bool = False  # then `n` counts the scored cases, and `class_sizes` those with an outcome
     collapse: Collapse | None = None
+    feed: Feed | None = None
     rounded: tuple[Rounded, ...] = ()
     shape: Shape = Shape()
     merged: tuple[Merged, ...] = ()

@@ -9,7 +9,7 @@ _CRITERION = "rule model estimate state relation of_class rival groups worst_cas
 # The documented keys of each part of the results, by its path. A part that is not listed is taken whole.
 KEYS = {
     "": """data notices models comparisons recommendation by_cost_ratio criteria recommended_criteria verdict
-        warning_criteria history""",
+        warning_criteria alarms history""",
     "data": "n positives positive classes dropped exclusions period",
     "notices": "code model",
     "models": """name kind auc cost_per_case groups periods partitions drift shown threshold confusion
@@ -37,6 +37,7 @@ KEYS = {
     "criteria": _CRITERION,
     "recommended_criteria": _CRITERION,
     "warning_criteria": _CRITERION,
+    "alarms": "figure model column group raised_in",
     "history": "date period report_id n positives auc psi verdict",
 }
 

@@ -8,7 +8,8 @@ stored, and it is that document that is written again.
 import copy
 from collections.abc import Callable, Iterator
 
-from informe.results import SCHEMA_VERSION
+from informe.results import SCHEMA_VERSION, Results
+from informe.results.alarms import alarms_of
 from informe.results.identity import Document
 
 
@@ -23,6 +24,11 @@ def migrated(stored: Document) -> Document:
         _STEPS[version](document)
         document["schema_version"] = version + 1
     return document
+
+
+def with_derived_keys(results: Results, stored: Document) -> Results:
+    """Add to migrated results the alarms, if their document is from before alarms were stored."""
+    return results if "alarms" in stored else results.model_copy(update={"alarms": alarms_of(results)})
 
 
 def _complete_audit_chain(document: Document) -> None:
@@ -88,7 +94,8 @@ def _from_schema_2(document: Document) -> None:
 
     `data.exclusions` come from the counts of rows left out. The rows of other partitions were never counted,
     and those with a count of zero were not told from the judged ones. `settings.min_cell` is 1, since no
-    breakdown had a floor. The other new keys stay empty.
+    breakdown had a floor. `data.feed` and `previous.measured` come from the counts and from the history.
+    The other new keys stay empty.
     """
     document["settings"]["min_cell"] = 1
     data, is_split = document["data"], bool(document["settings"].get("partition"))
@@ -99,6 +106,27 @@ def _from_schema_2(document: Document) -> None:
         {"cause": "zero_weight", "rows": data.get("weightless") or 0},
     ]
     data["exclusions"] = [each for each in exclusions if each["rows"] != 0]
+    data["feed"] = _feed(document)
+    if previous := document.get("previous"):
+        previous["measured"] = _measured_verdict(previous["history"])
+
+
+def _feed(document: Document) -> Document | None:
+    """Return the cases that arrived, unless their days or their gaps were needed and never counted."""
+    data, names = document["data"], {model["name"] for model in document["models"]}
+    gaps = {gap["column"]: gap["rows"] for gap in data["gaps"] if gap["column"] in names}
+    if document["settings"].get("date") or (gaps and data["count_column"]):
+        return None
+    return {"cases": data["n"] + data["dropped_cases"], "unanswered": gaps}
+
+
+def _measured_verdict(history: list[Document]) -> Document | None:
+    """Return the verdict of the last report with outcomes, if it had one."""
+    for report, past in reversed(list(enumerate(history))):
+        if not past.get("lacks_outcomes"):
+            measured = {"report": report, "model": past["model"], "verdict": past["verdict"]}
+            return measured if past["verdict"] else None
+    return None
 
 
 def _dropped_by_cause(data: Document) -> list[Document]:

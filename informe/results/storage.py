@@ -14,7 +14,7 @@ from informe.maxima import MOST_REPORT_BYTES
 from informe.results import SCHEMA_VERSION, Results
 from informe.results.base import Frozen
 from informe.results.identity import Document, report_id
-from informe.results.migration import migrated
+from informe.results.migration import migrated, with_derived_keys
 from informe.settings.values import Region
 
 
@@ -57,10 +57,11 @@ class Stored:
         except (LookupError, TypeError, AttributeError, RecursionError):
             raise InputError("damaged_results", file=self.name, key=None) from None
         try:
-            return Results.model_validate(document | {"report_id": self.actual_id})
+            results = Results.model_validate(document | {"report_id": self.actual_id})
         except ValidationError as invalid:
             key = ".".join(map(str, invalid.errors()[0]["loc"]))
             raise InputError("damaged_results", file=self.name, key=key) from None
+        return with_derived_keys(results, self.document)
 
     def to_json(self) -> str:
         """Return the stored JSON unchanged. Only if it was edited does it get its actual id."""

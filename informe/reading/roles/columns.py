@@ -52,6 +52,7 @@ class Columns:
     subjects: Ints | None
     groups: tuple[Grouping, ...] = ()
     periods: Grouping | None = None
+    days: Ints | None = None  # as `day_number` gives them; -1 where the date is missing
     date_order: DateOrder | None = None
     amounts: Floats | None = None  # only where a per-case rule decides
     absent_classes: frozenset[str] = (
@@ -73,6 +74,7 @@ class Columns:
             amounts=None if self.amounts is None else self.amounts[rows],
             groups=tuple(grouping.take(rows) for grouping in self.groups),
             periods=self.periods and self.periods.take(rows),
+            days=None if self.days is None else self.days[rows],
         )
 
     def gaps_of(self, model: ModelColumn) -> Flags:
@@ -192,8 +194,10 @@ def read_columns(dataset: Dataset, settings: Settings, earlier: Earlier | None) 
 def with_groups_and_periods(columns: Columns, dataset: Dataset, settings: Settings) -> Columns:
     """Add the groups and periods. They are read apart, since only the judged partition needs them."""
     groups = read_groups(dataset, settings)
-    periods, date_order = read_periods(dataset, settings.date, settings) if settings.date else (None, None)
-    return replace(columns, groups=groups, periods=periods, date_order=date_order)
+    if not settings.date:
+        return replace(columns, groups=groups)
+    periods, dates = read_periods(dataset, settings.date, settings)
+    return replace(columns, groups=groups, periods=periods, days=dates.days, date_order=dates.order)
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,9 +21,8 @@ from informe.pooling import size_of
 from informe.reading.dataset import Dataset
 from informe.reading.roles.orders import Orders, in_given_order, keys_of, read_levels
 from informe.reading.values.codes import without_codes
-from informe.reading.values.dates import read_dates
+from informe.reading.values.dates import Dates, read_dates
 from informe.reading.values.labels import Labels, label_key, labels
-from informe.results.data import DateOrder
 from informe.settings.notation import possible_numbers
 from informe.settings.validation import Settings
 
@@ -152,8 +151,8 @@ def read_grades(dataset: Dataset, typed: str, order: Orders, kept: Flags) -> Gro
     return Grouping(name, tuple(grades.spellings.values()), grades.codes)
 
 
-def read_periods(dataset: Dataset, typed: str, settings: Settings) -> tuple[Grouping, DateOrder | None]:
-    """Group the rows by month, quarter or year. Return also whether the dates put the day first."""
+def read_periods(dataset: Dataset, typed: str, settings: Settings) -> tuple[Grouping, Dates]:
+    """Group the rows by month, quarter or year. Return also their dates."""
     name = dataset.name(typed)
     tables = [without_codes(table, name, settings.missing) for table in dataset.tables]
     dates = read_dates(tables, name, settings.locale, settings.period == "year", settings.confirmed)
@@ -162,10 +161,7 @@ def read_periods(dataset: Dataset, typed: str, settings: Settings) -> tuple[Grou
     if not 0 < len(starts) <= MOST_PERIODS:
         raise InputError("periods_out_of_range", column=name, count=len(starts), most=MOST_PERIODS)
     names = tuple(_period_name(start // 12, start % 12, length) for start in starts.tolist())
-    grouping = Grouping(name, names, np.searchsorted(starts, months, side="right") - 1)
-    if dates.day_first is None:
-        return grouping, None
-    return grouping, "day_first" if dates.day_first else "month_first"
+    return Grouping(name, names, np.searchsorted(starts, months, side="right") - 1), dates
 
 
 def _period_name(year: int, month: int, length: int) -> str:

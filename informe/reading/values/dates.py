@@ -18,6 +18,7 @@ from informe.messages import Message
 from informe.questions import ask, plain_reading
 from informe.reading.table import Table
 from informe.reading.values.labels import EMPTY, MAYBE_EMPTY
+from informe.results.data import DateOrder
 from informe.settings.notation import folded
 
 TIME = r"(?i)([T_:]|,?\s+(a las\s+)?)\d{1,2}:\d{2}.*$"
@@ -43,6 +44,13 @@ class Dates:
     def months(self) -> Ints:
         """The month of each row, as 12 · year + month − 1, or -1 where the date is missing."""
         return self.days // 31
+
+    @property
+    def order(self) -> DateOrder | None:
+        """Which of the day and the month came first, or None if no date depended on it."""
+        if self.day_first is None:
+            return None
+        return "day_first" if self.day_first else "month_first"
 
 
 def day_number(year: int, month: int, day: int) -> int:

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 
 from informe.metrics.bounds import AUC_FALL_THAT_MATTERS, RATE_CHANGE_THAT_MATTERS, SIGNIFICANT
-from informe.report.outline.audit import fold_change
 from informe.report.outline.lineup import Lineup, batches
 from informe.results import Results
+from informe.results.changes import fold_change
 from informe.results.models import PICKED, ModelResult
 from informe.results.partitions import COMPARED, Partition
 

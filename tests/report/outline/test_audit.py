@@ -5,7 +5,8 @@ from scipy import stats
 
 import informe
 from informe.metrics.intervals import p_of_zero, wald
-from informe.report.outline.audit import audit, movements, significant_changes
+from informe.report.outline.audit import audit
+from informe.results.changes import movements, significant_changes
 from informe.results.data import months_in
 
 
@@ -79,7 +80,7 @@ def test_a_chain_can_start_without_outcomes(chain, classes, options):
     start = chain(late(generated(m=2)), positive=classes[1], **options)
     assert "solo sirve de referencia" in text(start)
     second = chain(named(generated(seed=1, m=2)))
-    assert {each.figure for each in movements(second.results)} == {"psi", "flagged"}
+    assert {each.figure for each in movements(second.results)} == {"psi", "flagged", "unanswered"}
     assert "No hay con qué comparar" in text(second)
     assert significant_changes(chain(named(generated(seed=2, m=0.5))).results)[0].figure == "auc"
 

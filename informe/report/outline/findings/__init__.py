@@ -1,6 +1,6 @@
 """The one list of findings, gravest first. Page one and the terminal both read it from the top."""
 
-from informe.report.outline.findings import data, decision, models
+from informe.report.outline.findings import data, decision, models, standing
 from informe.report.outline.findings.finding import Finding, Gravity
 from informe.results import Results
 
@@ -12,6 +12,8 @@ _SOURCES = (
     data.doubts,
     data.gaps,
     models.alarms,
+    standing.verdict,
+    standing.alarms,
     models.falls_between_partitions,
     decision.criteria,
     decision.warning_criteria,

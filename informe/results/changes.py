@@ -1,0 +1,240 @@
+"""What has changed since earlier reports, as a pure function of the results.
+
+A change is significant if chance does not explain it, and it matters if it is large enough to act on: if
+it reaches its bound, one of those named `*_THAT_MATTERS` in metrics/bounds.py.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from informe.metrics.bounds import (
+    AUC_FALL_THAT_MATTERS,
+    COST_CHANGE_THAT_MATTERS,
+    MISCALIBRATION_THAT_MATTERS,
+    PSI_THAT_MATTERS,
+    RATE_CHANGE_THAT_MATTERS,
+    SIGNIFICANT,
+    TOO_FEW_CASES,
+    UNANSWERED_RISE_THAT_MATTERS,
+    VOLUME_FALL_THAT_MATTERS,
+)
+from informe.metrics.comparisons import holm
+from informe.metrics.intervals import Estimate, difference, p_of_zero, proportion
+from informe.metrics.stability import p_of_psi
+from informe.results import Results
+from informe.results.audit import Followed, Milestone
+from informe.results.baselines import SHARES, comparable_baselines, followed_figures
+from informe.results.models import ModelResult
+
+# "last" is the latest report that had the figure, where the previous one did not.
+Against = Literal["previous", "last", "first"]
+
+_NEUTRAL_FIGURES = ("prevalence", "psi", "volume", *SHARES)
+_CAUSES = ("volume", "unanswered", "auc", "observed_expected")  # the other figures follow from these
+
+
+@dataclass(frozen=True)
+class Movement:
+    """One figure of a model, or of one of its groups, in an earlier report and in this one."""
+
+    model: str
+    figure: str
+    before: float  # 0 for the PSI, which is itself a distance
+    now: float
+    against: Against
+    since: Milestone
+    p: float  # not corrected for multiple tests
+    group: str | None = None
+    column: str | None = None  # of the group
+    is_daily: bool = False  # a volume in cases per day
+
+    @property
+    def key(self) -> tuple[str | None, ...]:
+        """What identifies the figure from one report to the next."""
+        return self.model, self.figure, self.column, self.group
+
+    @property
+    def is_higher(self) -> bool:
+        """Whether the figure has risen."""
+        return self.now > self.before
+
+    @property
+    def exceeds_forecast(self) -> bool:
+        """Whether this is an observed/expected ratio that is now above 1."""
+        return self.figure == "observed_expected" and self.now > 1
+
+    @property
+    def gravity(self) -> float:
+        """The size of the change, as a multiple of the smallest change that matters."""
+        size = abs(self.now - self.before)
+        if self.figure == "auc":
+            return size / AUC_FALL_THAT_MATTERS
+        if self.figure == "psi":
+            return size / PSI_THAT_MATTERS
+        if self.figure == "cost_per_case":
+            return size / abs(self.before) / COST_CHANGE_THAT_MATTERS if self.before else math.inf
+        if self.figure == "unanswered":
+            return size / UNANSWERED_RISE_THAT_MATTERS
+        factor = fold_change(self.now, self.before)
+        if self.figure == "volume":
+            return factor / VOLUME_FALL_THAT_MATTERS
+        if self.figure == "observed_expected":
+            return (factor - 1) / MISCALIBRATION_THAT_MATTERS
+        # Where a rate is already high, what can move by a quarter is its complement.
+        return (max(factor, fold_change(1 - self.now, 1 - self.before)) - 1) / RATE_CHANGE_THAT_MATTERS
+
+    @property
+    def matters(self) -> bool:
+        """Whether the change reaches the bound of its figure, such as `PSI_THAT_MATTERS`."""
+        return self.gravity >= 1
+
+    @property
+    def is_improvement(self) -> bool:
+        """Whether the model has improved. A neutral figure, such as the prevalence, never improves."""
+        if self.figure == "observed_expected":
+            off = fold_change(self.now, 1)
+            overshoots = (self.now > 1) != (self.before > 1) and off >= 1 + MISCALIBRATION_THAT_MATTERS
+            return off < fold_change(self.before, 1) and not overshoots
+        return self.figure not in _NEUTRAL_FIGURES and self.is_higher == (self.figure == "auc")
+
+    @property
+    def is_alarm(self) -> bool:
+        """Whether the change matters and is not an improvement."""
+        return self.matters and not self.is_improvement
+
+
+def significant_changes(results: Results) -> tuple[Movement, ...]:
+    """Return the significant changes since earlier reports, the gravest first."""
+    return significant_among(movements(results))
+
+
+def significant_among(tested: tuple[Movement, ...]) -> tuple[Movement, ...]:
+    """Keep the movements that are significant after Holm's correction over all of them, gravest first.
+
+    Each figure is kept once, against the report that shows it worst.
+    """
+    adjusted = holm([each.p for each in tested])
+    significant = [
+        each for each, p in zip(tested, adjusted, strict=True) if p is not None and p < SIGNIFICANT
+    ]
+    worst: dict[tuple[str | None, ...], Movement] = {}
+    for each in sorted(significant, key=_priority):
+        worst.setdefault(each.key, each)
+    return tuple(worst.values())
+
+
+def movements(results: Results) -> tuple[Movement, ...]:
+    """Test every figure that an earlier report also has. Cases that were already judged allow no test."""
+    audited = [model for model in results.models if model.drift]
+    if not audited or "same_data" in results.doubts:
+        return ()
+    tested = [
+        each
+        for model in audited
+        for each in (*_figure_movements(model, results), *_psi_movements(model, results))
+    ]
+    # The volume and the prevalence are the data's, so they are tested once, with the first model.
+    tested += _fall_in_volume(audited[0], results)
+    return tuple(each for each in tested if each.figure != "prevalence" or each.model == audited[0].name)
+
+
+def fold_change(a: float, b: float) -> float:
+    """Divide the larger of two figures by the smaller. The result is infinite if only one is zero."""
+    if a == b:
+        return 1.0
+    return max(a, b) / min(a, b) if min(a, b) > 0 else math.inf
+
+
+def _priority(change: Movement) -> tuple[bool, bool, bool, bool, float]:
+    """Return a sort key: alarms first, causes before their effects, and recent before old."""
+    is_a_cause = change.figure in _CAUSES or change.group is not None
+    return not change.is_alarm, not change.matters, not is_a_cause, change.against == "first", -change.gravity
+
+
+def _figure_movements(model: ModelResult, results: Results) -> Iterator[Movement]:
+    """Compare each figure with its value in the first and in the latest comparable report."""
+    earlier: dict[tuple[str | None, ...], list[tuple[int, Followed]]] = {}
+    for baseline in comparable_baselines(model, results):
+        for each in baseline.figures:
+            earlier.setdefault(each.key, []).append((baseline.report, each))
+    for now in followed_figures(model, results):
+        if not (known := earlier.get(now.key)):
+            continue
+        for report, before in dict([known[0], known[-1]]).items():
+            against: Against = "last" if report == known[-1][0] else "first"
+            yield Movement(
+                model=model.name,
+                figure=now.figure,
+                before=before.estimate.value or 0.0,
+                now=now.estimate.value or 0.0,
+                against="previous" if report == len(results.history) - 1 else against,
+                since=results.history[report],
+                p=_p_of_group(model, before, now) if now.gap else _p_of_change(before, now),
+                group=now.group,
+                column=now.column,
+            )
+
+
+def _p_of_change(before: Followed, now: Followed) -> float:
+    """Return the p-value of the difference. Observed/expected ratios are compared on the log scale."""
+    ends = (now.tested, before.tested)
+    if now.figure == "observed_expected" and all(each.is_above(0) for each in ends):
+        ends = (_logarithm(now.tested), _logarithm(before.tested))
+    return p_of_zero(difference(*ends))
+
+
+def _logarithm(ratio: Estimate) -> Estimate:
+    return Estimate(*(math.log(each or 1) for each in (ratio.value, ratio.low, ratio.high)))
+
+
+def _p_of_group(model: ModelResult, before: Followed, now: Followed) -> float:
+    """Return the p-value that a group newly fails.
+
+    It is 1 unless the group stands out for the worse and both its rate and its gap have grown.
+    """
+    part = next(each for each in model.groups if (each.column, each.name) == (now.column, now.group))
+    gap, old_gap = now.tested.value or 0, before.tested.value or 0
+    has_grown = gap > max(old_gap, 0) and (now.estimate.value or 0) > (before.estimate.value or 0)
+    return _p_of_change(before, now) if has_grown and now.figure in part.stands_out else 1.0
+
+
+def _psi_movements(model: ModelResult, results: Results) -> Iterator[Movement]:
+    """Test the PSI of the scores against the first and the previous report, given enough cases."""
+    assert model.drift is not None
+    drift, first, previous = model.drift, model.drift.earlier.origin.report, results.history[-1]
+    if model.scored.effective_cases < TOO_FEW_CASES:
+        return
+    if drift.earlier.origin.scored.effective_cases >= TOO_FEW_CASES:
+        psi = drift.psi.value or 0.0
+        p = p_of_psi(psi, drift.psi_typical or 0.0, drift.psi_bins or len(drift.shares))
+        against: Against = "previous" if first == len(results.history) - 1 else "first"
+        yield Movement(model.name, "psi", 0.0, psi, against, results.history[first], p)
+    if recent := drift.psi_since_previous:
+        yield Movement(model.name, "psi", 0.0, recent.value, "previous", previous, recent.p)
+
+
+def _fall_in_volume(model: ModelResult, results: Results) -> Iterator[Movement]:
+    """Test a fall in the cases received since the previous report, by day if both know their days.
+
+    Volume moves by more than chance for ordinary reasons, so only a fall past its bound is a movement. At a
+    steady rate, this report's share of the cases of both is binomial, around its share of their days.
+    """
+    before, now = results.previous and results.previous.feed, results.data.feed
+    if before is None or now is None:
+        return
+    days_before, days_now = (before.days, now.days) if before.days and now.days else (1.0, 1.0)
+    if now.cases * days_before * VOLUME_FALL_THAT_MATTERS >= before.cases * days_now:
+        return
+    share = proportion(now.cases, now.cases + before.cases)
+    yield Movement(
+        model=model.name,
+        figure="volume",
+        before=before.cases / days_before,
+        now=now.cases / days_now,
+        against="previous",
+        since=results.history[-1],
+        p=p_of_zero(share.plus(-days_now / (days_now + days_before))),
+        is_daily=bool(before.days and now.days),
+    )

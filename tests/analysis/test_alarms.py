@@ -1,0 +1,139 @@
+import json
+
+import numpy as np
+import pytest
+from samples import text
+
+import informe
+from informe.report.outline.findings import findings
+from informe.results.identity import report_id
+
+COUNTS = {"real": [0, 0, 1, 1], "m": [0.1, 0.6, 0.1, 0.6]}
+GOOD, BAD = [800, 200, 100, 400], [600, 400, 250, 250]  # their AUC are 0.8 and 0.55
+
+
+@pytest.fixture
+def chain(tmp_path):
+    """Each call is the next report of a chain."""
+    saved = []
+
+    def next_report(data, **options):
+        options = {"models": "m", "threshold": 0.3, "count": "n" if "n" in data else None} | options
+        report = informe.evaluate(data, previous_report=saved[-1] if saved else None, **options)
+        saved.append(tmp_path / f"{len(saved)}.json")
+        report.save(saved[-1])
+        return report
+
+    return next_report
+
+
+def month(sizes, extra=0):
+    return COUNTS | {"n": [size + extra for size in sizes]}
+
+
+def late(data):
+    return data | {"real": [None] * len(data["real"])}
+
+
+def with_gaps(lost, extra=0):
+    return {"real": [*COUNTS["real"], 0], "m": [*COUNTS["m"], None], "n": [*month(GOOD, extra)["n"], lost]}
+
+
+def daily(first, days, per_day):
+    dates = np.datetime64(first) + np.repeat(np.arange(days), 4)
+    return {key: values * days for key, values in COUNTS.items()} | {
+        "n": [8 * per_day // 15, 2 * per_day // 15, per_day // 15, 4 * per_day // 15] * days,
+        "dia": dates.astype(str),
+    }
+
+
+def figures(report):
+    return [alarm.figure for alarm in report.results.alarms]
+
+
+def test_no_alarm_meets_the_criterion_even_in_a_first_report_of_few_cases(chain):
+    assert chain(month([8, 2, 1, 4]), criteria="alarmas<=0").results.verdict == "met"
+
+
+def test_an_alarm_fails_the_criterion_and_only_warns_as_a_warning(chain):
+    chain(month(GOOD))
+    results = chain(month(BAD), criteria="alarmas<=9", warning_criteria="alarmas<=0").results
+    auc = results.alarms[0]
+    assert (auc.figure, auc.model, auc.before, auc.now) == ("auc", "m", *map(pytest.approx, (0.8, 0.55)))
+    assert (results.verdict, results.warning_criteria[0].state) == ("met", "not_met")
+
+
+def test_data_already_judged_cannot_pass_for_having_no_alarm(chain):
+    chain(month(GOOD))
+    assert chain(month(GOOD), criteria="alarmas<=0").results.verdict == "inconclusive"
+
+
+@pytest.mark.parametrize("prepare", [dict, late])
+def test_lost_scores_are_an_alarm_for_as_long_as_they_last(chain, prepare):
+    chain(month(GOOD))
+    assert figures(chain(with_gaps(30))) == []
+    for extra in (1, 2):
+        (alarm,) = chain(prepare(with_gaps(265, extra))).results.alarms
+        assert (alarm.figure, alarm.now) == ("unanswered", pytest.approx(265 / (1765 + 4 * extra)))
+
+
+def test_blank_labels_are_lost_answers(chain):
+    chain({"real": ["a", "b", "c"], "m": ["a", "b", "a"], "n": [300] * 3}, threshold=None)
+    blanks = {"real": ["a", "b", "c", "c"], "m": ["a", "b", "a", None], "n": [300, 300, 165, 135]}
+    assert "unanswered" in figures(chain(blanks, threshold=None))
+
+
+@pytest.mark.parametrize(("divisor", "expected"), [(2.5, []), (4, [("volume", None, 1500, 375)])])
+def test_a_fall_in_volume_to_under_a_third_is_an_alarm(chain, divisor, expected):
+    chain(month(GOOD))
+    alarms = chain(month([int(size / divisor) for size in GOOD])).results.alarms
+    assert [(each.figure, each.model, each.before, each.now) for each in alarms] == expected
+
+
+def test_with_dates_the_volume_is_by_day(chain):
+    chain(daily("2025-01-01", 59, 60), date="dia")
+    assert figures(chain(daily("2025-03-13", 7, 60), date="dia")) == []
+    report = chain(daily("2025-04-01", 30, 15), date="dia")
+    assert "llegan muchos menos casos: de 60 a 15 al día" in text(report)
+
+
+def test_a_failure_and_its_alarms_stand_until_they_are_measured_again(chain):
+    criteria = ["auc>=0,7"]
+    chain(month(GOOD), criteria=criteria)
+    failed = chain(month(BAD), criteria=criteria).results
+    for extra in (1, 2):
+        report = chain(late(month(BAD, extra)), criteria=criteria)
+        results = report.results
+        assert (results.verdict, results.verdict_in_force) == ("inconclusive", "not_met")
+        assert results.history[results.standing_verdict.report].report_id == failed.report_id
+        assert {each.figure: each.raised_in for each in results.alarms}["auc"] == 1
+        assert [each.code for each in findings(results)[:2]] == ["standing_failure", "standing_alarm"]
+    assert "incumplió los criterios" in text(report)
+    assert "se detectan cambios" not in text(report)
+    mended = chain(month(GOOD, 3), criteria=criteria).results
+    assert (mended.verdict_in_force, mended.standing_verdict) == ("met", None)
+    assert not any(each.is_standing or each.figure == "auc" for each in mended.alarms)
+
+
+def test_a_pass_stands_only_for_the_same_criteria(chain):
+    chain(month(GOOD), criteria="auc>=0,7")
+    assert chain(late(month(GOOD, 1)), criteria="auc>=0,7").results.verdict_in_force == "met"
+    assert chain(late(month(GOOD, 2)), criteria="auc>=0,9").results.verdict_in_force == "inconclusive"
+
+
+def test_a_failure_that_needs_no_outcomes_is_measured_again_without_them(chain):
+    criteria = ["auc>=0,7", "alarmas<=0"]
+    chain(month(GOOD), criteria=criteria)
+    assert chain(with_gaps(265, 2), criteria=criteria).results.verdict == "not_met"
+    assert chain(late(month(GOOD, 1)), criteria=criteria).results.verdict_in_force == "met"
+
+
+def test_a_report_that_stored_no_alarms_gets_them_as_it_is_opened(chain, tmp_path):
+    chain(month(GOOD))
+    document = json.loads(chain(month(BAD)).to_json())
+    stored = document.pop("alarms")
+    document["report_id"] = report_id(document)
+    (tmp_path / "old.json").write_text(json.dumps(document))
+    opened = informe.load(tmp_path / "old.json").results
+    assert [each.model_dump() for each in opened.alarms] == stored != []
+    assert opened.report_id == document["report_id"]
