@@ -4,7 +4,7 @@ The reports' own histories give their order, so the folder needs no index and it
 """
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,15 +15,21 @@ from filelock import FileLock, Timeout
 from informe.errors import InputError
 from informe.files.disk import explained, files_in, make_folder, write_all
 from informe.messages import Message
-from informe.options import OPTIONS, Trait
-from informe.progress import announce
+from informe.options import OPTIONS, Trait, keywords_with
+from informe.progress import announce, warn
 from informe.results import Results
+from informe.results.audit import Earlier
 from informe.results.data import Data, months_in
 from informe.results.storage import Stored, read_stored, to_json
+from informe.settings.validation import Settings
 
 LOCK = ".informe.lock"
 MOST_MINUTES_WAITED = 60
 _REPORTS = (".json", ".pdf")  # no other format carries results
+_SOURCES = ("previous_report", "truth_file", "query", *keywords_with(Trait.FILE_FORM))
+_SELECTORS = ("where", "partition")  # with others, the same file gives other data
+
+Analyse = Callable[[Settings, Earlier | None], Results]
 
 
 @dataclass(frozen=True)
@@ -71,18 +77,54 @@ class History:
         """The report that the next one is audited against."""
         return self.entries[-1] if self.entries else None
 
-    def that_may_have_read(self, data: Data) -> list[Entry]:
-        """List the reports that may have been made from these same data, the latest first."""
-        return [entry for entry in reversed(self.entries) if _are_the_same(entry.data, data)]
+    def report_of(self, data: Data, settings: Settings, analyse: Analyse) -> Stored | None:
+        """Return the report that was already made of these data, if there is one.
+
+        How data are read depends on the report before them, so they are analysed again as each likely report
+        analysed its own. Other settings are refused: a second report would count the cases twice, and
+        replacing the first would let a looser criterion erase a failure.
+        """
+        for entry in filter(lambda each: self._may_have_read(each, data), reversed(self.entries)):
+            stored = entry.stored()
+            past = stored.results()
+            again = _attempt(analyse, settings, past)
+            changed = _changed_options(past.settings, again.settings if again else settings)
+            if changed:
+                source = {key: getattr(settings, key) for key in (*_SOURCES, *_SELECTORS)}
+                as_then = past.settings.model_copy(update=source)
+                if _have_same_cases(past, again) or _have_same_cases(past, _attempt(analyse, as_then, past)):
+                    raise InputError("data_audited_with_other_settings", path=str(entry.path), keywords=changed)
+            elif _have_same_cases(past, again):
+                is_latest = entry.place == self.entries[-1].place
+                warn(Message("data_already_audited", path=str(entry.path), is_latest=is_latest))
+                return stored
+        return None
+
+    def _may_have_read(self, entry: Entry, data: Data) -> bool:
+        """Tell cheaply whether a report may be of these data.
+
+        Options such as a new group change the fingerprint, so for the latest report a weaker sign is enough.
+        """
+        then = entry.data
+        if then.maturity and data.maturity:
+            return then.maturity.latest == data.maturity.latest
+        is_alike = then.class_sizes == data.class_sizes or bool({*then.file_hashes} & {*data.file_hashes})
+        return then.fingerprint == data.fingerprint or (is_alike and entry is self.latest)
 
     def refuse_older(self, data: Data) -> None:
         """Refuse data that end before those of the latest report that had dates."""
         last = next((entry for entry in reversed(self.entries) if entry.data.period), None)
         if not (last and last.data.period and data.period):
             return
-        if months_in(data.period)[-1] < months_in(last.data.period)[-1]:
+        if last.data.maturity and data.maturity:
+            now, then = str(data.maturity.latest), str(last.data.maturity.latest)
+            is_older = now < then
+        else:
+            now, then = data.period, last.data.period
+            is_older = months_in(now)[-1] < months_in(then)[-1]
+        if is_older:
             raise InputError(
-                "data_older_than_history", path=str(last.path), now=data.period, then=last.data.period
+                "data_older_than_history", path=str(last.path), now=now, then=then, waits=bool(data.maturity)
             )
 
     def add(self, results: Results) -> None:
@@ -120,27 +162,25 @@ def refuse_outputs_in(folder: Path, outputs: Iterable[Path]) -> None:
             raise InputError("output_in_history", path=str(path))
 
 
-def is_repeated(stored: Results, again: Results, path: Path) -> bool:
-    """Tell whether two results, audited against the same report, are of the same data.
+def _attempt(analyse: Analyse, settings: Settings, past: Results) -> Results | None:
+    """Analyse the data against the report before `past`, or return None if they cannot be read so."""
+    try:
+        return analyse(settings, past.previous)
+    except InputError:
+        return None
 
-    If so, other settings are refused: a second report would count the cases twice, and replacing the first
-    would let a looser criterion erase a failure.
-    """
-    if not _are_the_same(stored.data, again.data):
+
+def _have_same_cases(past: Results, again: Results | None) -> bool:
+    """Tell whether two results found the same cases, and lost as many: the fingerprint leaves those out."""
+    if again is None:
         return False
-    before, now = (each.settings.without(Trait.FILE_FORM).model_dump(mode="json") for each in (stored, again))
-    changed = [key for key in OPTIONS if before[key] != now[key] and key not in _SOURCES]
-    if changed:
-        raise InputError("data_audited_with_other_settings", path=str(path), keywords=changed)
-    return True
+    return past.data.fingerprint == again.data.fingerprint and past.data.dropped_cases == again.data.dropped_cases
 
 
-_SOURCES = ("previous_report", "truth_file", "query")  # they only say where the inputs were found
-
-
-def _are_the_same(one: Data, other: Data) -> bool:
-    """Tell whether two readings found the same cases, and lost as many: the fingerprint leaves those out."""
-    return (one.fingerprint, one.dropped_cases) == (other.fingerprint, other.dropped_cases)
+def _changed_options(then: Settings, now: Settings) -> list[str]:
+    """List the options that differ, other than those that say where the data are and how they were saved."""
+    before, after = (each.as_stored().model_dump(mode="json") for each in (then, now))
+    return [key for key in OPTIONS if key not in _SOURCES and before[key] != after[key]]
 
 
 def _entry(path: Path) -> Entry:
