@@ -1,5 +1,5 @@
-# Copy to .github/workflows/ in a private repository that has audit.sh, informe.toml and datos/ at its
-# root, and a clone of informe in vendor/informe.
+# Copy to .github/workflows/ in a private repository that has informe.toml at its root, and a clone of
+# informe in vendor/informe. The job fails on any status but 0: an inconclusive audit needs a person too.
 name: Monthly audit
 
 on:
@@ -23,18 +23,24 @@ jobs:
         with:
           python-version: "3.12"
       - run: sudo apt-get update && sudo apt-get install -y libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0
-      - run: pip install ./vendor/informe
-      - name: Audit last month
+      - run: pip install './vendor/informe[sql]'
+      - name: Audit each model, even if another fails
+        env:
+          INFORME_CLAVE_BD: ${{ secrets.INFORME_CLAVE_BD }}
+        run: >
+          mkdir -p informes && printf '%s\n' consumo hipotecas nominas tarjetas | xargs -I MODEL
+          informe generar --config informe.toml --titulo MODEL --consulta "select * from MODEL"
+          --historial historial/MODEL -o "informes/MODEL-{fecha}.pdf"
+      - name: Say who needs attention
+        if: ${{ !cancelled() }}
         run: |
-          status=0
-          ./audit.sh "datos/$(date -d '1 month ago' +%Y-%m).csv" informes || status=$?
-          if [ "$status" = 4 ]; then echo "::warning::A criterion is inconclusive"; status=0; fi
-          exit "$status"
-      - name: Keep the report, whatever its verdict
-        if: ${{ !cancelled() && hashFiles('informes/*') != '' }}
+          informe cartera historial -o informes/cartera.html -o informes/cartera.json
+          jq --exit-status '.needing_attention == 0' informes/cartera.json # an overdue chain counts too
+      - name: Keep the reports, whatever their verdict
+        if: ${{ !cancelled() }}
         run: |
           git config user.name "github-actions[bot]"
           git config user.email "github-actions[bot]@users.noreply.github.com"
-          git add informes
+          git add historial informes
           git diff --cached --quiet || git commit -m "Add the monthly audit"
           git push

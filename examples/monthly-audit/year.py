@@ -1,78 +1,109 @@
-"""Audits a year of synthetic months for three models, each with its own chain of reports.
+"""Plays a synthetic year of monthly audits: four models in a SQLite database, with outcomes two months late.
 
-    python year.py FOLDER
+    python year.py NEW_FOLDER
 
-It writes FOLDER/MODEL/2026-MM.json, and the page of each month in `PLANTED`.
+On the 5th of each month it runs one unchanged command for each model, and then the portfolio. It prints who
+needs attention, and leaves the histories and each month's portfolio in the folder.
 """
 
+import datetime
+import io
+import json
+import os
+import shutil
+import sqlite3
 import sys
+from contextlib import chdir, closing, redirect_stdout
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit, logit, ndtri
 
-import informe
+from informe.cli import main
 
-CASES = 12_000
-PREVALENCE = 0.15
-AUC = 0.85
-MODELS = ("consumo", "hipotecas", "tarjetas")
-PLANTED = {
-    ("consumo", 5): "from now on there are fewer defaults than the model expects",
-    ("hipotecas", 11): "the AUC has lost 0.005 a month, and so 0.05 by now",
-    ("tarjetas", 4): "the outcomes are late",
-    ("tarjetas", 9): "from now on the model misses the defaults of one region",
-}
+MODELS = ("consumo", "hipotecas", "nominas", "tarjetas")  # nothing ever happens to «nominas»
+LOANS_A_DAY = 100
+DELAY = 2  # months until an outcome is known
 
-
-def cases(model: str, month: int) -> dict[str, np.ndarray]:
-    """Binormal scores, made probabilities that come true unless a change is planted."""
-    random = np.random.default_rng([MODELS.index(model), month])
-    prevalence = 0.09 if model == "consumo" and month >= 5 else PREVALENCE
-    auc = AUC - 0.005 * (month - 1) if model == "hipotecas" else AUC
-    separation = np.sqrt(2) * ndtri(auc)
-
-    defaults = random.random(CASES) < prevalence
-    region = random.choice(["Centro", "Norte", "Sur", "Islas"], CASES, p=[0.35, 0.3, 0.25, 0.1])
-    signal = random.normal(size=CASES) + separation * defaults
-    if model == "tarjetas" and month >= 9:
-        signal -= separation * (defaults & (region == "Islas"))
-    is_late = (model, month) == ("tarjetas", 4)
-    return {
-        "impago": np.full(CASES, np.nan) if is_late else defaults.astype(int),
-        model: expit(logit(PREVALENCE) + separation * (signal - separation / 2)).round(4),
-        "region": region,
-        "fecha": np.full(CASES, f"2026-{month:02}-15"),
-    }
+# The month of the loans from which each fault is planted.
+SCORES_SHIFT = 4  # consumo: riskier applicants, whom the model still scores well
+FEED_STOPS = 10  # consumo: nothing more is loaded
+AUC_FALLS = 6  # hipotecas: from 0.85 to 0.70 with the same scores, so only the outcomes can show it
+SCORES_ARE_LOST = 5  # tarjetas: 15 % of the loans have none, in that month only
+VOLUME_FALLS = 11  # tarjetas: to a quarter
 
 
-def audit_year(folder: Path) -> None:
-    for model in MODELS:
-        (folder / model).mkdir(parents=True, exist_ok=True)
-        previous = None
-        for month in range(1, 13):
-            report = informe.evaluate(
-                cases(model, month),
-                title=f"Auditoría de {model} (datos sintéticos)",
-                context="credito",
-                truth="impago",
-                models=[model],
-                groups=["region"],
-                date="fecha",
-                sample="externa",
-                threshold=0.17,
-                cost_fp=100,
-                cost_fn=500,
-                currency="EUR",
-                criteria=["auc>=0,80"],
-                previous_report=previous,
-            )
-            previous = folder / model / f"2026-{month:02}.json"
-            report.save(previous)
-            if (model, month) in PLANTED:
-                report.save(previous.with_suffix(".html"))
-                print(f"{previous.with_suffix('.html')}: {PLANTED[model, month]}")
+def loans(model: str, month: int) -> pd.DataFrame:
+    """Draw a month's loans with their outcomes. Month 1 is January of 2026, and month 0 the one before."""
+    random = np.random.default_rng([MODELS.index(model), month + 12])
+    period = pd.Period("2026-01") + (month - 1)
+    days = pd.date_range(period.start_time, period.end_time).strftime("%Y-%m-%d")
+    days = days.repeat(LOANS_A_DAY // 4 if model == "tarjetas" and month >= VOLUME_FALLS else LOANS_A_DAY)
+
+    prevalence, separation = 0.15, np.sqrt(2) * ndtri(0.85)
+    signal = random.normal(size=len(days)) + separation * (random.random(len(days)) < prevalence)
+    if model == "consumo" and month >= SCORES_SHIFT:
+        signal += 0.6
+    scores = expit(logit(prevalence) + separation * (signal - separation / 2)).round(4)
+    risk = scores.copy()
+    if model == "hipotecas" and month >= AUC_FALLS:
+        risk = 0.57 * scores + 0.43 * prevalence
+    if model == "tarjetas" and month == SCORES_ARE_LOST:
+        scores[random.random(len(days)) < 0.15] = np.nan
+    return pd.DataFrame(
+        {
+            "operacion": [f"{period}-{number}" for number in range(len(days))],
+            "concesion": days,
+            "pd": scores,
+            "impago": (random.random(len(days)) < risk).astype(int),
+        }
+    )
+
+
+def load_month(model: str, month: int) -> None:
+    """Add a month's loans with no outcome, and fill in the outcomes that are known by its end."""
+    if model == "consumo" and month >= FEED_STOPS:
+        return
+    with closing(sqlite3.connect("riesgos.sqlite")) as database, database:
+        columns = "operacion text primary key, concesion text, pd real, impago integer"
+        database.execute(f"create table if not exists {model} ({columns})")
+        loans(model, month).drop(columns="impago").to_sql(model, database, if_exists="append", index=False)
+        known = loans(model, month - DELAY)[["impago", "operacion"]].itertuples(index=False)
+        database.executemany(f"update {model} set impago = ? where operacion = ?", known)
+
+
+def audit_month(month: int) -> dict:
+    """Run the scheduler's commands on the 5th of the next month, and return the portfolio's JSON."""
+    day = datetime.datetime(2026 + month // 12, month % 12 + 1, 5, tzinfo=datetime.UTC)
+    with patch.dict(os.environ, SOURCE_DATE_EPOCH=f"{day.timestamp():.0f}"), redirect_stdout(io.StringIO()):
+        for model in MODELS:
+            line = ["generar", "--config", "informe.toml", "--titulo", f"{model} (datos sintéticos)"]
+            line += ["--consulta", f"select * from {model}", "--historial", f"historial/{model}"]
+            if main([*line, "-o", f"{model}.json"]) not in (0, 3, 4):
+                sys.exit(f"The audit of {model} was refused.")
+        main(["cartera", "historial", "-o", "cartera-{fecha}.json"])
+    return json.loads(Path(f"cartera-{day.date()}.json").read_text(encoding="utf-8"))
+
+
+def play_year(folder: Path) -> dict[int, dict]:
+    """Load and audit each month in a new folder, and return the portfolios by month."""
+    folder.mkdir(parents=True)
+    shutil.copy(Path(__file__).with_name("informe.toml"), folder)
+    portfolios = {}
+    with chdir(folder):
+        for month in range(1 - DELAY, 13):
+            for model in MODELS:
+                load_month(model, month)
+            if month >= 1:
+                portfolios[month] = audit_month(month)
+    return portfolios
 
 
 if __name__ == "__main__":
-    audit_year(Path(sys.argv[1]))
+    for portfolio in play_year(Path(sys.argv[1])).values():
+        print(portfolio["date"])
+        for chain in portfolio["chains"]:
+            if chain["needs_attention"]:
+                print(f"  {chain['message']}")
