@@ -93,7 +93,9 @@ class History:
                 source = {key: getattr(settings, key) for key in (*_SOURCES, *_SELECTORS)}
                 as_then = past.settings.model_copy(update=source)
                 if _have_same_cases(past, again) or _have_same_cases(past, _attempt(analyse, as_then, past)):
-                    raise InputError("data_audited_with_other_settings", path=str(entry.path), keywords=changed)
+                    raise InputError(
+                        "data_audited_with_other_settings", path=str(entry.path), keywords=changed
+                    )
             elif _have_same_cases(past, again):
                 is_latest = entry.place == self.entries[-1].place
                 warn(Message("data_already_audited", path=str(entry.path), is_latest=is_latest))
@@ -174,7 +176,10 @@ def _have_same_cases(past: Results, again: Results | None) -> bool:
     """Tell whether two results found the same cases, and lost as many: the fingerprint leaves those out."""
     if again is None:
         return False
-    return past.data.fingerprint == again.data.fingerprint and past.data.dropped_cases == again.data.dropped_cases
+    return (
+        past.data.fingerprint == again.data.fingerprint
+        and past.data.dropped_cases == again.data.dropped_cases
+    )
 
 
 def _changed_options(then: Settings, now: Settings) -> list[str]:

@@ -211,6 +211,9 @@ class _Audit(TypedDict, total=False):
     criteria: Annotated[Texts | None, Option("--criterio REGLA…", Trait.WATCHED)]
     warning_criteria: Annotated[Texts | None, Option("--criterio-aviso REGLA…", Trait.WATCHED)]
     previous_report: Annotated[File | None, Option("--informe-anterior INFORME", Trait.PATH)]
+    history_folder: Annotated[
+        File | None, Option("--historial CARPETA", Trait.PATH | Trait.PRESENTATION | Trait.NOT_STORED)
+    ]
 
 
 class _Reader(TypedDict, total=False):

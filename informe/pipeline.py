@@ -1,6 +1,8 @@
 """The one way through: from data to cases, findings, results and a report."""
 
 import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -13,6 +15,7 @@ from informe.analysis.notices import doubts, notices
 from informe.analysis.rare_classes import has_two_common_classes
 from informe.analysis.rounded_scores import refuse_harmful_rounding, reported_thresholds
 from informe.deliverable import Report
+from informe.history import opened_history
 from informe.messages import Message
 from informe.options import Keywords
 from informe.progress import announce
@@ -22,7 +25,7 @@ from informe.reading.engines.connection import is_for_an_engine, opened_source
 from informe.reading.formats.content import too_large_error
 from informe.reading.formats.databases.query import with_query
 from informe.reading.formats.logo import read_logo
-from informe.reading.formats.sources import paths_in
+from informe.reading.formats.sources import paths_in, rereadable
 from informe.reading.rows import open_dataset
 from informe.reading.values.labels import comparing_labels
 from informe.results import Results
@@ -44,14 +47,39 @@ def evaluate(data: Any, **options: Unpack[Keywords]) -> Report:
 
     Raises InputError when the data or the options cannot give a trustworthy report.
     """
+    with evaluation(data, options) as report:
+        return report
+
+
+@contextmanager
+def evaluation(data: Any, options: Mapping[str, Any]) -> Iterator[Report]:
+    """Yield the report of the data. It enters its history folder only if the block ends with no error."""
     settings = validated(options)
     data = with_query(data, settings.query)
     templates = checked_templates_folder(settings.templates)
-    previous = settings.previous_report
-    earlier = read_earlier(Path(previous), settings.min_cell) if previous else None
     logo = read_logo(Path(settings.logo)) if settings.logo else None
-    _, results = analyse(data, settings, earlier, logo)
-    return Report(results, [*paths_in(data), *settings.paths().values()], templates, settings.summary_only)
+    inputs = [*paths_in(data), *settings.paths().values()]
+    if not settings.history_folder:
+        results = _audited(data, settings, settings.previous_report, logo)
+        yield Report(results, inputs, templates, settings.summary_only)
+        return
+    with opened_history(Path(settings.history_folder)) as history:
+        data = rereadable(data)
+        inputs += [entry.path for entry in history.entries]
+        results = _audited(data, settings, history.latest and history.latest.path, logo)
+        stored = history.report_of(results.data, settings, lambda *given: analyse(data, *given, logo)[1])
+        if stored:
+            yield Report(stored.results(), inputs, templates, settings.summary_only, stored)
+            return
+        history.refuse_older(results.data)
+        yield Report(results, inputs, templates, settings.summary_only)
+        history.add(results)
+
+
+def _audited(data: Any, settings: Settings, previous: str | Path | None, logo: str | None) -> Results:
+    """Compute the results of the data, against the report in the `previous` file if there is one."""
+    earlier = read_earlier(Path(previous), settings.min_cell) if previous else None
+    return analyse(data, settings, earlier, logo)[1]
 
 
 def load(

@@ -91,7 +91,11 @@ def test_another_filter_on_the_same_file_gives_other_data(tmp_path):
 @pytest.mark.parametrize(
     ("data", "changes", "words"),
     [
-        (month(3, separation=0.2), {"criteria": "auc>=0,4"}, "ya se auditaron .* otro valor de --criterio\\."),
+        (
+            month(3, separation=0.2),
+            {"criteria": "auc>=0,4"},
+            "ya se auditaron .* otro valor de --criterio\\.",
+        ),
         (month(3, separation=0.2), {"groups": "zona"}, "ya se auditaron .* otro valor de --grupo\\."),
         (month(2), {}, r"\(2025-02\) terminan antes .* \(2025-03\)"),
         (month(4), {"previous_report": "a.json"}, "quite --informe-anterior"),
@@ -140,7 +144,9 @@ def test_a_copy_of_a_report_starts_a_chain_under_any_name(folder):
 def test_a_settings_file_names_the_folder_from_its_own(tmp_path):
     month(1).to_csv(tmp_path / "enero.csv", index=False)
     settings = tmp_path / "informe.toml"
-    settings.write_text('datos = "enero.csv"\nreal = "real"\nmodelo = "m"\nhistorial = "h"\nsalida = "a.json"')
+    settings.write_text(
+        'datos = "enero.csv"\nreal = "real"\nmodelo = "m"\nhistorial = "h"\nsalida = "a.json"'
+    )
     assert main(["generar", "--config", str(settings)]) == 0
     assert list(contents(tmp_path / "h").values()) == [(tmp_path / "a.json").read_bytes()]
 

@@ -82,7 +82,8 @@ def generate(arguments: Namespace) -> int:
 def _generate(arguments: Namespace) -> int:
     """Evaluate the data, write the report's files and print its summary."""
     from informe.cli.summary import summary
-    from informe.pipeline import evaluate
+    from informe.history import refuse_outputs_in
+    from informe.pipeline import evaluation
     from informe.report.outputs import FigureFolder, check_outputs, path_with_date
     from informe.results.provenance import today
     from informe.settings.settings_file import Config, read_config
@@ -99,8 +100,9 @@ def _generate(arguments: Namespace) -> int:
     check_outputs(targets, inputs)
     if figures:
         FigureFolder.checked(path_with_date(figures, today()), inputs, targets)
-    with showing_progress():
-        report = evaluate(data, **options)
+    if isinstance(history := options.get("history_folder"), str):
+        refuse_outputs_in(Path(history), targets)
+    with showing_progress(), evaluation(data, options) as report:
         paths = [path_with_date(name, report.results.provenance.date) for name in names]
         folder = path_with_date(figures, report.results.provenance.date) if figures else None
         drawn = len(report.figures) if folder else 0

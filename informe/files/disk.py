@@ -118,10 +118,10 @@ def write_all(contents: Mapping[Path, bytes]) -> None:
                 written.unlink()
 
 
-def make_folder(path: Path) -> None:
+def make_folder(path: Path, with_parents: bool = False) -> None:
     """Create a folder, unless it exists."""
     with explained("cannot_create", path):
-        path.mkdir(exist_ok=True)
+        path.mkdir(parents=with_parents, exist_ok=True)
 
 
 def remove(path: Path) -> None:

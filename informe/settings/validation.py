@@ -91,6 +91,7 @@ class Settings(BaseModel):
     criteria: kind.Criteria = ()
     warning_criteria: kind.Criteria = ()
     previous_report: kind.Text | None = None
+    history_folder: kind.Text | None = None
 
     context: Context | None = None  # whole, so that stored results name no file
     names: kind.ModelNames = {}  # once the data are read, keyed by each model's exact name
@@ -219,6 +220,8 @@ def check_together(settings: Settings) -> None:
         raise InputError("truth_file_needs_id")
     if settings.maturity is not None and settings.date is None:
         raise InputError("maturity_needs_date")
+    if settings.history_folder and settings.previous_report:
+        raise InputError("history_with_previous_report")
     if settings.model_column and settings.model_per_file:
         raise InputError("models_stacked_in_two_ways")
     cells = [

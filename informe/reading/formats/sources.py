@@ -7,7 +7,8 @@ import sys
 import zlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,37 @@ from informe.urls import is_url
 
 STANDARD_INPUT = "-"
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+@dataclass(frozen=True)
+class Pipe(os.PathLike[str]):
+    """Standard input or a named pipe, which keeps its bytes since it can give them only once."""
+
+    path: Path
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    @cached_property
+    def content(self) -> Content:
+        """What came through it."""
+        if str(self.path) == STANDARD_INPUT:
+            return Content.of(sys.stdin.buffer.read(MOST_BYTES + 1) if sys.stdin else b"")
+        with opened_file(self.path) as file:
+            return Content.of(file.read(MOST_BYTES + 1))
+
+
+def rereadable(data: Any) -> Any:
+    """Return the data in a form that can be read twice, even if some come through a pipe."""
+
+    def is_pipe(source: Any) -> bool:
+        if not isinstance(source, str | os.PathLike):
+            return False
+        return str(source) == STANDARD_INPUT or (os.path.exists(source) and Path(source).is_fifo())  # noqa: PTH110
+
+    if not any(map(is_pipe, _as_list(data))):
+        return data
+    return [Pipe(Path(source)) if is_pipe(source) else source for source in _as_list(data)]
 
 
 def read_tables(data: Any, hints: Hints) -> list[Table]:
@@ -73,20 +105,21 @@ def _as_list(data: Any) -> list[Any]:
 def _read_source(source: Any, hints: Hints) -> Table:
     if isinstance(source, Query):
         return source.read()
-    return _read_file(Path(source), hints) if isinstance(source, str | os.PathLike) else read_frame(source)
+    return _read_file(source, hints) if isinstance(source, str | os.PathLike) else read_frame(source)
 
 
-def _read_file(path: Path, hints: Hints) -> Table:
+def _read_file(source: str | os.PathLike[str], hints: Hints) -> Table:
+    path = Path(source)
+    pipe = source if isinstance(source, Pipe) else Pipe(path)
     if str(path) == STANDARD_INPUT:
-        raw = sys.stdin.buffer.read(MOST_BYTES + 1) if sys.stdin else b""
-        return _read_content(Content.of(raw), str(Message("standard_input_file")), hints)
+        return _read_content(pipe.content, str(Message("standard_input_file")), hints)
     if os.path.isdir(path):  # noqa: PTH112
         choice = Choice({"engine": "duckdb"}, Message("folder_holds_one_table"))
         raise InputError("data_is_a_folder", [choice], path=str(path))
-    with refusing_changes(path), opened_file(path) as file:
-        if path.is_file():
-            return _read_content(Content(path, path.stat().st_size), path.name, hints)
-        return _read_content(Content.of(file.read(MOST_BYTES + 1)), path.name, hints)  # a pipe
+    if not os.path.isfile(path):  # noqa: PTH113
+        return _read_content(pipe.content, path.name, hints)
+    with refusing_changes(path), opened_file(path):
+        return _read_content(Content(path, path.stat().st_size), path.name, hints)
 
 
 def _read_content(content: Content, name: str, hints: Hints) -> Table:
