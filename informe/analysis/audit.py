@@ -189,6 +189,8 @@ def with_drift(model: ModelResult, k: int, reading: Reading, earlier: Earlier | 
 
 def _cases_to_bin(reading: Reading) -> Cases:
     """Return the scored cases, or the judged ones if the difference between the two is under the floor."""
+    if reading.data.maturity and reading.data.maturity.watches_later_rows:
+        return reading.scored
     waiting = reading.scored.sampling.cases() - reading.cases.sampling.cases()
     return reading.cases if 0 < waiting < reading.settings.min_cell else reading.scored
 

@@ -239,13 +239,17 @@ class Judge:
         applies = dict.fromkeys(self.doubts, True)
         applies["few_cases"] = _size(evidence, subject) < TOO_FEW_CASES
         applies["costs_concentrated"] = evidence.is_concentrated
-        if "rows_dropped" in applies:
+        if evidence.base == "scored":
+            applies["immature_outcomes"] = False
+        if "rows_dropped" in applies or (evidence.base == "scored" and self.reading.data.maturity):
             applies["rows_dropped"] = self._share_dropped(criterion, evidence, subject) > TOO_MANY_DROPPED
         return tuple(doubt for doubt in get_args(Doubt) if applies.get(doubt))
 
     def _share_dropped(self, criterion: Criterion, evidence: Evidence, subject: JudgedModel) -> float:
         """Return the share of the data, or of a class, that neither a figure nor its worst case counts."""
         data, dropped = self.reading.data, self.reading.dropped
+        if evidence.base == "scored" and data.maturity:
+            return 1 - subject.model.scored.n / data.maturity.watched_cases
         if evidence.base == "scored":  # rows that lack only an outcome do count
             return max(1 - subject.model.scored.n / (data.n + data.dropped_cases), dropped.share_of_a_class)
         # Errors in two groups can bring their rates together, so they are not the worst for a ratio.

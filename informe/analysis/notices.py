@@ -25,9 +25,15 @@ def doubts(reading: Reading, earlier: Earlier | None) -> tuple[Doubt, ...]:
         "training_data": settings.sample == "training",
         "duplicate_ids": data.repeated_ids > 0,
         "rows_dropped": reading.dropped.share > TOO_MANY_DROPPED,
-        "same_data": earlier is not None and earlier.with_cases(data.fingerprint) is not None,
+        "same_data": earlier is not None and earlier.repeated_by(data) is not None,
+        "immature_outcomes": _seems_immature(reading),
     }
     return tuple(doubt for doubt, holds in applies.items() if holds)
+
+
+def _seems_immature(reading: Reading) -> bool:
+    """Tell whether an outcome collapses in the latest periods, and the user has not vouched for them."""
+    return reading.data.collapse is not None and "immature_outcomes" not in reading.settings.confirmed
 
 
 def notices(reading: Reading, findings: Findings, earlier: Earlier | None) -> tuple[Notice, ...]:
@@ -66,10 +72,12 @@ def _about_model(reading: Reading, model: ModelResult, trivial: Trivial | None) 
 def _about_the_sample(reading: Reading, earlier: Earlier | None) -> Iterator[Notice]:
     """Yield the notices about where the cases come from, and whether they repeat."""
     data, settings = reading.data, reading.settings
-    if earlier and (repeated := earlier.with_cases(data.fingerprint)):
+    if earlier and (repeated := earlier.repeated_by(data)):
         yield _notice(reading, "same_data", repeated)
     if settings.sample == "training":
         yield _notice(reading, "training_data")
+    if _seems_immature(reading):
+        yield _notice(reading, "immature_outcomes")
     if data.repeated_ids:
         yield _notice(reading, "duplicate_ids")
     yield from (_notice(reading, each.code, each.names) for each in reading.oddities if each.model is None)

@@ -11,6 +11,7 @@ from informe.metrics.bounds import TOO_MANY_DROPPED
 from informe.metrics.roc import tied_share
 from informe.metrics.sampling import Sampling
 from informe.pooling import pool_neighbours, size_of
+from informe.reading.collapse import find_collapse
 from informe.reading.dataset import Dataset
 from informe.reading.exclusions import count_exclusions
 from informe.reading.feed import read_feed
@@ -56,12 +57,13 @@ def summarise_data(
         files=dataset.files,
         join=dataset.join,
         repeated_ids=_count_repeated_ids(dataset, settings.id, selection),
-        period=_period(whole, selection, settings.min_cell),
+        period=period_spanned(whole, selection.scored, settings.min_cell),
         date_order=whole.date_order,
         undated=dataset.rows_in(selection.kept & (whole.periods.codes < 0)) if whole.periods else 0,
         fingerprint=fingerprint(cases) if scored is cases else fingerprint(cases, scored),
         lacks_outcomes=selection.lacks_outcomes,
         feed=read_feed(whole),
+        collapse=None if selection.lacks_outcomes else find_collapse(cases, settings.min_cell),
         rounded=_rounded_models(dataset, cases, selection.lacks_outcomes),
         shape=dataset.shape,
         merged=_merged_spellings(whole.truth, settings),
@@ -101,11 +103,10 @@ def _columns_of_numbers(whole: Columns, settings: Settings) -> list[str]:
     return [*(column for model in scorers for column in model.columns), *cost_columns(settings)]
 
 
-def _period(whole: Columns, selection: RowSelection, floor: int) -> str | None:
-    """Return the span of the scored rows' periods, without a small one at either end that joins another."""
+def period_spanned(whole: Columns, rows: Flags, floor: int) -> str | None:
+    """Return the span of these rows' periods, without a small one at either end that joins another."""
     if whole.periods is None:
         return None
-    rows = selection.scored
     sampling = Sampling(len(rows), whole.counts, subjects=whole.subjects).take(rows)
     pooling = pool_neighbours(whole.periods.take(rows), sampling, floor)
     return period_of([pool.title for pool in pooling.pools])

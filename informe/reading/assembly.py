@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from informe.arrays import Flags
 from informe.cases import BinaryCases, Cases
 from informe.errors import InputError
 from informe.reading.account import Oddity, find_oddities, summarise_data
 from informe.reading.dataset import Dataset
 from informe.reading.exclusions import with_rows_set_aside
-from informe.reading.fingerprint import fingerprint_partitions
+from informe.reading.fingerprint import fingerprint, fingerprint_partitions
+from informe.reading.maturity import Timeline, read_timeline, refuse_if_nothing_is_mature
 from informe.reading.partitions import PartitionCases, Split, compared_partition, read_split, shared_subjects
 from informe.reading.roles.audit import with_earlier_truth
 from informe.reading.roles.columns import (
@@ -40,6 +42,7 @@ from informe.reading.shapes.stacked import with_models_named
 from informe.reading.table import Table
 from informe.reading.truth_file import with_truth_apart
 from informe.reading.unscored import Dropped, read_dropped
+from informe.reading.waiting import watched_rows, with_dates_accounted
 from informe.results.audit import Earlier
 from informe.results.data import Data
 from informe.settings.validation import Settings, validated
@@ -58,7 +61,9 @@ class Reading:
     """The outcome of reading: the cases, the account of the data, and the settings as they were applied."""
 
     cases: Cases  # the same as `scored` if the data lack outcomes
-    scored: Cases  # with the rows that have no outcome too, whose classes mean nothing
+    # Those on which drift is measured, whose classes mean nothing: the judged ones and those with no outcome
+    # or, with `maturity`, those that are new to the chain.
+    scored: Cases
     data: Data
     oddities: tuple[Oddity, ...]
     settings: Settings  # with what they named in other files read into them
@@ -66,6 +71,7 @@ class Reading:
     partitions: tuple[
         PartitionCases, ...
     ] = ()  # in the order in which they are shown, the judged one included
+    waiting: Cases | None = None  # with `maturity`, the scored rows that are too young to judge
 
 
 def read_dataset(dataset: Dataset, settings: Settings, earlier: Earlier | None = None) -> Reading:
@@ -75,6 +81,11 @@ def read_dataset(dataset: Dataset, settings: Settings, earlier: Earlier | None =
     settings = with_implied_orders(dataset, with_models_named(settings, dataset), earlier)
     dataset = dataset.read_with(settings)
     split = read_split(dataset, settings)
+    timeline = read_timeline(dataset, settings, earlier)
+    if timeline and not earlier:
+        refuse_if_nothing_is_mature(
+            timeline.keeping(split.rows(split.judged)) if split else timeline, settings
+        )
     everything = read_columns(dataset, plain_settings(settings, dataset), earlier)
     models = [model.name for model in everything.models]
     by_model = {
@@ -85,20 +96,49 @@ def read_dataset(dataset: Dataset, settings: Settings, earlier: Earlier | None =
     if everything.positive is not None and decides_by_amount(settings, earlier):
         everything = replace(everything, amounts=required_amounts(dataset, settings, everything.scored))
     if split is None:
-        reading = _read_judged_rows(dataset, everything, settings, earlier)[0]
+        reading = _read_sample(dataset, everything, timeline, settings, earlier)[0]
     else:
-        reading = _read_partitions(dataset, everything, split, settings, earlier)
+        reading = _read_partitions(dataset, everything, split, timeline, settings, earlier)
     if apart.truth == typed_truth:
         return reading
     # The results keep the name that the truth has in its own file, so that the call can be repeated.
     return replace(reading, settings=reading.settings.model_copy(update={"truth": typed_truth}))
 
 
+def _read_sample(
+    dataset: Dataset, whole: Columns, timeline: Timeline | None, settings: Settings, earlier: Earlier | None
+) -> tuple[Reading, RowSelection]:
+    """Read all the rows or, where outcomes are late, judge those that are due and watch the new ones.
+
+    If the due rows cannot be judged, they go on waiting, and the report is of the watched rows alone.
+    """
+    whole = with_groups_and_periods(whole, dataset, settings)
+    if timeline is None:
+        return _read_judged_rows(dataset, whole, settings, earlier)
+    due, watched = timeline.due, watched_rows(whole, timeline, settings.min_cell)
+    is_complete = due & whole.scored & (whole.truth.codes >= 0)
+    if whole.keeping(is_complete).can_be_judged or (earlier is None and is_complete.any()):
+        reading, selection = _read_judged_rows(dataset.keeping(due), whole.keeping(due), settings, earlier)
+    else:
+        blind = replace(whole, truth=replace(whole.truth, codes=np.full_like(whole.truth.codes, -1)))
+        reading, selection = _read_judged_rows(
+            dataset.keeping(watched), blind.keeping(watched), settings, earlier
+        )
+    scored, waiting = (
+        _cases_to_watch(whole, rows & whole.scored, selection, reading.settings, earlier)
+        for rows in (watched, timeline.young)
+    )
+    data = with_dates_accounted(reading.data, dataset, whole, timeline, watched, settings.min_cell)
+    if scored and not data.lacks_outcomes:
+        data = data.model_copy(update={"fingerprint": fingerprint(reading.cases, scored)})
+        reading = replace(reading, scored=scored)
+    return replace(reading, data=data, waiting=waiting), selection
+
+
 def _read_judged_rows(
     dataset: Dataset, whole: Columns, settings: Settings, earlier: Earlier | None
 ) -> tuple[Reading, RowSelection]:
     """Read the rows that the report is about, and return also which of them were kept."""
-    whole = with_groups_and_periods(whole, dataset, settings)
     starts_a_chain = not settings.partition and bool((whole.truth.codes < 0).all())
     selection = select_rows(
         whole, settings.positive, dataset.title, is_audit=earlier is not None or starts_a_chain
@@ -108,14 +148,21 @@ def _read_judged_rows(
     cases = in_canonical_order(unsorted)
     dropped = read_dropped(dataset, whole, selection, unsorted, cases, settings)
     del unsorted  # as large as the cases
-    scored = _scored_cases(whole, selection, settings, earlier) or cases
+    scored = cases
+    if not np.array_equal(selection.scored, selection.kept):
+        scored = _cases_to_watch(whole, selection.scored, selection, settings, earlier) or cases
     data = summarise_data(dataset, whole, selection, cases, scored, settings)
     oddities = tuple(find_oddities(dataset, whole, selection.columns, cases, settings))
     return Reading(cases, scored, data, oddities, settings, dropped), selection
 
 
 def _read_partitions(
-    dataset: Dataset, everything: Columns, split: Split, settings: Settings, earlier: Earlier | None
+    dataset: Dataset,
+    everything: Columns,
+    split: Split,
+    timeline: Timeline | None,
+    settings: Settings,
+    earlier: Earlier | None,
 ) -> Reading:
     """Read the judged partition in full, and the others for comparison with it.
 
@@ -123,8 +170,12 @@ def _read_partitions(
     """
     rows = split.rows(split.judged)
     try:
-        reading, selection = _read_judged_rows(
-            dataset.keeping(rows), everything.keeping(rows), settings, earlier
+        reading, selection = _read_sample(
+            dataset.keeping(rows),
+            everything.keeping(rows),
+            timeline and timeline.keeping(rows),
+            settings,
+            earlier,
         )
     except InputError as error:
         name = split.labels.spellings[split.judged]
@@ -169,15 +220,13 @@ def _judged_cases(
     return cases
 
 
-def _scored_cases(
-    whole: Columns, selection: RowSelection, settings: Settings, earlier: Earlier | None
+def _cases_to_watch(
+    whole: Columns, rows: Flags, selection: RowSelection, settings: Settings, earlier: Earlier | None
 ) -> Cases | None:
-    """Build the cases for measuring drift, which needs no outcome. Return None if they are those judged."""
-    if np.array_equal(selection.scored, selection.kept):
+    """Build cases of these rows for what needs no outcome, such as drift. Return None if there are none."""
+    if not rows.any():
         return None
-    columns = replace(
-        whole.keeping(selection.scored), positive=selection.columns.positive, groups=(), periods=None
-    )
+    columns = replace(whole.keeping(rows), positive=selection.columns.positive, groups=(), periods=None)
     return in_canonical_order(columns.cases(settings, earlier))
 
 

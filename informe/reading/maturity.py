@@ -79,6 +79,13 @@ def read_timeline(dataset: Dataset, settings: Settings, earlier: Earlier | None)
     return Timeline(days, latest, mature_until, earlier.judged_until, earlier.seen_until or mature_until)
 
 
+def refuse_if_nothing_is_mature(timeline: Timeline, settings: Settings) -> None:
+    """Refuse a first report with no row old enough, unless its settings name the classes to start a chain."""
+    if not timeline.due.any() and (settings.partition or not (settings.positive and settings.models)):
+        until = timeline.mature_until.isoformat()
+        raise InputError("nothing_is_mature", until=until, may_start_a_chain=not settings.partition)
+
+
 def date_of(day: int) -> datetime.date:
     """Return the date that has this `day_number`."""
     months, days = divmod(day, 31)

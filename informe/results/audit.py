@@ -284,12 +284,9 @@ class Earlier(Frozen):
 
     def repeated_by(self, data: Data) -> Milestone | None:
         """Return the report to which these data add nothing: it had the same cases, or as late an export."""
-        is_stale = data.maturity is not None and data.maturity.is_stale
-        return self.with_cases(data.fingerprint) or (self.history[-1] if is_stale else None)
-
-    def with_cases(self, fingerprint: str) -> Milestone | None:
-        """Return the latest report of the chain that judged these very cases, if any did."""
-        return next((past for past in reversed(self.history) if past.fingerprint == fingerprint), None)
+        if data.maturity and data.maturity.is_stale:
+            return self.history[-1]
+        return next((past for past in reversed(self.history) if past.fingerprint == data.fingerprint), None)
 
     def model(self, name: str) -> EarlierModel | None:
         """Return the model with this name, if the previous report had it."""

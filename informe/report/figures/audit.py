@@ -46,11 +46,11 @@ def _label_bins(canvas: Canvas, axes: Axes, model: ModelResult, bins: ScoreDistr
 def auc_history(canvas: Canvas, model: ModelResult, reports: Sequence[Milestone]) -> Figure:
     """Draw the AUC of each report on a time axis, where a period with no outcomes leaves a gap."""
     figure, (axes,) = panels(1, 1.6, right=0.3, top=0.1, bottom=0.3)
-    months, colour = [months_in(each.period or "")[-1] for each in reports], canvas.pen(model).colour
+    months, colour = [months_in(each.outcome_period or "")[-1] for each in reports], canvas.pen(model).colour
     value, low, high = with_bounds(each.auc for each in reports)
     axes.vlines(months, low, high, color=colour, linewidth=1, alpha=0.45, label=canvas.interval)
     axes.plot(months, value, "o", color=colour, markersize=3 if len(months) <= 60 else 1.5)
-    set_period_ticks(axes, months, [(each.period or "").split("/")[-1] for each in reports], 6)
+    set_period_ticks(axes, months, [(each.outcome_period or "").split("/")[-1] for each in reports], 6)
     axes.set(ylabel=canvas.word("of_auc"))
     axes.grid(True, axis="y")
     canvas.number_ticks(axes.yaxis, 4)

@@ -181,7 +181,7 @@ def audit(results: Results) -> AuditSection | None:
         has_other_prices=had_cost and "cost_per_case" not in drift.changes,
         new_models=names(each for each in results.models if not each.drift),
         gone_models=tuple(m.name for m in results.previous.models if m.name not in names(results.models)),
-        same_cases_as=results.previous.with_cases(results.data.fingerprint),
+        same_cases_as=results.previous.repeated_by(results.data),
         series=(*results.history, results.milestone()),
     )
 

@@ -13,6 +13,10 @@ def doubts(results: Results) -> Iterator[Finding]:
     """Yield the reasons why the figures may be too good, or less sure than they look."""
     if results.settings.sample == "training":
         yield Finding("training_data", Gravity.INVALIDATING)
+    if "immature_outcomes" in results.doubts:
+        yield Finding("immature_outcomes", Gravity.INVALIDATING)
+    if results.data.maturity and results.data.maturity.overdue:
+        yield Finding("outcomes_overdue", Gravity.WARNING)
     if perfect := results.notices_with_code("perfect_separation"):
         yield Finding("perfect_separation", Gravity.WARNING, {"models": [each.model for each in perfect]})
     if results.notices_with_code("shared_subjects"):
@@ -44,6 +48,8 @@ def gaps(results: Results) -> Iterator[Finding]:
 def scope(results: Results) -> Iterator[Finding]:
     """Yield what narrows the cases or the classes that the figures are about."""
     data = results.data
+    if data.maturity and data.maturity.judged_until:
+        yield Finding("outcomes_awaited", Gravity.CAVEAT)
     if results.settings.where:
         yield Finding("filtered", Gravity.CAVEAT)
     if data.is_binary and not data.is_of_two_classes:
