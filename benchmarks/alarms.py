@@ -1,7 +1,7 @@
 """Do quiet months stay quiet? Seeded chains of audits in which nothing ever changes.
 
-Every month is a new sample of one population. Prints a Markdown table, and exits with 1 if more than
-one month in twenty raises an alarm in any setting.
+Every month is a new sample of one population, whose size varies as a business does. Prints a Markdown
+table, and exits with 1 if more than one month in twenty raises an alarm in any setting.
 
     python benchmarks/alarms.py [--chains CHAINS]
 """
@@ -24,6 +24,8 @@ from informe.results.changes import Movement, significant_changes
 TARGET = 0.05
 PREVALENCE = 0.2
 SEPARATIONS = (1.5, 1.2, 0.9)  # of each model's classes, in standard deviations
+VOLUME_SPREAD = 0.2  # the standard deviation of the logarithm of a month's cases
+UNSCORED = 0.02  # the chance that a model gives a case no score
 AUDITS = 4  # in a chain. They share their first report, so many short chains tell more than a few long ones
 
 
@@ -44,14 +46,16 @@ SETTINGS = (
 
 
 def cases(setting: Setting, random: np.random.Generator, is_late: bool) -> dict[str, Any]:
-    positive = random.random(setting.cases) < PREVALENCE
+    n = round(setting.cases * random.lognormal(sigma=VOLUME_SPREAD))
+    positive = random.random(n) < PREVALENCE
     columns = {
-        "real": np.full(setting.cases, np.nan) if is_late else positive.astype(int),
-        "zona": random.choice(["a", "b", "c"], setting.cases),
+        "real": np.full(n, np.nan) if is_late else positive.astype(int),
+        "zona": random.choice(["a", "b", "c"], n),
     }
     for k, separation in enumerate(SEPARATIONS[: setting.models]):
-        signal = random.normal(size=setting.cases) + separation * positive
+        signal = random.normal(size=n) + separation * positive
         columns[f"m{k}"] = expit(logit(PREVALENCE) + separation * (signal - separation / 2)).round(3)
+        columns[f"m{k}"][random.random(n) < UNSCORED] = np.nan
     return columns
 
 

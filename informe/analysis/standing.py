@@ -12,8 +12,8 @@ def alarms_to_keep(results: Results) -> tuple[Alarm, ...]:
 
 
 def verdict_to_keep(results: Results) -> MeasuredVerdict | None:
-    """Return the latest verdict on the criteria that need outcomes: this report's, if it has any."""
-    if results.data.lacks_outcomes:
+    """Return the latest verdict on the criteria that need outcomes: this report's, unless one stands."""
+    if results.data.lacks_outcomes or results.standing_verdict:
         return results.standing_verdict
     name = results.models[0].name
     judged = [each for each in results.criteria if each.model == name and _needs_outcomes(each, results)]

@@ -12,7 +12,7 @@ from informe.results.data import Feed
 
 def read_feed(whole: Columns, after: int | None = None) -> Feed:
     """Count the cases of every row or, given a `day_number`, of the rows that are dated after it."""
-    days = None
+    days: float | None = None
     if whole.days is not None and after is not None:
         days = _days_between(after, int(whole.days.max(initial=after))) or None
         whole = whole.keeping(whole.days > after)

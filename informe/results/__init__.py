@@ -119,17 +119,22 @@ class Results(Acceptance, Findings, Heading):
     def standing_verdict(self) -> MeasuredVerdict | None:
         """The last measured verdict, if this report has no outcomes to measure it again.
 
-        It lapses with its model. A pass also lapses if the criteria change, since it was not of these.
+        A failure also outlasts outcomes that are too few or too young to settle it. Any verdict lapses with
+        its model, and a pass lapses if the criteria change, since it was not of these.
         """
-        measured = self.previous.measured if self.previous and self.data.lacks_outcomes else None
+        measured = self.previous.measured if self.previous else None
         if measured is None or all(model.name != measured.model for model in self.models):
             return None
+        if not self.data.lacks_outcomes:
+            is_weak = not {"few_cases", "immature_outcomes"}.isdisjoint(self.doubts)
+            stands = is_weak and (measured.verdict, self.verdict) == ("not_met", "inconclusive")
+            return measured if stands else None
         is_outdated = "criteria" in self.changed_settings or measured.model != self.models[0].name
         return None if is_outdated and measured.verdict == "met" else measured
 
     @property
     def verdict_in_force(self) -> State | None:
-        """The verdict or, with no outcomes, the worst of the standing one and of what could be measured."""
+        """The verdict or, if an earlier one stands, the worst of that and of what could be measured now."""
         if (standing := self.standing_verdict) is None:
             return self.verdict
         own = (each for each in self.criteria if each.model == self.models[0].name)

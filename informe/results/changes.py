@@ -221,7 +221,7 @@ def _fall_in_volume(model: ModelResult, results: Results) -> Iterator[Movement]:
     Volume moves by more than chance for ordinary reasons, so only a fall past its bound is a movement. At a
     steady rate, this report's share of the cases of both is binomial, around its share of their days.
     """
-    before, now = results.previous and results.previous.feed, results.data.feed
+    before, now = results.previous.feed if results.previous else None, results.data.feed
     if before is None or now is None:
         return
     days_before, days_now = (before.days, now.days) if before.days and now.days else (1.0, 1.0)

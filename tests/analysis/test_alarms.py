@@ -115,6 +115,13 @@ def test_a_failure_and_its_alarms_stand_until_they_are_measured_again(chain):
     assert not any(each.is_standing or each.figure == "auc" for each in mended.alarms)
 
 
+def test_a_handful_of_outcomes_does_not_clear_a_failure(chain):
+    chain(month(BAD), criteria="auc>=0,7")
+    for extra in (0, 1):
+        results = chain(month([16, 4, 2, 8], extra), criteria="auc>=0,7").results
+        assert (results.verdict, results.verdict_in_force) == ("inconclusive", "not_met")
+
+
 def test_a_pass_stands_only_for_the_same_criteria(chain):
     chain(month(GOOD), criteria="auc>=0,7")
     assert chain(late(month(GOOD, 1)), criteria="auc>=0,7").results.verdict_in_force == "met"
@@ -122,7 +129,7 @@ def test_a_pass_stands_only_for_the_same_criteria(chain):
 
 
 def test_a_failure_that_needs_no_outcomes_is_measured_again_without_them(chain):
-    criteria = ["auc>=0,7", "alarmas<=0"]
+    criteria = ["auc>=0,55", "alarmas<=0"]
     chain(month(GOOD), criteria=criteria)
     assert chain(with_gaps(265, 2), criteria=criteria).results.verdict == "not_met"
     assert chain(late(month(GOOD, 1)), criteria=criteria).results.verdict_in_force == "met"
