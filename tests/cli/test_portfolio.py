@@ -1,10 +1,12 @@
 import datetime
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
+import numpy as np
 import openpyxl
 import pytest
 from bs4 import BeautifulSoup
@@ -47,6 +49,30 @@ def portfolio(*files, target="cartera.html"):
 
 def rows(page):
     return [(row.a["href"], row.select_one(".state").text) for row in page.select("tbody tr")]
+
+
+def notified(*files):
+    status = main(["cartera", *map(str, files), "-o", "cartera.json"])
+    return status, json.loads(Path("cartera.json").read_text(encoding="utf-8"))
+
+
+def set_today(monkeypatch, day):
+    midnight = datetime.datetime.fromisoformat(day).replace(tzinfo=datetime.UTC)
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", str(int(midnight.timestamp())))
+
+
+def monthly(monkeypatch, separations, lacking=(), **options):
+    """Audit on the first of each month of 2026, into the folder `m`. Some months lack their outcomes."""
+    Path("m").mkdir()
+    for month, separation in enumerate(separations, 1):
+        set_today(monkeypatch, f"2026-{month:02}-01")
+        data = generated(seed=month, m=2.0)
+        if separation < 2:  # the same scores, and outcomes that follow them less
+            data["real"][:200] = np.random.default_rng(month).permutation(data["real"][:200])
+        if month in lacking:
+            data["real"] = [None] * 400
+        earlier = f"m/{month - 1}.json" if month > 1 else None
+        informe.evaluate(data, models="m", previous_report=earlier, **options).save(f"m/{month}.json")
 
 
 def chains(*files):
@@ -95,6 +121,69 @@ def test_the_finding_is_in_the_words_of_the_reports_first_page():
     assert change.split() == text(informe.load("b.json"), "#summary .news").split()
 
 
+def test_a_first_report_without_criteria_needs_attention_if_its_model_has_fallen():
+    before, now = generated(2000, m=1.5), generated(2000, seed=1, m=0.8)
+    data = {key: np.concatenate([before[key], now[key]]) for key in before}
+    data["muestra"] = ["desarrollo"] * 2000 + ["posterior"] * 2000
+    informe.evaluate(data, models="m", partition={"muestra": "posterior"}).save("fallen.json")
+    _, page = notified("a.json", "fallen.json", "free.json")
+    assert (page["headline"], page["needing_attention"]) == ("1 de 3 series necesita atención.", 1)
+    assert [chain["needs_attention"] for chain in page["chains"]] == [True, False, False]
+    assert (page["chains"][0]["file"], page["chains"][0]["finding"]["code"]) == ("fallen.json", "fall")
+    assert "funciona peor aquí que en la muestra «desarrollo»" in page["chains"][0]["message"]
+
+
+@pytest.mark.parametrize(("criteria", "verdict"), [("auc>=0,8", "not_met"), (None, None)])
+def test_a_failure_and_its_alarm_stand_through_a_month_with_no_outcomes(criteria, verdict, monkeypatch):
+    monthly(monkeypatch, [2, 1, 2], lacking=[3], criteria=criteria)
+    status, page = notified("m")
+    [chain] = page["chains"]
+    assert (status, chain["verdict"], chain["verdict_date"]) == (3, verdict, verdict and "2026-02-01")
+    assert ("auc", "2026-02-01") in [(alarm["figure"], alarm["date"]) for alarm in chain["alarms"]]
+    assert (chain["needs_attention"], chain["finding"]["gravity"]) == (True, "failure")
+
+
+def test_a_sound_chain_needs_attention_only_once_it_is_overdue(monkeypatch):
+    monthly(monkeypatch, [2, 2, 2], criteria="auc>=0,8")
+    assert notified("m")[1]["headline"] == "La única serie no necesita atención."
+    set_today(monkeypatch, "2026-05-01")
+    status, page = notified("a.json", "m")
+    chain = page["chains"][0]
+    assert (status, page["needing_attention"], chain["overdue"]) == (0, 1, True)
+    assert chain["due_date"] == "2026-04-01"
+    assert "cada 31 días, y lleva 61 días sin ninguno" in " ".join(chain["message"].split())
+
+
+def test_a_folder_of_histories_has_a_row_for_each_and_an_empty_one_is_not_passed_over():
+    for folder, names in {"one": ["a.json", "b.json"], "two": ["free.json"], "never": []}.items():
+        Path("all", folder).mkdir(parents=True)
+        Path("all", folder, ".hidden.json").touch()
+        for name in names:
+            shutil.copy(name, Path("all", folder))
+    status, page = notified("all")
+    assert [chain["file"] for chain in page["chains"]] == ["all/one/b.json", "all/two/free.json"]
+    assert (status, [each["file"] for each in page["rejected"]]) == (3, ["all/never"])
+    assert notified("all/two", "all/never")[0] == 4
+
+
+def test_a_portfolio_written_among_its_reports_is_not_read_as_one():
+    assert notified(".") == notified(".") == notified(*Path().glob("*.json"))
+
+
+def test_every_key_of_the_json_is_documented():
+    manual = (ROOT / "docs" / "portfolio.md").read_text(encoding="utf-8")
+    notified("b.json", "missing.json")
+    keys = set(re.findall(r'"(\w+)": ', Path("cartera.json").read_text(encoding="utf-8")))
+    assert {"figure", "step"} <= keys <= set(re.findall(r"`(\w+)(?:\[\])?`", manual))
+
+
+@pytest.mark.parametrize("schema", ["schema-1", "schema-2"])
+def test_a_sound_audit_of_an_earlier_release_needs_no_attention(schema):
+    status, page = notified(STORED.with_name(schema))
+    [chain] = page["chains"]
+    assert (status, chain["verdict"], chain["needs_attention"], chain["alarms"]) == (0, "met", False, [])
+
+
 @pytest.mark.slow
 def test_an_edited_report_is_inconclusive_and_hides_no_other():
     document = json.loads(Path("branch.json").read_text(encoding="utf-8"))
@@ -106,8 +195,7 @@ def test_an_edited_report_is_inconclusive_and_hides_no_other():
 
 @pytest.mark.slow
 def test_without_criteria_nothing_is_called_met_and_age_is_that_of_the_data(monkeypatch, capsys):
-    today = datetime.datetime(2024, 4, 10, tzinfo=datetime.UTC)
-    monkeypatch.setenv("SOURCE_DATE_EPOCH", str(int(today.timestamp())))
+    set_today(monkeypatch, "2024-04-10")
     status, page = portfolio("free.json")
     assert status == 0
     assert "cumpl" not in page.main.text + capsys.readouterr().out
@@ -158,6 +246,7 @@ def test_the_first_releases_json_and_pdf_count_once_and_the_printed_portfolio_li
         (["a.json"], "dónde escribir"),
         (["a.json", "-o", "x.csv"], "debe terminar en"),
         (["a.json", "-o", "a.json"], "no se sobrescribe"),
+        ([".", "-o", "a.json"], "no se sobrescribe"),
         ([*["a.json"] * (MOST_REPORTS + 1), "-o", "x.html"], f"admite {MOST_REPORTS}"),
     ],
 )
