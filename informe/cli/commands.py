@@ -130,7 +130,7 @@ def apply(arguments: Namespace) -> int:
 
 
 def portfolio(arguments: Namespace) -> int:
-    """Run `informe cartera`, which puts many reports on one page and exits with the worst verdict."""
+    """Run `informe cartera`, which puts many reports on one page and exits as the worst chain stands."""
     from informe.portfolio.documents import terminal_summary, write_portfolio
     from informe.report.outputs import path_with_date
     from informe.results.provenance import today
@@ -141,7 +141,7 @@ def portfolio(arguments: Namespace) -> int:
     with showing_progress():
         overview = write_portfolio([Path(name) for name in arguments.data], targets)
     say(terminal_summary(overview, targets))
-    return STATUS_OF_VERDICT.get(overview.verdict or "", 0)
+    return FAILED if overview.has_failed else STATUS_OF_VERDICT.get(overview.verdict or "", 0)
 
 
 def verify(arguments: Namespace) -> int:

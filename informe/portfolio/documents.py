@@ -93,6 +93,7 @@ def _cells(row: ChainRow | Rejected, folder: Path) -> Row:
         "file": link,
         "needs_attention": row.needs_attention,
         "state": terms()["states"].get(row.verdict, terms()["portfolio"]["no_criteria"]),
+        "verdict_date": row.verdict_date.isoformat() if row.verdict_date else None,
         "warnings_raised": row.warnings_raised,
         "title": row.title,
         "model": row.model,

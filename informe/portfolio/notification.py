@@ -39,6 +39,11 @@ def _chain(row: ChainRow) -> dict[str, object]:
         "message": _worded("message", row),
         "finding": _finding(row.finding) if row.finding else None,
         "verdict": row.verdict,
+        "verdict_date": row.verdict_date,
+        "alarms": [
+            alarm.model_dump(include={"figure", "model", "column", "group"}) | {"date": date}
+            for alarm, date in row.alarms
+        ],
         "overdue": row.is_overdue,
         "due_date": row.rhythm.due if row.rhythm else None,
         "forked": row.is_forked,

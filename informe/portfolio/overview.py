@@ -8,7 +8,7 @@ import datetime
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import accumulate, takewhile
 from pathlib import Path
 
 from informe.portfolio.chains import Chain, Rejected
@@ -17,7 +17,7 @@ from informe.report.gravest import GravestFinding, gravest_finding
 from informe.report.outline.audit import audit
 from informe.report.outline.criteria import warnings
 from informe.report.outline.lineup import printable_names
-from informe.results.audit import Milestone, State
+from informe.results.audit import Alarm, Milestone, State
 from informe.results.data import Period, months_in
 from informe.wording.templating import plain_macro
 
@@ -36,12 +36,18 @@ class Trend:
     aucs: tuple[float, ...]  # of the model now under validation, in the reports that measured it
 
     @classmethod
-    def of(cls, history: Sequence[Milestone]) -> "Trend":
-        """Summarise a history, which runs from the oldest report to the latest."""
-        latest = history[-1]
-        alike = takewhile(lambda each: each.verdict == latest.verdict, reversed(history))
+    def of(cls, history: Sequence[Milestone], verdict: State | None) -> "Trend":
+        """Summarise a history, from the oldest report to the latest, in which this verdict is in force."""
+        *earlier, latest = history
+        in_force = [each.verdict for each in accumulate(earlier, _report_in_force)]
+        alike = takewhile(lambda each: each == verdict, reversed(in_force))
         aucs = (each.auc.value for each in history if each.model == latest.model)
-        return cls(len(history), len(list(alike)), tuple(auc for auc in aucs if auc is not None))
+        return cls(len(history), 1 + len(list(alike)), tuple(auc for auc in aucs if auc is not None))
+
+
+def _report_in_force(before: Milestone, report: Milestone) -> Milestone:
+    """Return the earlier of two reports if the later is inconclusive for want of outcomes."""
+    return before if report.lacks_outcomes and report.verdict == "inconclusive" else report
 
 
 @dataclass(frozen=True)
@@ -52,7 +58,9 @@ class ChainRow:
     report_id: str
     title: str | None
     model: str
-    verdict: State | None
+    verdict: State | None  # the one in force
+    carried_from: datetime.date | None  # the date of the report that gave it, unless that is the latest
+    alarms: tuple[tuple[Alarm, datetime.date], ...]  # those in force, and when each was raised
     warnings_raised: int | None  # the warning criteria that are not met; None if it has none
     warnings_unsettled: int
     finding: GravestFinding | None
@@ -63,6 +71,16 @@ class ChainRow:
     period: Period | None
     age: int  # in days, of the data if they have dates, or else of the run
     rhythm: Rhythm | None
+
+    @property
+    def verdict_date(self) -> datetime.date | None:
+        """The date of the report that gave the verdict, if there is one."""
+        return (self.carried_from or self.date) if self.verdict else None
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether it fails its criteria or, with none to be judged by, has an alarm."""
+        return self.verdict == "not_met" if self.verdict else bool(self.alarms)
 
     @property
     def is_overdue(self) -> bool:
@@ -96,6 +114,11 @@ class Overview:
         return next(iter(self.counts))
 
     @property
+    def has_failed(self) -> bool:
+        """Whether any chain has failed."""
+        return any(entry.has_failed for entry in self.entries)
+
+    @property
     def needing_attention(self) -> list[ChainRow]:
         """The chains that need attention, which are the first."""
         return [entry for entry in self.entries if entry.needs_attention]
@@ -120,10 +143,10 @@ def _audience(chain: Chain) -> str:
 
 
 def _urgency(entry: ChainRow) -> tuple[bool, bool, int, int, int, Path]:
-    """Return the key that sorts rows: failed criteria first, then by gravity, by verdict and by age."""
+    """Return the key that sorts rows: failures first, then by gravity, by verdict and by age."""
     return (
         not entry.needs_attention,
-        entry.verdict != "not_met",
+        not entry.has_failed,
         -entry.finding.gravity if entry.finding else 0,
         WORST_FIRST.index(entry.verdict),
         -entry.age,
@@ -136,6 +159,7 @@ def _row(chain: Chain, today: datetime.date) -> ChainRow:
     finding, names = gravest_finding(results), printable_names(results)
     milestone, amber = results.milestone(), warnings(results)
     history, news = (*results.history, milestone), None
+    verdict, standing = results.verdict_in_force, results.standing_verdict
     if finding is None:
         news = plain_macro(results.settings, WORDING, "news", results, audit(results), names=names)
     return ChainRow(
@@ -143,12 +167,17 @@ def _row(chain: Chain, today: datetime.date) -> ChainRow:
         report_id=results.report_id,
         title=results.settings.title,
         model=names.model(results.models[0].name, _LONGEST_NAME),
-        verdict=results.verdict,
+        verdict=verdict,
+        carried_from=history[standing.report].date if standing and standing.verdict == verdict else None,
+        alarms=tuple(
+            (alarm, milestone.date if alarm.raised_in is None else history[alarm.raised_in].date)
+            for alarm in results.alarms
+        ),
         warnings_raised=len(amber.raised) if amber else None,
         warnings_unsettled=len(amber.unsettled) if amber else 0,
         finding=finding,
         news=news,
-        trend=Trend.of(history),
+        trend=Trend.of(history, verdict),
         is_forked=chain.is_forked,
         date=results.provenance.date,
         period=milestone.period,
@@ -158,7 +187,12 @@ def _row(chain: Chain, today: datetime.date) -> ChainRow:
 
 
 def _data_date(report: Milestone) -> datetime.date:
-    """Return the last day of a report's period, or the date of its run if that is earlier or it has none."""
+    """Return the last day of a report's period, or the date of its run if that is earlier or it has none.
+
+    Where outcomes take time to mature, it is the date of the newest row, which still waits for its own.
+    """
+    if report.maturity:
+        return min(report.date, report.maturity.latest)
     if report.period is None:
         return report.date
     year, month = divmod(months_in(report.period)[-1], 12)
