@@ -3,7 +3,6 @@
 The page, the workbook, the JSON and the terminal all read one `Overview`, so they cannot disagree.
 """
 
-import calendar
 import datetime
 from collections import Counter
 from collections.abc import Sequence
@@ -18,7 +17,7 @@ from informe.report.outline.audit import audit
 from informe.report.outline.criteria import warnings
 from informe.report.outline.lineup import printable_names
 from informe.results.audit import Alarm, Milestone, State
-from informe.results.data import Period, months_in
+from informe.results.data import Period
 from informe.wording.templating import plain_macro
 
 WORDING = "text/portfolio.j2"
@@ -181,21 +180,6 @@ def _row(chain: Chain, today: datetime.date) -> ChainRow:
         is_forked=chain.is_forked,
         date=results.provenance.date,
         period=milestone.period,
-        age=max(0, (today - _data_date(milestone)).days),
+        age=max(0, (today - min(milestone.date, milestone.seen_until or milestone.date)).days),
         rhythm=rhythm(history, today),
     )
-
-
-def _data_date(report: Milestone) -> datetime.date:
-    """Return the last day of a report's period, or the date of its run if that is earlier or it has none.
-
-    Where outcomes take time to mature, it is the date of the newest row, which still waits for its own.
-    """
-    if report.maturity:
-        return min(report.date, report.maturity.latest)
-    if report.period is None:
-        return report.date
-    year, month = divmod(months_in(report.period)[-1], 12)
-    year = max(year, datetime.MINYEAR)
-    _, last_day = calendar.monthrange(year, month + 1)
-    return min(report.date, datetime.date(year, month + 1, last_day))

@@ -143,6 +143,14 @@ def test_a_failure_and_its_alarm_stand_through_a_month_with_no_outcomes(criteria
     assert (chain["needs_attention"], chain["finding"]["gravity"]) == (True, "failure")
 
 
+def test_a_pass_stands_through_a_month_with_no_outcomes_and_says_its_date(monkeypatch):
+    monthly(monkeypatch, [2, 2, 2], lacking=[3], criteria="auc>=0,8")
+    status, page = notified("m")
+    [chain] = page["chains"]
+    assert (status, chain["verdict"], chain["needs_attention"]) == (0, "met", False)
+    assert "se cumple, según el informe del 1 feb 2026" in " ".join(chain["message"].split())
+
+
 def test_a_sound_chain_needs_attention_only_once_it_is_overdue(monkeypatch):
     monthly(monkeypatch, [2, 2, 2], criteria="auc>=0,8")
     assert notified("m")[1]["headline"] == "La única serie no necesita atención."

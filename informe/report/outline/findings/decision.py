@@ -15,7 +15,9 @@ def criteria(results: Results) -> Iterator[Finding]:
     if ruling and ruling.state == "not_met":
         yield Finding("criteria_not_met", Gravity.FAILURE, {"verdict": ruling})
     elif ruling and ruling.state == "inconclusive":
-        yield Finding("criteria_inconclusive", Gravity.WARNING, {"verdict": ruling})
+        # Waiting for outcomes is no warning while the last measured pass stands.
+        gravity = Gravity.CAVEAT if results.verdict_in_force == "met" else Gravity.WARNING
+        yield Finding("criteria_inconclusive", gravity, {"verdict": ruling})
 
 
 def warning_criteria(results: Results) -> Iterator[Finding]:
