@@ -30,6 +30,8 @@ class Trait(Flag):
     LIMIT = auto()  # bounds the rules that may be recommended
     WATCHED = auto()  # an audit says when it changes
     PRICE = auto()  # watched too, and costs cannot be compared across a change
+    INHERITED = auto()  # an audit takes it from the earlier report, unless it is given an empty value
+    OF_MODELS = auto()  # each of its entries names a model
     PRESENTATION = auto()  # bears on no figure, so the annex does not list it
     NOT_STORED = auto()  # serves only this run: the results do not keep it
 
@@ -97,22 +99,27 @@ File = str | PathLike[str]
 
 class _Columns(TypedDict, total=False):
     truth: Annotated[Name | None, Option("--real COL", Trait.COLUMN)]
-    positive: Annotated[object, Option("--positivo VALOR")]
+    positive: Annotated[object, Option("--positivo VALOR", Trait.INHERITED)]
     models: Annotated[Names | None, Option("--modelo COL…")]
     probabilities: Annotated[Texts | None, Option("--probabilidades PATRÓN…")]
     confidence: Annotated[Name | None, Option("--columna-confianza COL", Trait.COLUMN)]
-    kinds: Annotated[Mapping[str, str] | Texts | None, Option("--tipo COL=TIPO…")]
+    kinds: Annotated[
+        Mapping[str, str] | Texts | None, Option("--tipo COL=TIPO…", Trait.OF_MODELS | Trait.INHERITED)
+    ]
     class_order: Annotated[str | Iterable[object] | None, Option("--clases A,B,C", Trait.NO_ENGINE)]
     order: Annotated[
         Mapping[Any, str | Iterable[object]] | Texts | None,
-        Option("--orden COL=A,B,C…", Trait.COLUMN | Trait.AS_WRITTEN),
+        Option("--orden COL=A,B,C…", Trait.INHERITED | Trait.COLUMN | Trait.AS_WRITTEN),
     ]
     model_column: Annotated[
         Name | None, Option("--columna-modelo COL", Trait.COLUMN | Trait.AS_WRITTEN | Trait.NO_ENGINE)
     ]
     model_per_file: Annotated[bool | None, Option("--modelo-por-fichero", Trait.NO_ENGINE)]
     matrix_rows: Annotated[str | None, Option("--filas-matriz QUÉ", Trait.NO_ENGINE | Trait.FILE_FORM)]
-    lower_is_positive: Annotated[Names | None, Option("--menor-es-positivo COL…", Trait.TWO_CLASSES)]
+    lower_is_positive: Annotated[
+        Names | None,
+        Option("--menor-es-positivo COL…", Trait.TWO_CLASSES | Trait.OF_MODELS | Trait.INHERITED),
+    ]
     threshold: Annotated[
         Number | Mapping[str, Number] | Iterable[Number] | None,
         Option("--umbral [COL=]T…", Trait.TWO_CLASSES),
@@ -120,16 +127,20 @@ class _Columns(TypedDict, total=False):
 
 
 class _Values(TypedDict, total=False):
-    missing: Annotated[object, Option("--sin-dato [COL=]VALOR…")]
-    aliases: Annotated[Mapping[Any, object] | Texts | None, Option("--equivale VALOR=CLASE…")]
-    exact_labels: Annotated[bool | None, Option("--etiquetas-exactas")]
-    confirmed: Annotated[Texts | None, Option("--confirmar CÓDIGO…")]
+    missing: Annotated[object, Option("--sin-dato [COL=]VALOR…", Trait.INHERITED)]
+    aliases: Annotated[
+        Mapping[Any, object] | Texts | None, Option("--equivale VALOR=CLASE…", Trait.INHERITED)
+    ]
+    exact_labels: Annotated[bool | None, Option("--etiquetas-exactas", Trait.INHERITED)]
+    confirmed: Annotated[Texts | None, Option("--confirmar CÓDIGO…", Trait.INHERITED)]
 
 
 class _Rows(TypedDict, total=False):
-    count: Annotated[Name | None, Option("--recuento COL", Trait.COLUMN)]
-    weight: Annotated[Name | None, Option("--peso COL", Trait.COLUMN | Trait.DESIGN)]
-    subject: Annotated[Name | None, Option("--sujeto COL", Trait.COLUMN | Trait.AS_WRITTEN | Trait.DESIGN)]
+    count: Annotated[Name | None, Option("--recuento COL", Trait.INHERITED | Trait.COLUMN)]
+    weight: Annotated[Name | None, Option("--peso COL", Trait.INHERITED | Trait.COLUMN | Trait.DESIGN)]
+    subject: Annotated[
+        Name | None, Option("--sujeto COL", Trait.INHERITED | Trait.COLUMN | Trait.AS_WRITTEN | Trait.DESIGN)
+    ]
     id: Annotated[Name | None, Option("--id COL", Trait.COLUMN | Trait.AS_WRITTEN | Trait.NO_ENGINE)]
     truth_file: Annotated[File | None, Option("--fichero-real FICHERO", Trait.PATH | Trait.NO_ENGINE)]
     where: Annotated[

@@ -26,7 +26,8 @@ from informe.reading.formats.content import too_large_error
 from informe.reading.formats.databases.query import with_query
 from informe.reading.formats.logo import read_logo
 from informe.reading.formats.sources import paths_in, rereadable
-from informe.reading.rows import open_dataset
+from informe.reading.inheritance import with_all_inherited, with_inherited
+from informe.reading.rows import read_data, shaped_dataset
 from informe.reading.values.labels import comparing_labels
 from informe.results import Results
 from informe.results.alarms import alarms_of
@@ -100,29 +101,33 @@ def analyse(
     """Read the data and compute their results. Return both what was read and the results."""
     announce(Message("step_reading_cases"))
     try:
-        with comparing_labels(settings.exact_labels):
-            reading = read_dataset(_dataset(data, settings, earlier), settings, earlier)
+        with comparing_labels(with_all_inherited(settings, earlier).exact_labels):
+            reading = read_dataset(*_dataset(data, settings, earlier), earlier)
             return reading, _results(reading, earlier, logo)
     except MemoryError:
         raise too_large_error(Message("memory_ran_out")) from None
 
 
-def _dataset(data: Any, settings: Settings, earlier: Earlier | None) -> Dataset:
-    """Open the data in memory, or have an engine count their rows.
+def _dataset(data: Any, settings: Settings, earlier: Earlier | None) -> tuple[Dataset, Settings]:
+    """Open the data in memory, or have an engine count their rows. Return also the settings, as inherited.
 
     Rows too varied to count as they are take two passes, with a draft of the findings between them. The first
     counts each model alone, which settles its thresholds. The second counts how the models agree at those.
     """
+    to_open = with_all_inherited(settings, earlier)
     if not is_for_an_engine(data, settings):
-        return open_dataset(data, settings, earlier)
-    with opened_source(data, settings) as source:
+        tables = read_data(data, to_open, earlier)
+        settings = with_inherited(settings, earlier, tables)
+        return shaped_dataset(tables, settings, earlier), settings
+    with opened_source(data, to_open) as source:
         # Imported here, since it needs the extra that has just been checked.
         from informe.reading.engines.counts import count_rows
 
+        settings = with_inherited(settings, earlier, [source.blank])
         counts = count_rows(source, settings, earlier)
         if isinstance(counts, Dataset):
-            return counts
-        return counts.paired_at(_draft_thresholds(counts.paired_by_chance(), settings, earlier))
+            return counts, settings
+        return counts.paired_at(_draft_thresholds(counts.paired_by_chance(), settings, earlier)), settings
 
 
 def _draft_thresholds(draft: Dataset, settings: Settings, earlier: Earlier | None) -> dict[str, list[float]]:

@@ -47,6 +47,7 @@ from informe.results.audit import (
     Psi,
     Scored,
     changed_settings,
+    inheritable_settings,
     watched_settings,
 )
 from informe.results.baselines import SHARES, baselines_to_keep, rates
@@ -76,6 +77,7 @@ def read_earlier(path: Path, floor: int) -> Earlier:
         class_sizes=sizes,
         positive=data.positive,
         watched=watched_settings(results.settings),
+        read_with=inheritable_settings(results.settings, results.previous),
         models=tuple(_earlier_model(model, results) for model in results.models),
         feed=data.feed,
         alarms=alarms_to_keep(results),

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from informe.errors import InputError
 from informe.messages import Message
-from informe.options import GROUPS, OPTIONS, Option, help_texts
+from informe.options import GROUPS, OPTIONS, Option, Trait, help_texts, keywords_with
 
 _HELP_FLAGS = ("-h", "--help", "--ayuda")
 _TEXTS: dict[str, str] = help_texts()["general"]
@@ -135,8 +135,11 @@ class _Parser(argparse.ArgumentParser):
 
     def arguments(self, words: Sequence[str]) -> argparse.Namespace:
         """Parse the words after the command's name, in which flags and operands may alternate."""
+        words, switched_off = _without_emptied_switches(words)
         try:
-            arguments, unknown = self.parse_known_intermixed_args(_with_negatives_attached(words))
+            arguments, unknown = self.parse_known_intermixed_args(
+                _with_negatives_attached(words), argparse.Namespace(**{key: [False] for key in switched_off})
+            )
         except argparse.ArgumentError as error:
             self._refuse(error.argument_name or "")
         if unknown:
@@ -190,6 +193,22 @@ class _Parser(argparse.ArgumentParser):
     def _register(self, action: argparse.Action) -> None:
         for flag in action.option_strings:
             self._takes_value[flag] = action.nargs != 0
+
+
+def _without_emptied_switches(words: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Take out each inherited switch that has an empty value, and return their keywords apart.
+
+    An audit drops `--etiquetas-exactas ""` as it does `--peso ""`, but argparse gives a switch no value.
+    """
+    switches = {OPTIONS[key].flag: key for key in keywords_with(Trait.INHERITED) if not OPTIONS[key].metavar}
+    kept: list[str] = []
+    emptied = []
+    for word in words:
+        if not word and kept and kept[-1] in switches:
+            emptied.append(switches[kept.pop()])
+        else:
+            kept.append(word)
+    return kept, emptied
 
 
 def _with_negatives_attached(words: Sequence[str]) -> list[str]:

@@ -267,6 +267,7 @@ class Earlier(Frozen):
     class_sizes: tuple[Mass, ...] = ()
     positive: str | None
     watched: Settings  # only those of `WATCHED`
+    read_with: Settings | None = None  # only those that an audit inherits, and the names given to the models
     models: tuple[EarlierModel, ...]
     feed: Feed | None = None
     alarms: tuple[Alarm, ...] = ()
@@ -332,6 +333,13 @@ class Drift(Frozen):
 def watched_settings(settings: Settings) -> Settings:
     """Return only the settings that the next audit will compare with its own."""
     return Settings().model_copy(update={key: getattr(settings, key) for key in (*WATCHED, "meanings")})
+
+
+def inheritable_settings(settings: Settings, previous: Earlier | None) -> Settings:
+    """Return only the settings that the next audit inherits, and each model's latest name in the chain."""
+    names = previous.read_with.names if previous and previous.read_with else {}
+    values = {key: getattr(settings, key) for key in keywords_with(Trait.INHERITED)}
+    return Settings().model_copy(update=values | {"names": names | settings.names})
 
 
 def changed_settings(before: Settings, now: Settings) -> tuple[str, ...]:

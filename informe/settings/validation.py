@@ -114,6 +114,10 @@ class Settings(BaseModel):
 
     # Not an option: it keeps what each criterion meant when it was typed, since the glossary may change.
     meanings: dict[str, Criterion] = {}
+    # Nor are these. They list the options that an audit took from the earlier report, and those that it was
+    # told to drop with an empty value.
+    inherited: kind.Inheritable = ()
+    dropped: kind.Inheritable = ()
 
     def cell_costs(self) -> dict[str, float | str]:
         """Map each cell of the confusion matrix to its cost, or to the column that holds it."""
@@ -195,6 +199,7 @@ def validated(keywords: Mapping[str, Any]) -> Settings:
         if keyword not in OPTIONS:
             raise InputError("unknown_option", name=keyword, known=list(OPTIONS))
     given = {key: value for key, value in keywords.items() if value is not None}
+    dropped = _take_out_empty_values(given)
     if "context" in given:
         given["context"] = read_context(given["context"])
     try:
@@ -211,7 +216,31 @@ def validated(keywords: Mapping[str, Any]) -> Settings:
     with kind.blaming_option("warning_criteria"):
         meanings |= {rule: criterion(rule) for rule in settings.warning_criteria}
     check_together(settings)
-    return settings.model_copy(update={"meanings": meanings})
+    return settings.model_copy(update={"meanings": meanings, "dropped": dropped})
+
+
+def _take_out_empty_values(given: dict[str, Any]) -> tuple[str, ...]:
+    """Remove the empty values of the options that an audit inherits, and return the keywords that had one.
+
+    An empty text in a list drops the inherited entries, and leaves the others that the list gives.
+    """
+    emptied = []
+    for keyword in filter(given.__contains__, keywords_with(Trait.INHERITED)):
+        value = given[keyword]
+        if value is False and not OPTIONS[keyword].metavar:
+            value = ""
+        if isinstance(value, list | tuple) and any(map(_is_empty, value)):
+            value = given[keyword] = [item for item in value if not _is_empty(item)]
+        elif not _is_empty(value):
+            continue
+        emptied.append(keyword)
+        if _is_empty(value):
+            del given[keyword]
+    return tuple(emptied)
+
+
+def _is_empty(value: object) -> bool:
+    return isinstance(value, str | list | tuple | dict) and not value
 
 
 def check_together(settings: Settings) -> None:

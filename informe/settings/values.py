@@ -30,6 +30,7 @@ from informe.maxima import (
     MOST_SIGNERS,
 )
 from informe.messages import Message
+from informe.options import Trait, keywords_with
 from informe.questions import confirmable_codes
 from informe.settings import notation
 from informe.settings.notation import Condition, comparison_in, exclusion_in, sections_to_omit
@@ -380,6 +381,13 @@ def _checked_region(name: str) -> str:
     return name
 
 
+def _checked_inheritable(keywords: tuple[str, ...]) -> tuple[str, ...]:
+    """Return stored keywords if an audit can inherit them all, since the pages look up their names."""
+    if not set(keywords) <= set(keywords_with(Trait.INHERITED)):
+        raise ValueError("an option that is not inherited")
+    return keywords
+
+
 def _currency(value: Any) -> str:
     code = str(value).strip().upper().replace("€", "EUR")
     if not is_currency(code):
@@ -481,6 +489,7 @@ Volume = Annotated[int, Field(ge=1, le=int(LARGEST_COST)), _typed(_volume)]
 
 Colour = Annotated[str, Field(pattern=r"^#[0-9a-f]{6}$"), _typed(_colour)]  # it goes into a style sheet
 Currency = Annotated[str, Field(pattern=r"^[A-Z]{3}$"), _typed(_currency)]
+Inheritable = Annotated[tuple[str, ...], AfterValidator(_checked_inheritable)]
 Region = Annotated[str, AfterValidator(_checked_region), _typed(_region)]
 
 DecimalMark = Annotated[Literal[",", "."], _typed(_one_of({"coma": ",", "punto": "."}))]

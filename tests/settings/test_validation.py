@@ -10,7 +10,11 @@ from informe.wording.terms import terms
 
 
 def test_the_options_the_keywords_and_the_settings_agree():
-    assert set(OPTIONS) == Keywords.__optional_keys__ == set(Settings.model_fields) - {"meanings"}
+    assert (
+        set(OPTIONS)
+        == Keywords.__optional_keys__
+        == set(Settings.model_fields) - {"meanings", "inherited", "dropped"}
+    )
 
 
 def test_an_audit_has_words_for_each_option_that_it_watches():

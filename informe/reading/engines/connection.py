@@ -28,7 +28,11 @@ def opened_source(data: Any, settings: Settings) -> Iterator["EngineTable"]:
         choice = Choice({"engine": engine}, Message("data_suit_engine", engine=engine))
         raise InputError("wrong_engine", [choice], engine=settings.engine)
     if need_rows := settings.keywords(Trait.DESIGN | Trait.BY_ROW):
-        raise InputError("option_needs_rows", keyword=need_rows[0], engine=engine)
+        keyword = need_rows[0]
+        if keyword in settings.inherited:
+            choice = Choice({keyword: ""}, Message("data_go_without", keyword=keyword))
+            raise InputError("inherited_option_needs_rows", [choice], keyword=keyword, engine=engine)
+        raise InputError("option_needs_rows", keyword=keyword, engine=engine)
     if refused := _option_needing_memory(settings):
         raise InputError("option_needs_memory", refused=refused, engine=engine)
     try:

@@ -91,6 +91,8 @@ def with_implied_orders(dataset: Dataset, settings: Settings, earlier: Earlier |
     """
     categories = _ordered_categories(dataset)
     inherited = {model.name: model.levels for model in (earlier.models if earlier else ()) if model.levels}
+    if "order" in settings.dropped:
+        inherited = {}
     known = earlier.classes if earlier else ()
     orders = {}
     for name in _models_that_may_be_ordered(dataset, settings) if categories or inherited else ():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from informe.metrics.bounds import DROPPED_WORTH_SAYING
+from informe.options import Trait, keywords_with
 from informe.report.outline.findings.finding import Finding, Gravity
 from informe.results import Results
 from informe.results.data import Data
@@ -50,6 +51,7 @@ def scope(results: Results) -> Iterator[Finding]:
     data = results.data
     if data.maturity and data.maturity.judged_until:
         yield Finding("outcomes_awaited", Gravity.CAVEAT)
+    yield from _changes_in_reading(results)
     if results.settings.where:
         yield Finding("filtered", Gravity.CAVEAT)
     if data.is_binary and not data.is_of_two_classes:
@@ -57,6 +59,18 @@ def scope(results: Results) -> Iterator[Finding]:
         yield Finding("against_the_rest", Gravity.CAVEAT, {"rest": rest})
     if results.settings.partition:
         yield Finding("partition", Gravity.CAVEAT)
+
+
+def _changes_in_reading(results: Results) -> Iterator[Finding]:
+    """Yield what an audit dropped of the earlier report's settings, and the weights or subjects it added."""
+    settings, before = results.settings, results.previous.read_with if results.previous else None
+    if before is None:
+        return
+    design = [key for key in keywords_with(Trait.DESIGN) if key in keywords_with(Trait.INHERITED)]
+    if dropped := settings.dropped:
+        yield Finding("settings_dropped", Gravity.WARNING, {"keywords": dropped})
+    if added := [key for key in design if getattr(settings, key) and not getattr(before, key)]:
+        yield Finding("design_added", Gravity.WARNING, {"keywords": added})
 
 
 def _few_cases(results: Results) -> Finding:
