@@ -126,6 +126,8 @@ def _earlier_model(model: ModelResult, results: Results) -> EarlierModel:
 
 def _origin(model: ModelResult, results: Results) -> Origin:
     """Return the model as it was in the first report of the chain that had it."""
+    data = results.data
+    sizes = () if model.auc.value is None else data.effective_sizes or data.effective_class_sizes
     if model.drift is None:
         return Origin(
             date=results.provenance.date,
@@ -133,10 +135,12 @@ def _origin(model: ModelResult, results: Results) -> Origin:
             auc=model.auc,
             auc_variance=model.auc_variance,
             report=len(results.history),
+            class_sizes=sizes,
         )
     origin = model.drift.earlier.origin
     if origin.auc.value is None:  # the chain started without outcomes
-        return origin.model_copy(update={"auc": model.auc, "auc_variance": model.auc_variance})
+        update = {"auc": model.auc, "auc_variance": model.auc_variance, "class_sizes": sizes}
+        return origin.model_copy(update=update)
     return origin
 
 
@@ -308,7 +312,8 @@ def _psi_since(then: Scored | None, model: ModelResult, k: int, cases: Cases) ->
     counts = _counts_by_bin(model, k, cases, then)
     shift = stability(*counts)
     psi = shift.psi.value or 0.0
-    return Psi(value=psi, p=p_of_psi(psi, shift.typical, int(counts.any(axis=0).sum())))
+    p = p_of_psi(psi, shift.typical, int(counts.any(axis=0).sum()))
+    return Psi(value=psi, p=p, low=shift.psi.low, high=shift.psi.high)
 
 
 def _answers_by_key(scored: Scored, classes: Collection[str] | None) -> dict[str, float]:

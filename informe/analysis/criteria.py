@@ -18,7 +18,7 @@ from informe.reading.values.labels import label_key
 from informe.results.audit import Alarm, Basis, Doubt, Earlier, GroupStanding, Judgement, State, worst_state
 from informe.results.models import ModelResult
 from informe.results.recommendation import Recommendation
-from informe.settings.criteria import ANSWERED, Criterion
+from informe.settings.criteria import ANSWERED, AUC_CHANGES, PSIS, Criterion
 from informe.wording.templating import plain_macro
 
 
@@ -296,9 +296,9 @@ def _lead(
     criterion: Criterion, estimate: Estimate, size: float, growing: Estimate | None = None
 ) -> Lead | None:
     """Return an estimate's lead over the bar, or None if it has none that more cases could confirm."""
-    if criterion.figure == "psi" or not size:  # chance inflates a PSI, so it is no guide to the true one
+    if criterion.figure in PSIS or not size:  # chance inflates a PSI, so it is no guide to the true one
         return None
-    if criterion.figure == "auc_change" and growing is None:
+    if criterion.figure in AUC_CHANGES and growing is None:
         return None
     return Lead.of(estimate, criterion.bar, criterion.is_floor, size, growing)
 

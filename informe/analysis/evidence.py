@@ -29,9 +29,10 @@ from informe.metrics.sampling import Sampling
 from informe.metrics.tally import sampled_tally
 from informe.metrics.thresholds import Answers
 from informe.reading.assembly import Reading
-from informe.results.audit import Alarm, Earlier
+from informe.results.audit import Alarm, Earlier, EarlierModel, Origin
 from informe.results.models import ModelResult
 from informe.results.recommendation import RuleResult
+from informe.settings.criteria import AUC_CHANGES, PSIS
 
 # The gain from a case that only the rival gets right, both or neither do, or only this model does.
 _GAINS = np.array([[-1.0, 0.0, 1.0]])
@@ -126,9 +127,6 @@ class JudgedModel:
             return min(
                 self.model.scored.effective_cases, self.model.drift.earlier.origin.scored.effective_cases
             )
-        if base == "earlier_smallest_class":
-            assert self.earlier is not None
-            return min(self.earlier.class_sizes)
         if base == "smallest_class":
             return min(self.reading.cases.effective_sizes)
         return _effective_cases(self.answers, base)
@@ -161,19 +159,19 @@ def is_measurable(key: str, subject: JudgedModel) -> bool:
 
 def evidence_of(key: str, subject: JudgedModel) -> Evidence:
     """Return the evidence on the figure with this key, over all the cases."""
-    cases, drift = subject.reading.cases, subject.model.drift
+    cases = subject.reading.cases
     if key == "alarms":
         return _alarm_count(subject)
-    if key == "psi":
-        return Evidence(drift.psi, "scored") if drift else Evidence()
+    if key in PSIS:
+        return _psi(key, subject.model)
     if not is_measurable(key, subject):
         return Evidence()
     if key == "underestimated_grades":
         count = sum(grade.is_underestimated for grade in subject.model.grades)
         is_tested = subject.model.grades and not subject.is_inverted
         return Evidence(Estimate(count), is_statistic=True) if is_tested else Evidence()
-    if key == "auc_change":
-        return _auc_change(subject)
+    if key in AUC_CHANGES:
+        return _auc_change(key, subject)
     if isinstance(cases, BinaryCases):
         return _of_two_classes(key, subject, cases)
     return _of_more_classes(key, subject, cases)
@@ -223,17 +221,40 @@ def _auc(subject: JudgedModel) -> Estimate:
     )
 
 
-def _auc_change(subject: JudgedModel) -> Evidence:
-    """Return the evidence on this report's AUC minus the earlier one's. It needs their class sizes."""
-    drift, sizes = subject.model.drift, subject.earlier.class_sizes if subject.earlier else ()
-    if drift is None or drift.earlier.auc.value is None or not sizes or subject.is_inverted:
+def _psi(key: str, model: ModelResult) -> Evidence:
+    """Return the evidence on the PSI against the first report of the chain, or against the previous one."""
+    if (drift := model.drift) is None:
         return Evidence()
-    before = roc.auc_interval(drift.earlier.auc.value, drift.earlier.auc_variance, sizes, interval="cautious")
-    was_smaller = min(sizes) < min(subject.reading.cases.effective_sizes)
-    base: Base = "earlier_smallest_class" if was_smaller else "smallest_class"
+    if key == "psi" or drift.earlier.scored is None:  # the previous report is the first
+        return Evidence(drift.psi, "scored")
+    if (recent := drift.psi_since_previous) is None:
+        return Evidence()
+    size = min(model.scored.effective_cases, drift.earlier.scored.effective_cases)
+    return Evidence(Estimate(recent.value, recent.low, recent.high), "scored", size=size)
+
+
+def _auc_change(key: str, subject: JudgedModel) -> Evidence:
+    """Return the evidence on this report's AUC minus the previous one's, or minus the first one's.
+
+    It needs the class sizes of that report.
+    """
+    if (drift := subject.model.drift) is None or subject.earlier is None or subject.is_inverted:
+        return Evidence()
+    then: EarlierModel | Origin
+    if key == "auc_change":
+        then, sizes, change = drift.earlier, subject.earlier.class_sizes, drift.auc_change
+    else:
+        then = drift.earlier.origin
+        sizes, change = then.class_sizes, drift.auc_change_since_origin
+    if then.auc.value is None or not sizes:
+        return Evidence()
+    before = roc.auc_interval(then.auc.value, then.auc_variance, sizes, interval="cautious")
     now = _auc(subject)
     growing = now if min(sizes) >= TOO_FEW_CASES else None
-    return Evidence(widest(drift.auc_change, difference(now, before)), base, growing=growing)
+    evidence = Evidence(widest(change, difference(now, before)), growing=growing)
+    if min(sizes) < min(subject.reading.cases.effective_sizes):
+        return replace(evidence, base="earlier_smallest_class", size=min(sizes))
+    return evidence
 
 
 def _of_more_classes(key: str, subject: JudgedModel, cases: MulticlassCases) -> Evidence:

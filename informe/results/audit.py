@@ -122,6 +122,7 @@ class Origin(Frozen):
     auc: Estimate
     auc_variance: float | None
     report: int  # its place in the history
+    class_sizes: tuple[Mass, ...] = ()  # effective, behind its AUC; empty if they are not known
 
 
 class Followed(Frozen):
@@ -303,10 +304,12 @@ class Change(Frozen):
 
 
 class Psi(Frozen):
-    """A population stability index, and its p-value."""
+    """A population stability index, with its p-value and its interval."""
 
     value: float
     p: float
+    low: float | None = None
+    high: float | None = None
 
 
 class Drift(Frozen):

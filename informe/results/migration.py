@@ -37,19 +37,30 @@ def _complete_audit_chain(document: Document) -> None:
     - `origin.report` is the first report of the history with the origin's date.
     - `previous.class_sizes` are the positives and negatives of the last report that had an AUC. With more
       than two classes they were never stored, and stay empty, which means unknown.
+    - `origin.class_sizes`, which schema 2 lacks too, are those of the first report that had an AUC. They stay
+      empty if the cases have weights or subjects, since the history does not count effective cases.
     """
     history = document.get("history", [])
+    has_design = document["settings"].get("weight") or document["settings"].get("subject")
     for model in _earlier_models(document):
         origin = model["origin"]
         if origin.get("report") is None:
             origin["report"] = next(
                 (k for k, past in enumerate(history) if past["date"] == origin["date"]), 0
             )
+        if not (origin.get("class_sizes") or has_design or origin["auc"]["value"] is None):
+            origin["class_sizes"] = _first_class_sizes(history[origin["report"] :])
     previous = document.get("previous")
     if previous and not previous.get("class_sizes"):
         for past in previous["history"]:
             if past["positives"] is not None and past["auc"]["value"] is not None:
                 previous["class_sizes"] = [past["positives"], past["n"] - past["positives"]]
+
+
+def _first_class_sizes(history: list[Document]) -> list[int]:
+    """Return the positives and negatives of the first report with an AUC, if it was of two classes."""
+    past = next((past for past in history if past["auc"]["value"] is not None), None)
+    return [] if not past or past["positives"] is None else [past["positives"], past["n"] - past["positives"]]
 
 
 def _from_schema_1(document: Document) -> None:

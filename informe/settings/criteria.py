@@ -17,6 +17,8 @@ Sign = Literal["≥", "≤", ">", "<"]
 Relation = Literal["ratio", "improvement"]
 
 ANSWERED = ("flagged", "cleared")  # shares of the answers, which need no outcomes
+PSIS = ("psi", "psi_since_previous")  # against the first report of the chain, and against the last
+AUC_CHANGES = ("auc_change_since_origin", "auc_change")  # likewise
 RATES = ("accuracy", "sensitivity", "specificity", "fpr", "fnr", "ppv", "npv", "fdr", "false_omission_rate")
 _ALSO_SCOPED = ("auc", "gini", "f1", "observed_expected", "psi")  # they take brackets, as the rates do
 _PREFIXES: dict[str, Relation] = {"razon de ": "ratio", "mejora de ": "improvement"}

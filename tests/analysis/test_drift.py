@@ -101,7 +101,7 @@ def test_a_change_of_auc_rests_on_the_earlier_cases_too(audit):
     audit(generated(60))
     (found,) = audit(generated(seed=1), models="m", criteria="auc_change>-0,5").results.criteria
     assert (found.state, found.doubts) == ("inconclusive", ("few_cases",))
-    assert "el informe anterior tenía" in found.reason
+    assert "el informe con el que se compara tenía" in found.reason
 
 
 def test_two_perfect_samples_leave_room_for_a_change(audit):
