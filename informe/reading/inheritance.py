@@ -44,7 +44,7 @@ def with_inherited(settings: Settings, earlier: Earlier | None, tables: Sequence
     _question_names(settings, earlier.read_with)
     if "positive" in settings.dropped and earlier.positive is not None:
         raise InputError("positive_cannot_be_dropped", positive=earlier.positive)
-    columns = _Columns(Dataset(tables), settings, earlier)
+    columns = _AuditedData(Dataset(tables), settings, earlier)
     offered = _offered(settings, earlier)
     merged = _merged(settings, {key: columns.applicable(key, value) for key, value in offered.items()})
     had = earlier.read_with.keywords(Trait.INHERITED)
@@ -90,7 +90,7 @@ def _question_names(settings: Settings, before: Settings) -> None:
 
 
 @dataclass(frozen=True, eq=False)
-class _Columns:
+class _AuditedData:
     """The columns of an audit's data, and the roles that its own settings give them."""
 
     dataset: Dataset
