@@ -64,7 +64,7 @@ def _spss_columns(raw: bytes) -> Iterator[tuple[str, Cells]]:
 def _workbook_columns(table: Table, sheet: str, raw: bytes) -> Iterator[tuple[str, Cells]]:
     """Yield the columns that hold true numbers. Those shown with leading zeros become text."""
     with CalamineWorkbook.from_filelike(io.BytesIO(raw)) as book:
-        rows = book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+        rows = book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
     widths, numbers = _padded_cells(raw, sheet), table.rows.tolist()
     for k, name in enumerate(table.header):
         cells = [

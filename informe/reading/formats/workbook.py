@@ -9,7 +9,14 @@ from xml.etree import ElementTree
 from zipfile import ZipFile, is_zipfile
 
 import pyarrow.compute as pc
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from informe.errors import Choice, InputError
 from informe.maxima import MOST_BYTES, MOST_WORKBOOK_BYTES
@@ -48,8 +55,8 @@ def read_workbook(raw: bytes, name: str, hints: Hints) -> Table:
                 sheet = hints.usual_sheet
             asked = visible if sheet is None else [_find_sheet(sheet, visible + hidden, name)]
             tables = [
-                replace(_read_sheet(rows, worksheet.merged_cell_ranges or (), hints), sheet=worksheet.name)
-                for worksheet in map(book.get_sheet_by_name, asked)
+                replace(_read_sheet(rows, merged, hints), sheet=worksheet.name)
+                for worksheet, merged in (_open_sheet(book, each) for each in asked)
                 if (rows := worksheet.to_python(skip_empty_area=False))
             ]
     except CalamineError:
@@ -121,6 +128,15 @@ def _cell_text(cell: object) -> str:
         return str(cell)
     text = str(int(cell)) if cell.is_integer() else repr(cell)
     return f"{text}0" if re.fullmatch(AMBIGUOUS_NUMBER, text) else text
+
+
+def _open_sheet(book: CalamineWorkbook, name: str) -> tuple[CalamineSheet, Sequence[Span]]:
+    """Return a sheet and its merged cells. The library cannot find those of an OpenDocument file."""
+    try:
+        worksheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return book.get_sheet_by_name(name, load_merged_cells=False), ()
+    return worksheet, worksheet.merged_cell_ranges or ()
 
 
 def _with_markup_read(table: Table, raw: bytes) -> Table:
