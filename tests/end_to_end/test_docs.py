@@ -41,7 +41,7 @@ def test_every_link_leads_somewhere(source):
         assert target.exists(), name
         if anchor:
             titles = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
-            assert anchor in [title.lower().replace(",", "").replace(" ", "-") for title in titles]
+            assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
 
 
 def test_every_promised_key_is_in_some_results():
@@ -49,6 +49,7 @@ def test_every_promised_key_is_in_some_results():
     promised = set()
     for keys in re.findall(r"\{([^{}:]*)\}", listing):
         promised.update(re.findall(r'(?<!")\b[a-z_\d]+', keys))
+    promised.discard("null")  # a value that some keys may take
     kinds = ("audit", "change", "iris", "odd groups", "fails in a group")
     stored = "".join(report_of(kind).to_json() for kind in kinds)
     assert [key for key in promised if f'"{key}":' not in stored] == []
