@@ -10,7 +10,7 @@ from informe.metrics.intervals import Estimate
 from informe.metrics.stability import ScoreDistribution
 from informe.options import Trait, keywords_with
 from informe.results.base import Frozen
-from informe.results.data import Data, Feed, Maturity, Period, last_day_of
+from informe.results.data import Data, Feed, Maturity, Period, last_day_of, period_of
 from informe.results.recommendation import RuleResult
 from informe.settings.criteria import Relation, Sign
 from informe.settings.validation import Settings
@@ -193,6 +193,13 @@ class Milestone(Frozen):
     def outcome_period(self) -> Period | None:
         """The period that its AUC is about."""
         return self.judged_period or self.period
+
+    @property
+    def watched_period(self) -> Period | None:
+        """The period that its PSI is about."""
+        if self.maturity is None:
+            return self.period
+        return period_of([f"{day:%Y-%m}" for day in (self.maturity.watched_since, self.maturity.latest)])
 
     @property
     def seen_until(self) -> datetime.date | None:

@@ -26,12 +26,14 @@ from informe.metrics.stability import p_of_psi
 from informe.results import Results
 from informe.results.audit import Followed, Milestone
 from informe.results.baselines import SHARES, comparable_baselines, followed_figures
+from informe.results.data import Period
 from informe.results.models import ModelResult
 
 # "last" is the latest report that had the figure, where the previous one did not.
 Against = Literal["previous", "last", "first"]
 
 _NEUTRAL_FIGURES = ("prevalence", "psi", "volume", *SHARES)
+_WATCHED_FIGURES = ("psi", "volume", "unanswered", *SHARES)  # they need no outcome
 _CAUSES = ("volume", "unanswered", "auc", "observed_expected")  # the other figures follow from these
 
 
@@ -54,6 +56,11 @@ class Movement:
     def key(self) -> tuple[str | None, ...]:
         """What identifies the figure from one report to the next."""
         return self.model, self.figure, self.column, self.group
+
+    @property
+    def earlier_period(self) -> Period | None:
+        """The period of the rows on which the earlier report measured this figure."""
+        return self.since.watched_period if self.figure in _WATCHED_FIGURES else self.since.outcome_period
 
     @property
     def is_higher(self) -> bool:

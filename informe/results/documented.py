@@ -10,8 +10,9 @@ _CRITERION = "rule model estimate state relation of_class rival groups worst_cas
 KEYS = {
     "": """data notices models comparisons recommendation by_cost_ratio criteria recommended_criteria verdict
         warning_criteria alarms history""",
-    "data": "n positives positive classes dropped exclusions period",
+    "data": "n positives positive classes dropped exclusions period maturity",
     "notices": "code model",
+    "data.maturity": "latest mature_until judged_since judged_until watched_since",
     "models": """name kind auc cost_per_case groups periods partitions drift shown threshold confusion
         possibly_optimal threshold_source indicators optimum at_prevalence gini ks average_precision
         partial_auc calibration grades matrix class_calibration classes unanswered""",

@@ -90,6 +90,17 @@ def test_a_shift_in_the_latest_month_is_seen_that_month(may: Path) -> None:
     section = audit(evaluate(rows, **LATE, previous_report=may).results)
     assert section
     assert section.has_shifted
+    assert {each.earlier_period for each in section.changes if each.figure == "psi"} == {"2026-01/2026-05"}
+
+
+@pytest.mark.parametrize("figure", ["volume", "unanswered"])
+def test_a_fault_of_the_feed_is_not_diluted_by_earlier_months(may: Path, figure: str) -> None:
+    rows = export(6)
+    if figure == "volume":
+        rows = rows[(rows.mes < 6) | (rows.id % 4 == 0)]
+    else:
+        rows.loc[(rows.mes == 6) & (rows.id % 6 == 0), "p"] = None
+    assert [each.figure for each in evaluate(rows, **LATE, previous_report=may).results.alarms] == [figure]
 
 
 def test_an_export_that_has_not_moved_is_a_doubt(may: Path) -> None:
