@@ -47,7 +47,7 @@ def with_dates_accounted(
         is_stale=data.lacks_outcomes and not timeline.new.any(),
     )
     seen = days[~timeline.new]
-    update = {
+    update: dict[str, object] = {
         "maturity": maturity,
         "period": period_spanned(whole, whole.scored & (read | ~old), floor),
         "feed": read_feed(whole, after=int(seen.max()) if len(seen) else None),
