@@ -17,6 +17,7 @@ from informe.results.storage import StoredSummary, read_report, read_stored
 
 FORMAT = "informe-cartera"  # the first value of a portfolio's own JSON
 _OWN_JSON = re.compile(rb'\{\s*"format":\s*"%b"' % FORMAT.encode())
+_ID_IN_THE_NAME = re.compile(r"[0-9]+-([0-9a-f-]{14})\.json")  # as a folder of history names its reports
 _ID_IN_THE_HEADER = re.compile(rb"informe ([0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4})</span>")
 
 
@@ -35,6 +36,7 @@ class Rejected:
 
     file: Path
     error: Message | None  # why it does not open; None if it does, and was edited
+    is_folder: bool = False  # in which no report was found
 
 
 def report_files(paths: Sequence[Path]) -> list[Path]:
@@ -79,7 +81,7 @@ def read_chains(paths: Sequence[Path]) -> tuple[list[Chain], list[Rejected]]:
     copies: dict[str, list[Path]] = defaultdict(list)
     continued: set[str] = set()
     rejected = []
-    # Names tend to sort by date, and a report that is known to be continued needs only its id checked.
+    # Names tend to sort by date, and a report that is known to be continued need not be loaded.
     for number, path in enumerate(sorted(set(paths), reverse=True), 1):
         announce(Message("step_reading_report", number=number, total=len(paths)))
         report = _opened(path, continued)
@@ -109,9 +111,11 @@ def read_chains(paths: Sequence[Path]) -> tuple[list[Chain], list[Rejected]]:
 
 
 def _opened(path: Path, continued: set[str]) -> Results | Rejected | None:
-    """Load a report's results, or reject the file. Return None for a sound one that another continues."""
+    """Load a report's results, or reject the file. Return None for one that another continues."""
+    if (name := _ID_IN_THE_NAME.fullmatch(path.name)) and name[1] in continued:
+        return None
     if os.path.isdir(path):  # noqa: PTH112  (Path.is_dir raises on some bad names)
-        return Rejected(path, Message("folder_without_reports"))
+        return Rejected(path, None, is_folder=True)
     try:
         stored = read_stored(path)
         if stored.is_intact and stored.actual_id in continued:

@@ -1,5 +1,6 @@
 """What was read, and how it was understood."""
 
+import calendar
 import datetime
 import math
 from collections.abc import Sequence
@@ -47,9 +48,10 @@ def months_in(period: Period) -> range:
 
 
 def last_day_of(period: Period) -> datetime.date:
-    """Return the last day of a period."""
-    year, month = divmod(months_in(period).stop, 12)
-    return datetime.date(year, month + 1, 1) - datetime.timedelta(1)
+    """Return the last day of a period. The year 0, which dates cannot hold, counts as the year 1."""
+    year, month = divmod(months_in(period)[-1], 12)
+    year = max(year, datetime.MINYEAR)
+    return datetime.date(year, month + 1, calendar.monthrange(year, month + 1)[1])
 
 
 def _months(name: str) -> range:

@@ -174,6 +174,14 @@ def test_a_folder_of_histories_has_a_row_for_each_and_an_empty_one_is_not_passed
     assert notified("all/two", "all/never")[0] == 4
 
 
+def test_only_the_latest_report_of_a_folder_of_history_is_read():
+    for seed in range(3):
+        latest = informe.evaluate(generated(seed=seed), models="m", history_folder="kept")
+    min(Path("kept").glob("[0-9]*.json")).write_text("{")
+    status, page = notified("kept")
+    assert (status, [chain["report_id"] for chain in page["chains"]]) == (0, [latest.results.report_id])
+
+
 def test_a_portfolio_written_among_its_reports_is_not_read_as_one():
     assert notified(".") == notified(".") == notified(*Path().glob("*.json"))
 
