@@ -205,7 +205,7 @@ def test_a_starter_file_takes_the_first_reading_and_marks_it(name, tmp_path):
     keywords = {option.key: keyword for keyword, option in OPTIONS.items()}
     options = {keywords[key]: value for key, value in tomllib.loads(text).items() if key in keywords}
     assert text.count("REVÍSELO") == len(guessed)
-    assert bool(guessed) != export.is_clear
+    assert guessed == ["modelo"] if export.is_clear else guessed  # which columns are models is always a guess
     assert is_right(informe.evaluate(tmp_path / "d.csv", **options).results, export)
 
 
