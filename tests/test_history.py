@@ -168,3 +168,22 @@ def test_a_run_holds_the_folder_until_it_is_killed(folder, monkeypatch):
             audit(month(4), folder)
         other.kill()
     assert len(audit(month(4), folder).results.history) == 2
+
+
+def test_an_export_with_late_outcomes_is_judged_once_and_in_order(tmp_path):
+    exports = [pd.concat(map(month, range(1, last + 1))) for last in (2, 3, 4)]
+    made = [audit(exports[k], tmp_path, maturity="1m").to_json() for k in (0, 2, 2, 0)]
+    assert (made[2], made[3]) == (made[1], made[0])
+    with refused(r"\(2025-03-15\) terminan antes"):
+        audit(exports[1], tmp_path, maturity="1m")
+    with refused("otro valor de --maduracion\\."):
+        audit(exports[2], tmp_path, maturity="2m")
+    assert len(contents(tmp_path)) == 2
+
+
+def test_what_a_report_inherited_is_no_change_when_its_data_come_again(tmp_path):
+    audit(month(1).assign(w=2.0), tmp_path, weight="w")
+    first, again = (audit(month(2).assign(w=2.0), tmp_path) for _ in range(2))
+    assert first.results.settings.weight == "w"
+    assert again.to_json() == first.to_json()
+    assert not informe.verify(max(tmp_path.glob("*.json")), month(2).assign(w=2.0)).failed

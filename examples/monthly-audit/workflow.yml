@@ -28,7 +28,7 @@ jobs:
         env:
           INFORME_CLAVE_BD: ${{ secrets.INFORME_CLAVE_BD }}
         run: >
-          mkdir -p informes && printf '%s\n' consumo hipotecas nominas tarjetas | xargs -I MODEL
+          mkdir -p informes && printf '%s\n' consumo nominas tarjetas | xargs -I MODEL
           informe generar --config informe.toml --titulo MODEL --consulta "select * from MODEL"
           --historial historial/MODEL -o "informes/MODEL-{fecha}.pdf"
       - name: Say who needs attention

@@ -1,9 +1,9 @@
-"""Plays a synthetic year of monthly audits: four models in a SQLite database, with outcomes two months late.
+"""Plays a synthetic year of monthly audits: three models in a SQLite database, with outcomes two months late.
 
     python year.py NEW_FOLDER
 
-On the 5th of each month it runs one unchanged command for each model, and then the portfolio. It prints who
-needs attention, and leaves the histories and each month's portfolio in the folder.
+On the 5th of each month it runs one unchanged command for each model, and on the 25th the portfolio. It prints
+who needs attention, and leaves the histories and each month's portfolio in the folder.
 """
 
 import datetime
@@ -23,16 +23,16 @@ from scipy.special import expit, logit, ndtri
 
 from informe.cli import main
 
-MODELS = ("consumo", "hipotecas", "nominas", "tarjetas")  # nothing ever happens to «nominas»
-LOANS_A_DAY = 100
+MODELS = ("consumo", "nominas", "tarjetas")  # nothing ever happens to «nominas»
+LOANS_A_DAY = 60
 DELAY = 2  # months until an outcome is known
 
-# The month of the loans from which each fault is planted.
-SCORES_SHIFT = 4  # consumo: riskier applicants, whom the model still scores well
-FEED_STOPS = 10  # consumo: nothing more is loaded
-AUC_FALLS = 6  # hipotecas: from 0.85 to 0.70 with the same scores, so only the outcomes can show it
-SCORES_ARE_LOST = 5  # tarjetas: 15 % of the loans have none, in that month only
-VOLUME_FALLS = 11  # tarjetas: to a quarter
+# The month of the loans in which each fault is planted.
+AUC_FALLS = 4  # consumo, from then on: 0.85 becomes 0.70 with the same scores, so only the outcomes show it
+SCORES_SHIFT = 10  # consumo, from then on: the applicants score higher
+SCORES_ARE_LOST = 2  # tarjetas, that month: 15 % of the loans have none
+VOLUME_FALLS = 6  # tarjetas, that month: a quarter of the loans are loaded
+FEED_STOPS = 11  # tarjetas, from then on: nothing is loaded, so its chain stops
 
 
 def loans(model: str, month: int) -> pd.DataFrame:
@@ -40,15 +40,15 @@ def loans(model: str, month: int) -> pd.DataFrame:
     random = np.random.default_rng([MODELS.index(model), month + 12])
     period = pd.Period("2026-01") + (month - 1)
     days = pd.date_range(period.start_time, period.end_time).strftime("%Y-%m-%d")
-    days = days.repeat(LOANS_A_DAY // 4 if model == "tarjetas" and month >= VOLUME_FALLS else LOANS_A_DAY)
+    days = days.repeat(LOANS_A_DAY // 4 if model == "tarjetas" and month == VOLUME_FALLS else LOANS_A_DAY)
 
     prevalence, separation = 0.15, np.sqrt(2) * ndtri(0.85)
     signal = random.normal(size=len(days)) + separation * (random.random(len(days)) < prevalence)
     if model == "consumo" and month >= SCORES_SHIFT:
         signal += 0.6
-    scores = expit(logit(prevalence) + separation * (signal - separation / 2)).round(4)
+    scores = expit(logit(prevalence) + separation * (signal - separation / 2)).round(2)
     risk = scores.copy()
-    if model == "hipotecas" and month >= AUC_FALLS:
+    if model == "consumo" and month >= AUC_FALLS:
         risk = 0.57 * scores + 0.43 * prevalence
     if model == "tarjetas" and month == SCORES_ARE_LOST:
         scores[random.random(len(days)) < 0.15] = np.nan
@@ -64,7 +64,7 @@ def loans(model: str, month: int) -> pd.DataFrame:
 
 def load_month(model: str, month: int) -> None:
     """Add a month's loans with no outcome, and fill in the outcomes that are known by its end."""
-    if model == "consumo" and month >= FEED_STOPS:
+    if model == "tarjetas" and month >= FEED_STOPS:
         return
     with closing(sqlite3.connect("riesgos.sqlite")) as database, database:
         columns = "operacion text primary key, concesion text, pd real, impago integer"
@@ -74,17 +74,24 @@ def load_month(model: str, month: int) -> None:
         database.executemany(f"update {model} set impago = ? where operacion = ?", known)
 
 
+def run(day: datetime.date, *line: str) -> None:
+    """Run a command of `informe` as if on that day, without printing its summary."""
+    seconds = (day - datetime.date(1970, 1, 1)).total_seconds()
+    with patch.dict(os.environ, SOURCE_DATE_EPOCH=f"{seconds:.0f}"), redirect_stdout(io.StringIO()):
+        if main(line) == 2:
+            sys.exit("The command was refused.")
+
+
 def audit_month(month: int) -> dict:
-    """Run the scheduler's commands on the 5th of the next month, and return the portfolio's JSON."""
-    day = datetime.datetime(2026 + month // 12, month % 12 + 1, 5, tzinfo=datetime.UTC)
-    with patch.dict(os.environ, SOURCE_DATE_EPOCH=f"{day.timestamp():.0f}"), redirect_stdout(io.StringIO()):
-        for model in MODELS:
-            line = ["generar", "--config", "informe.toml", "--titulo", f"{model} (datos sintéticos)"]
-            line += ["--consulta", f"select * from {model}", "--historial", f"historial/{model}"]
-            if main([*line, "-o", f"{model}.json"]) not in (0, 3, 4):
-                sys.exit(f"The audit of {model} was refused.")
-        main(["cartera", "historial", "-o", "cartera-{fecha}.json"])
-    return json.loads(Path(f"cartera-{day.date()}.json").read_text(encoding="utf-8"))
+    """Run the scheduler's commands in the month after this one, and return the portfolio's JSON."""
+    day = datetime.date(2026 + month // 12, month % 12 + 1, 5)
+    for model in MODELS:
+        line = ["--config", "informe.toml", "--titulo", f"{model} (datos sintéticos)"]
+        line += ["--consulta", f"select * from {model}", "--historial", f"historial/{model}"]
+        run(day, "generar", *line, "-o", f"{model}.json")
+    portfolio = Path(f"cartera-{day:%Y-%m}.json")
+    run(day.replace(day=25), "cartera", "historial", "-o", str(portfolio))
+    return json.loads(portfolio.read_text(encoding="utf-8"))
 
 
 def play_year(folder: Path) -> dict[int, dict]:
@@ -106,4 +113,4 @@ if __name__ == "__main__":
         print(portfolio["date"])
         for chain in portfolio["chains"]:
             if chain["needs_attention"]:
-                print(f"  {chain['message']}")
+                print(f"  {chain['title']}: {chain['message']}")
