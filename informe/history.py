@@ -141,7 +141,7 @@ def opened_history(folder: Path) -> Iterator[History]:
 
     The lock is the operating system's, so a killed run does not keep it.
     """
-    if os.path.lexists(folder) and not folder.is_dir():
+    if os.path.isfile(folder):  # noqa: PTH113  (Path.is_file raises on some bad names)
         raise InputError("history_is_a_file", path=str(folder))
     make_folder(folder, with_parents=True)
     lock = FileLock(folder / LOCK)
@@ -160,7 +160,9 @@ def opened_history(folder: Path) -> Iterator[History]:
 def refuse_outputs_in(folder: Path, outputs: Iterable[Path]) -> None:
     """Refuse an output that would replace a report of the history, or be taken for one."""
     for path in outputs:
-        if path.suffix.lower() in _REPORTS and path.resolve().parent == folder.resolve():
+        if path.suffix.lower() in _REPORTS and Path(os.path.realpath(path)).parent == Path(
+            os.path.realpath(folder)
+        ):
             raise InputError("output_in_history", path=str(path))
 
 

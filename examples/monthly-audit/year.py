@@ -2,8 +2,8 @@
 
     python year.py NEW_FOLDER
 
-On the 5th of each month it runs one unchanged command for each model, and on the 25th the portfolio. It prints
-who needs attention, and leaves the histories and each month's portfolio in the folder.
+On the 5th of each month it runs one unchanged command for each model, and on the 25th the portfolio. It
+prints who needs attention, and leaves the histories and each month's portfolio in the folder.
 """
 
 import datetime

@@ -84,7 +84,7 @@ def _generate(arguments: Namespace) -> int:
     from informe.cli.summary import summary
     from informe.history import refuse_outputs_in
     from informe.pipeline import evaluation
-    from informe.report.outputs import FigureFolder, check_outputs, path_with_date
+    from informe.report.outputs import INDEX, FigureFolder, check_outputs, path_with_date
     from informe.results.provenance import today
     from informe.settings.settings_file import Config, read_config
 
@@ -101,7 +101,7 @@ def _generate(arguments: Namespace) -> int:
     if figures:
         FigureFolder.checked(path_with_date(figures, today()), inputs, targets)
     if isinstance(history := options.get("history_folder"), str):
-        refuse_outputs_in(Path(history), targets)
+        refuse_outputs_in(Path(history), [*targets, Path(figures, INDEX)] if figures else targets)
     with showing_progress(), evaluation(data, options) as report:
         paths = [path_with_date(name, report.results.provenance.date) for name in names]
         folder = path_with_date(figures, report.results.provenance.date) if figures else None
