@@ -6,6 +6,7 @@ import numpy as np
 
 from informe.arrays import Mass, Masses
 
+MOST_PLACES = 12  # of a fraction of a case
 FEWEST_OF_A_CLASS = 10  # in natural frequencies, so that its split into hits and errors means something
 
 
@@ -62,11 +63,20 @@ def natural_frequencies(m: Confusion, prevalence: float | None = None, finer: in
     return Confusion(positives - fn, fp, fn, base - positives - fp)
 
 
-def scaled_count(part: float, whole: float, to: int) -> int:
-    """Express part / whole as a count out of `to`, never rounding a few to none nor nearly all to all."""
+def scaled_count(part: float, whole: float, to: float) -> float:
+    """Express part / whole as whole cases out of `to`.
+
+    Where that would make a few into none, or nearly all into all, keep the decimals that show the first
+    digit of the few. The explorer's script does the same.
+    """
     if not (part and to):
         return 0
-    return min(max(whole_cases(part * to / whole), 1), to - int(part < whole))
+    if part >= whole:
+        return to
+    exact, few = part * to / whole, min(part, whole - part) * to / whole
+    if whole_cases(few):
+        return whole_cases(exact)
+    return round(exact, min(-int(f"{few:.0e}".partition("e")[2]), MOST_PLACES))
 
 
 def whole_cases(cases: float) -> int:

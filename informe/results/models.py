@@ -1,9 +1,11 @@
 """The figures of each model. Thresholds are on the model's own scale."""
 
+import math
 from typing import Literal
 
 from informe.arrays import Mass
 from informe.cases import Kind
+from informe.metrics.bounds import MISCALIBRATION_THAT_MATTERS
 from informe.metrics.calibration import Obstacle
 from informe.metrics.confusion import Confusion
 from informe.metrics.histogram import Histogram, Scale, StretchedHistogram
@@ -18,6 +20,7 @@ from informe.results.recommendation import RuleResult
 Points = tuple[tuple[float, float], ...]
 ThresholdSource = Literal["user", "previous", "labels", "cost", "limit", "half", "youden"]
 PICKED = ("cost", "limit", "youden")  # on the very cases that then judge the threshold
+_FAR = 1 + MISCALIBRATION_THAT_MATTERS
 
 
 class Decile(Frozen):
@@ -70,13 +73,24 @@ class Calibration(Frozen):
     isotonic: Points  # (predicted, observed)
 
     @property
-    def fault(self) -> Literal["level", "extreme", "timid"] | None:
-        """The plainest way in which the probabilities are clearly off."""
-        if self.observed_expected.is_above(1) or self.observed_expected.is_below(1):
+    def fault(self) -> Literal["level", "extreme", "timid", "low", "high"] | None:
+        """The plainest way in which the probabilities are off, both clearly and by enough to matter."""
+        if _side_of_one(self.observed_expected):
             return "level"
-        if self.slope.is_below(1):
-            return "extreme"
-        return "timid" if self.slope.is_above(1) else None
+        if side := _side_of_one(self.slope):
+            return "timid" if side > 0 else "extreme"
+        # Where positives are common, the odds can be far off while their number is nearly right.
+        shift = self.intercept
+        if (shift.is_above(0) or shift.is_below(0)) and abs(shift.value or 0) > math.log(_FAR):
+            return "low" if shift.is_above(0) else "high"
+        return None
+
+
+def _side_of_one(ratio: Estimate) -> int:
+    """Return 1 or -1 if a ratio is above or below 1, both clearly and by enough to matter, or else 0."""
+    if ratio.value is None:
+        return 0
+    return (ratio.is_above(1) and ratio.value > _FAR) - (ratio.is_below(1) and ratio.value < 1 / _FAR)
 
 
 class Curve(Frozen):

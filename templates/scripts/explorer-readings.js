@@ -6,7 +6,7 @@ function readingOf(state, data, words) {
   const pick = state.picks[state.model];
   const asked = readThreshold(pick.typed, candidate);
   const { cut, isExact } = asked.value == null ? pick : cutAt(candidate, asked.value);
-  const rule = ruleAt(candidate, cut);
+  const rule = ruleAt(candidate, cut, asked.value != null || pick.runsModel);
   const scenario = readScenario(state.typed, data);
   const faults = { ...scenario.faults, threshold: asked.fault };
   const isPriced = !faults.prevalence && scenario.costs !== null;
@@ -26,16 +26,17 @@ function readingOf(state, data, words) {
     const reports = { candidate: data.candidates[data.first], cut: data.reportsCut };
     const isSameCut = candidate === reports.candidate && cut === reports.cut;
     const hasItsAnswers = isTrivial(rule) && isTrivial(reports) ? !cut === !reports.cut : isSameCut;
-    const isReports = hasItsAnswers && named === cutInWords(reports);
+    const hasItsPrice = hasItsAnswers && rule.use === (data.reportsRule ?? rule).use;
+    const isReports = hasItsPrice && named === cutInWords(reports);
     return {
       threshold: named,
       inexact: isExact === false,
       asked: label && withUnit(label, candidate),
       instead: cutInWords(rule),
       reports: isReports,
-      alike: hasItsAnswers && !isReports,
-      other: !hasItsAnswers,
-      versus: !hasItsAnswers && isPriced && data.reportsRule !== null,
+      alike: hasItsPrice && !isReports,
+      other: !hasItsPrice,
+      versus: !hasItsPrice && isPriced && data.reportsRule !== null,
     };
   }
 

@@ -6,8 +6,9 @@
 
 const isTrivial = ({ candidate, cut }) => cut === 0 || cut === candidate.tp.length - 1;
 
-// The rule of a candidate at a cut. One that gives every case the same answer needs no model, and pays for none.
-function ruleAt(candidate, cut) {
+// The rule of a candidate at a cut. Giving every case the same answer needs no model, and pays for none,
+// unless it is a threshold on the model that happens to do so: then `runsModel` is given.
+function ruleAt(candidate, cut, runsModel = false) {
   const [tp, fp] = [candidate.tp[cut], candidate.fp[cut]];
   const [positives, negatives] = [candidate.tp.at(-1), candidate.fp.at(-1)];
   return {
@@ -16,7 +17,7 @@ function ruleAt(candidate, cut) {
     m: { tp, fp, fn: positives - tp, tn: negatives - fp, positives, negatives },
     reviewed: { positives: 0, negatives: 0 },
     sums: Object.fromEntries(Object.entries(candidate.sums).map(([cell, sums]) => [cell, sums[cut]])),
-    use: isTrivial({ candidate, cut }) ? 0 : candidate.use,
+    use: runsModel || !isTrivial({ candidate, cut }) ? candidate.use : 0,
   };
 }
 

@@ -15,6 +15,7 @@ function explore(root) {
   function reportsRule() {
     const picks = data.candidates.map((candidate) => ({ cut: candidate.opening, typed: "" }));
     picks[data.first].cut = data.reportsCut ?? picks[data.first].cut;
+    picks[data.first].runsModel = data.reportsRule?.use > 0;
     return { model: data.first, picks };
   }
 

@@ -130,7 +130,7 @@ def test_a_first_report_without_criteria_needs_attention_if_its_model_has_fallen
     assert (page["headline"], page["needing_attention"]) == ("1 de 3 series necesita atención.", 1)
     assert [chain["needs_attention"] for chain in page["chains"]] == [True, False, False]
     assert (page["chains"][0]["file"], page["chains"][0]["finding"]["code"]) == ("fallen.json", "fall")
-    assert "funciona peor aquí que en la muestra «desarrollo»" in page["chains"][0]["message"]
+    assert "funciona peor en la muestra «posterior» que en «desarrollo»" in page["chains"][0]["message"]
 
 
 @pytest.mark.parametrize(("criteria", "verdict"), [("auc>=0,8", "not_met"), (None, None)])

@@ -9,6 +9,7 @@ from samples import generated, text
 
 import informe
 from informe.cli import main
+from informe.cli.summary import summary
 from informe.report.outline import outline
 from informe.report.outline.performance import calibration_fault
 
@@ -159,3 +160,61 @@ def test_a_rule_that_breaks_the_limits_is_not_said_to_be_chosen_within_them():
     assert "Como ninguna cumple los límites" in said
     assert "dentro de los límites" not in said
     assert "más barata" not in text(report_of("infeasible"), "#cost_details figcaption")
+
+
+def terminal(report):
+    return summary(report.results, [], None)
+
+
+@pytest.mark.parametrize("option", ["criteria", "warning_criteria"])
+def test_the_terminal_states_a_verdict_once(option):
+    said = terminal(informe.evaluate(generated(m=1), models="m", **{option: ["auc>=0,99"]})).splitlines()
+    claim = said[0].partition(". ")[0]
+    assert "criterio" in claim
+    assert not any(claim in line for line in said[1:])
+    assert any(line.startswith("- AUC") for line in said)
+
+
+@pytest.mark.parametrize(
+    ("kind", "words"), [("three", "peor que el azar"), ("twelve cases", "bastante distintas")]
+)
+def test_the_terminal_tells_a_doubt_once(kind, words):
+    assert terminal(report_of(kind)).count(words) == 1
+
+
+@pytest.mark.parametrize(
+    ("rates", "reason"),
+    [
+        ({0.1: 0.4, 0.9: 0.5}, "demasiado extremas"),  # 90 positives for each 100 announced
+        ({0.2: 0.4, 0.4: 0.65}, "hay 175"),
+        ({0.9: 0.82, 0.97: 0.94}, "demasiado altas"),  # 94 for each 100, but twice the negatives
+    ],
+)
+def test_the_reason_given_for_failed_probabilities_is_one_that_matters(rates, reason):
+    data = cells({(part, p): rate for part in "abcde" for p, rate in rates.items()})
+    report = informe.evaluate(data, models="m")
+    assert reason in text(report, "#summary")
+    assert reason in report.results.notices_with_code("miscalibrated")[0].text
+
+
+def test_page_one_does_not_raise_a_fraction_of_a_miss_to_one():
+    # Of 10 000 cases, 90 are positive, and one in 1000 of those is missed.
+    rows = {"real": [1, 1, 0, 0], "m": [1, 0, 1, 0], "casos": [999, 1, 100, 900]}
+    said = text(informe.evaluate(rows, models="m", count="casos", prevalence=0.009), "#summary")
+    assert "deja pasar 0,09 y" in said
+    assert "son promedios" in said
+
+
+def test_rows_that_count_no_case_are_not_said_to_be_left_out():
+    assert "No se ha descartado ninguno" in text(report_of("iris"), "#data figcaption")
+
+
+def test_the_body_draws_the_groups_of_the_rule_that_page_one_advises():
+    data = generated(m=2) | {"zona": ["norte", "sur"] * 200}
+    report = informe.evaluate(data, models="m", groups="zona", threshold=0.99, **COSTS)
+    missed = data["m"] < report.results.recommendation.threshold
+    rates = sorted(missed[k::2][data["real"][k::2] == 1].mean() for k in (0, 1))
+    caption = text(report, "#groups figcaption")
+    assert "La regla recomendada" in caption
+    printed = [float(each.replace(",", ".")) for each in re.findall(r"(?:del|al) ([\d,]+)\s% en", caption)]
+    assert printed == pytest.approx([100 * rate for rate in rates], abs=0.05)

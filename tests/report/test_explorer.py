@@ -195,6 +195,17 @@ def test_with_no_floor_other_costs_give_the_winner_that_python_gives(visit):
     assert set(winners) == {"a", "b", None}
 
 
+def test_a_threshold_that_flags_nobody_still_pays_for_its_model(visit):
+    rows = generated(m=0)
+    costs = {"cost_fp": 100, "cost_fn": 1, "cost_use": {"m": 0.001}, "currency": "EUR"}
+    report = informe.evaluate(rows, threshold=1, sample="entrenamiento", **costs)
+    assert report.results.recommendation.model == "m"
+    page, of_misses = visit(explorer_page(report)), np.mean(rows["real"])
+    assert shown(page, "cost") == EUROS.cost(of_misses + 0.001)
+    press(page, "go")
+    assert shown(page, "cost") == shown(page, "least") == EUROS.cost(of_misses)
+
+
 def test_dragging_moves_everything_together_and_a_click_undoes_it(visit):
     page = visit(html_of("fraud"))
 

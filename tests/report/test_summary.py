@@ -71,7 +71,7 @@ def test_it_has_no_acronym_formula_flag_or_p_value(kind):
         ("everything wrong", "Estos datos no bastan para aconsejar otra regla", "antener"),
         ("limit alone", "señalar los casos con una puntuación de 122 o más", "Use "),
         ("constant", "Es un consejo provisional", "es claro"),
-        ("credit", "«pd» funciona peor aquí que en la muestra «desarrollo»", "en todos los grupos"),
+        ("credit", "«pd» funciona peor en la muestra «posterior» que en «desarrollo»", "en todos los grupos"),
         ("credit", "Las cifras son solo de la muestra «posterior»", "repetidas"),
         ("rating", "con un nivel de «E» o más", "puntuación"),
         ("ordered classes", "cuando en realidad es «3»: el 3,6", "casos que en realidad son"),

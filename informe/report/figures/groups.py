@@ -18,15 +18,22 @@ from informe.report.figures.style import INK, NARROW, REFERENCE, WIDTH
 from informe.results.data import months_in
 from informe.results.groups import Slice
 from informe.results.models import ModelResult
+from informe.results.recommendation import RuleResult
 
 _NAMES = 1.45  # inches
 _TREND_HEIGHT = 1.55
 _MOST_JOINED = 24  # periods: a line through more would hide their intervals
 
 
-def forest(canvas: Canvas, model: ModelResult, groups: Sequence[Slice]) -> Figure:
-    """Draw a forest plot of each group's AUC and error rates, with intervals and the overall values."""
-    keys = ("auc", "fnr", "fpr") if model.confusion else ("error_rate",)
+def forest(
+    canvas: Canvas, model: ModelResult, groups: Sequence[Slice], rule: RuleResult | None = None
+) -> Figure:
+    """Draw a forest plot of each group's AUC and error rates, with intervals and the overall values.
+
+    With the recommended `rule`, the groups are that rule's, which has error rates but no AUC.
+    """
+    overall = _rates_of_rule(rule) if rule else _figures_of_model(model)
+    keys = list(overall)
     height, each = 0.6 + 0.19 * len(groups), min((WIDTH - _NAMES) / len(keys), NARROW - _NAMES)
     figure = Chart(height, [Panel(_NAMES + k * each, each, height, names=_NAMES) for k in range(len(keys))])
     rows, colour = np.arange(len(groups)), canvas.pen(model).colour
@@ -37,13 +44,16 @@ def forest(canvas: Canvas, model: ModelResult, groups: Sequence[Slice]) -> Figur
         axes.hlines(rows, low, high, color=colour, linewidth=1, label=canvas.interval)
         for chosen, fill in ((~small, colour), (small, "white")):
             axes.plot(value[chosen], rows[chosen], "o", color=colour, markerfacecolor=fill, markersize=4)
-        axes.axvline(_overall(model, key), label=canvas.word("all_cases"), **REFERENCE)
+        axes.axvline(overall[key], label=canvas.word("all_cases"), **REFERENCE)
         axes.set(ylim=(len(groups) - 0.5, -0.5), title=canvas.word(f"of_{key}"), yticks=[])
         _set_ticks(canvas, axes.xaxis, key, 3)
     first = figure.axes[0]
     first.set_yticks(rows, canvas.labels([group.name for group in groups]), color=INK)
     first.yaxis.set_tick_params(pad=12)  # clear of the panel, so that a phone can show them beside any other
-    add_to_legend(first, canvas.name_and_rule(model), color=colour, marker="o", markersize=4, linestyle="")
+    name = canvas.name_and_rule(model)
+    if rule:
+        name = canvas.word("at_recommended_rule", name=canvas.name(model, rule.inverted))
+    add_to_legend(first, name, color=colour, marker="o", markersize=4, linestyle="")
     if small.any():
         hollow = {"marker": "o", "markerfacecolor": "white", "markersize": 4, "linestyle": ""}
         add_to_legend(first, canvas.word("small_group"), color=colour, **hollow)
@@ -104,11 +114,18 @@ def _series(parts: Sequence[Slice], key: str) -> Floats:
     return with_bounds(part.indicators.get(key) or getattr(part, key) for part in parts)
 
 
-def _overall(model: ModelResult, key: str) -> float:
-    """Return an indicator's value on all the cases."""
-    if key == "error_rate":
-        return 1 - (model.indicators["accuracy"].value or 0)
-    return (model.auc if key == "auc" else model.indicators[key]).value or 0
+def _figures_of_model(model: ModelResult) -> dict[str, float]:
+    """Return the figures that are drawn for a model, with their values on all the cases."""
+    if model.confusion is None:
+        return {"error_rate": 1 - (model.indicators["accuracy"].value or 0)}
+    return {"auc": model.auc.value or 0} | {key: model.indicators[key].value or 0 for key in ("fnr", "fpr")}
+
+
+def _rates_of_rule(rule: RuleResult) -> dict[str, float]:
+    """Return a binary rule's error rates on all the cases. Reviewed cases count as right."""
+    assert rule.confusion is not None
+    m = rule.review.counted_right(rule.confusion) if rule.review else rule.confusion
+    return {"fnr": m.fn / m.positives, "fpr": m.fp / m.negatives}
 
 
 def _set_ticks(canvas: Canvas, axis: Axis, key: str, most: int) -> None:

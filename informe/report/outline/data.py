@@ -1,5 +1,6 @@
 """Outline how the data were understood, and the notices about them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from informe.messages import Message
@@ -11,6 +12,14 @@ from informe.results.data import DataFile
 
 MOST_FILES = 12  # the annex lists them all
 MOST_CLASSES_IN_FULL = 5
+# These notices say what the finding of the same code does, and also name the columns or the option at fault.
+_FULLER_THAN_FINDING = (
+    "below_chance",
+    "looks_like_confidence",
+    "duplicate_ids",
+    "looks_repeated",
+    "rows_dropped",
+)
 
 
 @dataclass(frozen=True)
@@ -22,6 +31,7 @@ class DataSection:
     every_file: tuple[DataFile, ...]  # with that of the outcomes
     flow: Flow
     flow_has_unmatched: bool  # so the prose need not count the ids that the truth lacks
+    only_zero_counts_left_out: bool  # such rows hold no case, so nothing is lost
     rest: tuple[str, ...]  # the classes that count as negative, if they are several
     missing: tuple[tuple[str | None, str], ...]  # each value read as an empty cell, after its column if any
     confirmed: dict[str, Message | None]  # the plain reading of each code, if this release knows it
@@ -32,6 +42,15 @@ class DataSection:
     notices: tuple[Notice, ...]
     warnings: tuple[Notice, ...]  # the terminal's notices
     unused_columns: tuple[str, ...]  # those that no notice names
+
+    def fuller_notices(self, finding: str) -> list[Notice]:
+        """List the notices that the terminal prints in place of the finding with this code."""
+        return [each for each in self.warnings if each.code == finding and finding in _FULLER_THAN_FINDING]
+
+    def warnings_besides(self, findings: Collection[str]) -> list[Notice]:
+        """List the terminal's notices, but for those that repeat the findings with these codes."""
+        told = {"few_cases" if code == "too_few_cases" else code for code in findings}
+        return [each for each in self.warnings if each.code not in told]
 
 
 def data_section(results: Results) -> DataSection:
@@ -44,6 +63,7 @@ def data_section(results: Results) -> DataSection:
         every_file=(*data.files, data.join.file) if data.join else data.files,
         flow=flow(data),
         flow_has_unmatched=any(each.cause == "unmatched" for each in data.exclusions),
+        only_zero_counts_left_out={each.cause for each in data.exclusions} == {"zero_count"},
         rest=tuple(name for name in data.classes if name != data.positive) if is_against_the_rest else (),
         missing=tuple(_column_and_value(typed, results) for typed in results.settings.missing),
         confirmed={
@@ -69,8 +89,8 @@ def _column_and_value(typed: str, results: Results) -> tuple[str | None, str]:
 
 
 def _is_harmless(notice: Notice, results: Results) -> bool:
-    """Tell whether a notice is an accuracy trap on a model that beats chance.
+    """Tell whether a notice is an accuracy trap on a model that beats chance, as it is or inverted.
 
     A useful model of a rare class is often less accurate than the commonest answer.
     """
-    return notice.code == "accuracy_trap" and results.model(notice.model or "").beats_chance
+    return notice.code == "accuracy_trap" and results.model(notice.model or "").is_informative

@@ -9,6 +9,7 @@ from informe.report.outline.performance import calibration_fault
 from informe.results import Results
 from informe.results.groups import Slice
 from informe.results.models import ModelResult
+from informe.results.recommendation import RuleResult
 
 MOST_NAMED = 4  # of the slices that stand out
 MOST_IN_A_FIGURE = 36
@@ -52,7 +53,12 @@ class Breakdown:
 
     model: ModelResult
     slices: tuple[Slice, ...]
-    is_inverted: bool = False  # the rule reads the model the other way round
+    rule: RuleResult | None = None  # the recommended one, where the model is shown at another
+
+    @property
+    def is_inverted(self) -> bool:
+        """Whether the rule reads the model the other way round."""
+        return self.rule is not None and self.rule.inverted
 
     @property
     def column(self) -> str:
@@ -199,8 +205,11 @@ class GroupsSection:
 
     @property
     def pictured(self) -> Breakdown | None:
-        """The breakdown that the body draws: the first in which a group stands out, or else the first."""
-        comparable = [each for each in self.shown if each.can_be_compared]
+        """The breakdown that the body draws: the first in which a group stands out, or else the first.
+
+        It is one of the recommended rule's, if that has its own, since page one speaks of those.
+        """
+        comparable = [each for each in self.recommended or self.shown if each.can_be_compared]
         return max(comparable, key=lambda each: bool(each.standing_out), default=None)
 
     def needs_figure_in_annex(self, breakdown: Breakdown) -> bool:
@@ -215,7 +224,7 @@ def groups(results: Results, models: Lineup) -> GroupsSection | None:
     advice = results.recommendation
     return GroupsSection(
         shown=tuple(each for model in models.main_models for each in _by_column(model, model.groups)),
-        recommended=_by_column(models.lead, advice.groups, advice.inverted) if advice else (),
+        recommended=_by_column(models.lead, advice.groups, advice) if advice else (),
         leaves_models_out=len(models.main_models) < len(results.models),
     )
 
@@ -240,10 +249,9 @@ def _standing(rate: str, is_higher: bool) -> Standing:
 
 
 def _by_column(
-    model: ModelResult, slices: Sequence[Slice], is_inverted: bool = False
+    model: ModelResult, slices: Sequence[Slice], rule: RuleResult | None = None
 ) -> tuple[Breakdown, ...]:
     columns = dict.fromkeys(part.column for part in slices)
     return tuple(
-        Breakdown(model, tuple(part for part in slices if part.column == column), is_inverted)
-        for column in columns
+        Breakdown(model, tuple(part for part in slices if part.column == column), rule) for column in columns
     )

@@ -51,6 +51,11 @@ class RuleOutcomes:
         return self.outright.cleared / self.counts.n
 
     @property
+    def has_fractions(self) -> bool:
+        """Whether some outcome is too rare to make a whole case."""
+        return any(cases % 1 for cases in (self.counts.fn, self.counts.fp, self.review.n))
+
+    @property
     def places(self) -> int:
         """The decimals at which the three percentages are exact, and so add up."""
         return round(math.log10(self.counts.n)) - 2
@@ -58,8 +63,8 @@ class RuleOutcomes:
     def in_whole_cases(self, prevalence: float | None, finer: int) -> "RuleOutcomes":
         """Rescale to natural frequencies: whole cases out of a round number, multiplied by `finer`."""
         whole = natural_frequencies(self.counts, prevalence, finer)
-        positives = scaled_count(self.review.positives or 0, self.counts.tp, round(whole.tp))
-        negatives = scaled_count(self.review.negatives, self.counts.tn, round(whole.tn))
+        positives = scaled_count(self.review.positives or 0, self.counts.tp, whole.tp)
+        negatives = scaled_count(self.review.negatives, self.counts.tn, whole.tn)
         return RuleOutcomes(self.rule, whole, Review(n=positives + negatives, positives=positives))
 
 

@@ -45,7 +45,7 @@ def test_a_fall_opens_the_page_and_the_terminal_with_its_figures():
     gravest, opening = gravest_finding(report.results), page_one(report, "#summary > h2 + p")
     assert gravest.code == "fall"
     assert opening.strip().startswith(gravest.sentence)
-    assert f"ordena bien {now}; allí, {before}" in opening
+    assert f"{now} de cada 100 veces, frente a {before}" in opening
     assert summary(report.results, [], None).startswith(gravest.sentence)
 
 
