@@ -5,8 +5,8 @@ refusal is raised outside the handler, where it does not keep that exception as 
 """
 
 import os
-from collections.abc import Generator
-from contextlib import suppress
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
 
 import sqlalchemy
 from sqlalchemy.exc import ArgumentError, NoSuchModuleError
@@ -28,12 +28,8 @@ def server_batches(address: str, sql: str, name: str) -> Generator[Batch, None, 
             is_connected = True
             if url.get_backend_name() in _WITH_READ_ONLY_TRANSACTIONS:
                 connection.exec_driver_sql("SET TRANSACTION READ ONLY")
-            # With no parameters, a % or a colon in the query is only text.
-            streaming = {"yield_per": BATCH_ROWS, "no_parameters": True}
-            with connection.exec_driver_sql(sql, execution_options=streaming) as result:
-                header = list(result.keys())
-                for rows in result.partitions(BATCH_ROWS):
-                    yield batch_of(header, rows)
+            read = _psycopg_batches if connection.dialect.driver == "psycopg" else _any_drivers_batches
+            yield from read(connection, sql)
         return
     except MemoryError:
         raise
@@ -45,6 +41,22 @@ def server_batches(address: str, sql: str, name: str) -> Generator[Batch, None, 
     if not is_connected:
         raise DatabaseError("database_unreachable", name=name, detail=detail)
     raise DatabaseError("query_failed", name=name, detail=detail)
+
+
+def _psycopg_batches(connection: sqlalchemy.Connection, sql: str) -> Iterator[Batch]:
+    """Fetch through the driver's own named cursor, since SQLAlchemy's rows would triple the time."""
+    with closing(connection.connection.cursor("informe")) as cursor:
+        cursor.execute(sql)
+        while rows := cursor.fetchmany(BATCH_ROWS):
+            yield batch_of([column[0] for column in cursor.description], rows)
+
+
+def _any_drivers_batches(connection: sqlalchemy.Connection, sql: str) -> Iterator[Batch]:
+    """Fetch through SQLAlchemy. With no parameters, a % or a colon in the query is only text."""
+    streaming = {"yield_per": BATCH_ROWS, "no_parameters": True}
+    with connection.exec_driver_sql(sql, execution_options=streaming) as result:
+        for rows in result.partitions(BATCH_ROWS):
+            yield batch_of(list(result.keys()), rows)
 
 
 def database_name(address: str) -> str:
