@@ -19,6 +19,7 @@ from informe.cli.terminal import (
 )
 from informe.errors import InputError
 from informe.messages import Message, speaking_to
+from informe.urls import is_url
 
 INTERNAL_ERROR = 1
 BAD_INPUT = 2
@@ -137,6 +138,8 @@ def portfolio(arguments: Namespace) -> int:
 
     if not arguments.data or not arguments.outputs:
         raise InputError("portfolio_needs_operands")
+    if url := next(filter(is_url, arguments.data), None):  # the page would list it, with any password
+        raise InputError("url_is_not_a_report", url=url)
     targets = [path_with_date(name, today()) for name in arguments.outputs]
     with showing_progress():
         overview = write_portfolio([Path(name) for name in arguments.data], targets)
