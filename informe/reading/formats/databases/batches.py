@@ -21,7 +21,7 @@ from informe.reading.table import Cells, Table, as_text
 BATCH_ROWS = 10_000
 Batch = Any  # a pyarrow.RecordBatch
 
-_PLAIN_KINDS = ({bool}, {int}, {float}, {int, float}, {str}, {list}, {datetime.date}, set())
+_PLAIN_KINDS: tuple[set[type], ...] = ({bool}, {int}, {float}, {int, float}, {str}, {list}, {datetime.date})
 # Decimals travel as their digits, since their scale may differ from one batch to the next.
 _DIGITS = pa.large_string()
 _MOST_DIGITS = 38  # of an Arrow decimal
@@ -67,7 +67,7 @@ def _cells(values: list[Any]) -> Cells:
     kinds = set(map(type, values)) - {type(None)}
     if kinds == {Decimal}:
         return pa.array([None if value is None else str(value) for value in values], _DIGITS)
-    if kinds in _PLAIN_KINDS:
+    if not kinds or kinds in _PLAIN_KINDS:
         with suppress(pa.ArrowException, OverflowError):
             return pa.array(values, from_pandas=True)
     return pa.array([None if value is None else _text(value) for value in values], pa.string())
