@@ -51,7 +51,9 @@ class Pipe(os.PathLike[str]):
 
 
 def rereadable(data: Any) -> Any:
-    """Return the data in a form that can be read twice, even if some come through a pipe."""
+    """Return the data in a form that can be read twice, even if they come through a pipe or a query."""
+    if isinstance(data, Query):  # run again, it might give other rows
+        return data.read()
 
     def is_pipe(source: Any) -> bool:
         if not isinstance(source, str | os.PathLike):
@@ -103,6 +105,8 @@ def _as_list(data: Any) -> list[Any]:
 
 
 def _read_source(source: Any, hints: Hints) -> Table:
+    if isinstance(source, Table):
+        return source
     if isinstance(source, Query):
         return source.read()
     return _read_file(source, hints) if isinstance(source, str | os.PathLike) else read_frame(source)

@@ -283,6 +283,22 @@ def test_only_the_verifiers_own_query_is_run(sqlite, exported, tmp_path, closed_
     assert len(informe.load(path).decide(exported)) == len(ROWS)
 
 
+def test_a_history_is_untouched_by_a_failed_query_or_a_repeated_one(sqlite, closed_port, tmp_path):
+    options = {"truth": "enfermo", "models": "q", "history_folder": tmp_path}
+    first = informe.evaluate(sqlite, query=ALL, **options)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    for source, sql in (
+        (f"postgresql://{closed_port}/b", ALL),
+        (sqlite, "selec"),
+        (sqlite, f"{ALL} limit 0"),
+    ):
+        with refused():
+            informe.evaluate(source, query=sql, **options)
+    again = informe.evaluate(sqlite, query=f"{ALL} order by p", **options)
+    assert again.results.report_id == first.results.report_id
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
 def test_a_rule_decides_the_rows_of_a_query(database, exported, tmp_path):
     report = informe.evaluate(exported, truth="enfermo", models="p", threshold=0.7)
     expected = ["positive" if row[1] >= 0.7 else "negative" for row in ROWS]
