@@ -55,6 +55,7 @@ def summarise_data(
         gaps=tuple(gaps),
         exclusions=count_exclusions(dataset, whole, selection),
         files=dataset.files,
+        database=dataset.tables[0].database,
         join=dataset.join,
         repeated_ids=_count_repeated_ids(dataset, settings.id, selection),
         period=period_spanned(whole, selection.scored, settings.min_cell),

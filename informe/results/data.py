@@ -178,6 +178,7 @@ class Data(Frozen):
     gaps: tuple[Gap, ...]
     exclusions: tuple[ExcludedRows, ...] = ()  # every row that was read is in one of these, or is judged
     files: tuple[DataFile, ...]
+    database: str | None = None  # the name of the one that was queried; the query is not kept
     join: Join | None
     repeated_ids: int
     date_order: DateOrder | None  # None if no date depended on it

@@ -27,7 +27,15 @@ from informe.results.provenance import versions
 from informe.settings.criteria import criterion
 from informe.settings.validation import Settings, check_together
 
-_NOT_COMPUTED = ("report_id", "provenance", "settings", "previous", "data.files", "data.join.file")
+_NOT_COMPUTED = (
+    "report_id",
+    "provenance",
+    "settings",
+    "previous",
+    "data.files",
+    "data.database",
+    "data.join.file",
+)
 _LOST_IN_SAVING = (
     "data.unused_columns",
     "data.date_order",
@@ -78,6 +86,9 @@ def recompute(results: Results, document: Document, data: Any, truth_file: str |
     """
     reading, again = _analyse_again(results, data, truth_file)
     same_files = bool(results.data.file_hashes) and results.data.file_hashes == again.data.file_hashes
+    same_files &= not (
+        results.data.database or again.data.database
+    )  # a query has no hash
     skipped = _NOT_COMPUTED if same_files else (*_NOT_COMPUTED, *_LOST_IN_SAVING)
     if other_release(results):
         stored, computed = documented_figures(document), documented_figures(again.model_dump(mode="json"))

@@ -138,7 +138,9 @@ def _against_data(stored: Stored, results: Results, data: Any, truth_file: Any) 
         return
 
     data_match = again.same_cases or (release is not None and again.same_files)
-    if data_match:
+    if data_match and (results.data.database or again.data.database):
+        yield _check("passed", "same_rows")
+    elif data_match:
         yield _check("passed", "same_files" if again.same_files else "same_cases")
     else:
         yield _check("failed", "other_cases", results.data, again.data, again.same_files)
