@@ -61,7 +61,8 @@ def test_the_portfolio_fits(visit, tmp_path):
 
 
 def greys(part):
-    return np.asarray(Image.open(io.BytesIO(part.screenshot())).convert("L"), dtype=float)
+    """The grey levels of an element, without the outer pixels, which may belong to the page."""
+    return np.asarray(Image.open(io.BytesIO(part.screenshot())).convert("L"), dtype=float)[1:-1, 1:-1]
 
 
 @pytest.mark.parametrize(
