@@ -97,6 +97,14 @@ def test_with_dates_the_volume_is_by_day(chain):
     assert "llegan muchos menos casos: de 60 a 15 al día" in text(report)
 
 
+def test_with_a_maturity_the_feed_is_that_of_the_new_rows(chain):
+    old, new = daily("2025-01-01", 120, 60), daily("2025-05-01", 31, 15)
+    chain(old, date="dia", maturity="2m")
+    export = {key: [*old[key], *new[key]] for key in old}
+    (alarm,) = chain(export, date="dia", maturity="2m").results.alarms
+    assert (alarm.figure, alarm.before, alarm.now) == ("volume", 60, 15)
+
+
 def test_a_failure_and_its_alarms_stand_until_they_are_measured_again(chain):
     criteria = ["auc>=0,7"]
     chain(month(GOOD), criteria=criteria)
