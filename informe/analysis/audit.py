@@ -80,6 +80,7 @@ def read_earlier(path: Path, floor: int) -> Earlier:
         read_with=inheritable_settings(results.settings, results.previous),
         models=tuple(_earlier_model(model, results) for model in results.models),
         feed=data.feed,
+        first_feed=results.previous.first_feed if results.previous else data.feed,
         alarms=alarms_to_keep(results),
         measured=verdict_to_keep(results),
     )

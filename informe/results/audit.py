@@ -278,6 +278,7 @@ class Earlier(Frozen):
     read_with: Settings | None = None  # only those that an audit inherits, and the names given to the models
     models: tuple[EarlierModel, ...]
     feed: Feed | None = None
+    first_feed: Feed | None = None  # of the first report of the chain
     alarms: tuple[Alarm, ...] = ()
     measured: MeasuredVerdict | None = None
 

@@ -143,7 +143,7 @@ def movements(results: Results) -> tuple[Movement, ...]:
         for each in (*_figure_movements(model, results), *_psi_movements(model, results))
     ]
     # The volume and the prevalence are the data's, so they are tested once, with the first model.
-    tested += _fall_in_volume(audited[0], results)
+    tested += _falls_in_volume(audited[0], results)
     return tuple(each for each in tested if each.figure != "prevalence" or each.model == audited[0].name)
 
 
@@ -222,26 +222,30 @@ def _psi_movements(model: ModelResult, results: Results) -> Iterator[Movement]:
         yield Movement(model.name, "psi", 0.0, recent.value, "previous", previous, recent.p)
 
 
-def _fall_in_volume(model: ModelResult, results: Results) -> Iterator[Movement]:
-    """Test a fall in the cases received since the previous report, by day if both know their days.
+def _falls_in_volume(model: ModelResult, results: Results) -> Iterator[Movement]:
+    """Test a fall in the cases received since the previous report and, if it can go by day, since the first.
 
     Volume moves by more than chance for ordinary reasons, so only a fall past its bound is a movement. At a
     steady rate, this report's share of the cases of both is binomial, around its share of their days.
     """
-    before, now = results.previous.feed if results.previous else None, results.data.feed
-    if before is None or now is None:
+    earlier, now, previous = results.previous, results.data.feed, len(results.history) - 1
+    if earlier is None or now is None:
         return
-    days_before, days_now = (before.days, now.days) if before.days and now.days else (1.0, 1.0)
-    if now.cases * days_before * VOLUME_FALL_THAT_MATTERS >= before.cases * days_now:
-        return
-    share = proportion(now.cases, now.cases + before.cases)
-    yield Movement(
-        model=model.name,
-        figure="volume",
-        before=before.cases / days_before,
-        now=now.cases / days_now,
-        against="previous",
-        since=results.history[-1],
-        p=p_of_zero(share.plus(-days_now / (days_now + days_before))),
-        is_daily=bool(before.days and now.days),
-    )
+    for report, before in {0: earlier.first_feed, previous: earlier.feed}.items():
+        is_daily = bool(before and before.days and now.days)
+        if before is None or not (is_daily or report == previous):
+            continue
+        days_before, days_now = (before.days, now.days) if before.days and now.days else (1.0, 1.0)
+        if now.cases * days_before * VOLUME_FALL_THAT_MATTERS >= before.cases * days_now:
+            continue
+        share = proportion(now.cases, now.cases + before.cases)
+        yield Movement(
+            model=model.name,
+            figure="volume",
+            before=before.cases / days_before,
+            now=now.cases / days_now,
+            against="previous" if report == previous else "first",
+            since=results.history[report],
+            p=p_of_zero(share.plus(-days_now / (days_now + days_before))),
+            is_daily=is_daily,
+        )

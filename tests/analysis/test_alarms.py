@@ -95,6 +95,7 @@ def test_with_dates_the_volume_is_by_day(chain):
     assert figures(chain(daily("2025-03-13", 7, 60), date="dia")) == []
     report = chain(daily("2025-04-01", 30, 15), date="dia")
     assert "llegan muchos menos casos: de 60 a 15 al día" in text(report)
+    assert figures(chain(daily("2025-05-01", 31, 15), date="dia")) == ["volume"]
 
 
 def test_with_a_maturity_the_feed_is_that_of_the_new_rows(chain):
