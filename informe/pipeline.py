@@ -67,8 +67,10 @@ def evaluation(data: Any, options: Mapping[str, Any]) -> Iterator[Report]:
     with opened_history(Path(settings.history_folder)) as history:
         data = rereadable(data)
         inputs += [entry.path for entry in history.entries]
-        results = _audited(data, settings, history.latest and history.latest.path, logo)
-        stored = history.report_of(results.data, settings, lambda *given: analyse(data, *given, logo)[1])
+        results = _audited(data, settings, history.latest.path if history.latest else None, logo)
+        stored = history.report_of(
+            results.data, settings, lambda options, before: analyse(data, options, before, logo)[1]
+        )
         if stored:
             yield Report(stored.results(), inputs, templates, settings.summary_only, stored)
             return
