@@ -86,9 +86,7 @@ def recompute(results: Results, document: Document, data: Any, truth_file: str |
     """
     reading, again = _analyse_again(results, data, truth_file)
     same_files = bool(results.data.file_hashes) and results.data.file_hashes == again.data.file_hashes
-    same_files &= not (
-        results.data.database or again.data.database
-    )  # a query has no hash
+    same_files &= not (results.data.database or again.data.database)  # a query has no hash
     skipped = _NOT_COMPUTED if same_files else (*_NOT_COMPUTED, *_LOST_IN_SAVING)
     if other_release(results):
         stored, computed = documented_figures(document), documented_figures(again.model_dump(mode="json"))
