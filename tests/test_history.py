@@ -151,6 +151,11 @@ def test_a_settings_file_names_the_folder_from_its_own(tmp_path):
     assert list(contents(tmp_path / "h").values()) == [(tmp_path / "a.json").read_bytes()]
 
 
+def test_an_empty_name_does_not_turn_the_audit_off():
+    with refused("Falta el nombre de la carpeta"):
+        audit(month(1), "")
+
+
 def test_runs_at_once_take_turns(tmp_path):
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(lambda number: audit(month(number), tmp_path, date=None), [1, 2, 2]))

@@ -101,7 +101,7 @@ def _generate(arguments: Namespace) -> int:
     check_outputs(targets, inputs)
     if figures:
         FigureFolder.checked(path_with_date(figures, today()), inputs, targets)
-    if isinstance(history := options.get("history_folder"), str):
+    if isinstance(history := options.get("history_folder"), str) and history:
         refuse_outputs_in(Path(history), [*targets, Path(figures, INDEX)] if figures else targets)
     with showing_progress(), evaluation(data, options) as report:
         paths = [path_with_date(name, report.results.provenance.date) for name in names]

@@ -249,6 +249,8 @@ def check_together(settings: Settings) -> None:
         raise InputError("truth_file_needs_id")
     if settings.maturity is not None and settings.date is None:
         raise InputError("maturity_needs_date")
+    if settings.history_folder == "":  # an unset variable in a script must not turn the audit off
+        raise InputError("history_not_named")
     if settings.history_folder and settings.previous_report:
         raise InputError("history_with_previous_report")
     if settings.model_column and settings.model_per_file:
