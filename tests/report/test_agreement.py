@@ -216,5 +216,6 @@ def test_the_body_draws_the_groups_of_the_rule_that_page_one_advises():
     rates = sorted(missed[k::2][data["real"][k::2] == 1].mean() for k in (0, 1))
     caption = text(report, "#groups figcaption")
     assert "La regla recomendada" in caption
+    assert "¿Funciona igual «m» con umbral 0,99, según" in text(report, "#groups")
     printed = [float(each.replace(",", ".")) for each in re.findall(r"(?:del|al) ([\d,]+)\s% en", caption)]
     assert printed == pytest.approx([100 * rate for rate in rates], abs=0.05)

@@ -142,7 +142,7 @@ def test_the_groups_are_judged_by_the_recommended_rule_and_not_the_one_in_use():
     assert report.results.recommendation.groups == at_its_threshold
     assert not any(group.stands_out for group in report.results.models[0].groups)
     assert "Da más falsas alarmas en «Levante»" in page_one(report)
-    assert "¿Y la regla recomendada, según «region»? No." in text(report, "#groups")
+    assert "¿Funciona igual la regla recomendada, según «region»? No." in text(report, "#groups")
 
 
 def test_flagging_everybody_cannot_cost_more_than_a_false_alarm_for_each():
