@@ -52,6 +52,44 @@ class Grouping:
 
 
 @dataclass(frozen=True, eq=False)
+class NumberFeature:
+    """An input of the model that is a number."""
+
+    name: str
+    values: Floats  # NaN where it is missing
+
+    @property
+    def missing(self) -> Flags:
+        """The rows that have no value."""
+        return np.isnan(self.values)
+
+    def take(self, rows: Rows) -> Self:
+        """Return the input of these rows."""
+        return _take(self, rows)
+
+
+@dataclass(frozen=True, eq=False)
+class LabelFeature:
+    """An input of the model that is a label. Its levels are those of all the data, so some may not occur."""
+
+    name: str
+    levels: tuple[str, ...]  # the last is always BLANK, the level of a missing value
+    codes: Ints  # positions in `levels`
+
+    @property
+    def missing(self) -> Flags:
+        """The rows that have no value."""
+        return np.equal(self.codes, len(self.levels) - 1)
+
+    def take(self, rows: Rows) -> Self:
+        """Return the input of these rows."""
+        return _take(self, rows)
+
+
+Feature = NumberFeature | LabelFeature
+
+
+@dataclass(frozen=True, eq=False)
 class Scorer:
     """A model of two classes. A label model scores 1 where it says positive, and 0 elsewhere.
 
@@ -116,6 +154,7 @@ class BinaryCases:
     amounts: Floats | None = None
     is_decided_by_amount: bool = False  # such a rule was asked for, or inherited
     exposure: Exposure | None = None  # only where one can be fitted
+    features: tuple[Feature, ...] = ()
 
     @cached_property
     def sampling(self) -> Sampling:
@@ -205,6 +244,7 @@ class MulticlassCases:
     subjects: Ints | None = None  # numbered from 0, by their rows' contents
     is_ordered: bool = False  # `labels` go from low to high
     non_classes: tuple[int, ...] = ()  # the positions of the labels that are blank or invented answers
+    features: tuple[Feature, ...] = ()
 
     @cached_property
     def sampling(self) -> Sampling:

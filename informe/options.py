@@ -215,6 +215,9 @@ class _Slices(TypedDict, total=False):
     date: Annotated[Name | None, Option("--fecha COL", Trait.COLUMN | Trait.AS_WRITTEN)]
     period: Annotated[str | None, Option("--periodo PERIODO")]
     maturity: Annotated[str | None, Option("--maduracion PLAZO", Trait.DESIGN | Trait.WATCHED)]
+    features: Annotated[
+        Names | None, Option("--variable COL…", Trait.COLUMN | Trait.INHERITED | Trait.NO_ENGINE)
+    ]
     min_cell: Annotated[Number | None, Option("--minimo-celda N")]
 
 

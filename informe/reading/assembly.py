@@ -32,6 +32,7 @@ from informe.reading.roles.costs import (
     with_costs_as_cells,
     with_matrix_in_order,
 )
+from informe.reading.roles.features import with_features
 from informe.reading.roles.groups import read_grades, refuse_empty_references
 from informe.reading.roles.lineup import display_names
 from informe.reading.roles.orders import with_implied_orders
@@ -95,6 +96,8 @@ def read_dataset(dataset: Dataset, settings: Settings, earlier: Earlier | None =
     settings = with_matrix_in_order(settings.model_copy(update=by_model), everything.truth_name)
     if everything.positive is not None and decides_by_amount(settings, earlier):
         everything = replace(everything, amounts=required_amounts(dataset, settings, everything.scored))
+    if settings.features:
+        everything = with_features(everything, dataset, settings)
     if split is None:
         reading = _read_sample(dataset, everything, timeline, settings, earlier)[0]
     else:

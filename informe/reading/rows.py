@@ -24,7 +24,7 @@ from informe.reading.shapes.stacked import with_a_column_per_model
 from informe.reading.table import Table, empty_column, normalised_name
 from informe.reading.truth_file import TruthFile, with_truth_apart, without_outcomes_of
 from informe.results.audit import Earlier
-from informe.settings.validation import Settings
+from informe.settings.validation import EVERY_COLUMN, Settings
 
 
 def open_dataset(source: Any, settings: Settings, earlier: Earlier | None = None) -> Dataset:
@@ -94,11 +94,11 @@ def hints_from(settings: Settings) -> Hints:
 def _idle_test(settings: Settings) -> Callable[[str], bool]:
     """Return a test for the columns that need not be parsed.
 
-    None is skipped while the truth or the models are left to a guess. Ids and counts are always parsed, since
-    they are checked even when unused.
+    None is skipped while the truth or the models are left to a guess, or if any may be an input. Ids and
+    counts are always parsed, since they are checked even when unused.
     """
     models = (*settings.models, *settings.probabilities)
-    if not (settings.truth and models):
+    if not (settings.truth and models) or EVERY_COLUMN in settings.features:
         return lambda _: False
     named = (settings.truth, *models, *settings.columns(), *settings.kinds, *settings.order)
     names, patterns = set(map(normalised_name, named)), [name for name in named if SLOT in name]

@@ -16,6 +16,7 @@ from informe.settings.contexts import Context, read_context
 from informe.settings.criteria import Criterion, criterion
 from informe.settings.notation import as_list
 
+EVERY_COLUMN = "*"  # as an input, it stands for every usable column that has no other role
 _MOST_CLASSES_LISTED = 8  # a larger cost matrix does not fit on a page
 
 
@@ -86,6 +87,7 @@ class Settings(BaseModel):
     date: kind.Text | None = None
     period: kind.Period = "month"
     maturity: kind.Maturity | None = None  # months or days, as 12m or 90d
+    features: kind.Names = ()  # the model's inputs, among which may be `EVERY_COLUMN`
     min_cell: kind.MinCell = 5
 
     criteria: kind.Criteria = ()
@@ -155,6 +157,8 @@ class Settings(BaseModel):
             keyword: [name for name in as_list(value) if isinstance(name, str)]  # a cost may be a number
             for keyword, value in self._given_with(trait).items()
         }
+        if "features" in columns:
+            columns["features"] = [name for name in self.features if name != EVERY_COLUMN]
         return {keyword: names for keyword, names in columns.items() if names}
 
     def columns(self, trait: Trait = Trait.COLUMN) -> list[str]:

@@ -8,7 +8,16 @@ from typing import TypeVar
 import numpy as np
 
 from informe.arrays import Flags, Floats, Ints
-from informe.cases import BinaryCases, Cases, Classifier, Grouping, MulticlassCases, Omissions, Scorer
+from informe.cases import (
+    BinaryCases,
+    Cases,
+    Classifier,
+    Feature,
+    Grouping,
+    MulticlassCases,
+    Omissions,
+    Scorer,
+)
 from informe.decision.multiclass import with_cheapest_answers
 from informe.errors import InputError
 from informe.messages import Message
@@ -59,6 +68,7 @@ class Columns:
         frozenset()
     )  # the keys of those taken out of the truth for having no case
     unanswered: Mapping[str, Omissions] = field(default_factory=dict)  # by model, before any row was dropped
+    features: tuple[Feature, ...] = ()
 
     def keeping(self, rows: Flags) -> "Columns":
         """Return the columns with only these rows."""
@@ -75,6 +85,7 @@ class Columns:
             groups=tuple(grouping.take(rows) for grouping in self.groups),
             periods=self.periods and self.periods.take(rows),
             days=None if self.days is None else self.days[rows],
+            features=tuple(feature.take(rows) for feature in self.features),
         )
 
     def gaps_of(self, model: ModelColumn) -> Flags:
@@ -154,6 +165,7 @@ class Columns:
             subjects=self.subjects,
             groups=self.groups,
             periods=self.periods,
+            features=self.features,
         )
 
     def _with_omissions(self, model: _Model) -> _Model:
