@@ -42,6 +42,8 @@ _NAMES_A_PROBABILITY = re.compile(r"(?<![a-z])prob(?:a|s|abili\w+)?(?![a-z])", r
 _MEANINGFUL = re.compile(
     r"^[<>≤≥]|^[+-]?\d|\d[.,]\d|detec|traza|trace|lo[dq]$|negativ|positiv|alto|bajo|inf|∞"
 )
+# A short or negative whole number, or one like 999 or 9998. A lone 731 is rather 0.731 with its point lost.
+_USUAL_CODE = re.compile(r"-\d+|\d\d?|(\d)\1+\d")
 _MOST_CODES = 3  # distinct values of a column that may all be codes
 _FEW_FRACTIONS, _MANY_FRACTIONS = 3, 20  # distinct values from 0 to 1 that suggest or show probabilities
 _SAMPLE_CELLS = 1000
@@ -198,16 +200,16 @@ def without_bare_codes(dataset: Dataset, name: str) -> Dataset:
 def likely_codes(dataset: Dataset, values: Floats) -> list[str]:
     """Return the values outside 0 to 1 if they look like codes among probabilities, or else none.
 
-    They do if they are one value that repeats or, beside many probabilities, a few whole numbers.
+    They do if they are one value that repeats or, beside many probabilities, a few numbers such as -1 or 999.
     """
     outside = is_out_of_range(values)
     if not 0 < len(np.unique(values[outside][:_SAMPLE_CELLS])) <= _MOST_CODES:  # spares sorting a long column
         return []
-    codes = np.unique(values[outside])
+    codes = [repr(code).removesuffix(".0") for code in np.unique(values[outside]).tolist()]
     fractions = len(np.unique(values[(values > 0) & (values < 1)]))
     is_repeated = len(codes) == 1 and dataset.rows_in(outside) > 1 and fractions >= _FEW_FRACTIONS
-    are_whole = len(codes) <= _MOST_CODES and not (codes % 1).any() and fractions >= _MANY_FRACTIONS
-    return [repr(code).removesuffix(".0") for code in codes.tolist()] if is_repeated or are_whole else []
+    are_usual = len(codes) <= _MOST_CODES and all(map(_USUAL_CODE.fullmatch, codes))
+    return codes if is_repeated or (are_usual and fractions >= _MANY_FRACTIONS) else []
 
 
 def missing_choice(dataset: Dataset, names: Iterable[str], codes: Collection[str]) -> Choice:

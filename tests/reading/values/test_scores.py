@@ -35,6 +35,20 @@ def test_a_code_among_probabilities_is_questioned_and_both_answers_work(code):
     assert (kept.kind, kept.auc.value) == ("score", pytest.approx(roc_auc_score(REAL, scores)))
 
 
+@pytest.mark.parametrize(
+    ("cell", "cause"),
+    [
+        ("731", "signo decimal"),
+        ("120.500.318", "«120.500.318»"),
+        ("999", "no ha puntuado"),
+        ("-1", "no ha puntuado"),
+    ],
+)
+def test_a_lone_whole_number_is_a_code_only_if_it_looks_like_one(cell, cause):
+    with refused(cause):
+        evaluated(with_cells(np.arange(120) == 7, cell))
+
+
 @pytest.mark.parametrize("options", [{}, {"kinds": {"m": "probabilidad"}}])
 @pytest.mark.parametrize("cell", ["-1,0", "error"])
 def test_a_refused_code_is_settled_by_the_first_alternative_or_by_its_bare_value(cell, options):
