@@ -79,8 +79,6 @@ def read_earlier(path: Path, floor: int) -> Earlier:
         watched=watched_settings(results.settings),
         read_with=inheritable_settings(results.settings, results.previous),
         models=tuple(_earlier_model(model, results) for model in results.models),
-        feed=data.feed,
-        first_feed=results.previous.first_feed if results.previous else data.feed,
         alarms=alarms_to_keep(results),
         measured=verdict_to_keep(results),
     )
@@ -98,8 +96,13 @@ def picked_on(model: ModelResult, data: Data) -> str | None:
 def _earlier_model(model: ModelResult, results: Results) -> EarlierModel:
     """Keep of a model what the next audit compares with.
 
-    If this report has no outcomes, the figures that need them are carried over from the one before.
+    If this report has no outcomes, the figures that need them are carried over from the one before. If it
+    adds or drops the weights, it becomes the model's first, since the earlier figures measure something else.
     """
+    chosen_on = picked_on(model, results.data)
+    before = results.previous.read_with if results.previous else None
+    if before and bool(before.weight) != bool(results.settings.weight):
+        model = model.model_copy(update={"drift": None})
     kept = EarlierModel(
         name=model.name,
         kind=model.kind,
@@ -108,7 +111,7 @@ def _earlier_model(model: ModelResult, results: Results) -> EarlierModel:
         # An audit follows the labels themselves, not a threshold that happened to give them.
         threshold=None if model.threshold_source == "labels" else model.threshold,
         rule=model.compound_rule,
-        picked_on=picked_on(model, results.data),
+        picked_on=chosen_on,
         auc=model.auc,
         auc_variance=model.auc_variance,
         rates=rates(model, results.data),

@@ -21,6 +21,8 @@ def without_small_cells(earlier: Earlier, source: Results, floor: int) -> Earlie
     if periods := source.models[0].periods:
         names = [part.name.removesuffix(AND_OTHERS) for part in periods if part.n >= floor]
         last = last.model_copy(update={"judged_period" if last.maturity else "period": period_of(names)})
+        if periods[-1].n < floor:
+            last = last.model_copy(update={"last_day": None, "last_judged_day": None})
     models = tuple(_model(model, source, floor) for model in earlier.models)
     kept = {(f.column, f.group) for model in models for each in model.baselines for f in each.figures}
     alarms = tuple(each for each in earlier.alarms if each.group is None or (each.column, each.group) in kept)

@@ -17,7 +17,7 @@ from informe.report.outline.audit import audit
 from informe.report.outline.criteria import warnings
 from informe.report.outline.lineup import printable_names
 from informe.results.audit import Alarm, Milestone, State
-from informe.results.data import Period
+from informe.results.data import Period, last_day_of
 from informe.wording.templating import plain_macro
 
 WORDING = "text/portfolio.j2"
@@ -153,6 +153,13 @@ def _urgency(entry: ChainRow) -> tuple[bool, bool, int, int, int, Path]:
     )
 
 
+def _end_of_data(report: Milestone) -> datetime.date:
+    """Return the day from which a report's age counts. A row's date may stand for its whole period."""
+    if report.maturity:
+        return min(report.date, report.maturity.latest)
+    return min(report.date, last_day_of(report.period)) if report.period else report.date
+
+
 def _row(chain: Chain, today: datetime.date) -> ChainRow:
     results = chain.latest
     finding, names = gravest_finding(results), printable_names(results)
@@ -180,6 +187,6 @@ def _row(chain: Chain, today: datetime.date) -> ChainRow:
         is_forked=chain.is_forked,
         date=results.provenance.date,
         period=milestone.period,
-        age=max(0, (today - min(milestone.date, milestone.seen_until or milestone.date)).days),
+        age=max(0, (today - _end_of_data(milestone)).days),
         rhythm=rhythm(history, today),
     )

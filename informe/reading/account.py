@@ -1,5 +1,6 @@
 """The account of what was read: how many cases of each class, what was left out, and what looks odd."""
 
+import datetime
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ from informe.metrics.bounds import TOO_MANY_DROPPED
 from informe.metrics.roc import tied_share
 from informe.metrics.sampling import Sampling
 from informe.pooling import pool_neighbours, size_of
-from informe.reading.collapse import find_collapse
+from informe.reading.collapse import find_collapse, find_one_class
 from informe.reading.dataset import Dataset
 from informe.reading.exclusions import count_exclusions
 from informe.reading.feed import read_feed
@@ -23,8 +24,9 @@ from informe.reading.roles.guesses import TruthColumn, label_of_confidence
 from informe.reading.roles.model_scores import decimal_marks, read_probabilities
 from informe.reading.roles.models import Family, ModelColumn, predicted_labels
 from informe.reading.roles.sampling import count_repeats_across, looks_repeated, read_identifiers
+from informe.reading.values.dates import date_of
 from informe.reading.values.labels import Labels, label_key
-from informe.results.data import Data, Gap, Merged, Rounded, period_of
+from informe.results.data import Data, Gap, Merged, Rounded, last_day_of, period_of
 from informe.settings.validation import Settings
 
 
@@ -59,12 +61,19 @@ def summarise_data(
         join=dataset.join,
         repeated_ids=_count_repeated_ids(dataset, settings.id, selection),
         period=period_spanned(whole, selection.scored, settings.min_cell),
+        last_day=last_day_in(whole, selection.scored, settings.min_cell),
+        last_judged_day=None
+        if selection.lacks_outcomes
+        else last_day_in(whole, selection.kept, settings.min_cell),
         date_order=whole.date_order,
         undated=dataset.rows_in(selection.kept & (whole.periods.codes < 0)) if whole.periods else 0,
         fingerprint=fingerprint(cases) if scored is cases else fingerprint(cases, scored),
         lacks_outcomes=selection.lacks_outcomes,
         feed=read_feed(whole),
         collapse=None if selection.lacks_outcomes else find_collapse(cases, settings.min_cell),
+        one_class=find_one_class(whole, selection.scored, positive, settings.min_cell)
+        if selection.lacks_outcomes
+        else None,
         rounded=_rounded_models(dataset, cases, selection.lacks_outcomes),
         shape=dataset.shape,
         merged=_merged_spellings(whole.truth, settings),
@@ -111,6 +120,15 @@ def period_spanned(whole: Columns, rows: Flags, floor: int) -> str | None:
     sampling = Sampling(len(rows), whole.counts, subjects=whole.subjects).take(rows)
     pooling = pool_neighbours(whole.periods.take(rows), sampling, floor)
     return period_of([pool.title for pool in pooling.pools])
+
+
+def last_day_in(whole: Columns, rows: Flags, floor: int) -> datetime.date | None:
+    """Return the latest date of these rows, unless their span leaves its period out for being small."""
+    period = period_spanned(whole, rows, floor)
+    if period is None or whole.days is None:
+        return None
+    day = date_of(int(whole.days[rows].max()))
+    return day if day <= last_day_of(period) else None
 
 
 def _design_fields(cases: Cases, lacks_outcomes: bool) -> dict[str, object]:

@@ -7,10 +7,12 @@ import numpy as np
 
 from informe.arrays import Flags, Floats
 from informe.cases import BinaryCases, Cases
-from informe.metrics.bounds import COLLAPSED_RATE
+from informe.metrics.bounds import COLLAPSED_RATE, TOO_FEW_CASES, TOO_MANY_DROPPED
 from informe.metrics.intervals import wilson_bounds
-from informe.pooling import pool_neighbours
-from informe.results.data import Collapse, months_in, period_of
+from informe.metrics.sampling import Sampling
+from informe.pooling import pool_neighbours, size_of
+from informe.reading.roles.columns import Columns
+from informe.results.data import Collapse, OneClass, months_in, period_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +58,21 @@ def find_collapse(cases: Cases, floor: int) -> Collapse | None:
                 rate, before = series.rate(slice(start, None)), series.rate(slice(start))
                 return Collapse(outcome=outcome, period=period_of(titles[start:]), rate=rate, before=before)
     return None
+
+
+def find_one_class(whole: Columns, rows: Flags, positive: str | None, floor: int) -> OneClass | None:
+    """Count the outcomes of rows that could not be judged, if most have one: they are then of one class.
+
+    Where many are still missing, those that have come may simply be of the class that is known first.
+    """
+    sampling = Sampling(len(rows), whole.counts, subjects=whole.subjects)
+    known = rows & (whole.truth.codes >= 0)
+    cases = sampling.cases(known)
+    if cases < (1 - TOO_MANY_DROPPED) * sampling.cases(rows):
+        return None
+    if size_of(sampling.take(known)) < max(TOO_FEW_CASES, floor):
+        return None
+    return OneClass(cases=cases, is_positive=bool((known & whole.truth.among({positive or ""})).any()))
 
 
 def _outcomes(cases: Cases) -> Iterator[tuple[str, Flags, Floats | None]]:

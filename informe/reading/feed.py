@@ -1,12 +1,11 @@
 """The cases that arrived: how many, over how many days, and how many each model left without an answer."""
 
-import datetime
-
 import numpy as np
 
 from informe.arrays import Ints
 from informe.metrics.sampling import Sampling
 from informe.reading.roles.columns import Columns
+from informe.reading.values.dates import date_of
 from informe.results.data import Feed
 
 
@@ -37,9 +36,4 @@ def _days_covered(days: Ints) -> float | None:
 
 def _days_between(first: int, last: int) -> int:
     """Count the calendar days from one `day_number` to another."""
-
-    def ordinal(number: int) -> int:
-        months, day = divmod(number, 31)
-        return datetime.date(max(months // 12, 1), months % 12 + 1, 1).toordinal() + day
-
-    return ordinal(last) - ordinal(first)
+    return (date_of(last) - date_of(first)).days

@@ -17,7 +17,7 @@ from informe.reading.dataset import Dataset
 from informe.reading.partitions import read_split
 from informe.reading.table import decode_categories
 from informe.reading.values.codes import without_codes
-from informe.reading.values.dates import day_number, read_dates
+from informe.reading.values.dates import date_of, day_number, read_dates
 from informe.results.audit import Earlier
 from informe.settings.validation import Settings
 
@@ -34,6 +34,7 @@ class Timeline:
     mature_until: datetime.date
     judged_before: datetime.date | None  # the last day that the chain has judged
     seen_before: datetime.date | None  # the last day that it has seen, judged or not
+    judged_cases: int = 0  # by the chain, in all
 
     def keeping(self, rows: Flags) -> "Timeline":
         """Return the timeline of these rows, with the dates of the whole export."""
@@ -76,7 +77,8 @@ def read_timeline(dataset: Dataset, settings: Settings, earlier: Earlier | None)
     mature_until = last_mature_day(latest, settings.maturity)
     if earlier is None:
         return Timeline(days, latest, mature_until, None, None)
-    return Timeline(days, latest, mature_until, earlier.judged_until, earlier.seen_until or mature_until)
+    seen = earlier.seen_until or mature_until
+    return Timeline(days, latest, mature_until, earlier.judged_until, seen, earlier.judged_cases)
 
 
 def refuse_if_nothing_is_mature(timeline: Timeline, settings: Settings) -> None:
@@ -84,12 +86,6 @@ def refuse_if_nothing_is_mature(timeline: Timeline, settings: Settings) -> None:
     if not timeline.due.any() and (settings.partition or not (settings.positive and settings.models)):
         until = timeline.mature_until.isoformat()
         raise InputError("nothing_is_mature", until=until, may_start_a_chain=not settings.partition)
-
-
-def date_of(day: int) -> datetime.date:
-    """Return the date that has this `day_number`."""
-    months, days = divmod(day, 31)
-    return datetime.date(months // 12, months % 12 + 1, days + 1)
 
 
 def last_mature_day(latest: datetime.date, maturity: str) -> datetime.date:

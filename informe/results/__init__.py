@@ -163,6 +163,9 @@ class Results(Acceptance, Findings, Heading):
             fingerprint=self.data.fingerprint,
             lacks_outcomes=self.data.lacks_outcomes,
             judged_period=None if judged == period else judged,
+            last_day=self.data.last_day,
+            last_judged_day=self.data.last_judged_day,
+            feed=self.data.feed,
             maturity=self.data.maturity,
             is_immature="immature_outcomes" in self.doubts,
         )

@@ -186,6 +186,9 @@ class Milestone(Frozen):
     fingerprint: str | None = None
     lacks_outcomes: bool = False
     judged_period: Period | None = None  # of the cases with an outcome, unless it is `period`
+    last_day: datetime.date | None = None
+    last_judged_day: datetime.date | None = None
+    feed: Feed | None = None
     maturity: Maturity | None = None
     is_immature: bool = False  # its outcomes were in doubt, so its rows may be judged again
 
@@ -206,7 +209,7 @@ class Milestone(Frozen):
         """The last day of its data or, if it kept no days, of their period."""
         if self.maturity:
             return self.maturity.latest
-        return last_day_of(self.period) if self.period else None
+        return self.last_day or (last_day_of(self.period) if self.period else None)
 
     @property
     def judged_until(self) -> datetime.date | None:
@@ -215,7 +218,7 @@ class Milestone(Frozen):
             return None
         if self.maturity:
             return self.maturity.judged_until
-        return last_day_of(self.outcome_period) if self.outcome_period else None
+        return self.last_judged_day or (last_day_of(self.outcome_period) if self.outcome_period else None)
 
 
 class Alarm(Frozen):
@@ -277,8 +280,6 @@ class Earlier(Frozen):
     watched: Settings  # only those of `WATCHED`
     read_with: Settings | None = None  # only those that an audit inherits, and the names given to the models
     models: tuple[EarlierModel, ...]
-    feed: Feed | None = None
-    first_feed: Feed | None = None  # of the first report of the chain
     alarms: tuple[Alarm, ...] = ()
     measured: MeasuredVerdict | None = None
 
@@ -291,6 +292,11 @@ class Earlier(Frozen):
     def judged_until(self) -> datetime.date | None:
         """The last day whose outcomes the chain has judged, if it knows their dates."""
         return max(filter(None, (past.judged_until for past in self.history)), default=None)
+
+    @property
+    def judged_cases(self) -> int:
+        """The cases whose outcomes the chain has judged, in all."""
+        return sum(past.n for past in self.history if not (past.lacks_outcomes or past.is_immature))
 
     def repeated_by(self, data: Data) -> Milestone | None:
         """Return the report to which these data add nothing: it had the same cases, or as late an export."""

@@ -42,6 +42,9 @@ def followed_figures(model: ModelResult, results: Results) -> tuple[Followed, ..
     figures = {"auc": model.auc} | rates(model, data)
     if calibration := model.calibration or model.class_calibration:
         figures["observed_expected"] = calibration.observed_expected
+    if data.one_class and data.is_binary:
+        cases = data.one_class.cases * model.scored.effective_cases / model.scored.n
+        figures["prevalence"] = proportion(cases * data.one_class.is_positive, cases)
     left_out: list[str] = [*SHARES] if watches_few else []
     if results.settings.prevalence:  # the sample was drawn by class, so its shares are nobody's
         left_out += ("prevalence", *SHARES)
@@ -101,7 +104,10 @@ def keeps_rule(model: ModelResult) -> bool:
 
 def baselines_to_keep(model: ModelResult, results: Results) -> tuple[Baseline, ...]:
     """Return the baselines for the next audit: this report, and the first and last to have each figure."""
-    own = Baseline(report=len(results.history), figures=followed_figures(model, results))
+    figures = followed_figures(model, results)
+    if results.data.one_class:  # or the return of the other class would be an alarm too
+        figures = tuple(each for each in figures if each.figure != "prevalence")
+    own = Baseline(report=len(results.history), figures=figures)
     chain = (*comparable_baselines(model, results), own)
     reports: dict[tuple[str | None, ...], list[int]] = {}
     for baseline in chain:

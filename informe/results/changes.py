@@ -5,7 +5,7 @@ it reaches its bound, one of those named `*_THAT_MATTERS` in metrics/bounds.py.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -26,11 +26,12 @@ from informe.metrics.stability import p_of_psi
 from informe.results import Results
 from informe.results.audit import Followed, Milestone
 from informe.results.baselines import SHARES, comparable_baselines, followed_figures
-from informe.results.data import Period
+from informe.results.data import Feed, Period
 from informe.results.models import ModelResult
 
-# "last" is the latest report that had the figure, where the previous one did not.
-Against = Literal["previous", "last", "first"]
+# "last" is the latest report that had the figure, where the previous one did not. "usual" is the one of
+# median volume.
+Against = Literal["previous", "last", "first", "usual"]
 
 _NEUTRAL_FIGURES = ("prevalence", "psi", "volume", *SHARES)
 _WATCHED_FIGURES = ("psi", "volume", "unanswered", *SHARES)  # they need no outcome
@@ -157,7 +158,8 @@ def fold_change(a: float, b: float) -> float:
 def _priority(change: Movement) -> tuple[bool, bool, bool, bool, float]:
     """Return a sort key: alarms first, causes before their effects, and recent before old."""
     is_a_cause = change.figure in _CAUSES or change.group is not None
-    return not change.is_alarm, not change.matters, not is_a_cause, change.against == "first", -change.gravity
+    is_old = change.against in ("first", "usual")
+    return not change.is_alarm, not change.matters, not is_a_cause, is_old, -change.gravity
 
 
 def _figure_movements(model: ModelResult, results: Results) -> Iterator[Movement]:
@@ -223,17 +225,15 @@ def _psi_movements(model: ModelResult, results: Results) -> Iterator[Movement]:
 
 
 def _falls_in_volume(model: ModelResult, results: Results) -> Iterator[Movement]:
-    """Test a fall in the cases received since the previous report and, if it can go by day, since the first.
+    """Test a fall in the cases received, by day if both reports have dates.
 
     Volume moves by more than chance for ordinary reasons, so only a fall past its bound is a movement. At a
     steady rate, this report's share of the cases of both is binomial, around its share of their days.
     """
-    earlier, now, previous = results.previous, results.data.feed, len(results.history) - 1
-    if earlier is None or now is None:
+    if (now := results.data.feed) is None:
         return
-    for report, before in {0: earlier.first_feed, previous: earlier.feed}.items():
-        is_daily = bool(before and before.days and now.days)
-        if before is None or not (is_daily or report == previous):
+    for report, against in _volume_references(results.history, now).items():
+        if (before := results.history[report].feed) is None:
             continue
         days_before, days_now = (before.days, now.days) if before.days and now.days else (1.0, 1.0)
         if now.cases * days_before * VOLUME_FALL_THAT_MATTERS >= before.cases * days_now:
@@ -244,8 +244,25 @@ def _falls_in_volume(model: ModelResult, results: Results) -> Iterator[Movement]
             figure="volume",
             before=before.cases / days_before,
             now=now.cases / days_now,
-            against="previous" if report == previous else "first",
+            against=against,
             since=results.history[report],
             p=p_of_zero(share.plus(-days_now / (days_now + days_before))),
-            is_daily=is_daily,
+            is_daily=bool(before.days and now.days),
         )
+
+
+def _volume_references(history: Sequence[Milestone], now: Feed) -> dict[int, Against]:
+    """Choose the reports that a volume is set against, by their place in the history.
+
+    The one of median volume keeps a lasting fall in view. The first counts only by day, since it is often a
+    validation sample of a longer period.
+    """
+    feeds = {report: past.feed for report, past in enumerate(history) if past.feed}
+    daily = {report: feed.cases / feed.days for report, feed in feeds.items() if feed.days and now.days}
+    volumes = daily or {report: float(feed.cases) for report, feed in feeds.items()}
+    references: dict[int, Against] = {}
+    if volumes:
+        references[sorted(volumes, key=volumes.__getitem__)[(len(volumes) - 1) // 2]] = "usual"
+    if 0 in daily:
+        references[0] = "first"
+    return references | {len(history) - 1: "previous"}

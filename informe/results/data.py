@@ -136,6 +136,7 @@ class Maturity(Frozen):
     watched_since: datetime.date  # drift is measured on the rows from this day on
     watched_cases: int  # with a score or not
     overdue: int = 0  # mature rows with no outcome, where no row could be judged
+    never_judged: int = 0  # at least: scored cases of the days already judged that no report has judged
     is_stale: bool = False  # no row is judged, and none is later than those that the chain had seen
 
     @property
@@ -151,6 +152,13 @@ class Collapse(Frozen):
     period: Period
     rate: float
     before: float
+
+
+class OneClass(Frozen):
+    """Outcomes that have arrived and cannot be judged, because they are all of one class."""
+
+    cases: int
+    is_positive: bool  # False also where no class is judged as positive
 
 
 class Feed(Frozen):
@@ -184,9 +192,13 @@ class Data(Frozen):
     date_order: DateOrder | None  # None if no date depended on it
     undated: int
     period: Period | None = None  # of the scored cases that the chain had not judged, if they have dates
+    # Each is None if it falls in a period too small to be named.
+    last_day: datetime.date | None = None  # of those cases
+    last_judged_day: datetime.date | None = None
     fingerprint: str  # of the cases as they were understood, whatever their order or format
     lacks_outcomes: bool = False  # then `n` counts the scored cases, and `class_sizes` those with an outcome
     collapse: Collapse | None = None
+    one_class: OneClass | None = None
     feed: Feed | None = None
     rounded: tuple[Rounded, ...] = ()
     shape: Shape = Shape()

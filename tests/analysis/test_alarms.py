@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from samples import text
 
@@ -88,6 +89,65 @@ def test_a_fall_in_volume_to_under_a_third_is_an_alarm(chain, divisor, expected)
     chain(month(GOOD))
     alarms = chain(month([int(size / divisor) for size in GOOD])).results.alarms
     assert [(each.figure, each.model, each.before, each.now) for each in alarms] == expected
+
+
+def test_a_fall_in_volume_is_an_alarm_until_it_is_the_usual_volume(chain):
+    thin = [size // 5 for size in GOOD]
+    reports = [chain(month(sizes, extra)) for extra, sizes in enumerate([GOOD] * 3 + [thin] * 4)]
+    assert list(map(figures, reports)) == [[]] * 3 + [["volume"]] * 3 + [[]]
+    assert "de volumen habitual, llegan muchos menos casos: de 1500 a 316" in text(reports[4])
+
+
+def test_an_export_cut_short_is_named_once_its_month_is_over(chain, monkeypatch):
+    def is_named(data, today):
+        monkeypatch.setenv("SOURCE_DATE_EPOCH", str(np.datetime64(today, "s").astype(int)))
+        report = chain(data, date="dia")
+        return "cut_short" in [each.code for each in findings(report.results)]
+
+    assert not is_named(daily("2025-01-01", 31, 60), "2025-02-05")
+    assert not is_named(daily("2025-02-01", 26, 60), "2025-03-05")
+    assert is_named(daily("2025-03-01", 12, 60), "2025-04-05")
+    assert not is_named(daily("2025-04-01", 13, 60), "2025-04-14")
+
+
+@pytest.mark.parametrize("options", [{}, {"date": "dia", "maturity": "1m"}])
+def test_a_class_that_vanishes_is_an_alarm_and_its_return_is_not(chain, options):
+    rows = pd.DataFrame(daily("2025-01-01", 120, 60))
+    months = rows.dia.str[5:7].astype(int)
+
+    def export(last):
+        return rows[months <= last + 1] if options else rows[months == last]
+
+    chain(export(1), **options)
+    broken = export(2).assign(real=lambda part: part.real.where(part.dia < "2025-02", 0))
+    (alarm,) = chain(broken, **options).results.alarms
+    assert (alarm.figure, alarm.before, alarm.now) == ("prevalence", pytest.approx(1 / 3), 0)
+    assert figures(chain(export(3).assign(n=lambda part: part.n + 1), **options)) == []
+
+
+def test_the_first_outcomes_to_come_may_be_of_one_class(chain):
+    chain(month(GOOD))
+    assert figures(chain(month(GOOD, 1) | {"real": [None, None, 1, 1]})) == []
+
+
+def test_outcomes_of_one_among_many_classes_need_attention(chain):
+    chain({"real": ["a", "b", "c"], "m": ["a", "b", "a"], "n": [300] * 3}, threshold=None)
+    report = chain({"real": ["a"] * 3, "m": ["a", "b", "a"], "n": [300] * 3}, threshold=None)
+    assert "Todos los resultados nuevos son de una misma clase. Son 900" in text(report)
+
+
+def test_a_report_that_drops_the_weights_is_the_first_for_those_that_follow(chain):
+    chain(month(GOOD) | {"w": [4, 4, 1, 1]}, weight="w")
+    assert "prevalence" in figures(chain(month(GOOD, 1), weight=""))
+    report = chain(month(GOOD, 2))
+    assert (figures(report), report.results.models[0].drift.earlier.origin.report) == ([], 1)
+
+
+def test_a_failure_by_alarms_alone_does_not_blame_the_model(chain):
+    chain(month(GOOD))
+    page = text(chain(month([size // 5 for size in GOOD]), criteria="alarmas<=0"))
+    assert "Aclare la causa de las alarmas" in page
+    assert "Pida que se corrija el modelo" not in page
 
 
 def test_with_dates_the_volume_is_by_day(chain):

@@ -14,6 +14,7 @@ from informe.pipeline import analyse
 from informe.reading.maturity import last_mature_day
 from informe.report.gravest import gravest_finding
 from informe.report.outline.audit import audit
+from informe.report.outline.findings import findings
 from informe.report.outline.flow import flow
 from informe.settings.validation import validated
 
@@ -122,6 +123,34 @@ def test_overdue_outcomes_are_named_and_judged_when_they_come(may: Path, tmp_pat
 def test_a_report_without_the_option_counts_as_judged_only_where_it_had_outcomes(tmp_path: Path) -> None:
     first = saved(evaluate(export(5), **PLAIN, missing="pendiente"), tmp_path)
     assert excluded(evaluate(export(6), **LATE, previous_report=first))["already_judged"] == 3 * EACH
+
+
+def test_a_report_without_the_option_has_not_judged_the_rest_of_its_last_month(tmp_path: Path) -> None:
+    rows = export(6)
+    rows.loc[(rows.mes == 3) & (rows.id % 3 == 0), "fecha"] = "2026-03-05"
+    first = saved(evaluate(rows[rows.fecha < "2026-03-10"], **PLAIN), tmp_path)
+    assert evaluate(rows, **LATE, previous_report=first).results.data.n == 2 * EACH - EACH // 3
+
+
+def test_rows_that_come_after_their_day_was_judged_are_counted_and_named_once(tmp_path: Path) -> None:
+    rows = export(4)
+    april = saved(evaluate(rows[rows.id % 2 == 0], **LATE), tmp_path)
+    may = evaluate(export(5), **LATE, previous_report=april)
+    finding = gravest_finding(may.results)
+    assert finding
+    assert finding.sentence.startswith(f"Ningún informe ha evaluado {EACH} casos")
+    june = evaluate(export(6), **LATE, previous_report=saved(may, tmp_path)).results
+    assert june.data.maturity
+    assert june.data.maturity.never_judged == EACH
+    assert "never_judged" not in [each.code for each in findings(june)]
+
+
+def test_a_month_with_no_score_is_still_later_than_the_last(may: Path) -> None:
+    rows = export(6)
+    rows.loc[rows.mes == 6, "p"] = None
+    section = audit(evaluate(rows, **LATE, previous_report=may).results)
+    assert section
+    assert (section.is_alarm, section.is_out_of_order) == (True, False)
 
 
 @pytest.mark.parametrize("design", [{"weight": "w"}, {"count": "w"}, {"subject": "cliente"}])

@@ -58,6 +58,12 @@ def day_number(year: int, month: int, day: int) -> int:
     return 31 * (12 * year + month - 1) + day - 1
 
 
+def date_of(day: int) -> datetime.date:
+    """Return the date that has this `day_number`."""
+    months, days = divmod(day, 31)
+    return datetime.date(max(months // 12, datetime.MINYEAR), months % 12 + 1, days + 1)
+
+
 def read_dates(
     tables: Sequence[Table], name: str, locale: str, by_year: bool = False, confirmed: Sequence[str] = ()
 ) -> Dates:

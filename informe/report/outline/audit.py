@@ -188,6 +188,8 @@ def audit(results: Results) -> AuditSection | None:
 
 def _is_out_of_order(previous: Milestone, this: Milestone) -> bool:
     """Tell whether this report's period ends no later than the previous one's."""
+    if previous.maturity and this.maturity:
+        return this.maturity.latest <= previous.maturity.latest
     if previous.period is None or this.period is None:
         return False
     if previous.period == this.period and previous.lacks_outcomes and not this.lacks_outcomes:

@@ -1,6 +1,6 @@
 """The one list of findings, gravest first. Page one and the terminal both read it from the top."""
 
-from informe.report.outline.findings import data, decision, models, standing
+from informe.report.outline.findings import data, decision, feed, models, standing
 from informe.report.outline.findings.finding import Finding, Gravity
 from informe.results import Results
 
@@ -9,11 +9,13 @@ __all__ = ["Finding", "Gravity", "findings"]
 # Each yields the findings on one subject. Findings of equal gravity keep this order.
 _SOURCES = (
     models.misread_scores,
+    feed.missing_outcomes,
     data.doubts,
     data.gaps,
     models.alarms,
     standing.verdict,
     standing.alarms,
+    feed.missing_rows,
     models.falls_between_partitions,
     decision.criteria,
     decision.warning_criteria,

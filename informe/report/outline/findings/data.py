@@ -16,8 +16,6 @@ def doubts(results: Results) -> Iterator[Finding]:
         yield Finding("training_data", Gravity.INVALIDATING)
     if "immature_outcomes" in results.doubts:
         yield Finding("immature_outcomes", Gravity.INVALIDATING)
-    if results.data.maturity and results.data.maturity.overdue:
-        yield Finding("outcomes_overdue", Gravity.WARNING)
     if perfect := results.notices_with_code("perfect_separation"):
         yield Finding("perfect_separation", Gravity.WARNING, {"models": [each.model for each in perfect]})
     if results.notices_with_code("shared_subjects"):

@@ -13,7 +13,9 @@ def criteria(results: Results) -> Iterator[Finding]:
     """Yield the verdict on the model under validation, unless it meets every criterion."""
     ruling = verdict(results)
     if ruling and ruling.state == "not_met":
-        yield Finding("criteria_not_met", Gravity.FAILURE, {"verdict": ruling})
+        own = (each for each in results.criteria if each.model == results.models[0].name)
+        for_alarms = all(each.figure == "alarms" for each in own if each.state == "not_met")
+        yield Finding("criteria_not_met", Gravity.FAILURE, {"verdict": ruling, "for_alarms": for_alarms})
     elif ruling and ruling.state == "inconclusive":
         # Waiting for outcomes is no warning while the last measured pass stands.
         gravity = Gravity.CAVEAT if results.verdict_in_force == "met" else Gravity.WARNING
