@@ -13,6 +13,7 @@ from informe.analysis.multiclass import multiclass_findings
 from informe.analysis.partitions import partitions_of
 from informe.analysis.problem import BinaryProblem
 from informe.analysis.recommendation import limits_result, recommendation
+from informe.analysis.segments import with_weak_segments
 from informe.analysis.unanswered import unanswered_of
 from informe.analysis.unscored import advise_despite_gaps
 from informe.cases import BinaryCases, Cases, Classifier, Scorer
@@ -120,6 +121,12 @@ def binary_findings(
             model, is_right = model_result(candidate, thresholds, optima, problem, k in on_hull, safe[k])
             models.append(model)
             right.append(is_right)
+    if cases.features:
+        losses = None
+        if problem.costs:
+            if_right, if_wrong = problem.costs.per_row(cases)
+            losses = np.where(right[0], 0.0, if_wrong - if_right)
+        models[0] = with_weak_segments(models[0], cases, losses, settings.min_cell)
     return Findings(
         models=tuple(models),
         trivial=_commonest_answer(cases),

@@ -85,7 +85,7 @@ def binary_slices(
                 costs.use_of(model)
             )
         if scorer.estimates_risk:
-            back_test = _back_test(prevalence, _as_sampled(part.models[0].scores, weights), part.sampling)
+            back_test = _back_test(prevalence, as_sampled(part.models[0].scores, weights), part.sampling)
         result = Slice(
             column=grouping.column,
             name=name,
@@ -238,7 +238,7 @@ def _is_clear(gap: Estimate, p: float | None) -> bool:
     return p is not None and p < SIGNIFICANT and (gap.is_above(0) or gap.is_below(0))
 
 
-def _as_sampled(forecasts: Floats, weights: Weights) -> Floats:
+def as_sampled(forecasts: Floats, weights: Weights) -> Floats:
     """Convert probabilities for the population into those for a sample that kept the classes unequally."""
     positive, negative = weights
     if positive == negative:

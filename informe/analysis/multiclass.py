@@ -9,6 +9,7 @@ from informe.analysis.comparisons import comparisons
 from informe.analysis.groups import multiclass_slices
 from informe.analysis.problem import ClassProblem
 from informe.analysis.rare_classes import rests_on_rare_classes
+from informe.analysis.segments import with_weak_segments
 from informe.analysis.unanswered import unanswered_of
 from informe.analysis.unscored import advise_despite_gaps
 from informe.arrays import Flags, Ints, Mass, Masses
@@ -49,8 +50,15 @@ def multiclass_findings(
     trivial = _summaries(cases.crosstab(np.full(len(cases.classes), commonest)))
     if cases.is_ordered:  # a constant answer agrees exactly as much as chance
         trivial["kappa_quadratic"] = Estimate(0.0)
+    models = [_model_result(k, own, problem) for k, own in enumerate(decisions)]
+    if cases.features:
+        losses = None
+        if cases.cost_matrix:
+            costs, real = np.array(cases.cost_matrix), cases.classes
+            losses = costs[real, counted_right(decisions[0], cases)] - costs[real, real]
+        models[0] = with_weak_segments(models[0], cases, losses, settings.min_cell)
     return Findings(
-        models=tuple(_model_result(k, own, problem) for k, own in enumerate(decisions)),
+        models=tuple(models),
         trivial=Trivial(action="always_class", predicted_class=cases.labels[commonest], indicators=trivial),
         comparisons=comparisons(cases, [counted_right(own, cases) == cases.classes for own in decisions]),
         recommendation=_recommendation(problem, doubtful, dropped) if cases.cost_matrix else None,

@@ -22,3 +22,9 @@ RATE_CHANGE_THAT_MATTERS = 0.25  # as a share of the lower of the two rates
 UNANSWERED_RISE_THAT_MATTERS = 0.05  # in the share of the cases that a model leaves without an answer
 VOLUME_FALL_THAT_MATTERS = 3  # the earlier volume, as a multiple of this one
 MISCALIBRATION_THAT_MATTERS = 0.25  # risks, or their spread, off by this share
+
+SEGMENT_SIGNIFICANT = 0.01  # for each of the four tests that may confirm a first weak segment
+SEGMENT_ODDS_SOUGHT = (
+    2  # as a multiple of its peers': a search says how small a segment of these it could see
+)
+SEGMENT_ODDS_THAT_WARN = 1.5  # a milder segment is only a caveat

@@ -15,7 +15,7 @@ KEYS = {
     "data.maturity": "latest mature_until judged_since judged_until watched_since",
     "models": """name kind auc cost_per_case groups periods partitions drift shown threshold confusion
         possibly_optimal threshold_source indicators optimum at_prevalence gini ks average_precision
-        partial_auc calibration grades matrix class_calibration classes unanswered""",
+        partial_auc calibration grades matrix class_calibration classes unanswered weak_segments""",
     "models.groups": f"column {_SLICE} is_reference ratios",
     "models.periods": _SLICE,
     "models.partitions": f"{_SLICE} psi",
@@ -24,6 +24,7 @@ KEYS = {
     "models.unanswered": "n positives",
     "models.calibration": "brier log_loss observed_expected intercept slope spiegelhalter_z",
     "models.grades": "name n positives expected_positives jeffreys_p_underestimate",
+    "models.weak_segments": "conditions fault n positives expected_positives errors rate peer_rate error_cost",
     "models.class_calibration": "brier log_loss",
     "models.classes": "name auc indicators",
     "models.classes.indicators": "sensitivity specificity ppv npv f1",

@@ -16,6 +16,7 @@ from informe.results.grades import Grade
 from informe.results.groups import Slice
 from informe.results.partitions import Partition
 from informe.results.recommendation import RuleResult
+from informe.results.segments import SegmentSearch, WeakSegment
 
 Points = tuple[tuple[float, float], ...]
 ThresholdSource = Literal["user", "previous", "labels", "cost", "limit", "half", "youden"]
@@ -187,6 +188,8 @@ class ModelResult(Frozen):
     groups: tuple[Slice, ...] = ()
     periods: tuple[Slice, ...] = ()
     partitions: tuple[Partition, ...] = ()
+    weak_segments: tuple[WeakSegment, ...] = ()  # only of the first model, and only if its inputs are named
+    segment_search: SegmentSearch | None = None
 
     # With two classes.
     lower_is_positive: bool = False

@@ -1,0 +1,183 @@
+"""Search one half of the cases for the segment that departs most from its peers, and test it on the other."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from statistics import NormalDist
+from typing import Self
+
+import numpy as np
+
+from informe.analysis.conditions import ConditionTable, rows_meeting
+from informe.arrays import Flags, Floats, Ints
+from informe.cases import Feature
+from informe.metrics.bounds import SEGMENT_ODDS_SOUGHT, SEGMENT_SIGNIFICANT, TOO_FEW_CASES
+from informe.metrics.sampling import Sampling
+from informe.metrics.segments import Contrast, Fault, Outcomes
+from informe.results.segments import Condition
+
+SEARCHED_ROWS = 30_000  # at most, with an event and with none, in both halves together
+_ANCHORS = 6  # the inputs whose best condition is tried with every other
+# What a second condition, or a second bound, must add to z² to be worth stating.
+_PAIR_PENALTY, _BAND_PENALTY = 8.0, 4.0
+_SLIGHT = 0.1  # a change of the log odds that is not looked for, since in many cases it would hide grave ones
+_DETECTABLE_Z = 4.6  # at which one input's segment is found four times in five (benchmarks/segments.py)
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A segment that one half suggests, with the p-value of its fault in the other."""
+
+    conditions: tuple[Condition, ...]
+    fault: Fault
+    p: float
+
+    def merit(self, z: float) -> float:
+        """Return some evidence of the fault, less the penalty for the length of the description."""
+        bands = sum(each.low is not None and each.high is not None for each in self.conditions)
+        return z * abs(z) - _PAIR_PENALTY * (len(self.conditions) - 1) - _BAND_PENALTY * bands
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """The rows in two halves, and the sample of them in which segments are looked for."""
+
+    outcomes: Outcomes
+    features: Sequence[Feature]
+    halves: Flags
+    has_scores: bool  # or else only an excess of errors is a fault
+    sample: Ints
+    sampling: Sampling  # of the sample, weighted to stand for all the rows
+    sampled_features: Sequence[Feature]
+
+    @classmethod
+    def of(cls, outcomes: Outcomes, features: Sequence[Feature], halves: Flags, has_scores: bool) -> Self:
+        """Sample evenly along the scores, apart for each outcome so that no rare event is lost."""
+        sides = [np.flatnonzero(outcomes.events), np.flatnonzero(~outcomes.events)]
+        steps = [max(math.ceil(len(rows) / SEARCHED_ROWS), 1) for rows in sides]
+        sample = np.sort(np.concatenate([rows[::step] for rows, step in zip(sides, steps, strict=True)]))
+        sampling = outcomes.sampling.take(sample)
+        if max(steps) > 1:
+            sampling = sampling.reweighted(np.where(outcomes.events[sample], *steps).astype(np.float64))
+        taken = [feature.take(sample) for feature in features]
+        return cls(outcomes, features, halves, has_scores, sample, sampling, taken)
+
+    @cached_property
+    def table(self) -> ConditionTable:
+        """The conditions that are tried."""
+        return ConditionTable.of(self.sampled_features, self.sampling)
+
+    def confirmed(self, among: Flags) -> Iterator[Suspect]:
+        """Yield the best segments of each half of these rows, if the other half confirms them."""
+        sides = [among & self.halves, among & ~self.halves]
+        if min(map(self.outcomes.sampling.cases, sides)) < TOO_FEW_CASES:
+            return
+        halves = [self.outcomes.take(np.flatnonzero(side)) for side in sides]
+        for own, other in ((0, 1), (1, 0)):
+            scan = self._scan(sides[own], halves[own])
+            for is_flat in (False, True) if self.has_scores else (False,):
+                if best := scan.best(is_flat):
+                    members = rows_meeting(best.conditions, self.features)[sides[other]]
+                    p = NormalDist().cdf(-Contrast(halves[other], members).z(best.fault))
+                    if p < SEGMENT_SIGNIFICANT:
+                        yield replace(best, p=p)
+
+    def detectable_share(self) -> float | None:
+        """Return the least share of the cases at which the odds sought are likely to be found, if any.
+
+        A share f gives z² = f (1 − f) · ln²(odds) · V in each half, where V is the residuals' information.
+        """
+        outcomes = self.outcomes
+        residuals, cases = outcomes.residuals[self.sample], outcomes.sampling.cases()
+        if not (noise := self.sampling.sum_of_squares(residuals)):
+            return None
+        information = self.sampling.total(residuals**2) ** 2 / noise / 2
+        needed = _DETECTABLE_Z**2 + 2 * math.log(len(self.features))
+        product = needed / (math.log(SEGMENT_ODDS_SOUGHT) ** 2 * information)
+        if product > 1 / 4:
+            return None
+        return max((1 - math.sqrt(1 - 4 * product)) / 2, TOO_FEW_CASES / cases)
+
+    def _scan(self, side: Flags, half: Outcomes) -> "_Scan":
+        """Prepare the search of one half."""
+        rows = np.flatnonzero(side[self.sample])
+        places = (np.cumsum(side) - 1)[self.sample[rows]]
+        sampling, residuals, strata = self.sampling.take(rows), half.residuals[places], half.strata[places]
+        expected, squares = sampling.weighted(half.variances[strata]), sampling.weighted(residuals**2)
+        # The mean of the expected and the observed variance makes z² close to a likelihood ratio.
+        observed = squares if sampling.weights is None else squares * sampling.weights
+        variances = np.zeros(len(rows))
+        if observed.any():
+            variances = (expected / expected.sum() + observed / observed.sum()) / 2
+            variances *= sampling.sum_of_squares(residuals)
+        excess, ranks = sampling.weighted(residuals), half.ranks[strata]
+        cases = sampling.weighted(np.ones(len(rows))) * (half.sampling.cases() / half.masses.sum())
+        terms = [cases, excess, expected, variances, excess * ranks, variances * ranks, variances * ranks**2]
+        return _Scan(self, rows, np.column_stack(terms))
+
+
+@dataclass(frozen=True, eq=False)
+class _Scan:
+    """The terms whose sums tell how far any segment of one half departs from its peers."""
+
+    search: Search
+    rows: Ints  # of the sample
+    terms: Floats  # in the order in which `_merits` names them
+
+    def best(self, is_flat: bool) -> Suspect | None:
+        """Return the best condition or pair, still untested. Pairs grow from the best conditions."""
+        table = self.search.table
+        merits, excess = self._merits(self._single_sums, is_flat)
+        order = np.argsort(-merits, kind="stable")
+        order = order[np.isfinite(merits[order])]
+        if not len(order):
+            return None
+        anchors = order[np.sort(np.unique(table.inputs[order], return_index=True)[1])][:_ANCHORS]
+        found = [(merits[order[0]], excess[order[0]], (int(order[0]),))]
+        pairs = [self._with_best_partner(anchor, is_flat) for anchor in anchors.tolist()]
+        for _ in range(2):  # each condition of the best pair gets the chance to find a better partner
+            pairs.append(self._with_best_partner(max(pairs, key=lambda pair: pair[0])[2][-1], is_flat))
+        _, surplus, chosen = max([*found, *pairs], key=lambda each: each[0])
+        # A label reads best first: «canal» es «agente» y «ratio» es 0,7 o más.
+        conditions = sorted((table.conditions[k] for k in sorted(chosen)), key=lambda each: not each.values)
+        return Suspect(tuple(conditions), "flat" if is_flat else "more" if surplus > 0 else "fewer", 1.0)
+
+    def _with_best_partner(self, anchor: int, is_flat: bool) -> tuple[float, float, tuple[int, ...]]:
+        """Return the merit, the excess of events and the conditions of the best pair that has this one."""
+        table = self.search.table
+        inside = rows_meeting([table.conditions[anchor]], self.search.sampled_features)[self.rows]
+        merits, excess = self._merits(table.sums(self.rows[inside], self.terms[inside]), is_flat)
+        merits[table.inputs == table.inputs[anchor]] = -np.inf
+        partner = int(merits.argmax())
+        merit = merits[partner] - _PAIR_PENALTY - _BAND_PENALTY * table.is_band[anchor]
+        return merit, excess[partner], (anchor, partner)
+
+    def _merits(self, sums: Floats, is_flat: bool) -> tuple[Floats, Floats]:
+        """Return the penalised z² of each line of sums, and its excess of events.
+
+        A segment that is too small has no merit, and nor has one that is most of the cases: the rest is told.
+        """
+        cases, excess, expected, variance, trend, first_moment, second_moment = sums.T
+        all_cases, _, _, all_variance, *_ = self._totals
+        is_eligible = (cases.round(6) >= TOO_FEW_CASES / 2) & (cases < 0.55 * all_cases) & (variance > 0)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            outside = 1 - variance / all_variance
+            if is_flat:
+                centre = first_moment / variance
+                gap, spread = centre * excess - trend, second_moment - centre * first_moment
+            else:
+                gap = (np.abs(excess) if self.search.has_scores else excess) - _SLIGHT * expected * outside
+                spread = variance
+            is_eligible &= (gap > 1e-9 * expected) & (spread * outside > 1e-9 * variance)
+            merits = gap**2 / (spread * outside) - _BAND_PENALTY * self.search.table.is_band
+        # Rounded, so that the first of two descriptions of the same cases wins on any processor.
+        return np.where(is_eligible, merits, -np.inf).round(4), excess
+
+    @cached_property
+    def _single_sums(self) -> Floats:
+        return self.search.table.sums(self.rows, self.terms)
+
+    @cached_property
+    def _totals(self) -> Floats:
+        return np.asarray(self.terms.sum(axis=0))
