@@ -117,7 +117,8 @@ def main() -> int:
         print("\n| Rows | Share said to be detectable | Found at twice the odds |\n|--:|--:|--:|")
         for size in (10_000, 40_000):
             search = evaluated(sample("calibrated", size, 0)[0]).segment_search
-            assert search and (share := search.detectable_share)
+            share = search.detectable_share if search else None
+            assert share is not None
             print(f"| {size:,} | {share:.1%} | {found_share('calibrated', size, given.runs, 2, share):.0%} |")
     return int(not holds)
 

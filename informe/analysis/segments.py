@@ -66,7 +66,7 @@ def _outcomes(cases: Cases) -> Outcomes:
 
 
 def _clearest(search: Search, among: Flags, floor: int) -> tuple[Suspect, Contrast] | None:
-    """Return the confirmed segment with most evidence in these rows, of those that are large and grave enough."""
+    """Return the clearest segment that these rows confirm, of those that are large and grave enough."""
     outcomes, found = search.outcomes, []
     for suspect in search.confirmed(among):
         contrast = Contrast(outcomes, rows_meeting(suspect.conditions, search.features))
@@ -90,7 +90,7 @@ def _matters(contrast: Contrast, fault: Fault) -> bool:
 
 
 def _is_new(members: Flags, told: Sequence[Flags], sampling: Sampling, floor: int) -> bool:
-    """Tell whether a segment repeats none of those told, and leaves no handful of cases to tell by difference."""
+    """Tell whether a segment repeats none of those told, and cuts with them no piece under the floor."""
     size = sampling.cases(members)
     if any(2 * sampling.cases(members & each) > min(size, sampling.cases(each)) for each in told):
         return False

@@ -23,7 +23,7 @@ _DIGITS = 6  # kept of a statistic, so that no choice depends on a processor's l
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
-    """Whether an event happened in each row, and what the model had said. An event is a positive or an error."""
+    """Whether each row had an event, which is a positive or an error, and what the model had said."""
 
     events: Flags
     levels: Ints  # the rank of each row's answer and score among the distinct ones
@@ -92,8 +92,8 @@ class Contrast:
     def z(self, fault: Fault) -> float:
         """Return the evidence of a fault, in standard errors.
 
-        It is the sum of the segment's residuals or, for flat scores, their trend along the strata. Its variance
-        is the larger of the expected and the observed one, which keeps both tails safe when events are few.
+        It is the sum of the segment's residuals or, for flat scores, their trend along the strata. Its
+        variance is the larger of the expected and the observed, which keeps both tails safe with few events.
         """
         outcomes, sampling = self.outcomes, self.outcomes.sampling
         shares = _ratio(self._masses, outcomes.masses)

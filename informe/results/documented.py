@@ -24,7 +24,7 @@ KEYS = {
     "models.unanswered": "n positives",
     "models.calibration": "brier log_loss observed_expected intercept slope spiegelhalter_z",
     "models.grades": "name n positives expected_positives jeffreys_p_underestimate",
-    "models.weak_segments": "conditions fault n positives expected_positives errors rate peer_rate error_cost",
+    "models.weak_segments": "conditions fault n positives expected_positives errors rate peer_rate",
     "models.class_calibration": "brier log_loss",
     "models.classes": "name auc indicators",
     "models.classes.indicators": "sensitivity specificity ppv npv f1",

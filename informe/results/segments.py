@@ -5,7 +5,7 @@ from informe.results.base import Frozen
 
 
 class Condition(Frozen):
-    """A test of one input: `low <= x < high` for a number, one of `values` for a label, or having no value."""
+    """A test of one input: `low <= x < high` for a number, one of `values` for a label, or being missing."""
 
     column: str
     low: float | None = None
@@ -17,8 +17,8 @@ class Condition(Frozen):
 class WeakSegment(Frozen):
     """The cases that meet every condition, against their peers: the other cases with the same scores.
 
-    Rates are of positives or, for a model of labels or of many classes, of errors. Rates, shares and costs are
-    weighted. Counts are not, and an expected count is `n` times its rate.
+    Rates are of positives or, for a model of labels or of many classes, of errors. Rates, shares and costs
+    are weighted. Counts are not, and an expected count is `n` times its rate.
     """
 
     conditions: tuple[Condition, ...]
