@@ -8,7 +8,7 @@ from typing import Any, Literal, Self, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from informe.arrays import Flags, Floats, Ints, Mass
+from informe.arrays import Flags, Floats, Ints, Mass, blocks
 from informe.metrics.crosstab import Crosstab, answers_table
 from informe.metrics.sampling import Sampling, round_for_exact_sums
 from informe.metrics.tally import Tally, sampled_tally
@@ -345,8 +345,41 @@ def _in_order(cases: _Cases, descending: int = 0) -> _Cases:
 
 
 def _tie_breakers(cases: Cases) -> list[Column | None]:
-    """Return the columns that order rows whose contents are equal."""
-    return [cases.amounts if isinstance(cases, BinaryCases) else None, cases.counts]
+    """Return the columns that order rows whose contents are equal.
+
+    The inputs come last, so that naming them moves no fold and no other figure.
+    """
+    return [cases.amounts if isinstance(cases, BinaryCases) else None, cases.counts, _feature_hashes(cases)]
+
+
+def features_by_name(cases: Cases) -> list[Feature]:
+    """Return the inputs in an order that depends neither on the file's columns nor on the options."""
+    return sorted(cases.features, key=lambda feature: (feature.name.casefold(), feature.name))
+
+
+def in_order_of_features(cases: _Cases, kinds: Ints) -> _Cases:
+    """Sort the rows of each kind by their inputs alone, so that rows with equal inputs are together."""
+    if cases.counts is None and (not isinstance(cases, BinaryCases) or cases.amounts is None):
+        return cases  # their canonical order has nothing else to break ties by
+    return _take(cases, _sort_order([kinds, _feature_hashes(cases)]))
+
+
+def _feature_hashes(cases: Cases) -> NDArray[np.uint64] | None:
+    """Hash each row's inputs into one key, which is far quicker to sort by than all of them."""
+    if not cases.features:
+        return None
+    columns = [
+        each.values if isinstance(each, NumberFeature) else each.codes for each in features_by_name(cases)
+    ]
+    hashes = np.zeros(len(columns[0]), dtype=np.uint64)
+    for rows in blocks(len(hashes)):
+        own = hashes[rows]
+        for column in columns:
+            own ^= (column[rows] + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
+            own ^= own >> np.uint64(32)  # the low bits of a whole number's float are all zero
+            own *= np.uint64(0x9E3779B97F4A7C15)
+            own ^= own >> np.uint64(29)
+    return hashes
 
 
 def _renumber_subjects(subjects: Ints, kinds: Ints, cases: Cases) -> Ints:
@@ -354,14 +387,17 @@ def _renumber_subjects(subjects: Ints, kinds: Ints, cases: Cases) -> Ints:
 
     That sum can tie for unequal subjects, since two rows of one kind may add up to a row of another. A second
     hash breaks those ties. It does not replace the first, on which the folds of stored reports depend.
+    A third tells apart the subjects that differ only in their inputs.
     """
     first = _mixed(kinds.astype(np.uint64) + np.uint64(1))
     second = _mixed(first + np.uint64(1))
     if isinstance(cases, BinaryCases) and cases.amounts is not None:
         second = _mixed(second ^ (cases.amounts + 0.0).view(np.uint64))  # adding zero turns -0.0 into 0.0
+    inputs = _feature_hashes(cases)
+    keys = [first, second] if inputs is None else [first, second, _mixed(second ^ inputs)]
     present = np.flatnonzero(np.bincount(subjects))
-    sums = np.zeros((2, present[-1] + 1), dtype=np.uint64)
-    for totals, hashes in zip(sums, (first, second), strict=True):
+    sums = np.zeros((len(keys), present[-1] + 1), dtype=np.uint64)
+    for totals, hashes in zip(sums, keys, strict=True):
         np.add.at(
             totals, subjects, hashes if cases.counts is None else hashes * cases.counts.astype(np.uint64)
         )

@@ -7,8 +7,17 @@ from itertools import product
 
 import numpy as np
 
-from informe.arrays import blocks
-from informe.cases import BinaryCases, Cases, groupings
+from informe.arrays import Flags, blocks
+from informe.cases import (
+    BinaryCases,
+    Cases,
+    Column,
+    Feature,
+    LabelFeature,
+    features_by_name,
+    groupings,
+    in_order_of_features,
+)
 from informe.reading.partitions import PartitionCases
 from informe.reading.values.labels import label_key
 
@@ -18,10 +27,11 @@ def fingerprint(*parts: Cases) -> str:
     digest = hashlib.sha256()
     for cases in parts:
         columns = cases.contents()
-        is_new = np.zeros(len(columns[0]), dtype=bool)
-        is_new[0] = True
-        for column in columns:
-            is_new[1:] |= column[1:] != column[:-1]
+        is_new = _differs_from_previous(columns)
+        if cases.features:
+            cases = in_order_of_features(cases, np.cumsum(is_new))
+            inputs = list(map(_comparable, features_by_name(cases)))
+            columns, is_new = [*columns, *inputs], is_new | _differs_from_previous(inputs)
         starts = np.flatnonzero(is_new)
         counts = (
             np.diff(starts, append=len(is_new))
@@ -37,6 +47,20 @@ def fingerprint(*parts: Cases) -> str:
     return digest.hexdigest()
 
 
+def _differs_from_previous(columns: Sequence[Column]) -> Flags:
+    """Flag the first row, and each one that differs from the row before it."""
+    is_new = np.zeros(len(columns[0]), dtype=np.bool_)
+    is_new[0] = True
+    for column in columns:
+        is_new[1:] |= column[1:] != column[:-1]
+    return is_new
+
+
+def _comparable(feature: Feature) -> Column:
+    """Return an input's column, with infinity for a missing number, since NaN is not equal to itself."""
+    return feature.codes if isinstance(feature, LabelFeature) else np.fmin(feature.values, np.inf)
+
+
 def fingerprint_partitions(partitions: Sequence[PartitionCases]) -> str:
     """Hash all the partitions and which one is judged, but not the order in which they are shown."""
     parts = [
@@ -47,8 +71,10 @@ def fingerprint_partitions(partitions: Sequence[PartitionCases]) -> str:
 
 
 def _names(cases: Cases) -> list[tuple[str, ...]]:
-    """Return the labels that the cases' codes stand for: classes, groups, grades and levels."""
+    """Return the labels that the cases' codes stand for: classes, groups, inputs, grades and levels."""
     slices = [grouping.names for grouping in groupings(cases)]
+    for feature in features_by_name(cases):
+        slices.append((feature.name, *(feature.levels if isinstance(feature, LabelFeature) else ())))
     if not isinstance(cases, BinaryCases):
         return [cases.labels, *slices]
     grades = [cases.grades.names] if cases.grades else []
