@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from informe.application.decisions import REVIEW, apply_rule, rule_to_apply
+from informe.application.mistakes import worst_mistakes
 from informe.errors import InputError
 from informe.files.disk import write_all
 from informe.messages import Message
@@ -20,6 +21,7 @@ from informe.reading.formats.frames import index_of
 from informe.reading.new_rows import NewRows, reading_as
 from informe.report.outputs import FigureFolder, check_outputs, path_with_date
 from informe.results import Results
+from informe.results.recommendation import RuleResult
 from informe.results.storage import Stored, to_json
 from informe.settings.validation import validated
 
@@ -68,14 +70,41 @@ class Report:
         """
         import pandas
 
+        with self._new_rows(data, sheet, decimal, query) as (rule, rows):
+            decisions = apply_rule(rule, rows)
+        words = np.array([*decisions.labels, REVIEW, None], dtype=object)
+        return pandas.Series(words[decisions.codes], index=index_of(data), name="decision")
+
+    def mistakes(
+        self, data: Any, sheet: str | None = None, decimal: str | None = None, query: str | None = None
+    ) -> "pandas.DataFrame":
+        """Return the rows that `decide` gets wrong, with all their columns and their index.
+
+        The costliest come first, and then those that the rule was surest of. The data need the real class.
+        """
+        import pandas
+
+        from informe.application.export import Export
+
+        with self._new_rows(data, sheet, decimal, query) as (rule, rows):
+            positions = worst_mistakes(rule, rows)
+        if isinstance(data, pandas.DataFrame):
+            return data.take(positions)
+        frame: pandas.DataFrame = Export.of(rows.tables, {}, rows.decimal_mark).to_pandas()
+        index = index_of(data)
+        return (frame if index is None else frame.set_axis(index)).take(positions)
+
+    @contextmanager
+    def _new_rows(
+        self, data: Any, sheet: str | None, decimal: str | None, query: str | None
+    ) -> Iterator[tuple[RuleResult, NewRows]]:
+        """Yield the rule to apply and the rows of the data, which are read as the report read its own."""
         if self._is_edited:
             raise InputError("edited_results_cannot_decide")
         given = validated({"sheet": sheet, "decimal": decimal, "query": query})
         data, rule = with_query(data, given.query), rule_to_apply(self.results)
         with reading_as(self.results):
-            decisions = apply_rule(rule, NewRows.read(data, self.results, given.sheet, given.decimal))
-        words = np.array([*decisions.labels, REVIEW, None], dtype=object)
-        return pandas.Series(words[decisions.codes], index=index_of(data), name="decision")
+            yield rule, NewRows.read(data, self.results, given.sheet, given.decimal)
 
     def tables(self) -> dict[str, "pandas.DataFrame"]:
         """Return the workbook's tables, with English keys, columns and codes. Empty ones are left out."""

@@ -87,7 +87,7 @@ def _decide_two_classes(rule: RuleResult, rows: NewRows) -> Decisions:
     if rule.model is not None:
         model = rows.results.model(rule.model)
         is_label = model.kind == "label" or follows_own_labels(rule, rows.results)
-        scores = _scores(model, rows, is_label)
+        scores = scores_of(model, rows, is_label)
         farthest, unanswered = rows.farthest(model, scores), np.isnan(scores) & (model.kind == "label")
     undecided, amounts = np.isnan(scores), None
     if rule.steps:
@@ -99,7 +99,7 @@ def _decide_two_classes(rule: RuleResult, rows: NewRows) -> Decisions:
     return Decisions(TWO_ANSWERS, flagged, answers.reviewed, undecided | spans, unanswered, beyond_limits)
 
 
-def _scores(model: ModelResult, rows: NewRows, is_label: bool) -> Floats:
+def scores_of(model: ModelResult, rows: NewRows, is_label: bool) -> Floats:
     """Return the model's scores on its own scale, with NaN where it gives none."""
     column = rows.labels(model) if is_label else rows.model(model)
     values, positive = column.values, label_key(rows.results.data.positive)

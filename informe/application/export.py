@@ -55,6 +55,11 @@ class Export:
         """Return the bytes of the file in the format of this suffix."""
         return {".csv": self._csv, ".xlsx": self._xlsx, ".parquet": self._parquet}[suffix]()
 
+    def to_pandas(self) -> Any:
+        """Return the rows as a data frame, with a file's text as numbers where it clearly holds them."""
+        columns = [_written_numbers(cells) for cells in self.table.columns]
+        return pa.Table.from_arrays(columns, self.table.column_names).to_pandas()
+
     @property
     def formulas(self) -> int:
         """The number of cells that look like formulas, which a CSV writes after an apostrophe."""
@@ -170,6 +175,16 @@ def _exact_floats(cells: Cells) -> Cells | None:
         return None
     values = as_text(cells).cast(pa.float64())  # by its digits: a 32-bit 0.7 is 0.7
     return values if pc.all(pc.less(pc.abs(values), _EXACT), min_count=0).as_py() else None
+
+
+def _written_numbers(cells: Cells) -> Cells:
+    """Convert a column of text to whole numbers or floats if no digit is lost, or else return it as it is."""
+    if not pa.types.is_string(cells.type):
+        return cells
+    if pc.all(pc.match_substring_regex(cells, r"^(0|-?[1-9]\d{0,14})$")).as_py():
+        return cells.cast(pa.int64())
+    decimals = _written_decimals(cells)
+    return cells if decimals is None else decimals
 
 
 def _written_decimals(texts: Cells) -> Cells | None:
