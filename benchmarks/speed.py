@@ -24,7 +24,7 @@ from sklearn.metrics import roc_auc_score
 import informe
 from informe.metrics.roc import auc
 from informe.metrics.tally import tally
-from informe.reading.rows import open_dataset
+from informe.reading.rows import read_data, shaped_dataset
 from informe.results.identity import identified
 from informe.results.storage import to_json
 from informe.settings.validation import Settings
@@ -119,7 +119,7 @@ def reading() -> Iterator[Row]:
     source = written(WORK, MILLION, 3)
 
     def read() -> None:
-        dataset = open_dataset(source, Settings())
+        dataset = shaped_dataset(read_data(source, Settings()), Settings())
         dataset.labels("real")
         for name in "abc":
             dataset.numbers(name)

@@ -27,11 +27,6 @@ from informe.results.audit import Earlier
 from informe.settings.validation import EVERY_COLUMN, Settings
 
 
-def open_dataset(source: Any, settings: Settings, earlier: Earlier | None = None) -> Dataset:
-    """Read files or a frame into a dataset whose columns are ready to be given their roles."""
-    return shaped_dataset(read_data(source, settings, earlier), settings, earlier)
-
-
 def read_data(source: Any, settings: Settings, earlier: Earlier | None = None) -> Sequence[Table]:
     """Read files or frames as a table each."""
     return _read(source, hints_from(settings), settings, earlier)

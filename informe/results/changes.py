@@ -6,7 +6,7 @@ it reaches its bound, one of those named `*_THAT_MATTERS` in metrics/bounds.py.
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from informe.metrics.bounds import (
@@ -24,7 +24,7 @@ from informe.metrics.comparisons import holm
 from informe.metrics.intervals import Estimate, difference, p_of_zero, proportion
 from informe.metrics.stability import p_of_psi
 from informe.results import Results
-from informe.results.audit import Followed, Milestone
+from informe.results.audit import Alarm, Followed, Milestone
 from informe.results.baselines import SHARES, comparable_baselines, followed_figures
 from informe.results.data import Feed, Period
 from informe.results.models import ModelResult
@@ -52,6 +52,7 @@ class Movement:
     group: str | None = None
     column: str | None = None  # of the group
     is_daily: bool = False  # a volume in cases per day
+    is_return: bool = False  # it undoes an alarm: the figure is again as in the first report
 
     @property
     def key(self) -> tuple[str | None, ...]:
@@ -62,6 +63,11 @@ class Movement:
     def earlier_period(self) -> Period | None:
         """The period of the rows on which the earlier report measured this figure."""
         return self.since.watched_period if self.figure in _WATCHED_FIGURES else self.since.outcome_period
+
+    @property
+    def is_a_cause(self) -> bool:
+        """Whether the overall errors and costs follow from this figure."""
+        return self.figure in _CAUSES or self.group is not None
 
     @property
     def is_higher(self) -> bool:
@@ -109,8 +115,8 @@ class Movement:
 
     @property
     def is_alarm(self) -> bool:
-        """Whether the change matters and is not an improvement."""
-        return self.matters and not self.is_improvement
+        """Whether the change matters, and is neither an improvement nor a return to normal."""
+        return self.matters and not (self.is_improvement or self.is_return)
 
 
 def significant_changes(results: Results) -> tuple[Movement, ...]:
@@ -145,7 +151,22 @@ def movements(results: Results) -> tuple[Movement, ...]:
     ]
     # The volume and the prevalence are the data's, so they are tested once, with the first model.
     tested += _falls_in_volume(audited[0], results)
-    return tuple(each for each in tested if each.figure != "prevalence" or each.model == audited[0].name)
+    tested = [each for each in tested if each.figure != "prevalence" or each.model == audited[0].name]
+    return _with_returns_marked(tested, results.previous.alarms if results.previous else ())
+
+
+def _with_returns_marked(tested: Sequence[Movement], alarms: Sequence[Alarm]) -> tuple[Movement, ...]:
+    """Mark the changes that undo an earlier shift in the data, or mending a fault would raise an alarm.
+
+    They are those of the shift itself and of the errors that follow from it.
+    """
+    shifted = {each.model for each in alarms if each.figure in ("prevalence", "psi", *SHARES)}
+    returned = {
+        each.key
+        for each in tested
+        if each.against == "first" and not (each.matters or each.is_a_cause) and shifted & {None, each.model}
+    }
+    return tuple(replace(each, is_return=True) if each.key in returned else each for each in tested)
 
 
 def fold_change(a: float, b: float) -> float:
@@ -157,9 +178,8 @@ def fold_change(a: float, b: float) -> float:
 
 def _priority(change: Movement) -> tuple[bool, bool, bool, bool, float]:
     """Return a sort key: alarms first, causes before their effects, and recent before old."""
-    is_a_cause = change.figure in _CAUSES or change.group is not None
     is_old = change.against in ("first", "usual")
-    return not change.is_alarm, not change.matters, not is_a_cause, is_old, -change.gravity
+    return not change.is_alarm, not change.matters, not change.is_a_cause, is_old, -change.gravity
 
 
 def _figure_movements(model: ModelResult, results: Results) -> Iterator[Movement]:

@@ -125,6 +125,15 @@ def test_a_class_that_vanishes_is_an_alarm_and_its_return_is_not(chain, options)
     assert figures(chain(export(3).assign(n=lambda part: part.n + 1), **options)) == []
 
 
+def test_mending_a_fault_raises_no_alarm_but_overshooting_does(chain):
+    high, low = [200, 800, 20, 480], [980, 20, 400, 100]
+    chain(month(GOOD))
+    assert "psi" in figures(chain(month(high)))
+    assert figures(chain(month(GOOD, 1))) == []
+    chain(month(high, 1))
+    assert "psi" in figures(chain(month(low)))
+
+
 def test_the_first_outcomes_to_come_may_be_of_one_class(chain):
     chain(month(GOOD))
     assert figures(chain(month(GOOD, 1) | {"real": [None, None, 1, 1]})) == []

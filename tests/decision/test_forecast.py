@@ -14,7 +14,7 @@ from informe.decision.multiclass import ClassPolicy, ClassRule
 from informe.decision.policy import Policy
 from informe.decision.review import ReviewFitter
 from informe.reading.assembly import read_dataset
-from informe.reading.rows import open_dataset
+from informe.reading.rows import read_data, shaped_dataset
 from informe.report.outline.practice import practice
 from informe.settings.validation import validated
 
@@ -47,7 +47,7 @@ def counted(cases, decisions):
 def test_it_is_own_plus_held_out_less_the_folds_rules_on_all_the_cases(fitter):
     options = {"truth": "real", "models": ["score"], "cost_fp": 1, "cost_fn": "importe", "rule": "per_case"}
     settings = validated(options)
-    cases = read_dataset(open_dataset(frame(), settings, None), settings, None).cases
+    cases = read_dataset(shaped_dataset(read_data(frame(), settings), settings), settings).cases
     costs = Costs(1, cases.cost_if_wrong[cases.positive].mean())
     policy = Policy(replace(costs, review=0.4) if fitter is ReviewFitter else costs)
     contest = BinaryContest.of(cases, policy, fitter)

@@ -5,7 +5,7 @@ from samples import generated, refused
 
 import informe
 from informe.reading.assembly import read_dataset
-from informe.reading.rows import open_dataset
+from informe.reading.rows import read_data, shaped_dataset
 from informe.settings.validation import validated
 
 FRAME = pd.DataFrame(generated(120)).assign(
@@ -15,7 +15,7 @@ FRAME = pd.DataFrame(generated(120)).assign(
 
 def read(frame, **options):
     settings = validated({"models": "m"} | options)
-    return read_dataset(open_dataset(frame, settings), settings)
+    return read_dataset(shaped_dataset(read_data(frame, settings), settings), settings)
 
 
 def with_cell(column, value):

@@ -170,6 +170,15 @@ def test_a_rounded_model_that_is_worse_than_chance_is_settled_by_turning_it(low_
     assert informe.evaluate(frame, **options, **alternative).results.models[0].lower_is_positive
 
 
+def test_an_engine_inherits_as_memory_does(counted, tmp_path):
+    rows = pd.DataFrame({"real": ["x", "y", "?"] * 40, "m": np.arange(120) % 7 / 7})
+    first = {"models": "m", "positive": "x", "missing": "?", "lower_is_positive": "m"}
+    informe.evaluate(rows[:90], **first).save(before := tmp_path / "antes.json")
+    report = counted(rows, previous_report=before)
+    assert (report.results.data.n, report.results.models[0].lower_is_positive) == (80, True)
+    assert differing(report, informe.evaluate(rows, previous_report=before)) == []
+
+
 def test_a_filtered_timestamp_is_taken_in_sparks_zone(spark, tmp_path):
     local = pd.to_datetime(["2026-01-31 23:30", "2026-02-01 00:30", "2026-03-01 00:30"] * 100)
     frame = scored(300)[["real", "b"]].assign(fecha=local.tz_localize("Europe/Madrid"))

@@ -7,7 +7,7 @@ from samples import generated
 
 import informe
 from informe.reading.formats import delimited
-from informe.reading.rows import open_dataset
+from informe.reading.rows import read_data
 from informe.settings.validation import validated
 
 ROLES = {"truth": "real", "models": "m"}
@@ -39,7 +39,7 @@ def test_only_varied_numbers_with_no_role_are_skipped(tmp_path):
     )
 
     def skipped(**options):
-        (table,) = open_dataset(path, validated(options)).tables
+        (table,) = read_data(path, validated(options))
         return [name for name, cells in zip(table.header, table.columns, strict=True) if cells.null_count]
 
     assert skipped(**ROLES, cost_fp=1, cost_fn="Importe") == [f"x{k}" for k in range(10)]
