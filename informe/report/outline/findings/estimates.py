@@ -1,0 +1,23 @@
+"""Findings on estimates: that the cases that wait look worse, or that their outcomes were."""
+
+from collections.abc import Iterator
+
+from informe.report.outline.estimates import estimates
+from informe.report.outline.findings.finding import Finding, Gravity
+from informe.results import Results
+
+
+def worse(results: Results) -> Iterator[Finding]:
+    """Yield the first figure that came much worse than estimated, and the first that is expected to.
+
+    Neither is a failure: the one adds no outcome to those that the audit judges, and the other has none.
+    """
+    if (section := estimates(results)) is None:
+        return
+    # An interval is about its own cases, so other rows of the same period cannot refute it.
+    same = [e for e in section.models if e.model.estimate_check and e.model.estimate_check.match != "period"]
+    came = [(each.model, pair) for each in same for pair in each.checked if pair.came_worse]
+    expected = [(each.model, pair) for each in section.models for pair in each.expected if pair.expects_worse]
+    for code, found in (("worse_than_estimated", came), ("estimated_worse", expected)):
+        for model, pair in found[:1]:
+            yield Finding(code, Gravity.WARNING, {"model": model, "pair": pair})
