@@ -10,7 +10,7 @@ from informe.arrays import Floats
 from informe.cases import BinaryCases, Cases
 from informe.metrics.bounds import TOO_FEW_CASES
 from informe.metrics.estimates import AwaitedOutcomes
-from informe.metrics.intervals import Estimate
+from informe.metrics.intervals import Estimate, widest
 from informe.metrics.thresholds import Answers
 from informe.pooling import size_of
 from informe.reading.assembly import Reading
@@ -82,13 +82,24 @@ def _estimate(
 def _figures(
     model: ModelResult, k: int, waiting: Waiting, record: TrackRecord, settings: Settings
 ) -> tuple[dict[str, Estimate], Hindrance | None]:
-    """Estimate the AUC, the matrix with its rates and the cost, as far as the first hindrance."""
-    cases = waiting.cases
-    assert cases is not None
-    scores = cases.models[k].scores
-    outcomes = AwaitedOutcomes(record.ranges, scores, cases.sampling)
+    """Estimate the figures from a track record. Two ranges say so little that the intervals are widened."""
+    assert waiting.cases is not None
+    outcomes = AwaitedOutcomes(record.ranges, waiting.cases.models[k].scores, waiting.sampling)
     if model.kind != "label" and outcomes.overruns_the_ranges:
         return {}, "unseen_scores"
+    figures, hindrance = _figures_of(outcomes, model, k, waiting, settings)
+    if len(record.ranges.edges) == 1:
+        others = _figures_of(outcomes.at_the_same_error_rates(), model, k, waiting, settings)[0]
+        figures = {key: widest(each, others[key]) for key, each in figures.items()}
+    return figures, hindrance
+
+
+def _figures_of(
+    outcomes: AwaitedOutcomes, model: ModelResult, k: int, waiting: Waiting, settings: Settings
+) -> tuple[dict[str, Estimate], Hindrance | None]:
+    """Estimate the AUC, the matrix with its rates and the cost, as far as the first hindrance."""
+    cases, scores = waiting.cases, outcomes.scores
+    assert cases is not None
     figures = {"auc": outcomes.auc()}
     if model.scored.flagged is None:
         return figures, "no_rule"

@@ -5,7 +5,7 @@ delta method: the error of those rates, and the chance in the outcomes to come. 
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +17,7 @@ from informe.metrics.sampling import Sampling
 _NEIGHBOURS = 2  # ranges on each side that steady a rate, for its variance only
 # An open range that holds this share of the cases, and this many times the share that it had, is overrun.
 _CROWDED_SHARE, _CROWDED_TIMES = 0.1, 20
+_LEAST_PREVALENCE = 1e-4  # so that neither class vanishes
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,21 @@ class AwaitedOutcomes:
         """Whether the scores pile up in the first or last range, whose rate then says little about them."""
         now, before = (masses[[0, -1]] / masses.sum() for masses in (self._masses, self.ranges.masses))
         return bool(((now > _CROWDED_SHARE) & (now > _CROWDED_TIMES * before)).any())
+
+    def at_the_same_error_rates(self) -> "AwaitedOutcomes":
+        """Return the outcomes if, with two ranges, only the prevalence has moved (Rogan and Gladen, 1978).
+
+        The risk behind a label moves with the cases, so its figures lie between these and the plain ones.
+        """
+        positives, negatives = np.array(self.ranges.positives), np.array(self.ranges.negatives)
+        hits, alarms = positives[-1] / positives.sum(), negatives[-1] / negatives.sum()
+        if hits == alarms:
+            return self
+        share = (self._masses[-1] / self._masses.sum() - alarms) / (hits - alarms)
+        prevalence = min(max(float(share), _LEAST_PREVALENCE), 1 - _LEAST_PREVALENCE)
+        factor = float(prevalence / (1 - prevalence) * negatives.sum() / positives.sum())
+        units = (self.ranges.units[0] * factor, self.ranges.units[1])
+        return replace(self, ranges=replace(self.ranges, positives=tuple(positives * factor), units=units))
 
     def auc(self) -> Estimate:
         """Estimate the AUC. Cases of one range count as tied."""
