@@ -10,7 +10,7 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 import informe
-from informe.analysis.audit import read_earlier
+from informe.analysis.track_record import expectations_to_keep
 from informe.report.gravest import gravest_finding
 from informe.report.outline.findings import findings
 from informe.report.sheets import sheets
@@ -183,8 +183,9 @@ def test_ranges_meet_a_floor_that_was_raised(tmp_path):
 
 @pytest.mark.parametrize("schema", ["schema-1", "schema-2"])
 def test_stored_reports_give_a_track_record(schema):
-    path = STORED / schema / "informe.json"
-    model = informe.load(path).results.models[0]
-    ranges = read_earlier(path, 5).expectations[model.name].record.ranges
+    results = informe.load(STORED / schema / "informe.json").results
+    as_sampled = {"settings": results.settings.model_copy(update={"prevalence": None})}
+    model = results.models[0]
+    ranges = expectations_to_keep(results.model_copy(update=as_sampled), 5)[model.name].record.ranges
     assert sum(ranges.positives) == pytest.approx(model.confusion.positives)
     assert sum(ranges.negatives) == pytest.approx(model.confusion.negatives)
