@@ -40,7 +40,6 @@ class Setting:
     extra_risk: float = 0.0  # added to the log odds of the cases that wait
 
 
-
 SETTINGS = (
     Setting("Calibrated probabilities"),
     Setting("400 judged, 200 waiting, threshold picked by cost", 400, 200, -1.5, picks_threshold=True),
@@ -79,7 +78,9 @@ def run(setting: Setting, random: np.random.Generator) -> dict[str, tuple[bool, 
     if not setting.picks_threshold and setting.score != "label":
         options["threshold"] = 50 if setting.score == "points" else 0.2
     cost_fn = "amount" if setting.by_amount else MISS
-    report = informe.evaluate(rows, truth="real", positive="1", models=["p"], cost_fp=1, cost_fn=cost_fn, **options)
+    report = informe.evaluate(
+        rows, truth="real", positive="1", models=["p"], cost_fp=1, cost_fn=cost_fn, **options
+    )
     model, positive = report.results.models[0], new["real"] == 1
     if model.estimated is None:
         return {}

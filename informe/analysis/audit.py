@@ -16,6 +16,7 @@ from informe.analysis.problem import BinaryProblem
 from informe.analysis.safe_cuts import nearest_among
 from informe.analysis.shown import answers_as_shown, classes_at
 from informe.analysis.standing import alarms_to_keep, verdict_to_keep
+from informe.analysis.track_record import expectations_to_keep
 from informe.arrays import Floats
 from informe.cases import BLANK, OTHER_ANSWERS, BinaryCases, Cases, MulticlassCases, answered_by
 from informe.decision.policy import near_optimal_ceiling
@@ -81,6 +82,7 @@ def read_earlier(path: Path, floor: int) -> Earlier:
         models=tuple(_earlier_model(model, results) for model in results.models),
         alarms=alarms_to_keep(results),
         measured=verdict_to_keep(results),
+        expectations=expectations_to_keep(results, floor),
     )
     return without_small_cells(earlier, results, floor)
 

@@ -146,7 +146,11 @@ def _check(
     period = results.milestone().outcome_period
     if found := next((each for each in handed.open if each.scores_hash == own), None):
         match, figures = "rows", found.figures
-    elif handed.record and latest.report_id == results.history[-1].report_id and _were_waiting(k, reading, results, latest.scores_hash):
+    elif (
+        handed.record
+        and latest.report_id == results.history[-1].report_id
+        and _were_waiting(k, reading, results, latest.scores_hash)
+    ):
         found, match = latest, "part"
         figures = _figures(model, k, Waiting.of_judged(cases, settings), handed.record, settings)[0]
     elif found := next((each for each in reversed(handed.open) if period and each.period == period), None):
@@ -154,7 +158,11 @@ def _check(
     else:
         return None
     keys = () if settings.prevalence else found.terms.comparable(terms_of(model, results))
-    kept = {key: figures[key] for key in keys if key in found.figures and figures.get(key, Estimate()).value is not None}
+    kept = {
+        key: figures[key]
+        for key in keys
+        if key in found.figures and figures.get(key, Estimate()).value is not None
+    }
     return EstimateCheck(report_id=found.report_id, match=match, figures=kept) if kept else None
 
 

@@ -117,7 +117,9 @@ def _joined(
     return ScoreRanges(tuple(edges[k - 1] for k in kept[1:]), tuple(positives), tuple(negatives), units)
 
 
-def _under_a_higher_floor(ranges: ScoreRanges, model: ModelResult, source: Results, floor: int) -> ScoreRanges:
+def _under_a_higher_floor(
+    ranges: ScoreRanges, model: ModelResult, source: Results, floor: int
+) -> ScoreRanges:
     """Join ranges until each meets the floor, and keep their edges as far from those of the PSI's bins.
 
     With weights or subjects the sizes are estimated, and each class must meet the floor.
@@ -144,7 +146,9 @@ def terms_of(model: ModelResult, results: Results) -> Terms:
         steps = [step.model_dump() for step in compound.steps]
         rule = [compound.threshold, steps, compound.review and compound.review.threshold]
     return Terms(
-        scale=_hash([model.kind == "label", model.lower_is_positive, len(results.data.levels.get(model.name, ()))]),
+        scale=_hash(
+            [model.kind == "label", model.lower_is_positive, len(results.data.levels.get(model.name, ()))]
+        ),
         rule=_hash(rule),
         prices=_hash([getattr(results.settings, key) or None for key in PRICES]),
     )

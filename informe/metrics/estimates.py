@@ -114,7 +114,7 @@ class AwaitedOutcomes:
         return self.share((rows, none) if positive else (none, rows), (rows, rows)).rescaled(whole)
 
     def share(self, part: tuple[Flags, Flags], whole: tuple[Flags, Flags]) -> Estimate:
-        """Estimate a share. Each pair gives the rows that count if positive, and those that do if negative."""
+        """Estimate a share. Each pair gives the rows that count if positive, and if negative."""
 
         def expected(rows: tuple[Flags, Flags], risks: Floats) -> float:
             return self.sampling.total(rows[0] * risks + rows[1] * (1 - risks))

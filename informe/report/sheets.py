@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
+from informe.report.outline.estimates import model_estimates
 from informe.report.outline.flow import flow_table
 from informe.report.outline.grades import grades
 from informe.report.outline.lineup import printable_names
@@ -75,6 +76,8 @@ _DECLARED = {
     "movements": "model group figure before now is_alarm since",
     "alarms": "model column group figure before now report_id date",
     "history": "period date report_id model n positives auc± psi state",
+    "estimates": "model figure n estimated± measured report_id",
+    "estimate_checks": "model figure estimated± measured is_outside report_id",
     "files": "file sha256",
     "provenance": "report_id date fingerprint",
 }
@@ -88,7 +91,7 @@ COLUMNS = {
 MARKS = frozenset({"is_total", "is_trivial", "is_recommended"})
 
 _BOOLEANS = """inverted meets_limits possibly_optimal is_alarm is_clear is_judged is_positive is_reference
-    is_small is_thin is_underestimated"""
+    is_small is_thin is_underestimated is_outside"""
 _TEXTS = """a action average b cell code column date dominant figure file fingerprint grade group kind level
     limit model name of_class partition period predicted predicted_class real reason report_id review_level
     rival rule sha256 since stage state step_flags steps_by text threshold_source whose worst_group"""
@@ -115,7 +118,12 @@ def sheets(results: Results) -> dict[str, list[Row]]:
         for name, row in rows_of(results):
             tables[name].append(row)
     for model in results.models:
-        for name, row in (*_model_rows(model), *_class_rows(model), *_score_rows(model)):
+        for name, row in (
+            *_model_rows(model),
+            *_class_rows(model),
+            *_score_rows(model),
+            *_estimate_rows(model),
+        ):
             tables[name].append({"model": model.name} | row)
     if scale := grades(results):
         whole = {"model": scale.model.name, "grade": Worded(None, terms()["all_grades"]), "is_total": True}
@@ -378,6 +386,19 @@ def _score_rows(model: ModelResult) -> Iterator[tuple[str, Row]]:
         keys = "n share positives forecast observed"
         keys += " jeffreys_p_underestimate is_underestimated inversion_p_holm"
         yield "grades", {"grade": grade.name} | _fields(grade, keys)
+
+
+def _estimate_rows(model: ModelResult) -> Iterator[tuple[str, Row]]:
+    pairs = model_estimates(model)
+    for pair in (*pairs.expected, *pairs.cells):
+        row = {"figure": _worded_figure(pair.figure), "estimated": pair.estimate, "measured": pair.measured}
+        yield "estimates", row | _fields(model.estimated, "n report_id")
+    for pair in pairs.checked:
+        row = {"figure": _worded_figure(pair.figure), "estimated": pair.estimate}
+        yield (
+            "estimate_checks",
+            row | _fields(pair, "measured is_outside") | _fields(model.estimate_check, "report_id"),
+        )
 
 
 def _partition_row(part: Partition) -> Row:

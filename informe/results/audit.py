@@ -11,6 +11,7 @@ from informe.metrics.stability import ScoreDistribution
 from informe.options import Trait, keywords_with
 from informe.results.base import Frozen
 from informe.results.data import Data, Feed, Maturity, Period, last_day_of, period_of
+from informe.results.estimates import Expectations
 from informe.results.recommendation import RuleResult
 from informe.settings.criteria import Relation, Sign
 from informe.settings.validation import Settings
@@ -282,6 +283,7 @@ class Earlier(Frozen):
     models: tuple[EarlierModel, ...]
     alarms: tuple[Alarm, ...] = ()
     measured: MeasuredVerdict | None = None
+    expectations: dict[str, Expectations] = {}  # by model
 
     @property
     def seen_until(self) -> datetime.date | None:

@@ -15,11 +15,13 @@ KEYS = {
     "data.maturity": "latest mature_until judged_since judged_until watched_since",
     "models": """name kind auc cost_per_case groups periods partitions drift shown threshold confusion
         possibly_optimal threshold_source indicators optimum at_prevalence gini ks average_precision
-        partial_auc calibration grades matrix class_calibration classes unanswered weak_segments""",
+        partial_auc calibration grades matrix class_calibration classes unanswered
+        estimated not_estimated estimate_check weak_segments""",
     "models.groups": f"column {_SLICE} is_reference ratios",
     "models.periods": _SLICE,
     "models.partitions": f"{_SLICE} psi",
     "models.drift": "psi auc_change auc_p",
+    "models.estimated": "n report_id auc sensitivity specificity ppv cost_per_case tp fn fp tn",
     "models.shown": _RULE,
     "models.unanswered": "n positives",
     "models.calibration": "brier log_loss observed_expected intercept slope spiegelhalter_z",

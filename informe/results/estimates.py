@@ -92,6 +92,6 @@ class EstimateCheck(Frozen):
     """What an earlier report estimated of the cases that are judged now."""
 
     report_id: str
-    # "rows" are the very same; "part" are some of them, estimated again alone; "period" only share their dates.
+    # "rows" are the very same; "part" are some of them, estimated again alone; "period" share only dates.
     match: Literal["rows", "part", "period"]
     figures: dict[str, Estimate]

@@ -12,6 +12,7 @@ from informe.metrics.histogram import Histogram, Scale, StretchedHistogram
 from informe.metrics.intervals import Estimate
 from informe.results.audit import Drift, Scored
 from informe.results.base import Frozen
+from informe.results.estimates import EstimateCheck, Estimated, Hindrance
 from informe.results.grades import Grade
 from informe.results.groups import Slice
 from informe.results.partitions import Partition
@@ -188,6 +189,9 @@ class ModelResult(Frozen):
     groups: tuple[Slice, ...] = ()
     periods: tuple[Slice, ...] = ()
     partitions: tuple[Partition, ...] = ()
+    estimated: Estimated | None = None  # for the cases that wait for an outcome
+    not_estimated: Hindrance | None = None  # why some of it, or all, is missing
+    estimate_check: EstimateCheck | None = None
     weak_segments: tuple[WeakSegment, ...] = ()  # only of the first model, and only if its inputs are named
     segment_search: SegmentSearch | None = None
 
@@ -224,6 +228,12 @@ class ModelResult(Frozen):
     averages: dict[str, dict[str, Estimate]] = {}  # of the classes: macro, and weighted by their cases
     commonest_mistakes: tuple[Mistake, ...] = ()
     class_calibration: ClassCalibration | None = None
+
+    def measured(self, key: str) -> Estimate:
+        """Return the AUC, the cost per case or an indicator, by its key."""
+        if key == "cost_per_case":
+            return self.cost or Estimate(self.cost_per_case)
+        return self.auc if key == "auc" else self.indicators.get(key, Estimate())
 
     @property
     def bars(self) -> Histogram | None:

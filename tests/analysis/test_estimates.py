@@ -85,7 +85,9 @@ def test_rows_with_an_empty_truth_are_estimated_alike_in_any_order():
     own, again = (report(each, **options).results.models[0].estimated for each in (rows, rows[::-1]))
     assert own == again
     assert (own.n, own.report_id) == (400, None)
-    assert sum(own.figure(cell).value for cell in ("tp", "fn", "fp", "tn")) == pytest.approx(rows.peso[800:].sum())
+    assert sum(own.figure(cell).value for cell in ("tp", "fn", "fp", "tn")) == pytest.approx(
+        rows.peso[800:].sum()
+    )
 
 
 def test_counted_rows_give_the_estimates_of_their_cases(first, tmp_path):
@@ -167,7 +169,9 @@ def test_training_data_give_no_estimate(tmp_path):
 def test_many_classes_are_refused_by_name():
     labels = np.random.default_rng(1).choice(["a", "b", "c"], (2, 300))
     rows = pd.DataFrame({"real": [*labels[0, :250], *[None] * 50], "p": labels[1]})
-    assert informe.evaluate(rows, truth="real", models=["p"]).results.models[0].not_estimated == "many_classes"
+    assert (
+        informe.evaluate(rows, truth="real", models=["p"]).results.models[0].not_estimated == "many_classes"
+    )
 
 
 def test_an_audit_with_no_waiting_rows_stores_nothing_for_estimates(first, tmp_path):

@@ -29,6 +29,7 @@ from informe.report.outline.discrimination import (
     ranking,
     roc,
 )
+from informe.report.outline.estimates import EstimatesSection, estimates
 from informe.report.outline.grades import GradesSection, grades
 from informe.report.outline.groups import Breakdown, GroupsSection, groups, periods
 from informe.report.outline.lineup import Lineup, Models, lineup, printable_names
@@ -89,6 +90,7 @@ class Outline:
     model: ModelSection | None
     data: DataSection
     audit: AuditSection | None
+    estimates: EstimatesSection | None
     recommendation: RecommendationSection | None
     matrices: MatricesSection | None
     indicators: IndicatorsSection | None
@@ -168,6 +170,7 @@ def outline(results: Results) -> Outline:
         model=ModelSection(*declared) if any(declared) else None,
         data=data_section(results),
         audit=audit(results),
+        estimates=estimates(results),
         recommendation=recommendation_section(results, models),
         matrices=matrices(results, models),
         indicators=indicators(results),

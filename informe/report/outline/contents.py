@@ -27,6 +27,7 @@ PLAN = (
     PlannedSection("reading", "annex", part_of="data"),
     PlannedSection("audit", "body"),
     PlannedSection("stability", "annex", part_of="audit"),
+    PlannedSection("estimates", "body"),
     PlannedSection("recommendation", "body"),
     PlannedSection("cost_details", "annex", part_of="recommendation"),
     PlannedSection("other_costs", "annex", part_of="recommendation"),

@@ -1,6 +1,6 @@
 """The one list of findings, gravest first. Page one and the terminal both read it from the top."""
 
-from informe.report.outline.findings import data, decision, feed, models, standing
+from informe.report.outline.findings import data, decision, estimates, feed, models, standing
 from informe.report.outline.findings.finding import Finding, Gravity
 from informe.results import Results
 
@@ -20,6 +20,7 @@ _SOURCES = (
     decision.criteria,
     decision.warning_criteria,
     decision.limits,
+    estimates.worse,
     models.unequal_errors,
     models.probabilities,
     models.poor_answers,
