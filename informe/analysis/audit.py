@@ -78,7 +78,7 @@ def read_earlier(path: Path, floor: int) -> Earlier:
         class_sizes=sizes,
         positive=data.positive,
         watched=watched_settings(results.settings),
-        read_with=inheritable_settings(results.settings, results.previous),
+        read_with=inheritable_settings(results.settings, results.data, results.previous),
         models=tuple(_earlier_model(model, results) for model in results.models),
         alarms=alarms_to_keep(results),
         measured=verdict_to_keep(results),

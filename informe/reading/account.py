@@ -81,6 +81,8 @@ def summarise_data(
         decimal_marks=decimal_marks(dataset, _columns_of_numbers(whole, settings)),
         truth_column=whole.truth_name,
         count_column=dataset.name(settings.count) if settings.count else None,
+        features=tuple(feature.name for feature in whole.features),
+        left_out=whole.left_out,
         unused_columns=_unused_columns(dataset, whole, settings),
         levels={model.name: model.levels for model in whole.models if model.levels},
         is_ordered=isinstance(cases, MulticlassCases) and cases.is_ordered,
@@ -205,6 +207,7 @@ def _rounded_models(dataset: Dataset, cases: Cases, lacks_outcomes: bool) -> tup
 def _unused_columns(dataset: Dataset, whole: Columns, settings: Settings) -> tuple[str, ...]:
     """Return the columns that have no role."""
     used = {whole.truth_name, *map(dataset.name, settings.columns())}
+    used.update(feature.name for feature in whole.features)
     for model in whole.models:
         used.update(model.columns)
     return tuple(name for name in dataset.header if name and name not in used)

@@ -354,11 +354,14 @@ def watched_settings(settings: Settings) -> Settings:
     return Settings().model_copy(update={key: getattr(settings, key) for key in (*WATCHED, "meanings")})
 
 
-def inheritable_settings(settings: Settings, previous: Earlier | None) -> Settings:
-    """Return only the settings that the next audit inherits, and each model's latest name in the chain."""
+def inheritable_settings(settings: Settings, data: Data, previous: Earlier | None) -> Settings:
+    """Return only the settings that the next audit inherits, and each model's latest name in the chain.
+
+    The inputs are the columns that were read, so that a `*` does not take whatever a later export adds.
+    """
     names = previous.read_with.names if previous and previous.read_with else {}
     values = {key: getattr(settings, key) for key in keywords_with(Trait.INHERITED)}
-    return Settings().model_copy(update=values | {"names": names | settings.names})
+    return Settings().model_copy(update=values | {"names": names | settings.names, "features": data.features})
 
 
 def changed_settings(before: Settings, now: Settings) -> tuple[str, ...]:

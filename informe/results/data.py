@@ -27,6 +27,8 @@ ExclusionCause = Literal[
     "zero_count",
     "zero_weight",
 ]
+# Why a column that `*` stands for is no input. An `outcome` restates the real class, or marks the hits.
+WhyLeftOut = Literal["id", "text", "date", "constant", "outcome", "unreadable"]
 
 # The period of a report's data: `2026-01`, `2026-T1` or `2026`, or the first and the last with a slash.
 _NAME = r"[0-9]{1,4}(-(0[1-9]|1[0-2]|T[1-4]))?"
@@ -95,6 +97,13 @@ class ExcludedRows(Frozen):
     cause: ExclusionCause
     rows: int | None  # None if the results do not say how many
     model: str | None = None  # the one that gave no prediction, unless several gave none
+
+
+class LeftOutColumn(Frozen):
+    """A column that has no other role, and cannot serve as an input of the model."""
+
+    column: str
+    reason: WhyLeftOut
 
 
 class Merged(Frozen):
@@ -216,6 +225,8 @@ class Data(Frozen):
     share_of_weight_dropped: float | None = None
     levels: dict[str, tuple[str, ...]] = {}  # of each model of ordered labels, from low to high
     is_ordered: bool = False  # more than two classes are judged, and they go from low to high
+    features: tuple[str, ...] = ()  # the columns that were read as the model's inputs
+    left_out: tuple[LeftOutColumn, ...] = ()  # the others that `*` stood for, which are unused too
     truth_column: str
     count_column: str | None
     unused_columns: tuple[str, ...]

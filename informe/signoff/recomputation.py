@@ -38,6 +38,7 @@ _NOT_COMPUTED = (
 )
 _LOST_IN_SAVING = (
     "data.unused_columns",
+    "data.left_out",
     "data.date_order",
     "data.decimal_marks",
     "data.merged",

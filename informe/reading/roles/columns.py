@@ -42,7 +42,7 @@ from informe.reading.roles.truth import (
 )
 from informe.reading.values.labels import Labels
 from informe.results.audit import Earlier
-from informe.results.data import DateOrder
+from informe.results.data import DateOrder, LeftOutColumn
 from informe.settings.validation import Settings
 
 _Model = TypeVar("_Model", Scorer, Classifier)
@@ -69,6 +69,7 @@ class Columns:
     )  # the keys of those taken out of the truth for having no case
     unanswered: Mapping[str, Omissions] = field(default_factory=dict)  # by model, before any row was dropped
     features: tuple[Feature, ...] = ()
+    left_out: tuple[LeftOutColumn, ...] = ()  # the columns that could not be inputs
 
     def keeping(self, rows: Flags) -> "Columns":
         """Return the columns with only these rows."""

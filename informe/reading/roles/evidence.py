@@ -53,6 +53,11 @@ class NameHint(Enum):
     ROW_NUMBER = r"\b(idx|index|rowindex|rownum|row|fila|inst|unnamed)\b"
     ID = r"\b(id|rowid|uuid|caso|case|expediente|dni|nif|nhc)\b"
     CODE = r"\b(num|numero|codigo|indice)\b"  # of a case, or of anything else
+    CATEGORY_CODE = r"\b(cod|codigo|code|cp|zip|postal)\b"
+    DATE = r"\b(fecha|fec|date|datetime|timestamp)\b"
+    TEXT = (
+        r"\b(texto?|comentarios?|comments?|observaciones|notas|notes|descripcion|description|nombre|name)\b"
+    )
 
 
 def name_suggests(name: str, *roles: NameHint) -> bool:

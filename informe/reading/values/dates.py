@@ -4,6 +4,7 @@ import calendar
 import datetime
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -86,6 +87,15 @@ def read_dates(
         months = Choice({"confirmed": [*confirmed, _ARE_MONTHS]}, plain_reading(_ARE_MONTHS))
         ask(InputError("dates_may_be_months", [months], column=name), confirmed)
     return dates
+
+
+def is_a_date(text: str) -> bool:
+    """Tell whether a text is a date in any form that can be read, with the day or the month first."""
+    text = folded(re.sub(TIME, "", text))
+    for day_first in (True, False):
+        with suppress(ValueError):
+            return _checked_day(*_split_date(text, day_first)) > 0
+    return False
 
 
 def _read_alike(tables: Sequence[Table], name: str, day_first: bool, by_year: bool) -> Dates:

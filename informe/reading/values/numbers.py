@@ -4,6 +4,7 @@ One decimal mark serves a whole column. Where the cells leave it in doubt, the c
 """
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -76,6 +77,12 @@ def words_in(table: Table, name: str) -> list[str]:
     cells = table.cells(name).cast(pa.string()).unique()
     is_number = pc.match_substring_regex(_normalise(cells), "|".join(_PATTERNS.values()))
     return [text.strip() for text in cells.filter(pc.invert(is_number)).to_pylist()]
+
+
+def are_numbers(texts: Sequence[str]) -> list[bool]:
+    """Tell of each text whether it is a number, a limit such as «<0,01», or a mark of a missing number."""
+    matches = pc.match_substring_regex(_digits(pa.array(texts, pa.string())), "|".join(_PATTERNS.values()))
+    return list(matches.fill_null(True).to_pylist())
 
 
 def has_decimal_commas(table: Table) -> bool:

@@ -41,7 +41,7 @@ class DataSection:
     is_measurement: bool  # which nobody trains
     notices: tuple[Notice, ...]
     warnings: tuple[Notice, ...]  # the terminal's notices
-    unused_columns: tuple[str, ...]  # those that no notice names
+    unused_columns: tuple[str, ...]  # those that no notice names, and that were not left out of the inputs
 
     def fuller_notices(self, finding: str) -> list[Notice]:
         """List the notices that the terminal prints in place of the finding with this code."""
@@ -77,7 +77,9 @@ def data_section(results: Results) -> DataSection:
         # The accuracy trap is explained beside the indicators.
         notices=tuple(notice for notice in results.notices if notice.code != "accuracy_trap"),
         warnings=tuple(notice for notice in results.notices if not _is_harmless(notice, results)),
-        unused_columns=() if results.notices_with_code("columns_ignored") else data.unused_columns,
+        unused_columns=()
+        if data.left_out or results.notices_with_code("columns_ignored")
+        else data.unused_columns,
     )
 
 

@@ -77,7 +77,7 @@ def printable_names(results: Results) -> Names:
     shortened = Names.of(
         (*names(results.models), *(model.name for model in earlier)),
         results.settings.names,
-        (*data.classes, *answers, *groups, *data.unused_columns, *tables, *levels),
+        (*data.classes, *answers, *groups, *data.features, *data.unused_columns, *tables, *levels),
     )
     return replace(shortened, levels=data.levels)
 
