@@ -8,8 +8,9 @@ from typing import Any, Unpack
 
 import pyarrow
 
-from informe.analysis.audit import read_earlier, with_drift
+from informe.analysis.audit import cases_to_bin, read_earlier, with_drift
 from informe.analysis.criteria import Judge, check_criteria, verdict
+from informe.analysis.feature_drift import features_of
 from informe.analysis.findings import findings_of
 from informe.analysis.notices import doubts, notices
 from informe.analysis.rare_classes import has_two_common_classes
@@ -157,6 +158,9 @@ def _results(reading: Reading, earlier: Earlier | None, logo: str | None) -> Res
         data=reading.data,
         notices=notices(reading, findings, earlier),
         doubts=in_doubt,
+        features=features_of(
+            cases_to_bin(reading), earlier.features if earlier else (), reading.partitions, settings.min_cell
+        ),
         history=earlier.history if earlier else (),
         previous=earlier,
         changed_settings=changed_settings(earlier.watched, settings) if earlier else (),

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from informe.analysis.earlier import without_small_cells
+from informe.analysis.feature_drift import origins_to_keep
 from informe.analysis.histograms import safe_distribution
 from informe.analysis.problem import BinaryProblem
 from informe.analysis.safe_cuts import nearest_among
@@ -82,6 +83,7 @@ def read_earlier(path: Path, floor: int) -> Earlier:
         models=tuple(_earlier_model(model, results) for model in results.models),
         alarms=alarms_to_keep(results),
         measured=verdict_to_keep(results),
+        features=origins_to_keep(results, floor),
         expectations=expectations_to_keep(results, floor),
     )
     return without_small_cells(earlier, results, floor)
@@ -167,7 +169,7 @@ class _ThresholdCheck:
 def with_drift(model: ModelResult, k: int, reading: Reading, earlier: Earlier | None) -> ModelResult:
     """Add to the kth model what the next audit will need and, if it was audited before, what has changed."""
     # The error that stands for a blank label comes from the truth, so it says nothing of the model's answers.
-    binned = answered_by(_cases_to_bin(reading), k)
+    binned = answered_by(cases_to_bin(reading), k)
     reading = replace(reading, scored=answered_by(reading.scored, k))
     model = model.model_copy(update={"scored": _scored(model, k, reading, binned)})
     if earlier is None or (before := earlier.model(model.name)) is None:
@@ -199,7 +201,7 @@ def with_drift(model: ModelResult, k: int, reading: Reading, earlier: Earlier | 
     return model.model_copy(update={"drift": drift})
 
 
-def _cases_to_bin(reading: Reading) -> Cases:
+def cases_to_bin(reading: Reading) -> Cases:
     """Return the scored cases, or the judged ones if the difference between the two is under the floor."""
     if reading.data.maturity and reading.data.maturity.watches_later_rows:
         return reading.scored

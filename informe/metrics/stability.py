@@ -13,6 +13,7 @@ from informe.metrics.tally import Tally
 from informe.metrics.thresholds import threshold_of
 
 BINS = 10
+_LEAST_EXPECTED = 5  # cases in a cell of a χ² test (Cochran, 1954)
 
 
 @dataclass(frozen=True)
@@ -80,10 +81,10 @@ def effective_bin_counts(tally: Tally, bins: ScoreDistribution) -> Floats:
     )
 
 
-def unit_of_shares(table: Crosstab) -> float | None:
+def unit_of_shares(table: Crosstab, level: float = SIGNIFICANT) -> float | None:
     """Return the mass worth one independent case in a χ² of the columns' shares; None with no design.
 
-    It gives the critical value of Rao and Scott's (1984) second-order correction.
+    It gives the critical value of Rao and Scott's (1984) second-order correction, at this `level`.
     """
     if table.products is None:
         return None
@@ -99,12 +100,12 @@ def unit_of_shares(table: Crosstab) -> float | None:
     if not freedom or total < 1e-9 * kish:
         return kish
     satterthwaite = total**2 / float(np.sum(effects**2))  # degrees of freedom
-    return float(total / satterthwaite * chdtri(satterthwaite, SIGNIFICANT) / chdtri(freedom, SIGNIFICANT))
+    return float(total / satterthwaite * chdtri(satterthwaite, level) / chdtri(freedom, level))
 
 
-def effective_counts(table: Crosstab) -> Floats:
+def effective_counts(table: Crosstab, level: float = SIGNIFICANT) -> Floats:
     """Return the effective count of each column, for the PSI."""
-    return np.asarray(table.masses.sum(axis=0) / (unit_of_shares(table) or 1))
+    return np.asarray(table.masses.sum(axis=0) / (unit_of_shares(table, level) or 1))
 
 
 def p_of_psi(psi: float, typical: float, bins: int) -> float:
@@ -112,6 +113,28 @@ def p_of_psi(psi: float, typical: float, bins: int) -> float:
     from scipy.special import chdtrc  # slow to import
 
     return float(chdtrc(bins - 1, psi / typical * (bins - 1))) if typical and bins > 1 else 1.0
+
+
+def p_of_same_shares(reference: Floats, now: Floats) -> float:
+    """Return the p-value of Pearson's χ² test that two sets of effective counts have the same shares.
+
+    With rare bins it holds far into the tail, where the PSI's own χ² does not. The rarest bins are pooled
+    until the smaller sample expects `_LEAST_EXPECTED` cases in each.
+    """
+    from scipy.special import chdtrc  # slow to import
+
+    counts = np.array([reference, now])
+    sizes = counts.sum(axis=1)
+    counts = counts[:, np.argsort(counts.sum(axis=0).round(6), kind="stable")]
+    expected = (counts.sum(axis=0) * sizes.min() / sizes.sum()).round(6)
+    rare = int(np.count_nonzero(expected < _LEAST_EXPECTED))
+    if rare and expected[:rare].sum() < _LEAST_EXPECTED:
+        rare += 1
+    counts = np.add.reduceat(counts, [0, *range(max(rare, 1), len(expected))], axis=1)
+    if counts.shape[1] < 2:
+        return 1.0
+    fitted = np.outer(sizes, counts.sum(axis=0)) / sizes.sum()
+    return float(chdtrc(counts.shape[1] - 1, np.sum((counts - fitted) ** 2 / fitted)))
 
 
 def stability(reference: Masses, now: Masses) -> Stability:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import Any
 
 from informe.report.outline.estimates import model_estimates
+from informe.report.outline.features import features
 from informe.report.outline.flow import flow_table
 from informe.report.outline.grades import grades
 from informe.report.outline.lineup import printable_names
@@ -73,8 +74,11 @@ _DECLARED = {
     "warning_criteria": "model rule estimate± state reason worst_group of_class rival cases_needed",
     "drift": "model n psi± psi_typical psi_by_chance auc_change± auc_p",
     "changes": "model figure before± now± change±",
-    "movements": "model group figure before now is_alarm since",
+    "movements": "model column group figure before now is_alarm since",
     "alarms": "model column group figure before now report_id date",
+    "features": """column psi± psi_typical has_moved direction missing_before missing_now new_levels since
+        partition""",
+    "feature_bins": "column bin range_start range_end share_before share_now",
     "history": "period date report_id model n positives auc± psi state",
     "estimates": "model figure n estimated± measured report_id",
     "estimate_checks": "model figure estimated± measured is_outside report_id",
@@ -90,11 +94,12 @@ COLUMNS = {
 # They tell a program that a row is not like the others. The workbook says it in words, in the row's name.
 MARKS = frozenset({"is_total", "is_trivial", "is_recommended"})
 
-_BOOLEANS = """inverted meets_limits possibly_optimal is_alarm is_clear is_judged is_positive is_reference
-    is_small is_thin is_underestimated is_outside"""
+_BOOLEANS = """has_moved inverted meets_limits possibly_optimal is_alarm is_clear is_judged is_positive
+    is_reference is_small is_thin is_underestimated is_outside"""
 _TEXTS = """a action average b cell code column date dominant figure file fingerprint grade group kind level
     limit model name of_class partition period predicted predicted_class real reason report_id review_level
-    rival rule sha256 since stage state step_flags steps_by text threshold_source whose worst_group"""
+    rival rule sha256 since stage state step_flags steps_by text threshold_source whose worst_group
+    bin direction new_levels"""
 # Every other column is of numbers.
 BOOLEANS, TEXTS = frozenset(_BOOLEANS.split()), frozenset(_TEXTS.split())
 
@@ -114,7 +119,7 @@ class Worded:
 def sheets(results: Results) -> dict[str, list[Row]]:
     """Return the rows of each table that is not empty, by its name. A row has every column of its table."""
     tables: dict[str, list[Row]] = {name: [] for name in COLUMNS}
-    for rows_of in (_data_rows, _decision_rows, _compound_rule_rows, _audit_rows):
+    for rows_of in (_data_rows, _decision_rows, _compound_rule_rows, _audit_rows, _feature_rows):
         for name, row in rows_of(results):
             tables[name].append(row)
     for model in results.models:
@@ -311,7 +316,7 @@ def _audit_rows(results: Results) -> Iterator[tuple[str, Row]]:
     for model in results.models:
         yield from ((name, {"model": model.name} | row) for name, row in _drift_rows(model))
     for change in significant_changes(results):
-        row = _fields(change, "model group before now is_alarm")
+        row = _fields(change, "model column group before now is_alarm")
         yield "movements", row | {"figure": _worded_figure(change.figure), "since": change.since.report_id}
     for alarm in results.alarms:
         source = results.milestone() if alarm.raised_in is None else results.history[alarm.raised_in]
@@ -322,6 +327,31 @@ def _audit_rows(results: Results) -> Iterator[tuple[str, Row]]:
         yield "history", row | {"date": past.date.isoformat(), "state": _worded("states", past.verdict)}
     date, fingerprint = results.provenance.date.isoformat(), results.data.fingerprint
     yield "provenance", {"report_id": results.report_id, "date": date, "fingerprint": fingerprint}
+
+
+def _feature_rows(results: Results) -> Iterator[tuple[str, Row]]:
+    """Yield each input that has a reference, and the bins of every input."""
+    section = features(results)
+    for each in section.compared if section else ():
+        row: Row = {"column": each.name, "psi": each.feature.psi, "psi_typical": each.shift.typical}
+        row |= dict(zip(("missing_before", "missing_now"), each.missing, strict=True))
+        row |= {
+            "has_moved": each.has_moved if each.is_tested else None,
+            "direction": _worded("directions", each.trend.direction if each.trend else None),
+            "new_levels": ", ".join(each.shift.new_levels) or None,
+            "since": None if each.shift.report is None else results.history[each.shift.report].report_id,
+            "partition": each.shift.partition,
+        }
+        yield "features", row
+    for feature in results.features:
+        bins, shares = feature.distribution.bins, feature.distribution.shares
+        own: list[Row] = [{"bin": level} for level in bins.levels]
+        if bins.is_numeric:
+            own = [{"range_start": a, "range_end": b} for a, b in pairwise((None, *bins.edges, None))]
+        own += [{"bin": _worded("bins", code)} for code in ("<other>", "<missing>")]
+        for row, before, now in zip_longest(own, feature.shift.before if feature.shift else (), shares):
+            if before or now:
+                yield "feature_bins", {"column": feature.name, "share_before": before, "share_now": now} | row
 
 
 def _drift_rows(model: ModelResult) -> Iterator[tuple[str, Row]]:

@@ -10,6 +10,7 @@ from informe.results.audit import Alarm, Earlier, Judgement, MeasuredVerdict, Mi
 from informe.results.audit import Doubt as Doubt
 from informe.results.base import Frozen
 from informe.results.data import Data, period_of
+from informe.results.features import FeatureResult
 from informe.results.models import Comparison, Curve, ModelResult, Trivial
 from informe.results.recommendation import Band, EqualCost, LimitsResult, Recommendation, Scenario, Sweep
 from informe.settings.validation import Settings
@@ -73,6 +74,7 @@ class Acceptance(Frozen):
     recommended_criteria: tuple[Judgement, ...] = ()
     warning_criteria: tuple[Judgement, ...] = Field((), validate_default=True)  # nor do these
     alarms: tuple[Alarm, ...] = ()  # the gravest first, and last those that stand from earlier reports
+    features: tuple[FeatureResult, ...] = ()
     history: tuple[Milestone, ...] = ()
     previous: Earlier | None = None
     changed_settings: tuple[str, ...] = ()
@@ -111,6 +113,9 @@ class Results(Acceptance, Findings, Heading):
             cited.append(self.previous.measured.report)
         for earlier in (model.drift.earlier for model in self.models if model.drift):
             cited += [earlier.origin.report, *(each.report for each in earlier.baselines)]
+        cited += [each.report for each in (self.previous.features if self.previous else ())]
+        shifts = (each.shift for each in self.features if each.shift)
+        cited += [each.report for each in shifts if each.report is not None]
         if not all(0 <= report < len(self.history) for report in cited):
             raise ValueError("an earlier report that is not in the history")
         return self

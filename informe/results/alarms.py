@@ -9,7 +9,7 @@ from informe.results.audit import Alarm
 from informe.results.baselines import followed_figures
 from informe.results.changes import Movement, movements, significant_among
 
-_OF_THE_DATA = ("prevalence", "volume")  # these figures belong to no model
+_OF_THE_DATA = ("prevalence", "volume", "feature_psi")  # these figures belong to no model
 
 
 def alarms_of(results: Results) -> tuple[Alarm, ...]:
@@ -29,17 +29,20 @@ def _alarm(change: Movement) -> Alarm:
         group=change.group,
         before=change.before,
         now=change.now,
+        direction=change.direction,
     )
 
 
 def _stands(alarm: Alarm, results: Results) -> bool:
     """Tell whether an earlier alarm that was not tested again stands, because these data cannot measure it.
 
-    It lapses if its model is gone, or if data that are enough no longer have its figure or its group.
+    It lapses if its model or its input is gone, or if enough data no longer have its figure or its group.
     """
     models = [model for model in results.models if alarm.model in (None, model.name)]
     if not models:
         return False
+    if alarm.figure == "feature_psi":
+        return any(each.name == alarm.column for each in results.features)
     if "same_data" in results.doubts:
         return True
     measured = {each.key for each in followed_figures(models[0], results)}

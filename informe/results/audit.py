@@ -12,6 +12,7 @@ from informe.options import Trait, keywords_with
 from informe.results.base import Frozen
 from informe.results.data import Data, Feed, Maturity, Period, last_day_of, period_of
 from informe.results.estimates import Expectations
+from informe.results.features import Direction, FeatureOrigin
 from informe.results.recommendation import RuleResult
 from informe.settings.criteria import Relation, Sign
 from informe.settings.validation import Settings
@@ -225,12 +226,13 @@ class Milestone(Frozen):
 class Alarm(Frozen):
     """A change for the worse that chance does not explain, and that is large enough to act on."""
 
-    figure: str  # a key of the results, or "volume" or "unanswered"
+    figure: str  # a key of the results, or "volume", "unanswered" or "feature_psi"
     model: str | None  # None for a figure of the data, such as the volume
-    column: str | None = None  # that of the group, where the figure is not of all the cases
+    column: str | None = None  # the input, or the column of the group where the figure is of one
     group: str | None = None
     before: float  # 0 for a PSI, which is itself a distance
     now: float
+    direction: Direction | None = None  # in which an input has moved
     raised_in: int | None = None  # the place in the history of the report that raised it, unless it is this
 
     @property
@@ -283,6 +285,7 @@ class Earlier(Frozen):
     models: tuple[EarlierModel, ...]
     alarms: tuple[Alarm, ...] = ()
     measured: MeasuredVerdict | None = None
+    features: tuple[FeatureOrigin, ...] = ()
     expectations: dict[str, Expectations] = {}  # by model
 
     @property

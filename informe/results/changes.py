@@ -27,20 +27,22 @@ from informe.results import Results
 from informe.results.audit import Alarm, Followed, Milestone
 from informe.results.baselines import SHARES, comparable_baselines, followed_figures
 from informe.results.data import Feed, Period
+from informe.results.features import Direction
 from informe.results.models import ModelResult
+from informe.results.trends import FeatureTrend, trend_of
 
 # "last" is the latest report that had the figure, where the previous one did not. "usual" is the one of
 # median volume.
 Against = Literal["previous", "last", "first", "usual"]
 
-_NEUTRAL_FIGURES = ("prevalence", "psi", "volume", *SHARES)
-_WATCHED_FIGURES = ("psi", "volume", "unanswered", *SHARES)  # they need no outcome
+_NEUTRAL_FIGURES = ("prevalence", "psi", "feature_psi", "volume", *SHARES)
+_WATCHED_FIGURES = ("psi", "feature_psi", "volume", "unanswered", *SHARES)  # they need no outcome
 _CAUSES = ("volume", "unanswered", "auc", "observed_expected")  # the other figures follow from these
 
 
 @dataclass(frozen=True)
 class Movement:
-    """One figure of a model, or of one of its groups, in an earlier report and in this one."""
+    """One figure of a model, of one of its groups or of an input, in an earlier report and in this one."""
 
     model: str
     figure: str
@@ -50,8 +52,16 @@ class Movement:
     since: Milestone
     p: float  # not corrected for multiple tests
     group: str | None = None
-    column: str | None = None  # of the group
+    column: str | None = None  # of the group, or the input itself
     is_daily: bool = False  # a volume in cases per day
+    trend: FeatureTrend | None = None  # of an input
+    noise: float = 0  # the part of an input's PSI that chance alone gives
+
+    @property
+    def direction(self) -> Direction | None:
+        """Which way an input has moved."""
+        return self.trend.direction if self.trend else None
+
     is_return: bool = False  # it undoes an alarm: the figure is again as in the first report
 
     @property
@@ -85,8 +95,8 @@ class Movement:
         size = abs(self.now - self.before)
         if self.figure == "auc":
             return size / AUC_FALL_THAT_MATTERS
-        if self.figure == "psi":
-            return size / PSI_THAT_MATTERS
+        if self.figure in ("psi", "feature_psi"):
+            return (size - self.noise) / PSI_THAT_MATTERS
         if self.figure == "cost_per_case":
             return size / abs(self.before) / COST_CHANGE_THAT_MATTERS if self.before else math.inf
         if self.figure == "unanswered":
@@ -149,8 +159,9 @@ def movements(results: Results) -> tuple[Movement, ...]:
         for model in audited
         for each in (*_figure_movements(model, results), *_psi_movements(model, results))
     ]
-    # The volume and the prevalence are the data's, so they are tested once, with the first model.
+    # The volume, the inputs and the prevalence are the data's, so they are tested once, with the first model.
     tested += _falls_in_volume(audited[0], results)
+    tested += _feature_movements(audited[0], results)
     tested = [each for each in tested if each.figure != "prevalence" or each.model == audited[0].name]
     return _with_returns_marked(tested, results.previous.alarms if results.previous else ())
 
@@ -176,10 +187,11 @@ def fold_change(a: float, b: float) -> float:
     return max(a, b) / min(a, b) if min(a, b) > 0 else math.inf
 
 
-def _priority(change: Movement) -> tuple[bool, bool, bool, bool, float]:
-    """Return a sort key: alarms first, causes before their effects, and recent before old."""
+def _priority(change: Movement) -> tuple[float, ...]:
+    """Return a sort key: alarms first, the model before its inputs, causes before effects, new before old."""
     is_old = change.against in ("first", "usual")
-    return not change.is_alarm, not change.matters, not change.is_a_cause, is_old, -change.gravity
+    kind = (change.figure == "feature_psi", not change.is_a_cause, is_old)
+    return not change.is_alarm, not change.matters, *kind, -change.gravity
 
 
 def _figure_movements(model: ModelResult, results: Results) -> Iterator[Movement]:
@@ -242,6 +254,24 @@ def _psi_movements(model: ModelResult, results: Results) -> Iterator[Movement]:
         yield Movement(model.name, "psi", 0.0, psi, against, results.history[first], p)
     if recent := drift.psi_since_previous:
         yield Movement(model.name, "psi", 0.0, recent.value, "previous", previous, recent.p)
+
+
+def _feature_movements(model: ModelResult, results: Results) -> Iterator[Movement]:
+    """Test each input against the first report that had it, given enough cases."""
+    for feature in results.features:
+        if (shift := feature.shift) and shift.report is not None and shift.p is not None:
+            yield Movement(
+                model=model.name,
+                figure="feature_psi",
+                before=0.0,
+                now=feature.psi.value or 0.0,
+                against="previous" if shift.report == len(results.history) - 1 else "first",
+                since=results.history[shift.report],
+                p=shift.p,
+                column=feature.name,
+                trend=trend_of(feature),
+                noise=shift.typical,
+            )
 
 
 def _falls_in_volume(model: ModelResult, results: Results) -> Iterator[Movement]:

@@ -9,7 +9,7 @@ _CRITERION = "rule model estimate state relation of_class rival groups worst_cas
 # The documented keys of each part of the results, by its path. A part that is not listed is taken whole.
 KEYS = {
     "": """data notices models comparisons recommendation by_cost_ratio criteria recommended_criteria verdict
-        warning_criteria alarms history""",
+        warning_criteria alarms features history""",
     "data": "n positives positive classes dropped exclusions period maturity",
     "notices": "code model",
     "data.maturity": "latest mature_until judged_since judged_until watched_since",
@@ -41,7 +41,8 @@ KEYS = {
     "criteria": _CRITERION,
     "recommended_criteria": _CRITERION,
     "warning_criteria": _CRITERION,
-    "alarms": "figure model column group raised_in",
+    "alarms": "figure model column group direction raised_in",
+    "features": "name psi",
     "history": "date period report_id n positives auc psi verdict",
 }
 

@@ -98,6 +98,7 @@ class Study:
 COSTS = {"cost_fp": COST_FP, "cost_fn": "amount", "currency": "EUR"}
 SLICES = {"groups": "town", "date": "date", "grade": "grade"}
 WEIGHTS = {"weight": "weight", "threshold": 0.5}
+INPUTS = {"features": ["town", "amount"]}
 
 
 def with_subjects():
@@ -150,6 +151,8 @@ STUDIES = {
     "no date": lambda: with_gaps("date", date="date", **WEIGHTS),
     "no group": lambda: with_gaps("town", groups="town", **COSTS),
     "audit": lambda: Study(planted(seed=1), WEIGHTS | SLICES | BY_GROUP, earlier=planted()),
+    "inputs": lambda: Study(planted(), WEIGHTS | INPUTS),
+    "audit of inputs": lambda: Study(planted(seed=1), WEIGHTS | INPUTS, earlier=planted()),
     "audit with a case waiting": lambda: with_gaps("real", planted(seed=1), **WEIGHTS),
 }
 
@@ -387,6 +390,25 @@ def small_slices(results, study):
                 yield f"slice: {'.'.join(path)}"
 
 
+def small_bins(results, study):
+    """Find an input's edge that is a case's value, or a few cases in a bin or left over by the bins."""
+    for feature in results["features"]:
+        bins, shares = (feature["distribution"][key] for key in ("bins", "shares"))
+        values = study.rows[feature["name"]]
+        if values.isin(bins["edges"]).any():
+            yield "edge: features"
+        codes = (
+            np.digitize(values, bins["edges"])
+            if bins["edges"]
+            else pd.Index(bins["levels"]).get_indexer(values)
+        )
+        rows = study.rows.groupby(np.where(codes < 0, len(shares) - 2, codes))
+        small = rows["weight"].sum()[rows.size() < FLOOR] / study.rows["weight"].sum()
+        shown = [share for share in shares if share is not None]
+        if np.isclose(small.to_numpy()[:, None], [*shown, 1 - sum(shown)], atol=1e-5).any():
+            yield "bin: features"
+
+
 def search(report, study):
     """Return a function that lists the places of a document that describe too few cases, and the results."""
     results = json.loads(report.to_json())
@@ -397,7 +419,7 @@ def search(report, study):
         numbers, found = numbers_in(document), set()
         if document is results:
             numbers = sums_behind(results, study) | running_totals(results, study) | numbers
-            found.update(small_slices(results, study))
+            found.update(small_slices(results, study), small_bins(results, study))
         found.update(recovered_sums(numbers, secrets, excepted), recovered_scores(numbers, study))
         found.update(recovered_names(document), close_thresholds(document, study, named))
         return sorted(found)
@@ -429,7 +451,8 @@ def test_the_search_finds_cases_in_results_with_no_floor(name, tmp_path):
     assert kinds
     assert ("thresholds" in kinds) == ("probabilities" not in study.options)
     assert ("sum" in kinds) == bool(study.masses(study.rows))
-    assert ("name" in kinds) == ("groups" in study.options)
+    assert ("name" in kinds) == bool({"groups", "features"} & set(study.options))
+    assert ("bin" in kinds) == ("features" in study.options)
 
 
 @pytest.mark.slow

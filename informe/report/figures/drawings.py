@@ -10,7 +10,18 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D, Bbox
 
 from informe.report.dom import parse_style
-from informe.report.figures import audit, costs, flow, grades, groups, matrices, ranking, roc, scores
+from informe.report.figures import (
+    audit,
+    costs,
+    features,
+    flow,
+    grades,
+    groups,
+    matrices,
+    ranking,
+    roc,
+    scores,
+)
 from informe.report.figures.canvas import Canvas, Chart, Panel, panels
 from informe.report.figures.request import FigureRequest
 from informe.report.figures.style import NARROW, SPARE_FAMILY, house_style, text_width
@@ -29,6 +40,7 @@ _DRAWINGS: tuple[Callable[..., Figure], ...] = (
     matrices.dots,
     audit.auc_history,
     audit.spreads,
+    features.feature_shifts,
     grades.grade_rates,
     ranking.calibration,
     ranking.class_calibration,

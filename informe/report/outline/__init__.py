@@ -30,6 +30,7 @@ from informe.report.outline.discrimination import (
     roc,
 )
 from informe.report.outline.estimates import EstimatesSection, estimates
+from informe.report.outline.features import FeaturesSection, features
 from informe.report.outline.grades import GradesSection, grades
 from informe.report.outline.groups import Breakdown, GroupsSection, groups, periods
 from informe.report.outline.lineup import Lineup, Models, lineup, printable_names
@@ -103,6 +104,7 @@ class Outline:
     class_calibration: CalibrationSection | None
     grades: GradesSection | None
     partitions: PartitionsSection | None
+    features: FeaturesSection | None
     groups: GroupsSection | None
     periods: tuple[Breakdown, ...]
     criteria: CriteriaSection | None
@@ -183,6 +185,7 @@ def outline(results: Results) -> Outline:
         class_calibration=class_calibration(results),
         grades=grades(results),
         partitions=partitions(results, models),
+        features=features(results),
         groups=groups(results, models),
         periods=periods(models),
         criteria=criteria(results, models),

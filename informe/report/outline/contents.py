@@ -46,6 +46,7 @@ PLAN = (
     PlannedSection("class_calibration", "annex", is_check=True),
     PlannedSection("grades", "annex", is_check=True),
     PlannedSection("partitions", "annex", is_check=True),
+    PlannedSection("features", "annex", is_check=True),
     PlannedSection("groups", "body"),
     PlannedSection("group_details", "annex", part_of="groups"),
     PlannedSection("periods", "annex", is_check=True),

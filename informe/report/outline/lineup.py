@@ -73,6 +73,8 @@ def printable_names(results: Results) -> Names:
     groups = (name for group in results.models[0].groups for name in (group.name, group.column))
     tables = [each.name for each in results.models[0].partitions]
     tables += [each.name for each in results.models[0].grades]
+    for feature in results.features:
+        tables += [feature.name, *feature.distribution.bins.levels]
     levels = (level for each in data.levels.values() for level in each)
     shortened = Names.of(
         (*names(results.models), *(model.name for model in earlier)),

@@ -1,6 +1,6 @@
 """The one list of findings, gravest first. Page one and the terminal both read it from the top."""
 
-from informe.report.outline.findings import data, decision, estimates, feed, models, standing
+from informe.report.outline.findings import data, decision, estimates, features, feed, models, standing
 from informe.report.outline.findings.finding import Finding, Gravity
 from informe.results import Results
 
@@ -22,6 +22,7 @@ _SOURCES = (
     decision.limits,
     estimates.worse,
     models.unequal_errors,
+    features.drift,
     models.probabilities,
     models.poor_answers,
     decision.cheaper_rule,
