@@ -42,6 +42,18 @@ def amounts(rows: int) -> dict[str, np.ndarray]:
     return {"importe": np.random.default_rng(2).lognormal(4, 1.4, rows).round(2)}
 
 
+def inputs(scores: np.ndarray) -> dict[str, np.ndarray]:
+    """Twenty inputs: numbers, of which four go with the score and one has gaps, and four columns of text."""
+    random, rows = np.random.default_rng(5), len(scores)
+    columns = {f"x{k}": random.normal(scores * (k < 4)) for k in range(16)}
+    columns["x4"][random.random(rows) < 0.1] = np.nan
+    for levels in (2, 4, 12, 50):
+        columns[f"de_{levels}"] = np.array([f"nivel {k}" for k in range(levels)])[
+            random.integers(levels, size=rows)
+        ]
+    return columns
+
+
 def three_classes(rows: int) -> dict[str, np.ndarray]:
     random = np.random.default_rng(3)
     real = random.integers(3, size=rows)

@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow.csv
-from cases import amounts, predictions, sampling, scores_of, three_classes, widened, written
+from cases import amounts, inputs, predictions, sampling, scores_of, three_classes, widened, written
 from measuring import Job, call, medians, process
 from sklearn.metrics import roc_auc_score
 
@@ -93,6 +93,19 @@ def design() -> Iterator[Row]:
     ratio = own.seconds / peer.seconds
     work = "`evaluate` with weights and subjects, 1,000,000 rows"
     yield work, own, peer, f"{ratio:.2f}× the time", "3×", ratio <= 3
+
+
+def features() -> Iterator[Row]:
+    """Against the same table with no input named, by processor time."""
+    frame = pd.DataFrame(predictions(MILLION, 1))
+    named = inputs(frame.a.to_numpy())
+    options = {"truth": "real", "models": "a", "cost_fp": 1, "cost_fn": 5}
+    evaluated = partial(informe.evaluate, frame.assign(**named), **options)
+    own, peer = medians(
+        call(partial(evaluated, features=list(named)), time.process_time), call(evaluated, time.process_time)
+    )
+    ratio = own.seconds / peer.seconds
+    yield "`evaluate` with 20 inputs, 1,000,000 rows", own, peer, f"{ratio:.2f}× the time", "4×", ratio <= 4
 
 
 def rules() -> Iterator[Row]:
@@ -245,6 +258,7 @@ ALL = (
     evaluate,
     harder,
     design,
+    features,
     rules,
     reading,
     wide,
