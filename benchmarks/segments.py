@@ -3,7 +3,7 @@
 Prints Markdown tables, and exits with 1 if over 5 % of the reports on a sound model name a segment, or if a
 planted one is found less than 90 % of the time.
 
-    python benchmarks/segments.py [--runs RUNS] [--only false|found|limit]
+    python benchmarks/segments.py [--runs RUNS] [--only false|found|limit] [--populations NAME...]
 """
 
 import argparse
@@ -14,7 +14,17 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-import informe
+from informe.analysis.segments import with_weak_segments
+from informe.cases import (
+    BLANK,
+    BinaryCases,
+    Classifier,
+    Feature,
+    LabelFeature,
+    MulticlassCases,
+    NumberFeature,
+    Scorer,
+)
 from informe.results.models import ModelResult
 from informe.results.segments import WeakSegment
 
@@ -22,6 +32,7 @@ Table = dict[str, Any]
 INPUTS = [f"x{k}" for k in range(20)]
 POPULATIONS = ("calibrated", "distorted", "steep", "rare", "weights", "subjects", "labels", "classes")
 ROWS_OF_A_SUBJECT = 5
+FLOOR = 5
 
 
 def sample(population: str, size: int, run: int, odds: float = 1, share: float = 0.05) -> tuple[Table, Any]:
@@ -58,11 +69,28 @@ def sample(population: str, size: int, run: int, odds: float = 1, share: float =
 
 
 def evaluated(table: Table) -> ModelResult:
-    """Return the model's results, with every input searched."""
-    design: Table = {key: key for key in ("weight", "subject") if key in table}
-    return informe.evaluate(table, truth="real", models=["model"], features=INPUTS, **design).results.models[
-        0
-    ]
+    """Search every input as a report does, but skip the rest of the report, which takes most of the time."""
+    features: list[Feature] = []
+    for name in INPUTS:
+        if table[name].dtype.kind == "U":
+            levels, codes = np.unique(table[name], return_inverse=True)
+            features.append(LabelFeature(name, (*levels.tolist(), BLANK), codes))
+        else:
+            features.append(NumberFeature(name, table[name]))
+    shared: Table = {
+        "weights": table.get("weight"),
+        "subjects": table.get("subject"),
+        "features": tuple(features),
+    }
+    real, scores = table["real"], table["model"]
+    model = ModelResult(
+        name="model", kind="label" if scores.dtype.kind == "i" else "probability", indicators={}
+    )
+    if real.max() > 1:
+        classes = MulticlassCases(("a", "b", "c"), real, (Classifier("model", scores),), **shared)
+        return with_weak_segments(model, classes.in_order(), None, FLOOR)
+    cases = BinaryCases(real == 1, (Scorer("model", model.kind, scores.astype(float)),), **shared)
+    return with_weak_segments(model, cases.in_order(), None, FLOOR)
 
 
 def overlap(segment: WeakSegment, table: Table, planted: Any) -> float:

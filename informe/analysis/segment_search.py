@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from statistics import NormalDist
 from typing import Self
 
 import numpy as np
@@ -22,7 +21,9 @@ _ANCHORS = 6  # the inputs whose best condition is tried with every other
 # What a second condition, or a second bound, must add to z² to be worth stating.
 _PAIR_PENALTY, _BAND_PENALTY = 8.0, 4.0
 _SLIGHT = 0.1  # a change of the log odds that is not looked for, since in many cases it would hide grave ones
-_DETECTABLE_Z = 4.6  # at which one input's segment is found four times in five (benchmarks/segments.py)
+_LARGEST = 0.55  # share of the cases: a little over half, so that one of two even parts is always tried
+_NOISE = 1e-9  # a sum under this share of its total is a rounding error
+_DETECTABLE_Z = 4.6  # at which one input's segment is nearly always found (benchmarks/segments.py)
 
 
 @dataclass(frozen=True)
@@ -50,9 +51,12 @@ class Search:
     sample: Ints
     sampling: Sampling  # of the sample, weighted to stand for all the rows
     sampled_features: Sequence[Feature]
+    table: ConditionTable  # on the sample
 
     @classmethod
-    def of(cls, outcomes: Outcomes, features: Sequence[Feature], halves: Flags, has_scores: bool) -> Self:
+    def of(
+        cls, outcomes: Outcomes, features: Sequence[Feature], halves: Flags, has_scores: bool, floor: int
+    ) -> Self:
         """Sample evenly along the scores, apart for each outcome so that no rare event is lost."""
         sides = [np.flatnonzero(outcomes.events), np.flatnonzero(~outcomes.events)]
         steps = [max(math.ceil(len(rows) / SEARCHED_ROWS), 1) for rows in sides]
@@ -61,12 +65,8 @@ class Search:
         if max(steps) > 1:
             sampling = sampling.reweighted(np.where(outcomes.events[sample], *steps).astype(np.float64))
         taken = [feature.take(sample) for feature in features]
-        return cls(outcomes, features, halves, has_scores, sample, sampling, taken)
-
-    @cached_property
-    def table(self) -> ConditionTable:
-        """The conditions that are tried."""
-        return ConditionTable.of(self.sampled_features, self.sampling)
+        table = ConditionTable.of(taken, sampling, floor)
+        return cls(outcomes, features, halves, has_scores, sample, sampling, taken, table)
 
     def confirmed(self, among: Flags) -> Iterator[Suspect]:
         """Yield the best segments of each half of these rows, if the other half confirms them."""
@@ -79,7 +79,7 @@ class Search:
             for is_flat in (False, True) if self.has_scores else (False,):
                 if best := scan.best(is_flat):
                     members = rows_meeting(best.conditions, self.features)[sides[other]]
-                    p = NormalDist().cdf(-Contrast(halves[other], members).z(best.fault))
+                    p = math.erfc(Contrast(halves[other], members).z(best.fault) / math.sqrt(2)) / 2
                     if p < SEGMENT_SIGNIFICANT:
                         yield replace(best, p=p)
 
@@ -140,13 +140,13 @@ class _Scan:
             pairs.append(self._with_best_partner(max(pairs, key=lambda pair: pair[0])[2][-1], is_flat))
         _, surplus, chosen = max([*found, *pairs], key=lambda each: each[0])
         # A label reads best first: «canal» es «agente» y «ratio» es 0,7 o más.
-        conditions = sorted((table.conditions[k] for k in sorted(chosen)), key=lambda each: not each.values)
+        conditions = sorted((table.condition(k) for k in sorted(chosen)), key=lambda each: not each.values)
         return Suspect(tuple(conditions), "flat" if is_flat else "more" if surplus > 0 else "fewer", 1.0)
 
     def _with_best_partner(self, anchor: int, is_flat: bool) -> tuple[float, float, tuple[int, ...]]:
         """Return the merit, the excess of events and the conditions of the best pair that has this one."""
         table = self.search.table
-        inside = rows_meeting([table.conditions[anchor]], self.search.sampled_features)[self.rows]
+        inside = rows_meeting([table.condition(anchor)], self.search.sampled_features)[self.rows]
         merits, excess = self._merits(table.sums(self.rows[inside], self.terms[inside]), is_flat)
         merits[table.inputs == table.inputs[anchor]] = -np.inf
         partner = int(merits.argmax())
@@ -160,7 +160,8 @@ class _Scan:
         """
         cases, excess, expected, variance, trend, first_moment, second_moment = sums.T
         all_cases, _, _, all_variance, *_ = self._totals
-        is_eligible = (cases.round(6) >= TOO_FEW_CASES / 2) & (cases < 0.55 * all_cases) & (variance > 0)
+        is_eligible = (cases.round(6) >= TOO_FEW_CASES / 2) & (cases < _LARGEST * all_cases)
+        is_eligible &= variance > _NOISE * all_variance
         with np.errstate(divide="ignore", invalid="ignore"):
             outside = 1 - variance / all_variance
             if is_flat:
@@ -169,7 +170,7 @@ class _Scan:
             else:
                 gap = (np.abs(excess) if self.search.has_scores else excess) - _SLIGHT * expected * outside
                 spread = variance
-            is_eligible &= (gap > 1e-9 * expected) & (spread * outside > 1e-9 * variance)
+            is_eligible &= (gap > _NOISE * expected) & (spread * outside > _NOISE * all_variance)
             merits = gap**2 / (spread * outside) - _BAND_PENALTY * self.search.table.is_band
         # Rounded, so that the first of two descriptions of the same cases wins on any processor.
         return np.where(is_eligible, merits, -np.inf).round(4), excess

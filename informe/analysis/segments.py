@@ -33,7 +33,9 @@ def with_weak_segments(model: ModelResult, cases: _Cases, losses: Floats | None,
     """
     folds = assign_folds(cases)
     has_scores = isinstance(cases, BinaryCases) and model.kind != "label"
-    search = Search.of(_outcomes(folds.cases), folds.cases.features, folds.numbers % 2 == 0, has_scores)
+    search = Search.of(
+        _outcomes(folds.cases), folds.cases.features, folds.numbers % 2 == 0, has_scores, floor
+    )
     left = np.ones(len(folds.numbers), dtype=np.bool_)
     told: list[Flags] = []
     segments = []

@@ -12,6 +12,7 @@ from informe.report.outline.grades import grades
 from informe.report.outline.lineup import printable_names
 from informe.report.outline.matrices import reviewed_by_class
 from informe.report.outline.recommendation import ListedOption, options
+from informe.report.outline.segments import segments
 from informe.results import Results
 from informe.results.audit import Judgement
 from informe.results.changes import significant_changes
@@ -20,10 +21,12 @@ from informe.results.models import ModelResult
 from informe.results.partitions import Partition
 from informe.results.recommendation import Recommendation, RuleResult, Step
 from informe.wording.names import Names, stand_in
+from informe.wording.templating import plain_macro
 from informe.wording.terms import term, terms
 
 ESTIMATE = "±"  # after a key: the figure comes with the bounds of its interval
 
+_LONGEST_CELL = 1000  # letters of a name
 _CELLS = "tp fp fn tn"
 _COMPOUND = "steps_by review_threshold review_level review_expected_cost review_n review_positives"
 _RULE = (
@@ -69,6 +72,8 @@ _DECLARED = {
         psi± is_small auc_p_holm fnr_p_holm fpr_p_holm error_rate_p_holm observed_expected_p_holm""",
     "groups": f"""model is_recommended {_SLICE} is_reference
         flagged_ratio± fnr_ratio± fpr_ratio± ppv_ratio± npv_ratio± error_rate_ratio±""",
+    "weak_segments": """model conditions fault n share positives expected_positives errors forecast observed
+        peer_rate auc peer_auc error_cost error_cost_share confirmation_p""",
     "periods": f"model {_SLICE}",
     "criteria": "model is_recommended rule estimate± state reason worst_group of_class rival cases_needed",
     "warning_criteria": "model rule estimate± state reason worst_group of_class rival cases_needed",
@@ -99,6 +104,7 @@ _BOOLEANS = """has_moved inverted meets_limits possibly_optimal is_alarm is_clea
 _TEXTS = """a action average b cell code column date dominant figure file fingerprint grade group kind level
     limit model name of_class partition period predicted predicted_class real reason report_id review_level
     rival rule sha256 since stage state step_flags steps_by text threshold_source whose worst_group
+    conditions fault
     bin direction new_levels"""
 # Every other column is of numbers.
 BOOLEANS, TEXTS = frozenset(_BOOLEANS.split()), frozenset(_TEXTS.split())
@@ -119,7 +125,14 @@ class Worded:
 def sheets(results: Results) -> dict[str, list[Row]]:
     """Return the rows of each table that is not empty, by its name. A row has every column of its table."""
     tables: dict[str, list[Row]] = {name: [] for name in COLUMNS}
-    for rows_of in (_data_rows, _decision_rows, _compound_rule_rows, _audit_rows, _feature_rows):
+    for rows_of in (
+        _data_rows,
+        _decision_rows,
+        _compound_rule_rows,
+        _audit_rows,
+        _feature_rows,
+        _segment_rows,
+    ):
         for name, row in rows_of(results):
             tables[name].append(row)
     for model in results.models:
@@ -352,6 +365,18 @@ def _feature_rows(results: Results) -> Iterator[tuple[str, Row]]:
         for row, before, now in zip_longest(own, feature.shift.before if feature.shift else (), shares):
             if before or now:
                 yield "feature_bins", {"column": feature.name, "share_before": before, "share_now": now} | row
+
+
+def _segment_rows(results: Results) -> Iterator[tuple[str, Row]]:
+    """Yield the weak segments in the order of their section, with no name shortened."""
+    section = segments(results)
+    for segment in (each.figures for each in section.segments) if section else ():
+        row = _fields(segment, "n share positives expected_positives errors forecast peer_rate auc peer_auc")
+        row |= _fields(segment, "error_cost error_cost_share confirmation_p")
+        fault = terms()["faults"][segment.fault if segment.errors is None else "errors"]
+        words = plain_macro(results.settings, "text/segments.j2", "conditions", segment, _LONGEST_CELL)
+        named = {"model": results.models[0].name, "conditions": words, "fault": Worded(segment.fault, fault)}
+        yield "weak_segments", named | row | {"observed": segment.rate}
 
 
 def _drift_rows(model: ModelResult) -> Iterator[tuple[str, Row]]:

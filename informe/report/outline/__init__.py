@@ -46,6 +46,7 @@ from informe.report.outline.performance import (
     scores,
 )
 from informe.report.outline.recommendation import RecommendationSection, recommendation_section
+from informe.report.outline.segments import SegmentsSection, segments
 from informe.report.outline.summary import SummarySection, summary
 from informe.report.signature_fields import signature_fields
 from informe.results import Results
@@ -106,6 +107,7 @@ class Outline:
     partitions: PartitionsSection | None
     features: FeaturesSection | None
     groups: GroupsSection | None
+    segments: SegmentsSection | None
     periods: tuple[Breakdown, ...]
     criteria: CriteriaSection | None
     signatures: SignaturesSection | None
@@ -187,6 +189,7 @@ def outline(results: Results) -> Outline:
         partitions=partitions(results, models),
         features=features(results),
         groups=groups(results, models),
+        segments=segments(results),
         periods=periods(models),
         criteria=criteria(results, models),
         signatures=SignaturesSection(settings.conclusions, settings.signers) if is_signed_off else None,

@@ -49,6 +49,7 @@ PLAN = (
     PlannedSection("features", "annex", is_check=True),
     PlannedSection("groups", "body"),
     PlannedSection("group_details", "annex", part_of="groups"),
+    PlannedSection("segments", "body"),
     PlannedSection("periods", "annex", is_check=True),
     PlannedSection("checks", "body"),
     PlannedSection("others", "annex"),

@@ -1,6 +1,15 @@
 """The one list of findings, gravest first. Page one and the terminal both read it from the top."""
 
-from informe.report.outline.findings import data, decision, estimates, features, feed, models, standing
+from informe.report.outline.findings import (
+    data,
+    decision,
+    estimates,
+    features,
+    feed,
+    models,
+    segments,
+    standing,
+)
 from informe.report.outline.findings.finding import Finding, Gravity
 from informe.results import Results
 
@@ -23,6 +32,7 @@ _SOURCES = (
     estimates.worse,
     models.unequal_errors,
     features.drift,
+    segments.weak_segment,
     models.probabilities,
     models.poor_answers,
     decision.cheaper_rule,
