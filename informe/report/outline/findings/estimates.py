@@ -11,6 +11,7 @@ def worse(results: Results) -> Iterator[Finding]:
     """Yield the first figure that came much worse than estimated, and the first that is expected to.
 
     Neither is a failure: the one adds no outcome to those that the audit judges, and the other has none.
+    A report with no outcomes and no such warning gives one estimate instead.
     """
     if (section := estimates(results)) is None:
         return
@@ -21,3 +22,7 @@ def worse(results: Results) -> Iterator[Finding]:
     for code, found in (("worse_than_estimated", came), ("estimated_worse", expected)):
         for model, pair in found[:1]:
             yield Finding(code, Gravity.WARNING, {"model": model, "pair": pair})
+    if results.data.lacks_outcomes and section.estimating and not expected:
+        first = section.estimating[0]
+        plainest = min(first.expected, key=lambda pair: pair.figure == "auc")
+        yield Finding("estimated", Gravity.CAVEAT, {"model": first.model, "pair": plainest})
