@@ -170,9 +170,13 @@ class AwaitedOutcomes:
 
 
 def _wilson(value: float, steadied: float, variance: float) -> Estimate:
-    """Give a share Wilson's interval, at the number of trials that its steadied value and variance imply."""
+    """Give a share Wilson's interval, at the number of trials that its steadied value and variance imply.
+
+    It has the continuity correction, since the share to come may rest on a handful of cases.
+    """
     value = min(max(value, 0.0), 1.0)
     if variance < NO_VARIANCE or math.isclose(steadied, 1) or steadied <= 0:
         return Estimate(value, value, value)
     trials = steadied * (1 - steadied) / variance
-    return Estimate(value, *wilson_bounds(value * trials, trials))
+    low = wilson_bounds(max(value * trials - 0.5, 0), trials)[0]
+    return Estimate(value, low, wilson_bounds(min(value * trials + 0.5, trials), trials)[1])
