@@ -15,6 +15,7 @@ from informe.results import Results
 from informe.results.features import MISSING, REST, Distribution, FeatureOrigin, FeatureResult, Shift
 
 MOST_NEW_LEVELS = 5  # that are named
+_LEAST_CELLS = 4  # times the floor: a smaller sample hides too much to say which way it has moved
 _DEVELOPMENT = ("desarrollo", "entrenamiento", "train", "training", "dev", "development")
 
 
@@ -26,18 +27,21 @@ def features_of(
         return ()
     by_name, development = {origin.name: origin for origin in origins}, _development(partitions, floor)
     sampling = cases.sampling
-    is_enough = sampling.effective_size() >= TOO_FEW_CASES
+    is_enough = _is_enough(sampling.effective_size(), size_of(sampling), floor)
     results = []
     for k, feature in enumerate(cases.features):
         origin = by_name.get(feature.name)
         if origin:
             now = Binned.of(feature, sampling, origin.distribution.bins)
-            result = _compared(feature, now, origin.distribution, None, floor, is_enough)
+            are_enough = is_enough and origin.distribution.size >= _LEAST_CELLS * floor
+            result = _compared(feature, now, origin.distribution, None, floor, are_enough)
             results.append(_against(result, report=origin.report))
         elif development:
             now, other = in_own_bins(feature, sampling, floor), development.scored
             then = Binned.of(other.features[k], other.sampling, now.bins)
-            are_enough = is_enough and other.sampling.effective_size() >= TOO_FEW_CASES
+            are_enough = is_enough and _is_enough(
+                other.sampling.effective_size(), size_of(other.sampling), floor
+            )
             result = _compared(feature, now, then.distribution(floor), then.counts, floor, are_enough)
             results.append(_against(result, partition=development.name))
         else:
@@ -49,8 +53,10 @@ def features_of(
 def origins_to_keep(results: Results, floor: int) -> tuple[FeatureOrigin, ...]:
     """Return each input's origin, within this floor. An input that is absent keeps it, in case it returns."""
     origins = {each.name: each for each in (results.previous.features if results.previous else ())}
-    if results.models[0].scored.effective_cases >= TOO_FEW_CASES:
-        for each in results.features:
+    for each in results.features:
+        if _is_enough(
+            results.models[0].scored.effective_cases, each.distribution.size, each.distribution.floor
+        ):
             own = FeatureOrigin(name=each.name, report=len(results.history), distribution=each.distribution)
             origins.setdefault(each.name, own)
     present = {each.name for each in results.features}
@@ -63,6 +69,11 @@ def origins_to_keep(results: Results, floor: int) -> tuple[FeatureOrigin, ...]:
         )
         for name, origin in origins.items()
     )
+
+
+def _is_enough(effective_size: float, size: int, floor: int) -> bool:
+    """Tell whether a sample can be tested, and described within the floor."""
+    return effective_size >= TOO_FEW_CASES and size >= _LEAST_CELLS * floor
 
 
 def _development(partitions: tuple[PartitionCases, ...], floor: int) -> PartitionCases | None:

@@ -28,7 +28,8 @@ def trend_of(feature: FeatureResult) -> FeatureTrend:
     assert feature.shift is not None
     bins, sides = feature.distribution.bins, (feature.shift.before, feature.distribution.shares)
     before, now = (np.array([share or 0.0 for share in side]) for side in sides)
-    parts = (now - before) * np.log(np.maximum(now, _LEAST_SHARE) / np.maximum(before, _LEAST_SHARE))
+    a, b = _nearest(sides[0], now), _nearest(sides[1], before)
+    parts = (b - a) * np.log(np.maximum(b, _LEAST_SHARE) / np.maximum(a, _LEAST_SHARE))
     known = [_among_known(side) for side in sides]
     among_known = 0.0
     if known[0].any() and known[1].any():
@@ -45,13 +46,19 @@ def trend_of(feature: FeatureResult) -> FeatureTrend:
         is_rough = any(None in side[:REST] and _left_over(side) > 0 for side in sides)
         return _trend_of_numbers(bins, known[0], known[1], is_rough)
     # Of two levels that trade the same share, the one that rises is named.
-    k = int(np.argmax(np.abs(now - before)[:REST].round(3) + 1e-6 * (now > before)[:REST]))
+    k = int(np.argmax(np.abs(b - a)[:REST].round(3) + 1e-6 * (b > a)[:REST]))
     return FeatureTrend("other_levels", float(before[k]), float(now[k]), level=bins.levels[k])
 
 
 def _left_over(shares: Shares) -> float:
     """Return the share of the bins under the floor, unless the largest bin has taken it."""
     return max(round(1 - sum(filter(None, shares)), 4), 0.0)
+
+
+def _nearest(shares: Shares, other: Floats) -> Floats:
+    """Fill each bin under the floor with as much of the other side's share as it could have."""
+    own = np.array(shares, dtype=np.float64)
+    return np.where(np.isnan(own), np.minimum(other, _left_over(shares)), own)
 
 
 def _among_known(shares: Shares) -> Floats:
