@@ -11,6 +11,7 @@ import pyarrow
 from informe.analysis.audit import cases_to_bin, read_earlier, with_drift
 from informe.analysis.criteria import Judge, check_criteria, verdict
 from informe.analysis.feature_drift import features_of
+from informe.analysis.estimates import with_estimates
 from informe.analysis.findings import findings_of
 from informe.analysis.notices import doubts, notices
 from informe.analysis.rare_classes import has_two_common_classes
@@ -178,4 +179,4 @@ def _results(reading: Reading, earlier: Earlier | None, logo: str | None) -> Res
         recommended_criteria=judge.as_recommended(models, findings.recommendation),
         warning_criteria=judge.as_shown(settings.warning_criteria, models),
     )
-    return identified(results)
+    return identified(with_estimates(results, reading))

@@ -43,7 +43,7 @@ from informe.reading.shapes.stacked import with_models_named
 from informe.reading.table import Table
 from informe.reading.truth_file import with_truth_apart
 from informe.reading.unscored import Dropped, read_dropped
-from informe.reading.waiting import watched_rows, with_dates_accounted
+from informe.reading.waiting import Waiting, read_waiting, watched_rows, with_dates_accounted
 from informe.results.audit import Earlier
 from informe.results.data import Data
 from informe.settings.validation import Settings, validated
@@ -72,7 +72,7 @@ class Reading:
     partitions: tuple[
         PartitionCases, ...
     ] = ()  # in the order in which they are shown, the judged one included
-    waiting: Cases | None = None  # with `maturity`, the scored rows that are too young to judge
+    waiting: Waiting | None = None  # the scored rows with no outcome, or too young to judge
 
 
 def read_dataset(dataset: Dataset, settings: Settings, earlier: Earlier | None = None) -> Reading:
@@ -117,7 +117,9 @@ def _read_sample(
     """
     whole = with_groups_and_periods(whole, dataset, settings)
     if timeline is None:
-        return _read_judged_rows(dataset, whole, settings, earlier)
+        reading, selection = _read_judged_rows(dataset, whole, settings, earlier)
+        rows = selection.scored if selection.lacks_outcomes else selection.scored & ~selection.kept
+        return _with_waiting(reading, dataset, whole, rows, selection, earlier), selection
     due, watched = timeline.due, watched_rows(whole, timeline, settings.min_cell)
     is_complete = due & whole.scored & (whole.truth.codes >= 0)
     if whole.keeping(is_complete).can_be_judged or (earlier is None and is_complete.any()):
@@ -127,15 +129,34 @@ def _read_sample(
         reading, selection = _read_judged_rows(
             dataset.keeping(watched), blind.keeping(watched), settings, earlier
         )
-    scored, waiting = (
-        _cases_to_watch(whole, rows & whole.scored, selection, reading.settings, earlier)
-        for rows in (watched, timeline.young)
-    )
+    scored = _cases_to_watch(whole, watched & whole.scored, selection, reading.settings, earlier)
     data = with_dates_accounted(reading.data, dataset, whole, timeline, watched, settings.min_cell)
     if scored and not data.lacks_outcomes:
         data = data.model_copy(update={"fingerprint": fingerprint(reading.cases, scored)})
         reading = replace(reading, scored=scored)
-    return replace(reading, data=data, waiting=waiting), selection
+    rows = whole.scored & (timeline.young | (due if data.lacks_outcomes else due & ~is_complete))
+    return _with_waiting(replace(reading, data=data), dataset, whole, rows, selection, earlier), selection
+
+
+def _with_waiting(
+    reading: Reading,
+    dataset: Dataset,
+    whole: Columns,
+    rows: Flags,
+    selection: RowSelection,
+    earlier: Earlier | None,
+) -> Reading:
+    """Add the rows that wait. Costs that the judged cases show to depend on the outcome are not read."""
+    columns, judged = replace(whole, positive=selection.columns.positive), reading.cases
+    waiting = read_waiting(dataset, columns, rows, reading.settings, earlier)
+    if (
+        waiting
+        and isinstance(judged, BinaryCases)
+        and judged.cost_if_wrong is not None
+        and not judged.exposure
+    ):
+        waiting = replace(waiting, costs=None)
+    return replace(reading, waiting=waiting)
 
 
 def _read_judged_rows(

@@ -187,7 +187,8 @@ def test_the_scores_that_wait_are_kept_for_later_estimates() -> None:
     rows = export(4)
     reading, _ = analyse(rows, validated(LATE), None, None)
     assert reading.waiting
-    assert sorted(reading.waiting.contents()[0]) == sorted(rows.p[rows.mes > 2])
+    assert reading.waiting.cases
+    assert sorted(reading.waiting.cases.contents()[0]) == sorted(rows.p[rows.mes > 2])
 
 
 def test_drift_is_not_measured_on_fewer_rows_than_the_floor(may: Path) -> None:
