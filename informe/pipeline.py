@@ -10,8 +10,8 @@ import pyarrow
 
 from informe.analysis.audit import cases_to_bin, read_earlier, with_drift
 from informe.analysis.criteria import Judge, check_criteria, verdict
-from informe.analysis.feature_drift import features_of
 from informe.analysis.estimates import with_estimates
+from informe.analysis.feature_drift import features_of
 from informe.analysis.findings import findings_of
 from informe.analysis.notices import doubts, notices
 from informe.analysis.rare_classes import has_two_common_classes
