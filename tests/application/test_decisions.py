@@ -138,6 +138,8 @@ def test_two_classes_are_decided_as_the_report_counted_them(seed, kind, tmp_path
     assert decisions.index.equals(frame.index)
     positive = frame["real"] == BINARY[kind].get("positive", 1)
     assert matrix_of(decisions, positive) == rule.confusion
+    is_wrong = decisions == np.where(positive, "negative", "positive")
+    assert set(report.mistakes(frame).index) == set(frame.index[is_wrong])
     assert (decisions == "review").any() == kind.startswith("review")
     assert bool(rule.steps) == kind.startswith("by ")
     assert rule.inverted == ("inverted" in kind)
@@ -158,6 +160,7 @@ def test_any_rule_on_few_tied_scores_reproduces_its_matrix(seed):
     report = informe.evaluate(frame, truth="real", models="m", **options)
     decisions, rule = report.decide(frame), report.results.recommendation
     assert matrix_of(decisions, frame["real"] == 1) == rule.confusion
+    assert len(report.mistakes(frame)) == rule.confusion.fp + rule.confusion.fn
     assert (decisions == "review").sum() == (rule.review.n if rule.review else 0)
 
 
@@ -173,6 +176,7 @@ def test_several_classes_are_decided_as_the_report_counted_them(seed, kind, tmp_
     reviewed = decisions == "review"
     assert reviewed.sum() == (rule.review.n if rule and rule.review else 0)
     assert reviewed.any() == kind.startswith("review")
+    assert set(report.mistakes(frame).index) == set(frame.index[~reviewed & (decisions != real)])
     if kind in ("constant", "review all"):
         assert set(decisions) == {rule.predicted_class or "review"}
     else:
