@@ -28,7 +28,7 @@ ExclusionCause = Literal[
     "zero_weight",
 ]
 # Why a column that `*` stands for is no input. An `outcome` restates the real class, or marks the hits.
-WhyLeftOut = Literal["id", "text", "date", "constant", "outcome", "unreadable"]
+WhyLeftOut = Literal["id", "text", "date", "empty", "constant", "outcome", "unreadable"]
 
 # The period of a report's data: `2026-01`, `2026-T1` or `2026`, or the first and the last with a slash.
 _NAME = r"[0-9]{1,4}(-(0[1-9]|1[0-2]|T[1-4]))?"

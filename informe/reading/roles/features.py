@@ -149,20 +149,15 @@ def _feature_or_reason(dataset: Dataset, name: str, truth: Labels) -> Feature | 
     if feature is None:
         return _kind_of_text(_sample(dataset, name))
     values = feature.values if isinstance(feature, NumberFeature) else feature.codes
-    if _is_constant(feature):
+    if feature.missing.all():
+        return "empty"
+    if (values == values[0]).all():
         return "constant"
     if isinstance(feature, LabelFeature):
         reason = _why_not_labels(feature)
     else:
         reason = _why_not_numbers(feature, dataset)
     return reason or ("outcome" if _restates_outcome(name, values, truth) else feature)
-
-
-def _is_constant(feature: Feature) -> bool:
-    """Tell whether every row has the same value, or none has any."""
-    if isinstance(feature, LabelFeature):
-        return bool((feature.codes == feature.codes[0]).all())
-    return bool((feature.values == feature.values[0]).all() or feature.missing.all())
 
 
 def _why_not_labels(feature: LabelFeature) -> WhyLeftOut | None:

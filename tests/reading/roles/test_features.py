@@ -100,6 +100,7 @@ def test_the_star_leaves_out_what_is_no_input_and_says_why(loans, tmp_path, caps
         "motivo": ([f"llamó {k} veces" for k in rows], "text"),
         "alta": ([f"{1 + k % 9}/03/2024" for k in rows], "date"),
         "fecha_baja": (20240101 + rows % 28, "date"),
+        "vacia": (None, "empty"),
         "pais": ("ES", "constant"),
         "estado": (np.where(loans.real, "mora", "al día"), "outcome"),
         "acierto": (loans.real == (loans.p > 0.5), "outcome"),
