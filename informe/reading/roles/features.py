@@ -22,7 +22,7 @@ from informe.reading.roles.evidence import NameHint, are_whole, name_suggests
 from informe.reading.roles.model_scores import read_measurements
 from informe.reading.values.codes import without_codes
 from informe.reading.values.dates import is_a_date
-from informe.reading.values.labels import BOOLEANS, MAYBE_EMPTY, Labels, labels
+from informe.reading.values.labels import BOOLEANS, MAYBE_EMPTY, Labels, labels, undecorated
 from informe.reading.values.numbers import are_numbers
 from informe.results.data import LeftOutColumn, WhyLeftOut
 from informe.settings.validation import EVERY_COLUMN, Settings
@@ -95,6 +95,9 @@ def _read_feature(dataset: Dataset, name: str) -> Feature | None:
     column = column.without(MAYBE_EMPTY - {"none", "-" if "+" in column.spellings else ""})
     if not column.keys or (not is_coded and _holds_quantities(column)):
         return _numbers(dataset, name)
+    if not dataset.settings.exact_labels:  # «Web.» is «Web», where the column has both
+        bare = {key: undecorated(key) for key in column.keys}
+        column = column.merging({key: column.spellings[own] for key, own in bare.items() if own in bare})
     codes = np.where(column.codes < 0, len(column.keys), column.codes)
     return LabelFeature(name, (*column.spellings.values(), BLANK), codes)
 
