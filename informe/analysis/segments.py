@@ -86,7 +86,7 @@ def _matters(contrast: Contrast, fault: Fault) -> bool:
     """Tell whether the odds are off by enough to matter, or the scores lose half their lead over chance."""
     if fault == "flat":
         own, peers = round(contrast.auc - 0.5, 6), round(contrast.peer_auc - 0.5, 6)
-        return abs(peers) >= _SOME_RANKING and own / peers < 0.5
+        return peers >= _SOME_RANKING and own < peers / 2
     rates = (contrast.rate, contrast.peer_rate) if fault == "more" else (contrast.peer_rate, contrast.rate)
     return odds_differ(*rates, 1 + MISCALIBRATION_THAT_MATTERS)
 

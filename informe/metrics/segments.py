@@ -77,9 +77,8 @@ class Outcomes:
 
     @cached_property
     def ranks(self) -> Floats:
-        """The place of each stratum, from 0 to 1, in the direction in which events become commoner."""
-        ranks = (np.cumsum(self.masses) - self.masses / 2) / self.masses.sum()
-        return ranks if _auc(self.masses * self.rates, self.masses) >= 0.5 else 1 - ranks
+        """The place of each stratum, among the cases, from 0 to 1."""
+        return np.asarray((np.cumsum(self.masses) - self.masses / 2) / self.masses.sum())
 
 
 @dataclass(frozen=True, eq=False)

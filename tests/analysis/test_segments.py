@@ -8,6 +8,7 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 import informe
+from informe.analysis.segments import _is_new
 from informe.metrics.sampling import Sampling
 from informe.metrics.segments import Contrast, Outcomes
 from informe.report.gravest import gravest_finding
@@ -65,7 +66,7 @@ def test_two_conditions_are_found_and_their_figures_are_those_of_the_rows():
     assert (segment.n, segment.positives, segment.error_cost) == (len(own), own.real.sum(), cost)
     assert segment.expected_positives == pytest.approx(own.p.sum())
     finding = gravest_finding(report.results)
-    assert "subestima el riesgo cuando «canal» es «agente» y «ratio» es 0,6 o más" in finding.claim
+    assert "subestima el riesgo cuando «canal» es «agente» y «ratio» es 0,6 o más" in finding.sentence
     assert f"anunciaba {round(own.p.sum())} positivos y hubo {own.real.sum()}." in finding.size.replace(
         "\xa0", " "
     )
@@ -140,6 +141,16 @@ def test_no_segment_is_under_the_floor():
     assert "quiosco" not in searched(rows, min_cell=151).to_json()
 
 
+@pytest.mark.parametrize(
+    ("start", "stop", "is_new"),
+    [(40, 80, True), (35, 80, True), (10, 80, False), (36, 80, False), (40, 96, False)],
+    ids=["apart", "five shared", "a repeat", "four shared", "four left over"],
+)
+def test_a_further_segment_repeats_none_and_leaves_no_handful_to_subtract(start, stop, is_new):
+    rows = np.arange(100)
+    assert _is_new((rows >= start) & (rows < stop), [rows < 40], Sampling(100), 5) == is_new
+
+
 @pytest.mark.parametrize("size", [12, 300])
 def test_few_cases_are_said_to_show_nothing(size):
     model = searched(loans(size=size)).results.models[0]
@@ -149,4 +160,4 @@ def test_few_cases_are_said_to_show_nothing(size):
 @pytest.mark.slow
 def test_the_section_tells_each_segment_or_what_could_have_been_missed():
     assert "Subestima el riesgo cuando «canal» es «agente»." in text(searched(loans(by_agents)), "#segments")
-    assert "podría haber pasado inadvertido si reúne menos del" in text(searched(loans()), "#segments")
+    assert "podría haber pasado inadvertido si reuniera menos del" in text(searched(loans()), "#segments")
