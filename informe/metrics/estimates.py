@@ -44,7 +44,7 @@ class ScoreRanges:
     @property
     def rates(self) -> Floats:
         """The share of positives in each range."""
-        return np.array(self.positives) / self.masses
+        return np.asarray(np.array(self.positives) / self.masses)
 
     @property
     def steadied_rates(self) -> Floats:
@@ -108,7 +108,7 @@ class AwaitedOutcomes:
 
     def mass(self, rows: Flags, positive: bool) -> Estimate:
         """Estimate the mass of these rows that will turn out positive, or negative."""
-        if not (whole := self.sampling.total(rows * 1.0)):
+        if not (whole := self.sampling.total(rows.astype(np.float64))):
             return Estimate(0.0, 0.0, 0.0)
         none = np.zeros_like(rows)
         return self.share((rows, none) if positive else (none, rows), (rows, rows)).rescaled(whole)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from informe.arrays import Flags, Floats
-from informe.cases import BinaryCases
+from informe.cases import BinaryCases, Column
 from informe.errors import InputError
 from informe.metrics.sampling import Sampling
 from informe.pooling import size_of
@@ -58,7 +58,7 @@ def read_waiting(
         return Waiting(Sampling(len(columns.truth.codes), columns.counts, columns.weights, columns.subjects))
     cases, costs = columns.cases(settings, earlier), _costs_beforehand(dataset, rows, settings)
     assert isinstance(cases, BinaryCases)
-    keys = [*(costs or {}).values(), cases.amounts, cases.counts, cases.weights]
+    keys: list[Column | None] = [*(costs or {}).values(), cases.amounts, cases.counts, cases.weights]
     keys += [column for model in cases.models for column in (model.answers, model.scores)]
     order = np.lexsort([key for key in keys if key is not None])
     cases = cases.take(order)
