@@ -143,7 +143,7 @@ def test_a_much_worse_estimate_is_the_gravest_finding_of_a_sound_report():
     months = [loans(1).assign(fecha="2026-01-15"), loans(2, shift=1).assign(fecha="2026-02-15")]
     found = gravest_finding(report(pd.concat(months), date="fecha", maturity="1m").results)
     assert found.code == "estimated_worse"
-    assert "siguen significando lo mismo" in found.size
+    assert "siguen significando lo mismo" in found.sentence
 
 
 @pytest.mark.parametrize(
