@@ -137,11 +137,9 @@ def _less_selection_bias(own: Floats, other: Floats, stored: Distribution) -> Fl
     """
     if not stored.bins.levels or stored.shares[REST] is None:
         return own
-    named = own[:REST]
-    cutoff = named.min() if len(named) == MOST_LEVELS else stored.floor * own.sum() / stored.size
-    deviations = np.sqrt(np.maximum(named, 1))
-    z = (named - cutoff) / deviations
-    biases = np.minimum(3 * deviations * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi), named)
+    named, sizes = own[:REST], np.maximum(stored.sizes[:REST], 1)  # levels are chosen by size, not by weight
+    z = (sizes - (sizes.min() if len(sizes) == MOST_LEVELS else stored.floor)) / np.sqrt(sizes)
+    biases = named * np.minimum(3 * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi * sizes), 1)
     moved = np.clip(other[REST] * own.sum() / other.sum() - own[REST], 0, biases.sum())
     if not moved:
         return own
