@@ -14,7 +14,7 @@ import pyarrow as pa
 from informe.arrays import Floats
 from informe.cases import BLANK, Feature, LabelFeature, NumberFeature
 from informe.errors import Choice, InputError
-from informe.maxima import MOST_FEATURE_LEVELS, MOST_FEATURES
+from informe.maxima import LARGEST_SCORE, MOST_FEATURE_LEVELS, MOST_FEATURES
 from informe.messages import Message
 from informe.reading.dataset import Dataset
 from informe.reading.roles.columns import Columns
@@ -83,7 +83,7 @@ def _read_feature(dataset: Dataset, name: str) -> Feature | None:
     kinds = [table.stored(name).type for table in dataset.tables]
     is_coded = name_suggests(name, NameHint.ID, NameHint.CATEGORY_CODE)
     if not is_coded and not any(map(_may_hold_labels, kinds)):
-        return NumberFeature(name, dataset.numbers(name))
+        return _numbers(dataset, name)
     tables = [without_codes(table, name, dataset.settings.missing) for table in dataset.tables]
     for table in tables:
         table.refuse_uncalculated(name)
@@ -119,9 +119,9 @@ def _holds_quantities(column: Labels) -> bool:
 
 
 def _numbers(dataset: Dataset, name: str) -> NumberFeature:
-    """Read text as numbers. If a few words are in the way, the refusal offers to take them as missing."""
+    """Read a column as numbers. If a few words are in the way, the refusal offers to take them as missing."""
     try:
-        return NumberFeature(name, read_measurements(dataset, name).values)
+        values = read_measurements(dataset, name).values
     except InputError as error:
         if error.code != "faulty_cell" or _is_about_decimals(error):
             raise
@@ -133,6 +133,8 @@ def _numbers(dataset: Dataset, name: str) -> NumberFeature:
         choice = Choice({"missing": missing}, Message("feature_codes_are_missing", codes=words))
         choices = [choice] if 0 < len(words) <= _MOST_MISSING_WORDS else []
         raise InputError(error.code, choices, **error.facts) from None
+    dataset.refuse_any(name, np.abs(values) > LARGEST_SCORE, Message("score_too_large"))
+    return NumberFeature(name, values)
 
 
 def _is_about_decimals(error: InputError) -> bool:

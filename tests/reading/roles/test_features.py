@@ -136,6 +136,7 @@ def test_the_terminal_offers_the_option_only_for_columns_that_could_serve(
 def test_what_cannot_be_an_input_is_refused(loans):
     assert refusal_of(loans, features="real").code == "feature_is_judged"
     assert refusal_of(loans, features="p").code == "feature_is_judged"
+    assert "1e300" in str(refusal_of(loans.assign(x=-1e308), features="x"))
     varied = pd.concat([loans] * 4).assign(x=[f"a{k}" for k in range(4 * SIZE)])
     assert refusal_of(varied, features="x").code == "feature_too_varied"
     wide = {"real": loans.real, "p": loans.p} | {f"x{k}": loans.edad + k for k in range(200)}
@@ -167,7 +168,7 @@ def test_inputs_follow_the_rows_that_are_filtered_split_unjudged_or_waiting(loan
     reading, data = read(data, features=["edad", "canal"], **options), data[data.vale]
     test = data[data.parte == "test"]
     assert_holds(reading.cases, test[test.real.notna() & (test.dia < "2024-02")])
-    assert_holds(reading.waiting, test[test.dia > "2024-02"])
+    assert_holds(reading.waiting.cases, test[test.real.isna() | (test.dia > "2024-02")])
     assert_holds(reading.partitions[0].scored, data[data.parte == "train"])
 
 
