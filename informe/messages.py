@@ -2,7 +2,7 @@
 
 The Spanish is in `templates/messages/*.toml`, as one Jinja template for each code. There, every run of white
 space is one space, and a ¶ ends a line. Options are named through `option` and `options`, which write flags
-on the terminal and keywords in Python.
+on the terminal, keywords in Python, and the labels of the form on the page.
 """
 
 import difflib
@@ -17,12 +17,12 @@ from importlib.resources import files
 from typing import TYPE_CHECKING, Any, Literal
 
 from informe.options import OPTIONS
-from informe.shell import command_line, flags_of
+from informe.shell import command_line, flags_of, values_as_typed
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
-Interface = Literal["python", "terminal"]
+Interface = Literal["python", "terminal", "page"]
 _INTERFACE: ContextVar[Interface] = ContextVar("interface", default="python")
 
 
@@ -56,16 +56,34 @@ def on_terminal() -> bool:
     return _INTERFACE.get() == "terminal"
 
 
+def on_page() -> bool:
+    """Tell whether messages are being worded for the page of `informe abrir`."""
+    return _INTERFACE.get() == "page"
+
+
 def option(keyword: str) -> str:
-    """Name an option as the user knows it: `--real` on the terminal, and `«truth»` in Python."""
-    flag = OPTIONS[keyword].flag
-    return flag if on_terminal() else f"«{keyword}»"
+    """Name an option as the user knows it: `--real`, `«truth»` in Python, or `«Clase real»` on the page."""
+    declared = OPTIONS[keyword]
+    return declared.flag if on_terminal() else f"«{declared.label if on_page() else keyword}»"
 
 
 def options(**values: Any) -> str:
-    """Write options with their values, ready to paste: `--real y` on the terminal, `truth='y'` in Python."""
+    """Write options with their values, as in `--real y`, `truth='y'` or `«y» en «Clase real»`."""
+    if on_page():
+        return joined(_as_filled_in(keyword, value) for keyword, value in values.items())
     flags = command_line(*flags_of(values))
     return flags if on_terminal() else ", ".join(f"{keyword}={value!r}" for keyword, value in values.items())
+
+
+def _as_filled_in(keyword: str, value: Any) -> str:
+    """Say what goes in an option's field of the form, with the words that the form shows."""
+    declared = OPTIONS[keyword]
+    if not declared.metavar:
+        return option(keyword)
+    if keyword == "confirmed":  # its values are codes, which the form does not show
+        return str(Message("its_box_in_field", keyword=keyword))
+    texts = [declared.choices.get(text, text) for text in values_as_typed(declared, value)]
+    return str(Message("values_in_field", values=texts, keyword=keyword))
 
 
 @cache
@@ -86,7 +104,7 @@ def _environment() -> "Environment":
     engine = Environment(loader=DictLoader(catalogue()), undefined=StrictUndefined, optimized=False)
     filters = (joined, listed, option, quoted, shortened, suggestion, thousands)
     engine.filters |= {function.__name__: function for function in filters} | {"shell": command_line}
-    engine.globals |= {"on_terminal": on_terminal, "option": option, "options": options}
+    engine.globals |= {"on_page": on_page, "on_terminal": on_terminal, "option": option, "options": options}
     return engine
 
 

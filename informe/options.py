@@ -1,4 +1,4 @@
-"""Every option, declared once for the command line, the settings file and `evaluate`.
+"""Every option, declared once for the command line, the settings file, the page and `evaluate`.
 
 A declaration gives the keyword, what Python callers may pass, and the `Option`. The value as read is a field
 of `Settings`, and the help is in `templates/help.toml`. Nothing heavy is imported, so `--help` is quick.
@@ -34,6 +34,8 @@ class Trait(Flag):
     OF_MODELS = auto()  # each of its entries names a model
     PRESENTATION = auto()  # bears on no figure, so the annex does not list it
     NOT_STORED = auto()  # serves only this run: the results do not keep it
+    NOT_ON_PAGE = auto()  # reaches beyond the files that were uploaded
+    PROSE = auto()  # its text may have paragraphs
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,23 @@ class Option:
     def repeated(self) -> bool:
         """Whether the flag may be given several times."""
         return self.usage.endswith("…")
+
+    @property
+    def label(self) -> str:
+        """Its name on the page, such as «Clase real»."""
+        return str(help_texts()["options"][self.keyword]["label"])
+
+    @property
+    def hint(self) -> str:
+        """What it means, in sentences for the page. It is empty if the label says it all."""
+        return str(
+            help_texts()["options"][self.keyword].get("hint", f"{self.help[0].upper()}{self.help[1:]}.")
+        )
+
+    @property
+    def choices(self) -> dict[str, str]:
+        """The words among which the page lets one choose, each with its label."""
+        return dict(help_texts()["options"][self.keyword].get("choices", {}))
 
     @property
     def help(self) -> str:
@@ -151,10 +170,10 @@ class _Rows(TypedDict, total=False):
         Option("--particion COL=VALOR", Trait.COLUMN | Trait.AS_WRITTEN | Trait.DESIGN),
     ]
     sample: Annotated[str | None, Option("--muestra TIPO")]
-    query: Annotated[str | None, Option("--consulta SQL", Trait.NOT_STORED)]
+    query: Annotated[str | None, Option("--consulta SQL", Trait.NOT_STORED | Trait.NOT_ON_PAGE)]
     sheet: Annotated[Name | None, Option("--hoja NOMBRE", Trait.NO_ENGINE | Trait.FILE_FORM)]
     decimal: Annotated[str | None, Option("--decimal SIGNO", Trait.FILE_FORM)]
-    engine: Annotated[str | None, Option("--motor duckdb")]
+    engine: Annotated[str | None, Option("--motor duckdb", Trait.NOT_ON_PAGE)]
 
 
 class _Costs(TypedDict, total=False):
@@ -226,7 +245,8 @@ class _Audit(TypedDict, total=False):
     warning_criteria: Annotated[Texts | None, Option("--criterio-aviso REGLA…", Trait.WATCHED)]
     previous_report: Annotated[File | None, Option("--informe-anterior INFORME", Trait.PATH)]
     history_folder: Annotated[
-        File | None, Option("--historial CARPETA", Trait.PATH | Trait.PRESENTATION | Trait.NOT_STORED)
+        File | None,
+        Option("--historial CARPETA", Trait.PATH | Trait.PRESENTATION | Trait.NOT_STORED | Trait.NOT_ON_PAGE),
     ]
 
 
@@ -247,13 +267,16 @@ class _Document(TypedDict, total=False):
     logo: Annotated[File | None, Option("--logo FICHERO", Trait.PATH | Trait.PRESENTATION)]
     accent: Annotated[str | None, Option("--color COLOR", Trait.PRESENTATION)]
     model_version: Annotated[str | None, Option("--version-modelo TEXTO", Trait.PRESENTATION)]
-    intended_use: Annotated[Texts | None, Option("--uso-previsto TEXTO", Trait.PRESENTATION)]
-    data_origin: Annotated[Texts | None, Option("--origen-datos TEXTO", Trait.PRESENTATION)]
-    limitations: Annotated[Texts | None, Option("--limitaciones TEXTO", Trait.PRESENTATION)]
-    conclusions: Annotated[Texts | None, Option("--conclusiones TEXTO", Trait.PRESENTATION)]
+    intended_use: Annotated[Texts | None, Option("--uso-previsto TEXTO", Trait.PRESENTATION | Trait.PROSE)]
+    data_origin: Annotated[Texts | None, Option("--origen-datos TEXTO", Trait.PRESENTATION | Trait.PROSE)]
+    limitations: Annotated[Texts | None, Option("--limitaciones TEXTO", Trait.PRESENTATION | Trait.PROSE)]
+    conclusions: Annotated[Texts | None, Option("--conclusiones TEXTO", Trait.PRESENTATION | Trait.PROSE)]
     signers: Annotated[Texts | None, Option("--firmante CARGO…", Trait.PRESENTATION)]
     templates: Annotated[
-        File | None, Option("--plantillas CARPETA", Trait.PATH | Trait.PRESENTATION | Trait.NOT_STORED)
+        File | None,
+        Option(
+            "--plantillas CARPETA", Trait.PATH | Trait.PRESENTATION | Trait.NOT_STORED | Trait.NOT_ON_PAGE
+        ),
     ]
 
 

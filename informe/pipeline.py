@@ -103,11 +103,29 @@ def analyse(
     data: Any, settings: Settings, earlier: Earlier | None, logo: str | None
 ) -> tuple[Reading, Results]:
     """Read the data and compute their results. Return both what was read and the results."""
+    with _reading_of(data, settings, earlier) as reading:
+        return reading, _results(reading, earlier, logo)
+
+
+def read_only(data: Any, options: Mapping[str, Any]) -> Reading:
+    """Read and check the data as their report would, and compute nothing. A history folder is not opened."""
+    settings = validated(options)
+    if settings.logo:
+        read_logo(Path(settings.logo))
+    previous = settings.previous_report
+    earlier = read_earlier(Path(previous), settings.min_cell) if previous else None
+    with _reading_of(with_query(data, settings.query), settings, earlier) as reading:
+        check_criteria(reading)
+        return reading
+
+
+@contextmanager
+def _reading_of(data: Any, settings: Settings, earlier: Earlier | None) -> Iterator[Reading]:
+    """Yield the reading of the data. In the block, labels compare as they did while it was read."""
     announce(Message("step_reading_cases"))
     try:
         with comparing_labels(with_all_inherited(settings, earlier).exact_labels):
-            reading = read_dataset(*_dataset(data, settings, earlier), earlier)
-            return reading, _results(reading, earlier, logo)
+            yield read_dataset(*_dataset(data, settings, earlier), earlier)
     except MemoryError:
         raise too_large_error(Message("memory_ran_out")) from None
 

@@ -22,12 +22,12 @@ def flags_of(keywords: Mapping[str, Any]) -> Iterator[str]:
         if not option.metavar:
             yield from [option.flag] if value else []
             continue
-        for text in _values_as_typed(option, value):
+        for text in values_as_typed(option, value):
             # Set apart from its flag, a value such as -1 would be taken for another flag.
             yield from [f"{option.flag}={text}"] if text.startswith("-") else [option.flag, text]
 
 
-def _values_as_typed(option: Option, value: Any) -> list[str]:
+def values_as_typed(option: Option, value: Any) -> list[str]:
     """Return the text that follows each repetition of the option's flag."""
     if isinstance(value, Mapping):
         return [f"{name}={_with_commas(each)}" for name, each in value.items()]

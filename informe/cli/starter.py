@@ -6,12 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import tomlkit
-from tomlkit.items import Item
-
 from informe.errors import InputError
 from informe.files.disk import check_writable, write_all
-from informe.options import GROUPS, OPTIONS, help_texts
+from informe.options import OPTIONS
 from informe.reading.assembly import Reading, likeliest_reading
 from informe.reading.engines.connection import opened_source
 from informe.reading.formats.databases.query import with_query
@@ -19,9 +16,9 @@ from informe.reading.roles.guesses import is_named_as_a_model
 from informe.reading.rows import read_data
 from informe.reading.table import Table
 from informe.reading.values.labels import comparing_labels
+from informe.settings.settings_file import config_text
 from informe.settings.validation import Settings, validated
 from informe.urls import is_url, without_password
-from informe.wording.templating import environment
 
 _FIRST_ROWS = 500_000  # of data that only an engine can read whole
 
@@ -42,14 +39,7 @@ def write_starter(data: Sequence[str], given: Mapping[str, Any], target: Path) -
     for keyword in keywords:
         if OPTIONS[keyword].names_a_path(keywords[keyword]):
             keywords[keyword] = _relative_to(target, keywords[keyword])
-    template = environment(reading.settings, html=False).get_template("text/settings.j2")
-    text = template.render(
-        groups={help_texts()["groups"][group]: options for group, options in GROUPS.items()},
-        values={keyword: _toml(value) for keyword, value in keywords.items()},
-        guessed=guesses,
-        data=_toml([_relative_to(target, name) for name in data]),
-        understood=reading.data,
-    )
+    text = config_text([_relative_to(target, name) for name in data], keywords, guesses, reading.data.classes)
     write_all({target: text.encode()})
     return [OPTIONS[keyword].key for keyword in guesses]
 
@@ -79,8 +69,3 @@ def _relative_to(target: Path, name: str) -> str:
     with suppress(ValueError):  # no relative path leads to another drive
         path = Path(os.path.relpath(path, target.resolve().parent))
     return path.as_posix()
-
-
-def _toml(value: Any) -> str:
-    item: Item = tomlkit.item(value)
-    return item.as_string()

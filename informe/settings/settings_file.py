@@ -1,19 +1,24 @@
 """The settings file, informe.toml: the options of `generar`, under the names of their flags."""
 
+import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import tomlkit
+
 from informe.errors import InputError
 from informe.files.text import read_toml
-from informe.options import OPTIONS
+from informe.options import GROUPS, OPTIONS, help_texts
 from informe.settings.notation import as_list, key_as_typed
+from informe.settings.validation import Settings
 from informe.urls import is_url
+from informe.wording.templating import environment
 
-_OPTION_OF = {option.key: option for option in OPTIONS.values()}
-_KEYS = (*_OPTION_OF, "datos", "salida", "figuras")
+OPTION_OF_KEY = {option.key: option for option in OPTIONS.values()}
+_KEYS = (*OPTION_OF_KEY, "datos", "salida", "figuras")
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ def read_config(path: Path) -> Config:
             raise InputError("config_path_invalid", file=path.name, value=name)
         return "-" if name == "-" else str(path.parent / str(name))
 
-    values = _values(path)
+    values = read_keys(path)
     data = [name if is_url(name) else beside(name) for name in as_list(values.pop("datos", []))]
     outputs = [beside(name) for name in as_list(values.pop("salida", []))]
     figures = values.pop("figuras", None)
@@ -49,12 +54,12 @@ def read_config(path: Path) -> Config:
         raise InputError("config_figures_not_a_folder", file=path.name)
     keywords = {}
     for key, value in values.items():
-        option = _OPTION_OF[key]
+        option = OPTION_OF_KEY[key]
         keywords[option.keyword] = beside(value) if option.names_a_path(value) else value
     return Config(keywords, data, outputs, figures and beside(figures))
 
 
-def _values(path: Path) -> dict[str, Any]:
+def read_keys(path: Path) -> dict[str, Any]:
     """Read the file's values by normalised key, refusing an unknown or repeated one."""
     values: dict[str, Any] = {}
     for typed, value in read_toml(path).items():
@@ -65,3 +70,35 @@ def _values(path: Path) -> dict[str, Any]:
             raise InputError("config_key_repeated", file=path.name, key=key)
         values[key] = value
     return values
+
+
+def config_text(
+    data: Sequence[str],
+    keywords: Mapping[str, Any],
+    guessed: Collection[str] = (),
+    classes: Sequence[str] = (),
+) -> str:
+    """Write a settings file with these values, and every other option as a comment.
+
+    The `guessed` keywords are marked for review, and the `classes` are listed beside the positive one.
+    """
+    template = environment(Settings(), html=False).get_template("text/settings.j2")
+    return template.render(
+        groups={help_texts()["groups"][group]: options for group, options in GROUPS.items()},
+        values={keyword: _as_toml(value) for keyword, value in keywords.items()},
+        guessed=guessed,
+        data=_as_toml(data),
+        classes=classes,
+    )
+
+
+def _as_toml(value: Any) -> str:
+    """Write a value on one line of TOML. A hard space is escaped, or it would be read back as a plain one."""
+    if isinstance(value, Mapping):
+        pairs = (f"{tomlkit.key(str(key)).as_string()} = {_as_toml(item)}" for key, item in value.items())
+        return f"{{ {', '.join(pairs)} }}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_as_toml, value))}]"
+    if isinstance(value, str):
+        return json.dumps(value, ensure_ascii=False).replace("\u00a0", r"\u00a0").replace("\x7f", r"\u007f")
+    return str(tomlkit.item(value).as_string())

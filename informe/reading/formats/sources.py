@@ -72,7 +72,7 @@ def read_tables(data: Any, hints: Hints) -> list[Table]:
         raise InputError("no_data_given")
     tables: list[Table] = []
     for source in sources:
-        tables.append(_read_source(source, hints).without_copies())
+        tables.append(read_source(source, hints).without_copies())
         refuse_too_many(sum(len(table.rows) for table in tables), 0, tables[-1].title)
     for table in tables:
         if not len(table.rows) and not hints.may_be_empty:
@@ -104,7 +104,8 @@ def _as_list(data: Any) -> list[Any]:
     return list(data) if isinstance(data, list | tuple) else [data]
 
 
-def _read_source(source: Any, hints: Hints) -> Table:
+def read_source(source: Any, hints: Hints) -> Table:
+    """Read one path, frame or query as it is, even if it has no header or no cases."""
     if isinstance(source, Table):
         return source
     if isinstance(source, Query):

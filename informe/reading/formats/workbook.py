@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from pathlib import Path
 from xml.etree import ElementTree
 from zipfile import ZipFile, is_zipfile
 
@@ -19,6 +20,7 @@ from python_calamine import (
 )
 
 from informe.errors import Choice, InputError
+from informe.files.disk import opened_file
 from informe.maxima import MOST_BYTES, MOST_WORKBOOK_BYTES
 from informe.messages import Message
 from informe.reading.formats.hidden_rows import hidden_in_excel, hidden_in_open_document
@@ -48,9 +50,7 @@ def read_workbook(raw: bytes, name: str, hints: Hints) -> Table:
         raise InputError("workbook_too_large", name=name, megabytes=MOST_WORKBOOK_BYTES >> 20)
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(raw)) as book:
-            sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-            visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
-            hidden = [each.name for each in sheets if each.name not in visible]
+            visible, hidden = _visible_and_hidden(book)
             if sheet is None and hints.usual_sheet in visible + hidden:
                 sheet = hints.usual_sheet
             asked = visible if sheet is None else [_find_sheet(sheet, visible + hidden, name)]
@@ -64,6 +64,19 @@ def read_workbook(raw: bytes, name: str, hints: Hints) -> Table:
     if sheet is None and hidden and not any(len(table.rows) for table in tables):
         raise InputError("only_hidden_sheets", _sheet_choices(hidden), name=name)
     return _with_markup_read(_choose_sheet(tables, name, hints.names), raw)
+
+
+def sheet_titles(path: Path) -> list[str]:
+    """List the visible sheets of a workbook."""
+    with opened_file(path) as file, CalamineWorkbook.from_filelike(file) as book:
+        return _visible_and_hidden(book)[0]
+
+
+def _visible_and_hidden(book: CalamineWorkbook) -> tuple[list[str], list[str]]:
+    """Return the titles of the visible sheets of cells, and those of the hidden ones."""
+    sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+    return visible, [each.name for each in sheets if each.name not in visible]
 
 
 def _find_sheet(typed: str, titles: Sequence[str], name: str) -> str:

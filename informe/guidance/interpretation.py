@@ -1,0 +1,56 @@
+"""What a report would understand of some data, told before any figure is computed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from informe.pipeline import read_only
+from informe.report.outline.flow import flow_table
+from informe.wording.templating import plain_macro
+from informe.wording.terms import terms
+
+
+@dataclass(frozen=True)
+class ModelRead:
+    """A model that was found in the data."""
+
+    name: str
+    kind: str  # in Spanish, such as «probabilidad»
+    source: str  # the column or the pattern that names it in `models`
+
+
+@dataclass(frozen=True)
+class Interpretation:
+    """The roles that the columns were given, and an account of the rows and the values."""
+
+    cases: int
+    truth: str
+    positive: str | None  # None if more than two classes are judged
+    classes: dict[str, int]  # the cases of each
+    models: tuple[ModelRead, ...]
+    account: tuple[str, ...]  # in Spanish sentences
+    unused_columns: tuple[str, ...]
+
+
+def interpret(data: Any, options: Mapping[str, Any]) -> Interpretation:
+    """Read the data as `evaluate` would with these options, and raise the same refusals of the reading."""
+    reading = read_only(data, options)
+    found = reading.data
+    excluded = [line for line, is_stage in flow_table(found) if not is_stage]
+    account = plain_macro(reading.settings, "text/interpretation.j2", "account", reading, excluded)
+    models = []
+    for model in reading.cases.models:
+        kind = getattr(
+            model, "kind", "label" if getattr(model, "probabilities", None) is None else "probability"
+        )
+        source = found.shape.model_sources.get(model.name, model.name)
+        models.append(ModelRead(model.name, terms()["kinds"][kind], source))
+    return Interpretation(
+        cases=found.n,
+        truth=found.truth_column,
+        positive=found.positive,
+        classes=dict(zip(found.classes, found.class_sizes, strict=True)),
+        models=tuple(models),
+        account=tuple(account.splitlines()),
+        unused_columns=found.unused_columns,
+    )
