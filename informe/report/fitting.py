@@ -7,7 +7,7 @@ has the same words and the HTML needs no Pango. Lengths are in points, and follo
 import html
 from dataclasses import dataclass
 
-from lxml.etree import strip_attributes, strip_tags
+from lxml.etree import strip_attributes
 
 from informe.report.dom import Element
 from informe.report.typeface import text_width
@@ -71,8 +71,7 @@ def fit_page_one(body: Element) -> None:
             if page_one_height(body) > _SHEET_HEIGHT - _SLACK:
                 element.drop_tree()
         for wrapper in summary.xpath(".//*[self::div or self::span][@data-spare]"):
-            wrapper.tag = "unwrapped"
-        strip_tags(summary, "unwrapped")
+            wrapper.drop_tag()  # it joins the texts on both sides, which the glossary's links need as one
         strip_attributes(summary, "data-spare")
 
 

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import lxml.html
 import numpy as np
 import pandas as pd
 import pytest
@@ -193,3 +194,11 @@ def test_stored_reports_give_a_track_record(schema):
     ranges = expectations_to_keep(results.model_copy(update=as_sampled), 5)[model.name].record.ranges
     assert sum(ranges.positives) == pytest.approx(model.confusion.positives)
     assert sum(ranges.negatives) == pytest.approx(model.confusion.negatives)
+
+
+def test_page_one_of_a_quiet_month_gives_one_estimate_with_its_proviso(first, tmp_path):
+    made = report(blind(loans(2, 500)), tmp_path, first)
+    page = lxml.html.fromstring(made.to_html()).get_element_by_id("summary")
+    text = " ".join(page.text_content().split())
+    assert "siguen significando lo mismo, para el modelo «p» se estima un coste de" in text
+    assert "por caso. No se podrá comprobar" in text
