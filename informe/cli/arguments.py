@@ -20,7 +20,7 @@ class Command:
 
     name: str
     run: Callable[[argparse.Namespace], int]  # returns the exit status
-    flags: Mapping[str, str] = field(default_factory=dict)  # its own, by keyword: the flag and its metavar
+    flags: Mapping[str, str] = field(default_factory=dict)  # its own, by keyword: the flag and any metavar
     takes_outputs: bool = True  # with -o
     takes_settings: bool = False  # the options of a report
     gives_verdict: bool = False  # in its exit status
@@ -181,8 +181,9 @@ class _Parser(argparse.ArgumentParser):
         title = _TEXTS["own_flags_after_options" if command.takes_settings else "own_flags"]
         add, helps = self.add_argument_group(title).add_argument, command.help["flags"]
         for keyword, usage in command.flags.items():
-            flag, metavar = usage.split()
-            self._register(add(flag, dest=keyword, metavar=metavar, help=helps[keyword]))
+            flag, _, metavar = usage.partition(" ")
+            takes: dict[str, Any] = {"metavar": metavar} if metavar else {"action": "store_true"}
+            self._register(add(flag, dest=keyword, help=helps[keyword], **takes))
         if command.takes_outputs:
             text = helps["outputs"]
             self._register(

@@ -191,6 +191,14 @@ def start(arguments: Namespace) -> int:
     return 0
 
 
+def open_page(arguments: Namespace) -> int:
+    """Run `informe abrir`, which serves the local page until it is interrupted."""
+    from informe.cli.local_page import serve_page
+
+    serve_page(arguments.data, arguments.port, opens_browser=not arguments.no_browser)
+    return 0
+
+
 def demo(arguments: Namespace) -> int:
     """Run `informe demo`, which reports on a bundled sample and prints the equivalent command."""
     from importlib.resources import files
@@ -214,6 +222,9 @@ def _say_aside(text: str | Message, outputs: Sequence[str]) -> None:
 
 
 COMMANDS = (
+    Command(
+        "abrir", open_page, flags={"port": "--puerto N", "no_browser": "--sin-navegador"}, takes_outputs=False
+    ),
     Command(
         "generar",
         generate,

@@ -73,12 +73,19 @@ def print_page(
     return Printed(printed.content, warning, is_portable)
 
 
-def _require_pango() -> None:
+def why_no_pdf() -> PangoMissingError | None:
+    """Return the refusal that printing would meet on this machine, if any."""
     try:
         import informe.report.printer  # noqa: F401
     except OSError:
         command = _INSTALL_PANGO.get(sys.platform, _ON_DEBIAN)
-        raise PangoMissingError("pango_missing", command=command, written=[]) from None
+        return PangoMissingError("pango_missing", command=command, written=[])
+    return None
+
+
+def _require_pango() -> None:
+    if refusal := why_no_pdf():
+        raise refusal
 
 
 def _font_warning(printed: "Printout") -> Message | None:

@@ -1,0 +1,86 @@
+"""The report of a work: its page, which is made first, and its other formats, made when they are asked for."""
+
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from flask import Blueprint, Response, send_file
+
+from informe.deliverable import Report
+from informe.pipeline import evaluate, load
+from informe.report.pdf import why_no_pdf
+from informe.results import Results
+from informe.web.works import Work
+
+routes = Blueprint("downloads", __name__)
+FORMATS = ("pdf", "docx", "html", "xlsx", "zip", "json")  # the zip holds the figures
+# The report's own policy lists its script. The sandbox keeps it from the page around it.
+_REPORT_POLICY = "sandbox allow-scripts allow-modals; frame-ancestors 'self'"
+
+
+@dataclass(frozen=True)
+class MadeReport:
+    """A report whose page and JSON are written."""
+
+    folder: Path
+    results: Results
+    no_pdf: str | None  # why this machine cannot print it
+
+    @property
+    def formats(self) -> tuple[str, ...]:
+        """The formats in which it can be downloaded."""
+        return tuple(each for each in FORMATS if each != "pdf" or not self.no_pdf)
+
+
+def report_of(work: Work) -> MadeReport:
+    """Return the report of a work's data and options, as `Work.compute` does."""
+    return work.compute(_make_report, work.data, dict(sorted(work.options.items())), work.folder)
+
+
+@routes.get("/<work:work>/informe.html")
+def page(work: Work) -> Response:
+    """Send the report's page, to be shown in a frame or in a tab of its own."""
+    response = send_file(report_of(work).folder / "informe.html")
+    response.headers["Content-Security-Policy"] = _REPORT_POLICY
+    return response
+
+
+@routes.get(f"/<work:work>/descargas/<any({','.join(FORMATS)}):suffix>")
+def download(work: Work, suffix: str) -> Response:
+    """Send the report as a file to keep."""
+    arguments = (report_of(work).folder, suffix, bool(work.options.get("summary_only")))
+    response = send_file(work.compute(_write, *arguments), as_attachment=True)
+    if warnings := work.job(_write, *arguments).warnings:  # the script shows them beside the link
+        response.headers["Informe-Warning"] = quote(" ".join(warnings))
+    return response
+
+
+def _make_report(data: Sequence[Path], options: Mapping[str, Any], parent: Path) -> MadeReport:
+    """Run in a worker: evaluate the data, and write the page and the JSON in a new folder."""
+    report, folder = evaluate(data, **options), Path(tempfile.mkdtemp(dir=parent))
+    report.save(folder / "informe.html", folder / "informe.json")
+    reason = why_no_pdf()
+    return MadeReport(folder, report.results, str(reason) if reason else None)
+
+
+def _write(folder: Path, suffix: str, summary_only: bool) -> Path:
+    """Run in a worker: write the report of a folder in one format, unless it is there. Return the file."""
+    if suffix == "zip":
+        figures = tempfile.mkdtemp(dir=folder)
+        _stored(folder, summary_only).save(figures=figures)
+        return Path(shutil.make_archive(str(folder / "figuras"), "zip", figures))
+    path = folder / f"informe.{suffix}"
+    if not path.exists():
+        _stored(folder, summary_only).save(path)
+    return path
+
+
+@lru_cache(maxsize=1)
+def _stored(folder: Path, summary_only: bool) -> Report:
+    """Open the report of a folder. The last one is kept, so that its figures are drawn only once."""
+    return load(folder / "informe.json", summary_only=summary_only)
