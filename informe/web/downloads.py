@@ -12,6 +12,7 @@ from urllib.parse import quote
 from flask import Blueprint, Response, send_file
 
 from informe.deliverable import Report
+from informe.messages import Message
 from informe.pipeline import evaluate, load
 from informe.report.pdf import why_no_pdf
 from informe.results import Results
@@ -64,8 +65,9 @@ def _make_report(data: Sequence[Path], options: Mapping[str, Any], parent: Path)
     """Run in a worker: evaluate the data, and write the page and the JSON in a new folder."""
     report, folder = evaluate(data, **options), Path(tempfile.mkdtemp(dir=parent))
     report.save(folder / "informe.html", folder / "informe.json")
-    reason = why_no_pdf()
-    return MadeReport(folder, report.results, str(reason) if reason else None)
+    refusal = why_no_pdf()
+    reason = str(Message("page_has_no_pdf", command=refusal.facts["command"])) if refusal else None
+    return MadeReport(folder, report.results, reason)
 
 
 def _write(folder: Path, suffix: str, summary_only: bool) -> Path:

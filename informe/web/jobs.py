@@ -13,10 +13,9 @@ import tempfile
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +24,6 @@ from informe.messages import Message, speaking_to
 from informe.progress import LOG
 
 _MOST_IDLE_WORKERS = 2
-_WARMED_MODULES = ("informe.pipeline", "informe.report.html", "informe.report.figures.drawings")
 
 
 class Job:
@@ -145,10 +143,11 @@ def _work(pipe: Any, folder: Path) -> None:
     threading.Thread(target=_clean_up_if_orphaned, args=(folder,)).start()
     LOG.setLevel(logging.INFO)
     LOG.addHandler(_Relay(pipe))
-    for module in _WARMED_MODULES:
-        import_module(module)
+    warming = _warm_up()
     with suppress(EOFError, OSError):
         while True:
+            while not pipe.poll() and next(warming, False):
+                pass
             function, arguments = pipe.recv()
             try:
                 pipe.send((function(*arguments), None))
@@ -156,6 +155,23 @@ def _work(pipe: Any, folder: Path) -> None:
                 pipe.send((None, refusal))
             except Exception:
                 pipe.send((None, RuntimeError(traceback.format_exc())))
+
+
+def _warm_up() -> Iterator[bool]:
+    """Import what the jobs will need, in the order that they will, and pause so that one may go first."""
+    import informe.pipeline
+
+    yield True
+    import informe.report.html  # noqa: F401
+
+    yield True
+    from informe.report.figures.drawings import warm_up
+
+    warm_up()
+    yield True
+    from informe.report.pdf import why_no_pdf
+
+    why_no_pdf()
 
 
 def _clean_up_if_orphaned(folder: Path) -> None:
