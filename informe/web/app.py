@@ -31,7 +31,7 @@ def create_app(workspace: Workspace, access: Access) -> Flask:
     too_large = Message("upload_too_large", gigabytes=MOST_BYTES >> 30)
     app.jinja_env.globals |= {"most_bytes": MOST_BYTES, "too_large": too_large}
     locked = app.jinja_env.get_template("locked.html")
-    app.wsgi_app = guarded(speaking_to("terminal")(app.wsgi_app), access, locked.render)  # type: ignore[method-assign, assignment]
+    app.wsgi_app = guarded(speaking_to("page")(app.wsgi_app), access, locked.render)  # type: ignore[method-assign, assignment]
     return app
 
 

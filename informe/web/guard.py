@@ -15,7 +15,6 @@ _POLICY = (
     "connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'self'"
 )
 _HEADERS = {
-    "Content-Security-Policy": _POLICY,
     "Referrer-Policy": "same-origin",  # with no-referrer, a form would not say its Origin
     "Cache-Control": "no-store",
     "X-Content-Type-Options": "nosniff",
@@ -53,8 +52,8 @@ def guarded(app: WSGIApplication, access: Access, refusal: Callable[[], str]) ->
             response = Response.from_app(app, own)
         else:
             response = Response(refusal(), 403, mimetype="text/html")
-        for name, value in _HEADERS.items():
-            response.headers.setdefault(name, value)
+        response.headers.update(_HEADERS)
+        response.headers.setdefault("Content-Security-Policy", _POLICY)  # the report brings its own
         return response(environ, start_response)
 
     return answer

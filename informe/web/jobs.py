@@ -133,7 +133,7 @@ class _Relay(logging.Handler):
         self._pipe.send(record.msg)
 
 
-@speaking_to("terminal")
+@speaking_to("page")
 def _work(pipe: Any, folder: Path) -> None:
     """Run in a worker: import the product, and answer calls until the server ends."""
     for name in ("SIGINT", "SIGHUP", "SIGBREAK"):  # they reach the whole group, and the server ends it
