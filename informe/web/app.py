@@ -22,7 +22,8 @@ def create_app(workspace: Workspace, access: Access) -> Flask:
     """Return the application that serves a workspace to whoever has the key."""
     folder = files("informe.templates") / "web"
     app = Flask(__name__, template_folder=str(folder), static_folder=str(folder / "static"))
-    app.config["MAX_CONTENT_LENGTH"] = MOST_REQUEST_BYTES
+    # A form has a field for each column and each pair of classes, which is more than Flask expects.
+    app.config.update(MAX_CONTENT_LENGTH=MOST_REQUEST_BYTES, MAX_FORM_MEMORY_SIZE=None, MAX_FORM_PARTS=None)
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.extensions["workspace"] = workspace
     app.url_map.converters["work"] = WorkConverter

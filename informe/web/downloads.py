@@ -1,4 +1,4 @@
-"""The report of a work: its page, which is made first, and its other formats, made when they are asked for."""
+"""The report of a work: its page, which is made first, and its other formats, each made on request."""
 
 import shutil
 import tempfile

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-import waitress
+from waitress.server import create_server
 
 from informe.errors import InputError
 from informe.files.disk import cause_of
@@ -36,7 +36,7 @@ def serve(data: Sequence[Path], port: int, on_listening: Callable[[Access], None
 
         app = create_app(Workspace(folder, workers, data), access)
         logging.getLogger("waitress").setLevel(logging.CRITICAL)  # its lines quote the path, with the key
-        waitress.create_server(
+        create_server(
             app, sockets=[listener], threads=_THREADS, max_request_body_size=MOST_REQUEST_BYTES
         ).run()
 
