@@ -1,4 +1,4 @@
-"""Search one half of the cases for the segment that departs most from its peers, and test it on the other."""
+"""Search most of the cases for the segment that departs most from its peers, and test it on the rest."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -16,19 +16,20 @@ from informe.metrics.sampling import Sampling
 from informe.metrics.segments import Contrast, Fault, Outcomes
 from informe.results.segments import Condition
 
-SEARCHED_ROWS = 30_000  # at most, with an event and with none, in both halves together
+PARTS = 3  # finding a segment takes more cases than testing it, so two parts search and one tests
+SEARCHED_ROWS = 20_000  # at most, with an event and with none, in all the parts together
 _ANCHORS = 6  # the inputs whose best condition is tried with every other
 # What a second condition, or a second bound, must add to z² to be worth stating.
 _PAIR_PENALTY, _BAND_PENALTY = 8.0, 4.0
 _SLIGHT = 0.1  # a change of the log odds that is not looked for, since in many cases it would hide grave ones
 _LARGEST = 0.55  # share of the cases: a little over half, so that one of two even parts is always tried
 _NOISE = 1e-9  # a sum under this share of its total is a rounding error
-_DETECTABLE_Z = 4.6  # at which one input's segment is nearly always found (benchmarks/segments.py)
+_DETECTABLE_Z = 6.5  # at which one input's segment is nearly always found (benchmarks/segments.py)
 
 
 @dataclass(frozen=True)
 class Suspect:
-    """A segment that one half suggests, with the p-value of its fault in the other."""
+    """A segment that the search suggests, with the p-value of its fault in the cases held out."""
 
     conditions: tuple[Condition, ...]
     fault: Fault
@@ -42,11 +43,11 @@ class Suspect:
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """The rows in two halves, and the sample of them in which segments are looked for."""
+    """The rows in parts, and the sample of them in which segments are looked for."""
 
     outcomes: Outcomes
     features: Sequence[Feature]
-    halves: Flags
+    parts: Ints  # of each row
     has_scores: bool  # or else only an excess of errors is a fault
     sample: Ints
     sampling: Sampling  # of the sample, weighted to stand for all the rows
@@ -55,7 +56,7 @@ class Search:
 
     @classmethod
     def of(
-        cls, outcomes: Outcomes, features: Sequence[Feature], halves: Flags, has_scores: bool, floor: int
+        cls, outcomes: Outcomes, features: Sequence[Feature], parts: Ints, has_scores: bool, floor: int
     ) -> Self:
         """Sample evenly along the scores, apart for each outcome so that no rare event is lost."""
         sides = [np.flatnonzero(outcomes.events), np.flatnonzero(~outcomes.events)]
@@ -66,60 +67,65 @@ class Search:
             sampling = sampling.reweighted(np.where(outcomes.events[sample], *steps).astype(np.float64))
         taken = [feature.take(sample) for feature in features]
         table = ConditionTable.of(taken, sampling, floor)
-        return cls(outcomes, features, halves, has_scores, sample, sampling, taken, table)
+        return cls(outcomes, features, parts, has_scores, sample, sampling, taken, table)
 
     def confirmed(self, among: Flags) -> Iterator[Suspect]:
-        """Yield the best segments of each half of these rows, if the other half confirms them."""
-        sides = [among & self.halves, among & ~self.halves]
-        if min(map(self.outcomes.sampling.cases, sides)) < TOO_FEW_CASES:
-            return
-        halves = [self.outcomes.take(np.flatnonzero(side)) for side in sides]
-        for own, other in ((0, 1), (1, 0)):
-            scan = self._scan(sides[own], halves[own])
+        """Hold out each part of these rows in turn, and yield the segments of the rest that it confirms."""
+        for part in range(PARTS):
+            is_held_out = self.parts == part
+            rows = np.flatnonzero(among & is_held_out)
+            searched = np.flatnonzero(among[self.sample] & ~is_held_out[self.sample])
+            if not (len(rows) and len(searched)):
+                continue
+            held_out, scan = self.outcomes.take(rows), self._scan(searched)
             for is_flat in (False, True) if self.has_scores else (False,):
                 if best := scan.best(is_flat):
-                    members = rows_meeting(best.conditions, self.features)[sides[other]]
-                    p = math.erfc(Contrast(halves[other], members).z(best.fault) / math.sqrt(2)) / 2
+                    members = rows_meeting(best.conditions, self.features)[rows]
+                    p = math.erfc(Contrast(held_out, members).z(best.fault) / math.sqrt(2)) / 2
                     if p < SEGMENT_SIGNIFICANT:
                         yield replace(best, p=p)
 
     def detectable_share(self) -> float | None:
         """Return the least share of the cases at which the odds sought are likely to be found, if any.
 
-        A share f gives z² = f (1 − f) · ln²(odds) · V in each half, where V is the residuals' information.
+        A share f gives z² = f (1 − f) · ln²(odds) · V, where V is the residuals' information.
         """
         outcomes = self.outcomes
         residuals, cases = outcomes.residuals[self.sample], outcomes.sampling.cases()
         if not (noise := self.sampling.sum_of_squares(residuals)):
             return None
-        information = self.sampling.total(residuals**2) ** 2 / noise / 2
-        needed = _DETECTABLE_Z**2 + 2 * math.log(len(self.features))
+        information = self.sampling.total(residuals**2) ** 2 / noise
+        needed = _DETECTABLE_Z**2 + 4 * math.log(len(self.features))
         product = needed / (math.log(SEGMENT_ODDS_SOUGHT) ** 2 * information)
         if product > 1 / 4:
             return None
         return max((1 - math.sqrt(1 - 4 * product)) / 2, TOO_FEW_CASES / cases)
 
-    def _scan(self, side: Flags, half: Outcomes) -> "_Scan":
-        """Prepare the search of one half."""
-        rows = np.flatnonzero(side[self.sample])
-        places = (np.cumsum(side) - 1)[self.sample[rows]]
-        sampling, residuals, strata = self.sampling.take(rows), half.residuals[places], half.strata[places]
-        expected, squares = sampling.weighted(half.variances[strata]), sampling.weighted(residuals**2)
+    @cached_property
+    def _cases_per_mass(self) -> float:
+        return float(self.outcomes.sampling.cases() / self.outcomes.masses.sum())
+
+    def _scan(self, rows: Ints) -> "_Scan":
+        """Prepare the search of these rows of the sample, in strata of their own."""
+        sampling = self.sampling.take(rows)
+        own = replace(self.outcomes.take(self.sample[rows]), sampling=sampling)
+        residuals, strata = own.residuals, own.strata
+        expected, squares = sampling.weighted(own.variances[strata]), sampling.weighted(residuals**2)
         # The mean of the expected and the observed variance makes z² close to a likelihood ratio.
         observed = squares if sampling.weights is None else squares * sampling.weights
         variances = np.zeros(len(rows))
         if observed.any():
             variances = (expected / expected.sum() + observed / observed.sum()) / 2
             variances *= sampling.sum_of_squares(residuals)
-        excess, ranks = sampling.weighted(residuals), half.ranks[strata]
-        cases = sampling.weighted(np.ones(len(rows))) * (half.sampling.cases() / half.masses.sum())
+        excess, ranks = sampling.weighted(residuals), own.ranks[strata]
+        cases = sampling.weighted(np.ones(len(rows))) * self._cases_per_mass
         terms = [cases, excess, expected, variances, excess * ranks, variances * ranks, variances * ranks**2]
         return _Scan(self, rows, np.column_stack(terms))
 
 
 @dataclass(frozen=True, eq=False)
 class _Scan:
-    """The terms whose sums tell how far any segment of one half departs from its peers."""
+    """The terms whose sums tell how far any segment of some rows departs from its peers."""
 
     search: Search
     rows: Ints  # of the sample
@@ -160,7 +166,7 @@ class _Scan:
         """
         cases, excess, expected, variance, trend, first_moment, second_moment = sums.T
         all_cases, _, _, all_variance, *_ = self._totals
-        is_eligible = (cases.round(6) >= TOO_FEW_CASES / 2) & (cases < _LARGEST * all_cases)
+        is_eligible = (cases.round(6) >= TOO_FEW_CASES * (PARTS - 1) / PARTS) & (cases < _LARGEST * all_cases)
         is_eligible &= variance > _NOISE * all_variance
         with np.errstate(divide="ignore", invalid="ignore"):
             outside = 1 - variance / all_variance

@@ -7,7 +7,7 @@ import numpy as np
 
 from informe.analysis.conditions import rows_meeting
 from informe.analysis.groups import as_sampled
-from informe.analysis.segment_search import Search, Suspect
+from informe.analysis.segment_search import PARTS, Search, Suspect
 from informe.arrays import Flags, Floats
 from informe.cases import BinaryCases, Cases, MulticlassCases
 from informe.decision.costs import class_weights
@@ -33,12 +33,11 @@ def with_weak_segments(model: ModelResult, cases: _Cases, losses: Floats | None,
     """
     folds = assign_folds(cases)
     has_scores = isinstance(cases, BinaryCases) and model.kind != "label"
-    search = Search.of(
-        _outcomes(folds.cases), folds.cases.features, folds.numbers % 2 == 0, has_scores, floor
-    )
+    parts = folds.numbers.astype(np.int64) % PARTS
+    search = Search.of(_outcomes(folds.cases), folds.cases.features, parts, has_scores, floor)
     left = np.ones(len(folds.numbers), dtype=np.bool_)
     told: list[Flags] = []
-    segments = []
+    segments: list[WeakSegment] = []
     for _ in range(MOST_SEGMENTS + 1):  # one round may go on the fringe of an earlier segment
         if len(segments) == MOST_SEGMENTS or not (found := _clearest(search, left, floor)):
             break
@@ -96,7 +95,7 @@ def _is_new(members: Flags, told: Sequence[Flags], sampling: Sampling, floor: in
     size = sampling.cases(members)
     if any(2 * sampling.cases(members & each) > min(size, sampling.cases(each)) for each in told):
         return False
-    cells = sum(rows.astype(np.int64) << k for k, rows in enumerate([members, *told]))
+    cells = np.sum([rows.astype(np.int64) << k for k, rows in enumerate([members, *told])], axis=0)
     return all(size_of(sampling.take(cells == cell)) >= floor for cell in np.flatnonzero(np.bincount(cells)))
 
 

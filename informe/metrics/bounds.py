@@ -23,7 +23,7 @@ UNANSWERED_RISE_THAT_MATTERS = 0.05  # in the share of the cases that a model le
 VOLUME_FALL_THAT_MATTERS = 3  # the earlier volume, as a multiple of this one
 MISCALIBRATION_THAT_MATTERS = 0.25  # risks, or their spread, off by this share
 
-SEGMENT_SIGNIFICANT = 0.01  # for each of the four tests that may confirm a first weak segment
+SEGMENT_SIGNIFICANT = 0.006  # for each of the six tests that may confirm a first weak segment
 SEGMENT_ODDS_SOUGHT = (
     2  # as a multiple of its peers': a search says how small a segment of these it could see
 )

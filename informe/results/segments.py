@@ -27,7 +27,7 @@ class WeakSegment(Frozen):
     share: float  # of all the cases
     rate: float
     peer_rate: float
-    confirmation_p: float  # one-sided, on the half of the cases that did not find it
+    confirmation_p: float  # one-sided, on the cases that played no part in finding it
     positives: int | None = None  # with two classes
     forecast: float | None = None  # the mean probability, if the model gives one
     expected_positives: float | None = None  # by that forecast, or else by the peers; only for a score
