@@ -29,6 +29,9 @@ def flags_of(keywords: Mapping[str, Any]) -> Iterator[str]:
 
 def values_as_typed(option: Option, value: Any) -> list[str]:
     """Return the text that follows each repetition of the option's flag."""
+    if isinstance(value, Mapping) and "," not in option.metavar:  # each item of a list takes a flag
+        lists = {name: each if isinstance(each, list | tuple) else [each] for name, each in value.items()}
+        return [f"{name}={item}" for name, items in lists.items() for item in items]
     if isinstance(value, Mapping):
         return [f"{name}={_with_commas(each)}" for name, each in value.items()]
     if option.repeated and isinstance(value, list | tuple):

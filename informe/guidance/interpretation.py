@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from informe.pipeline import read_only
+from informe.reading.formats.workbook import remembering_workbooks
 from informe.report.outline.flow import flow_table
 from informe.wording.templating import plain_macro
 from informe.wording.terms import terms
@@ -32,6 +33,7 @@ class Interpretation:
     unused_columns: tuple[str, ...]
 
 
+@remembering_workbooks()
 def interpret(data: Any, options: Mapping[str, Any]) -> Interpretation:
     """Read the data as `evaluate` would with these options, and raise the same refusals of the reading."""
     reading = read_only(data, options)

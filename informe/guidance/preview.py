@@ -10,14 +10,15 @@ import pyarrow.compute as pc
 
 from informe.errors import InputError
 from informe.reading.formats.sources import read_source
-from informe.reading.formats.workbook import sheet_titles
+from informe.reading.formats.workbook import remembering_workbooks, sheet_titles
 from informe.reading.rows import hints_from
 from informe.reading.table import Cells, Table, as_text, decode_categories
+from informe.settings.notation import possible_numbers
 from informe.settings.validation import Settings, validated
 
 FIRST_ROWS = 8
 MOST_VALUES = 200  # a column with more holds measurements or ids, among which nobody chooses
-_FINDING_THE_TABLE = ("sheet", "decimal", "truth", "models", "confirmed")
+FINDING_THE_TABLE = ("sheet", "decimal", "truth", "models", "confirmed")
 
 
 @dataclass(frozen=True)
@@ -31,18 +32,21 @@ class Preview:
     sheet: str | None  # the one shown
     sheets: tuple[str, ...]  # the visible ones, if the file is a workbook
     values: dict[str, tuple[str, ...]]  # of each column with few enough, the commonest first
+    numeric: tuple[str, ...]  # the columns whose first cells are numbers
 
 
+@remembering_workbooks()
 def preview(path: str | Path, options: Mapping[str, Any]) -> Preview:
     """Show a file as the report would find it with these options, even if it would then refuse it.
 
     Raises InputError only if no table can be made of the file.
     """
-    table = _likeliest_table(Path(path), {key: options.get(key) for key in _FINDING_THE_TABLE})
+    table = _likeliest_table(Path(path), {key: options.get(key) for key in FINDING_THE_TABLE})
     first = (
         as_text(decode_categories(cells[:FIRST_ROWS])).fill_null("").to_pylist() for cells in table.columns
     )
-    values = {name: _values(cells) for name, cells in zip(table.header, table.columns, strict=True) if name}
+    columns = {name: cells for name, cells in zip(table.header, table.columns, strict=True) if name}
+    values = {name: _values(cells) for name, cells in columns.items()}
     return Preview(
         header=table.header,
         rows=tuple(zip(*first, strict=True)),
@@ -51,6 +55,7 @@ def preview(path: str | Path, options: Mapping[str, Any]) -> Preview:
         sheet=table.sheet,
         sheets=tuple(sheet_titles(Path(path))) if table.sheet else (),
         values={name: texts for name, texts in values.items() if texts},
+        numeric=tuple(name for name, cells in columns.items() if _starts_with_numbers(cells)),
     )
 
 
@@ -63,7 +68,7 @@ def _likeliest_table(path: Path, options: Mapping[str, Any]) -> Table:
         return read_source(path, hints_from(settings)).without_copies()
     except InputError as error:
         answer = next(iter(error.alternatives), {})
-        if not answer or not answer.keys() <= set(_FINDING_THE_TABLE):
+        if not answer or not answer.keys() <= set(FINDING_THE_TABLE):
             raise
         return read_source(path, hints_from(validated({**options, **answer}))).without_copies()
 
@@ -78,3 +83,8 @@ def _values(cells: Cells) -> tuple[str, ...]:
         return ()
     in_order = sorted(counts.to_pylist(), key=lambda each: (-each["counts"], each["values"]))
     return tuple(each["values"] for each in in_order if each["values"])
+
+
+def _starts_with_numbers(cells: Cells) -> bool:
+    texts = as_text(decode_categories(cells.drop_null()[:FIRST_ROWS])).to_pylist()
+    return bool(texts) and all(map(possible_numbers, texts))

@@ -13,7 +13,7 @@ _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 def hidden_in_excel(sheet: bytes) -> Iterator[int]:
     """Yield the numbers of the hidden rows, given the XML of a sheet (ECMA-376, 18.3.1.73)."""
-    if not _HIDDEN.search(sheet):
+    if b"hidden=" not in sheet:
         return
     number = 0
     for attributes in _ROW.findall(sheet):

@@ -2,9 +2,12 @@
 
 import io
 import re
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import lru_cache
 from pathlib import Path
 from xml.etree import ElementTree
 from zipfile import ZipFile, is_zipfile
@@ -35,12 +38,39 @@ from informe.reading.table import Table, empty_column, normalised_name
 from informe.settings.notation import AMBIGUOUS_NUMBER
 
 _BOOK, _LINKS = "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
+_AMBIGUOUS = re.compile(AMBIGUOUS_NUMBER)
 _OPEN_DOCUMENT = "content.xml"
 _FORMULA = re.compile(
     rb'<c r="(?P<column>[A-Z]+)(?P<row>\d+)"(?P<attributes>[^<>]*)>'
     rb"<f\b[^<>]*(?:/>|>[^<]*</f>)(?:<v>(?P<result>[^<]*)</v>)?"
 )
 Span = tuple[tuple[int, int], tuple[int, int]]  # the row and column of its first and last cells
+_IS_REMEMBERING = ContextVar("is_remembering_workbooks", default=False)
+
+
+@dataclass
+class _ParsedSheet:
+    """A sheet's table, with the first rows, among which other hints might find another header."""
+
+    head: list[list[str]]
+    table: Table
+    with_markup: Table | None = None  # read only once the sheet has been chosen
+
+
+@contextmanager
+def remembering_workbooks() -> Iterator[None]:
+    """Keep the last workbook that the block parses, for a later block that reads the same bytes again."""
+    token = _IS_REMEMBERING.set(True)
+    try:
+        yield
+    finally:
+        _IS_REMEMBERING.reset(token)
+
+
+@lru_cache(maxsize=1)
+def _remembered_sheets(raw: bytes, is_all_as_written: bool) -> dict[str, _ParsedSheet]:
+    """Return the sheets that have been parsed of these bytes, by title. The caller adds to them."""
+    return {}
 
 
 def read_workbook(raw: bytes, name: str, hints: Hints) -> Table:
@@ -48,22 +78,29 @@ def read_workbook(raw: bytes, name: str, hints: Hints) -> Table:
     sheet = hints.sheet
     if len(raw) > MOST_WORKBOOK_BYTES:
         raise InputError("workbook_too_large", name=name, megabytes=MOST_WORKBOOK_BYTES >> 20)
+    parsed = _remembered_sheets(raw, hints.is_all_as_written) if _IS_REMEMBERING.get() else {}
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(raw)) as book:
             visible, hidden = _visible_and_hidden(book)
             if sheet is None and hints.usual_sheet in visible + hidden:
                 sheet = hints.usual_sheet
             asked = visible if sheet is None else [_find_sheet(sheet, visible + hidden, name)]
-            tables = [
-                replace(_read_sheet(rows, merged, hints), sheet=worksheet.name)
-                for worksheet, merged in (_open_sheet(book, each) for each in asked)
-                if (rows := worksheet.to_python(skip_empty_area=False))
-            ]
+            for title in asked:
+                if not _has_same_header(parsed.get(title), hints) and (new := _parse(book, title, hints)):
+                    parsed[title] = new
     except CalamineError:
         raise InputError("unreadable_workbook", name=name) from None
+    tables = [parsed[title].table for title in asked if title in parsed]
     if sheet is None and hidden and not any(len(table.rows) for table in tables):
         raise InputError("only_hidden_sheets", _sheet_choices(hidden), name=name)
-    return _with_markup_read(_choose_sheet(tables, name, hints.names), raw)
+    chosen = parsed[str(_choose_sheet(tables, name, hints.names).sheet)]
+    chosen.with_markup = chosen.with_markup or _with_markup_read(chosen.table, raw)
+    return chosen.with_markup
+
+
+def _has_same_header(sheet: _ParsedSheet | None, hints: Hints) -> bool:
+    """Tell whether a sheet was already parsed with the header that these hints find."""
+    return sheet is not None and sheet.table.header_row == header_position(sheet.head, hints.names) + 1
 
 
 def sheet_titles(path: Path) -> list[str]:
@@ -103,22 +140,30 @@ def _sheet_choices(titles: Iterable[str | None]) -> list[Choice]:
     return [Choice({"sheet": title}, Message("data_are_in_sheet", sheet=title)) for title in titles]
 
 
-def _read_sheet(rows: Sequence[Sequence[object]], merged: Sequence[Span], hints: Hints) -> Table:
-    """Find the header of a sheet, fill its merged cells and return its cases as text."""
-    texts = [[_cell_text(cell) for cell in row] for row in rows]
-    for k in range(len(rows[0])):
-        if any(
-            isinstance(cell := row[k], str) and re.fullmatch(AMBIGUOUS_NUMBER, cell.strip()) for row in rows
-        ):
-            # True numbers must not seem to settle the decimal mark of numbers stored as text.
-            for row, text in zip(rows, texts, strict=True):
-                if isinstance(cell := row[k], float) and not cell.is_integer():
-                    sign, digits, exponent = Decimal(repr(cell)).as_tuple()
-                    text[k] = f"{'-' * sign}{''.join(map(str, digits))}e{exponent}"
-    at = header_position(texts[:HEADER_SEARCH_ROWS], hints.names)
+def _parse(book: CalamineWorkbook, title: str, hints: Hints) -> _ParsedSheet | None:
+    """Find the header of a sheet, fill its merged cells and keep its cases as text. None if it is empty."""
+    worksheet, merged = _open_sheet(book, title)
+    columns = map(_column_texts, zip(*worksheet.to_python(skip_empty_area=False), strict=True))
+    if not (texts := list(map(list, zip(*columns, strict=True)))):
+        return None
+    head = [row.copy() for row in texts[:HEADER_SEARCH_ROWS]]
+    at = header_position(head, hints.names)
     for span in merged:  # only now, or a merged title would look as full as a header
         _fill_merged(texts, span, at)
-    return keep_cases(table_from_rows(texts[at], texts[at + 1 :], at + 1), hints)
+    table = keep_cases(table_from_rows(texts[at], texts[at + 1 :], at + 1), hints)
+    return _ParsedSheet(head, replace(table, sheet=title))
+
+
+def _column_texts(cells: Sequence[object]) -> list[str]:
+    """Write a column's cells as text. True numbers must not seem to settle the decimal mark of typed ones."""
+    if bool in set(map(type, cells)):  # as a key, True is the same as 1
+        cells = [str(cell) if isinstance(cell, bool) else cell for cell in cells]
+    distinct = set(cells)  # each is written once, since most columns repeat their values
+    has_doubts = any(isinstance(cell, str) and _AMBIGUOUS.fullmatch(cell.strip()) for cell in distinct)
+    texts = {
+        cell: _number_text(cell, has_doubts) if isinstance(cell, float) else str(cell) for cell in distinct
+    }
+    return list(map(texts.__getitem__, cells))
 
 
 def _fill_merged(texts: list[list[str]], span: Span, header: int) -> None:
@@ -135,12 +180,15 @@ def _fill_merged(texts: list[list[str]], span: Span, header: int) -> None:
             row[left : right + 1] = [value] * len(row[left : right + 1])
 
 
-def _cell_text(cell: object) -> str:
-    """Write a cell as text, and a number so that it reads only one way: 1.234 as 1.2340."""
-    if not isinstance(cell, float):
-        return str(cell)
-    text = str(int(cell)) if cell.is_integer() else repr(cell)
-    return f"{text}0" if re.fullmatch(AMBIGUOUS_NUMBER, text) else text
+def _number_text(number: float, without_mark: bool) -> str:
+    """Write a number so that it reads only one way: 1.234 as 1.2340 or, without a mark, as 1234e-3."""
+    if number.is_integer():
+        return str(int(number))
+    text = repr(number)
+    if without_mark:
+        sign, digits, exponent = Decimal(text).as_tuple()
+        return f"{'-' * sign}{''.join(map(str, digits))}e{exponent}"
+    return f"{text}0" if _AMBIGUOUS.fullmatch(text) else text
 
 
 def _open_sheet(book: CalamineWorkbook, name: str) -> tuple[CalamineSheet, Sequence[Span]]:
