@@ -10,7 +10,7 @@ from informe.errors import InputError
 from informe.maxima import MOST_BYTES
 from informe.messages import Message, speaking_to
 from informe.report.typeface import FACES
-from informe.web import downloads, verification, waiting
+from informe.web import downloads, screens, start, verification, waiting
 from informe.web.guard import Access, guarded
 from informe.web.works import WorkConverter, Workspace
 
@@ -27,7 +27,14 @@ def create_app(workspace: Workspace, access: Access) -> Flask:
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.extensions["workspace"] = workspace
     app.url_map.converters["work"] = WorkConverter
-    for blueprint in (routes, downloads.routes, verification.routes, waiting.routes):
+    for blueprint in (
+        routes,
+        start.routes,
+        screens.routes,
+        downloads.routes,
+        verification.routes,
+        waiting.routes,
+    ):
         app.register_blueprint(blueprint)
     too_large = Message("upload_too_large", gigabytes=MOST_BYTES >> 30)
     app.jinja_env.globals |= {"most_bytes": MOST_BYTES, "too_large": too_large}

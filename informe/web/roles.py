@@ -1,0 +1,52 @@
+"""The form that corrects what was understood: the sheet, the truth, the positive class and the models."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from werkzeug.datastructures import MultiDict
+
+from informe.guidance.interpretation import Interpretation
+from informe.guidance.preview import Preview
+
+
+@dataclass(frozen=True)
+class RoleForm:
+    """What each list of the form offers, as a label by value, and what the form starts with."""
+
+    sheets: dict[str, str]
+    columns: dict[str, str]
+    classes: dict[str, str]
+    models: dict[str, str]
+    shown: dict[str, str]
+
+
+def role_form(read: Interpretation, preview: Preview) -> RoleForm:
+    """Offer the file's own sheets, columns and classes."""
+    columns = {name: name for name in preview.header if name}
+    models = {model.source: model.name for model in read.models}
+    return RoleForm(
+        sheets={name: name for name in preview.sheets},
+        columns=columns,
+        classes={name: name for name in read.classes},
+        models=models | {name: name for name in columns if name != read.truth and name not in models},
+        shown={"sheet": preview.sheet or "", "truth": read.truth, "positive": read.positive or ""},
+    )
+
+
+def with_roles(options: Mapping[str, Any], form: "MultiDict[str, str]") -> dict[str, Any]:
+    """Return the options with what the form changed. What rested on a changed choice is found out anew."""
+    changed: dict[str, Any] = {
+        key: form[key] or None
+        for key in ("sheet", "truth", "positive")
+        if key in form and form[key] != form[f"was-{key}"]
+    }
+    if "sheet" in changed:
+        return {**options, **dict.fromkeys(("truth", "positive", "models")), "sheet": changed["sheet"]}
+    if "truth" in changed:
+        changed["positive"] = None
+    chosen = dict.fromkeys([form["main"], *form.getlist("compared")])
+    models = [name for name in chosen if name != form["truth"]]
+    if models != form.getlist("was-models"):
+        changed |= {"models": models or None, "probabilities": None}
+    return {**options, **changed}

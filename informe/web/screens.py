@@ -1,0 +1,213 @@
+"""The screens from a file to its report. Any of them gives way to a question if the data raise one.
+
+A POST only changes the work's options and redirects, so going back or reloading repeats nothing.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from flask import Blueprint, redirect, render_template, request, url_for
+from werkzeug import Response
+
+from informe.errors import InputError
+from informe.guidance import recipe
+from informe.guidance.form import field, purposes, with_form
+from informe.guidance.interpretation import Interpretation, interpret
+from informe.guidance.preview import FINDING_THE_TABLE, Preview, preview
+from informe.guidance.question import question
+from informe.messages import joined, quoted, shortened, thousands
+from informe.options import OPTIONS, Trait, keywords_with
+from informe.settings.validation import validated
+from informe.web.answers import Amendment
+from informe.web.costs import COSTS_ASKED, cost_form, has_words_for_costs, with_costs, without_costs
+from informe.web.downloads import report_of
+from informe.web.roles import role_form, with_roles
+from informe.web.works import Work
+
+routes = Blueprint("screens", __name__)
+_BACK = "<any(data,costs,report):back>"  # the screen to return to
+_ROLES = ("truth", "positive", "models")
+for _filter in (joined, quoted, shortened, thousands):
+    routes.add_app_template_filter(_filter)
+
+
+@routes.app_template_filter()
+def upper_first(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+@routes.get("/<work:work>/datos")
+def data(work: Work) -> str:
+    """Show what was understood, beside the first rows."""
+    table, read = _preview(work), _interpretation(work, work.options)
+    saved = work.notes.get("saved")
+    awaited = [keyword for keyword in saved.files if keyword not in work.options] if saved else []
+    return render_template(
+        "data.html",
+        work=work,
+        preview=table,
+        read=read,
+        roles=role_form(read, table),
+        answers=_answers(work),
+        remarks=saved.notes if saved and (awaited or saved.left_aside) else (),
+        awaited=[field(keyword, work.options, table) for keyword in awaited],
+    )
+
+
+@routes.post("/<work:work>/datos")
+def correct(work: Work) -> Response:
+    work.options = with_roles(work.options, request.form)
+    return _go(work, "data")
+
+
+@routes.get("/<work:work>/costes")
+def costs(work: Work) -> str:
+    """Ask what each error costs. Costs that cannot be used are shown as typed, under the reason."""
+    try:
+        read, fault = _interpretation(work, work.options), None
+    except InputError as error:
+        read, fault = _interpretation(work, without_costs(work.options)), question(error, work.options).text
+    form = cost_form(work.options, read, _preview(work))
+    return render_template("costs.html", work=work, read=read, form=form, fault=fault)
+
+
+@routes.post("/<work:work>/costes")
+def set_costs(work: Work) -> Response:
+    """Keep the costs, and go where the button that was pressed leads."""
+    then = request.form.get("then")
+    if then == "skip":
+        work.options = without_costs(work.options)
+        return _go(work, "report")
+    work.options = with_costs(work.options, request.form) | _uploads(work)
+    if "context" in request.form:
+        work.options = with_form(work.options, {"context": [request.form["context"]]})
+        return _go(work, "costs")
+    if has_words_for_costs(request.form) or not _are_valid(work.options):
+        return _go(work, "costs")
+    return _go(work, "options" if then == "options" else "report")
+
+
+@routes.get("/<work:work>/opciones")
+def options(work: Work) -> str:
+    """Show the fields that no other screen asks for, by purpose."""
+    asked = {*_ROLES, *COSTS_ASKED, "sheet", "currency", "context"}
+    rest = [
+        replace(purpose, fields=tuple(each for each in purpose.fields if each.keyword not in asked))
+        for purpose in purposes(work.options, _preview(work))
+    ]
+    return render_template("options.html", work=work, purposes=[each for each in rest if each.fields])
+
+
+@routes.post(f"/<work:work>/opciones/{_BACK}")
+def set_options(work: Work, back: str) -> Response:
+    """Keep the fields that a form showed. A box that is not ticked sends nothing, so the form lists them."""
+    texts = {keyword: request.form.getlist(keyword) for keyword in request.form.getlist("shown")}
+    removed = dict.fromkeys(filter(OPTIONS.__contains__, request.form.getlist("removed")))
+    work.options = with_form(work.options, texts) | removed | _uploads(work)
+    return _go(work, back)
+
+
+@routes.get("/<work:work>/informe")
+def report(work: Work) -> str:
+    return render_template("report.html", work=work, made=report_of(work))
+
+
+@routes.get("/<work:work>/repetir")
+def again(work: Work) -> str:
+    """Give the settings file and the command that make the same report."""
+    return render_template(
+        "again.html",
+        work=work,
+        made=report_of(work),
+        command=recipe.command(work.data, work.options),
+        settings=recipe.settings_text(work.data, work.options),
+    )
+
+
+@routes.get("/<work:work>/informe.toml")
+def settings(work: Work) -> Response:
+    headers = {"Content-Disposition": f"attachment; filename={recipe.SETTINGS_FILE}"}
+    text = recipe.settings_text(work.data, work.options)
+    return Response(text, headers=headers, content_type="application/toml; charset=utf-8")
+
+
+@routes.errorhandler(InputError)
+def ask(error: InputError) -> str:
+    """Put a refusal as a question, with its answers, the fields that it names and the first rows."""
+    work: Work = (request.view_args or {})["work"]
+    asked, screen = question(error, work.options), str(request.endpoint).removeprefix("screens.")
+    offered = [Amendment.of(each, work.options) for each in asked.answers]
+    work.notes.setdefault("offered", {}).update({each.id: each for each in offered})
+    table = _preview_if_any(work)
+    named = [] if offered or not table else [key for key in asked.keywords if key not in COSTS_ASKED]
+    roles = [*(["sheet"] if table.sheets[1:] else []), *_ROLES] if table else []
+    return render_template(
+        "question.html",
+        work=work,
+        question=asked,
+        offered=offered,
+        preview=table,
+        fields=[field(keyword, work.options, table) for keyword in named],
+        other_fields=[field(keyword, work.options, table) for keyword in roles if keyword not in named],
+        is_about_costs=not set(COSTS_ASKED).isdisjoint(asked.keywords),
+        answers=_answers(work),
+        back=screen if screen in ("costs", "report") else "data",
+    )
+
+
+@routes.post(f"/<work:work>/respuesta/{_BACK}")
+def answer(work: Work, back: str) -> Response:
+    if chosen := work.notes.get("offered", {}).get(request.form["answer"]):
+        work.options = {**work.options, **chosen.after}
+        work.notes.setdefault("answers", {})[chosen.id] = chosen
+    return _go(work, back)
+
+
+@routes.post(f"/<work:work>/deshacer/{_BACK}")
+def undo(work: Work, back: str) -> Response:
+    if given := work.notes.get("answers", {}).pop(request.form["answer"], None):
+        work.options = given.undone_in(work.options)
+    return _go(work, back)
+
+
+def _go(work: Work, screen: str) -> Response:
+    return redirect(url_for(f"screens.{screen}", work=work), 303)
+
+
+def _answers(work: Work) -> list[Amendment]:
+    """List the answers that are still in force."""
+    return [each for each in work.notes.get("answers", {}).values() if each.holds_in(work.options)]
+
+
+def _uploads(work: Work) -> dict[str, Any]:
+    """Save the files that a form sent for its options, and return their paths by keyword."""
+    sent = (keyword for keyword in keywords_with(Trait.PATH) if request.files.get(keyword))
+    return {keyword: work.save(request.files[keyword]) for keyword in sent}
+
+
+def _are_valid(options: Mapping[str, Any]) -> bool:
+    try:
+        validated(options)
+    except InputError:
+        return False
+    return True
+
+
+def _interpretation(work: Work, options: Mapping[str, Any]) -> Interpretation:
+    """Read the data. What only affects the wording is left out, so that changing it reads nothing again."""
+    bearing = sorted(options.keys() - keywords_with(Trait.PRESENTATION))
+    return work.compute(interpret, work.data, {key: options[key] for key in bearing})
+
+
+def _preview(work: Work) -> Preview:
+    """Look at the first file. Only the options that find its table are passed, so the look is reused."""
+    finding = {key: work.options[key] for key in FINDING_THE_TABLE if key in work.options}
+    return work.compute(preview, work.data[0], finding)
+
+
+def _preview_if_any(work: Work) -> Preview | None:
+    try:
+        return _preview(work)
+    except InputError:
+        return None
