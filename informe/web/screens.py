@@ -14,7 +14,7 @@ from informe.errors import InputError
 from informe.guidance import recipe
 from informe.guidance.form import field, purposes, with_form
 from informe.guidance.interpretation import Interpretation, interpret
-from informe.guidance.preview import _FINDING_THE_TABLE as FINDING_THE_TABLE, Preview, preview
+from informe.guidance.preview import FINDING_THE_TABLE, Preview, preview
 from informe.guidance.question import question
 from informe.messages import joined, quoted, shortened, thousands
 from informe.options import OPTIONS, Trait, keywords_with
