@@ -10,7 +10,7 @@ from informe.web.works import Work, workspace
 from informe.wording.templating import plain_macro
 
 routes = Blueprint("verification", __name__)
-_REPORT = "received_report"  # its key in a work's notes
+_REPORT, _DATA = "received_report", "received_data"  # their keys in a work's notes
 
 
 @routes.get("/verificar")
@@ -29,19 +29,19 @@ def receive() -> Response:
 @routes.post("/<work:work>/verificacion")
 def add_data(work: Work) -> Response:
     """Take the data against which the report is checked, in place of any earlier ones."""
-    work.data = [work.save(upload) for upload in request.files.getlist("data") if upload.filename]
+    work.notes[_DATA] = [work.save(upload) for upload in request.files.getlist("data") if upload.filename]
     return redirect(url_for(".outcome", work=work), 303)
 
 
 @routes.get("/<work:work>/verificacion")
 def outcome(work: Work) -> str:
     """Show each check and the conclusion, in the words of `informe verificar`."""
-    report = work.notes.get(_REPORT) or abort(404)
-    checks = work.compute(verify, report, work.data or None)
+    report, data = work.notes.get(_REPORT) or abort(404), work.notes.get(_DATA)
+    checks = work.compute(verify, report, data or None)
     verdict = plain_macro(Settings(), "text/verification.j2", "verdict", checks)
     proviso = plain_macro(Settings(), "text/verification.j2", "proviso")
     return render_template(
-        "verified.html", received=work, report=report, checks=checks, verdict=verdict, proviso=proviso
+        "verified.html", data=data, report=report, checks=checks, verdict=verdict, proviso=proviso
     )
 
 
