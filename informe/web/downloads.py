@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from flask import Blueprint, Response, send_file
+from flask import Blueprint, Response, request, send_file
 
 from informe.deliverable import Report
+from informe.errors import InputError
 from informe.messages import Message
 from informe.pipeline import evaluate, load
 from informe.report.pdf import why_no_pdf
@@ -43,10 +44,24 @@ def report_of(work: Work) -> MadeReport:
     return work.compute(_make_report, work.data, dict(sorted(work.options.items())), work.folder)
 
 
+@routes.url_defaults
+def name_the_report(endpoint: str, values: dict[str, Any]) -> None:
+    """Make each link say which report it was shown with."""
+    values["de"] = report_of(values["work"]).folder.name
+
+
+def _linked_folder(work: Work) -> Path:
+    """Return the folder of a work's report, unless another tab has changed it since the link was shown."""
+    folder = report_of(work).folder
+    if request.args.get("de", folder.name) != folder.name:
+        raise InputError("report_changed_elsewhere")
+    return folder
+
+
 @routes.get("/<work:work>/informe.html")
 def page(work: Work) -> Response:
     """Send the report's page, to be shown in a frame or in a tab of its own."""
-    response = send_file(report_of(work).folder / "informe.html")
+    response = send_file(_linked_folder(work) / "informe.html")
     response.headers["Content-Security-Policy"] = _REPORT_POLICY
     return response
 
@@ -54,7 +69,7 @@ def page(work: Work) -> Response:
 @routes.get(f"/<work:work>/descargas/<any({','.join(FORMATS)}):suffix>")
 def download(work: Work, suffix: str) -> Response:
     """Send the report as a file to keep."""
-    arguments = (report_of(work).folder, suffix, bool(work.options.get("summary_only")))
+    arguments = (_linked_folder(work), suffix, bool(work.options.get("summary_only")))
     response = send_file(work.compute(_write, *arguments), as_attachment=True)
     if warnings := work.job(_write, *arguments).warnings:  # the script shows them beside the link
         response.headers["Informe-Warning"] = quote(" ".join(warnings))

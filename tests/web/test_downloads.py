@@ -68,6 +68,13 @@ def test_without_pango_every_other_format_is_offered_with_the_reason(fetch, work
     assert (fetch("descargas/pdf").status_code, "Pango" in fetch("descargas/pdf").text) == (422, True)
 
 
+def test_a_tab_is_never_handed_another_report_than_the_one_it_shows(client, fetch, work):
+    link = BeautifulSoup(fetch("informe").text, "lxml").select_one("a[href*='descargas/html']")["href"]
+    assert client.get(link).status_code == 200
+    work.options = OPTIONS | {"title": "Cambiado en otra pestaña"}
+    assert "El informe ha cambiado desde que se mostró" in client.get(link).text
+
+
 def test_a_received_report_is_judged_with_its_data_without_them_and_with_others(verify):
     report, data = sample("iris").to_json().encode(), IRIS.read_bytes()
     assert verify(report, data).h1.text == "El informe se corresponde con los datos."
@@ -85,5 +92,5 @@ def test_a_received_report_cannot_make_the_page_read_a_file(verify):
 
 def test_a_file_that_is_no_report_is_asked_for_again_and_its_name_stays_text(verify, workspace):
     page = verify(b"hola", name="a&amp;b.pdf")
-    assert "«a&amp;b.pdf»" in page.select_one("[role=alert]").text
+    assert "«a&amp;b.pdf»" in page.select_one("p[role=alert]").text
     assert page.select("input[name=report]")
