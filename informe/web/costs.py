@@ -76,6 +76,10 @@ def with_costs(options: Mapping[str, Any], form: "MultiDict[str, str]") -> dict[
     costs: dict[str, Any] = dict.fromkeys(COSTS_ASKED)
     if form["shape"] == "pair":
         costs |= {key: _number_or_column(key, options, form) for key in PAIR}
+        if not any(
+            costs.values()
+        ):  # a settings file may give two classes a matrix, which the form only names
+            costs["cost_matrix"] = options.get("cost_matrix")
     elif form["shape"] == "single":
         costs["cost_error"] = form["cost_error"].strip() or None
     elif classes := form.getlist("class"):

@@ -50,3 +50,10 @@ def with_roles(options: Mapping[str, Any], form: "MultiDict[str, str]") -> dict[
     if models != form.getlist("was-models"):
         changed |= {"models": models or None, "probabilities": None}
     return {**options, **changed}
+
+
+def without_stale_positive(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the new options, without a positive class that was chosen for another column of the truth."""
+    is_another_truth = before.get("truth") not in (None, after.get("truth"))
+    is_stale = is_another_truth and before.get("positive") == after.get("positive")
+    return {**after, "positive": None} if is_stale else dict(after)

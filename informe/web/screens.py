@@ -22,7 +22,7 @@ from informe.settings.validation import validated
 from informe.web.answers import Amendment
 from informe.web.costs import COSTS_ASKED, cost_form, has_words_for_costs, with_costs, without_costs
 from informe.web.downloads import report_of
-from informe.web.roles import role_form, with_roles
+from informe.web.roles import role_form, with_roles, without_stale_positive
 from informe.web.works import Work
 
 routes = Blueprint("screens", __name__)
@@ -40,7 +40,7 @@ def upper_first(text: str) -> str:
 @routes.get("/<work:work>/datos")
 def data(work: Work) -> str:
     """Show what was understood, beside the first rows."""
-    table, read = _preview(work), _interpretation(work, work.options)
+    table, (read, _) = _preview(work), _understood(work)
     saved = work.notes.get("saved")
     awaited = [keyword for keyword in saved.files if keyword not in work.options] if saved else []
     return render_template(
@@ -64,12 +64,15 @@ def correct(work: Work) -> Response:
 @routes.get("/<work:work>/costes")
 def costs(work: Work) -> str:
     """Ask what each error costs. Costs that cannot be used are shown as typed, under the reason."""
-    try:
-        read, fault = _interpretation(work, work.options), None
-    except InputError as error:
-        read, fault = _interpretation(work, without_costs(work.options)), question(error, work.options).text
-    form = cost_form(work.options, read, _preview(work))
-    return render_template("costs.html", work=work, read=read, form=form, fault=fault)
+    read, fault = _understood(work)
+    return render_template(
+        "costs.html",
+        work=work,
+        read=read,
+        form=cost_form(work.options, read, _preview(work)),
+        fault=fault,
+        is_unfinished="ambito" in request.args,  # the form was sent only to change its words
+    )
 
 
 @routes.post("/<work:work>/costes")
@@ -82,7 +85,7 @@ def set_costs(work: Work) -> Response:
     work.options = with_costs(work.options, request.form) | _uploads(work)
     if "context" in request.form:
         work.options = with_form(work.options, {"context": [request.form["context"]]})
-        return _go(work, "costs")
+        return redirect(url_for("screens.costs", work=work, ambito=1), 303)
     if has_words_for_costs(request.form) or not _are_valid(work.options):
         return _go(work, "costs")
     return _go(work, "options" if then == "options" else "report")
@@ -104,7 +107,9 @@ def set_options(work: Work, back: str) -> Response:
     """Keep the fields that a form showed. A box that is not ticked sends nothing, so the form lists them."""
     texts = {keyword: request.form.getlist(keyword) for keyword in request.form.getlist("shown")}
     removed = dict.fromkeys(filter(OPTIONS.__contains__, request.form.getlist("removed")))
-    work.options = with_form(work.options, texts) | removed | _uploads(work)
+    work.options = without_stale_positive(
+        work.options, with_form(work.options, texts) | removed | _uploads(work)
+    )
     return _go(work, back)
 
 
@@ -140,7 +145,7 @@ def ask(error: InputError) -> str:
     offered = [Amendment.of(each, work.options) for each in asked.answers]
     work.notes.setdefault("offered", {}).update({each.id: each for each in offered})
     table = _preview_if_any(work)
-    named = [] if offered or not table else [key for key in asked.keywords if key not in COSTS_ASKED]
+    named = [] if offered else [key for key in asked.keywords if key not in COSTS_ASKED]
     roles = [*(["sheet"] if table.sheets[1:] else []), *_ROLES] if table else []
     return render_template(
         "question.html",
@@ -167,7 +172,7 @@ def answer(work: Work, back: str) -> Response:
 @routes.post(f"/<work:work>/deshacer/{_BACK}")
 def undo(work: Work, back: str) -> Response:
     if given := work.notes.get("answers", {}).pop(request.form["answer"], None):
-        work.options = given.undone_in(work.options)
+        work.options = without_stale_positive(work.options, given.undone_in(work.options))
     return _go(work, back)
 
 
@@ -192,6 +197,14 @@ def _are_valid(options: Mapping[str, Any]) -> bool:
     except InputError:
         return False
     return True
+
+
+def _understood(work: Work) -> tuple[Interpretation, str | None]:
+    """Return what was understood and, if only the costs stand in the way, why they do."""
+    try:
+        return _interpretation(work, work.options), None
+    except InputError as error:
+        return _interpretation(work, without_costs(work.options)), question(error, work.options).text
 
 
 def _interpretation(work: Work, options: Mapping[str, Any]) -> Interpretation:
