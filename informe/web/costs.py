@@ -48,13 +48,14 @@ def cost_form(options: Mapping[str, Any], read: Interpretation, preview: Preview
     """Fill in the form from the options."""
     costs = {key: "".join(field(key, options, None).values) for key in (*PAIR, "cost_error")}
     taken = {read.truth, *(model.source for model in read.models)}
+    may_be_costs = (set(preview.numeric) - taken) | set(filter(_is_a_word, costs.values()))
     context, matrix = options.get("context", ""), options.get("cost_matrix")
     is_typed = not isinstance(matrix, str) and len(read.classes) <= _MOST_CLASSES_TYPED
     return CostForm(
         context=context if isinstance(context, str) else None,
         words=read_context(context or "general"),
         costs=costs | {key: costs[key] or costs["cost_error"] for key in PAIR},
-        columns={name: name for name in preview.header if name and name not in taken},
+        columns={name: name for name in preview.header if name in may_be_costs},
         matrix=_cells(matrix or {}, list(read.classes)) if is_typed else {},
         matrix_file=Path(matrix).name if isinstance(matrix, str) else None,
         has_matrix=matrix is not None,

@@ -41,8 +41,6 @@ def upper_first(text: str) -> str:
 def data(work: Work) -> str:
     """Show what was understood, beside the first rows."""
     table, (read, _) = _preview(work), _understood(work)
-    saved = work.notes.get("saved")
-    awaited = [keyword for keyword in saved.files if keyword not in work.options] if saved else []
     return render_template(
         "data.html",
         work=work,
@@ -50,8 +48,7 @@ def data(work: Work) -> str:
         read=read,
         roles=role_form(read, table),
         answers=_answers(work),
-        remarks=saved.notes if saved and (awaited or saved.left_aside) else (),
-        awaited=[field(keyword, work.options, table) for keyword in awaited],
+        needed=_still_needed(work),
     )
 
 
@@ -145,7 +142,9 @@ def ask(error: InputError) -> str:
     offered = [Amendment.of(each, work.options) for each in asked.answers]
     work.notes.setdefault("offered", {}).update({each.id: each for each in offered})
     table = _preview_if_any(work)
-    named = [] if offered else [key for key in asked.keywords if key not in COSTS_ASKED]
+    needed = _still_needed(work)
+    shown_apart = {*COSTS_ASKED, *(each.keyword for each in needed["fields"])}
+    named = [keyword for keyword in asked.keywords if keyword not in shown_apart]
     roles = [*(["sheet"] if table.sheets[1:] else []), *_ROLES] if table else []
     return render_template(
         "question.html",
@@ -157,6 +156,7 @@ def ask(error: InputError) -> str:
         other_fields=[field(keyword, work.options, table) for keyword in roles if keyword not in named],
         is_about_costs=not set(COSTS_ASKED).isdisjoint(asked.keywords),
         answers=_answers(work),
+        needed=needed,
         back=screen if screen in ("costs", "report") else "data",
     )
 
@@ -183,6 +183,13 @@ def _go(work: Work, screen: str) -> Response:
 def _answers(work: Work) -> list[Amendment]:
     """List the answers that are still in force."""
     return [each for each in work.notes.get("answers", {}).values() if each.holds_in(work.options)]
+
+
+def _still_needed(work: Work) -> dict[str, Any]:
+    """Return the notes on what an uploaded settings file lacks, and a field for each file yet to come."""
+    saved: recipe.UploadedSettings | None = work.notes.get("saved")
+    awaited = [field(key, {}, None) for key in saved.files if key not in work.options] if saved else []
+    return {"notes": saved.notes if saved and (awaited or saved.left_aside) else (), "fields": awaited}
 
 
 def _uploads(work: Work) -> dict[str, Any]:

@@ -12,8 +12,8 @@ from informe.web.works import Work, workspace
 
 routes = Blueprint("start", __name__)
 _SAMPLES = {
-    "biopsies": ("cancer_de_mama.csv", {"context": "salud"}),
-    "payments": ("fraude_sintetico.csv", {"context": "fraude", "currency": "EUR"}),
+    "biopsies": ("cancer_de_mama.csv", {"truth": "diagnostico", "positive": "maligno", "context": "salud"}),
+    "payments": ("fraude_sintetico.csv", {"truth": "fraude", "context": "fraude", "currency": "EUR"}),
     "flowers": ("iris.csv", {"count": "casos"}),
 }
 
@@ -67,11 +67,13 @@ def repeat() -> str:
 
 @routes.post("/repetir")
 def load() -> Response | tuple[str, int]:
-    """Start a work with the options of an uploaded settings file."""
+    """Start a work with the options of an uploaded settings file and, if it comes too, an earlier report."""
     work = workspace().new_work()
     try:
         saved = read_uploaded_settings(work.save(request.files["settings"]))
-        work.options, work.notes["saved"] = saved.options, saved
+        earlier = request.files.get("previous_report")
+        work.options = saved.options | {"previous_report": work.save(earlier) if earlier else None}
+        work.notes["saved"] = saved
         return replace(work)
     except InputError as error:
         return render_template("repeat.html", fault=error.cause), 422
