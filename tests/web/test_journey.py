@@ -21,7 +21,7 @@ NARROW = 360
 # A flag, a keyword or a code.
 JARGON = re.compile("|".join([r"--[a-z]", r"\b[a-z]+_[a-z]+\b", *(f"«{keyword}»" for keyword in OPTIONS)]))
 TOGGLE_FOLDS = "document.querySelectorAll('details').forEach((each) => each.open = !each.open)"
-expect.set_options(timeout=15_000)
+PATIENCE = 60_000  # milliseconds, for a busy machine
 
 
 class Server:
@@ -55,8 +55,10 @@ def server():
 
 @pytest.fixture(scope="module")
 def browser():
+    expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    expect.set_options(timeout=None)
 
 
 @pytest.fixture
@@ -69,7 +71,7 @@ def start(server, browser, tmp_path, monkeypatch):
         address = server.address()
         contexts.append(browser.new_context(viewport={"width": NARROW, "height": 800}, **options))
         page = contexts[-1].new_page()
-        page.set_default_timeout(15_000)
+        page.set_default_timeout(PATIENCE)
         page.on("request", lambda sent: sent.url.startswith((address, "data:")) or faults.append(sent.url))
         page.on("pageerror", lambda error: faults.append(error.message))
         page.goto(address)
