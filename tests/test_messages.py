@@ -1,13 +1,15 @@
-"""A message is a code and its facts, worded from the templates for the terminal or for Python."""
+"""A message is a code and its facts, worded from the templates for the terminal, for Python or for the page."""
 
 import ast
 import pickle
+import re
 import shlex
 import tomllib
 from collections import Counter
 
 import jinja2.meta
 import pytest
+from jinja2 import nodes
 from samples import ROOT, on_terminal
 
 import informe
@@ -17,6 +19,7 @@ from informe.cli.arguments import keywords, parse
 from informe.cli.commands import COMMANDS
 from informe.errors import Choice, InputError
 from informe.messages import Message, catalogue
+from informe.options import OPTIONS, Trait, keywords_with
 from informe.settings.validation import validated
 
 SOURCES = [ast.parse(path.read_text(encoding="utf-8")) for path in sorted((ROOT / "informe").rglob("*.py"))]
@@ -82,3 +85,58 @@ def test_each_caller_is_told_in_its_own_words(tmp_path, capsys):
     assert str(pickle.loads(pickle.dumps(refusal.value))) == str(refusal.value)
     assert main(["generar", str(data), "-o", "-"]) == 2
     assert "\n  Si se quiere detectar «perro»: --positivo perro" in capsys.readouterr().err
+
+
+# The page runs no command, engine or query, keeps no history, takes no templates and signs nothing.
+NEVER_ON_PAGE = {
+    code
+    for name in ("commands", "databases", "engines", "history")
+    for code in tomllib.loads((ROOT / f"templates/messages/{name}.toml").read_text(encoding="utf-8"))
+} - {"start_another_chain", "step_preparing"}
+NEVER_ON_PAGE |= {"no_templates_in_folder", "template_replaces_nothing", "own_template_fails"}
+NEVER_ON_PAGE |= {"signed_copy_not_pdf", "edited_report_not_signed", "no_free_signature_field"}
+
+
+def holds_on_page(test):
+    """The value of a template's test on the page, or None if it depends on the facts."""
+    if isinstance(test, nodes.Not):
+        return {True: False, False: True}.get(holds_on_page(test.node))
+    is_call = isinstance(test, nodes.Call) and isinstance(test.node, nodes.Name)
+    return {"on_page": True, "on_terminal": False}.get(test.node.name) if is_call else None
+
+
+def nodes_on_page(node):
+    """Yield the nodes of a template, in every branch that the page can take."""
+    yield node
+    children = list(node.iter_child_nodes())
+    if isinstance(node, nodes.If | nodes.CondExpr) and (holds := holds_on_page(node.test)) is not None:
+        if isinstance(node, nodes.If):
+            children = node.body if holds else [*node.elif_, *node.else_]
+        else:
+            children = filter(None, [node.expr1 if holds else node.expr2])
+    for child in children:
+        yield from nodes_on_page(child)
+
+
+def test_no_message_tells_the_page_of_a_flag_a_keyword_or_an_option_that_it_lacks():
+    jargon = re.compile(r"--[a-z]|(?<!\S)-o\b|informe (generar|verificar|iniciar)|\bCOL=T\b")
+    keywords = re.compile("|".join(keyword for keyword in OPTIONS if "_" in keyword))
+    found = []
+    for code in catalogue().keys() - NEVER_ON_PAGE:
+        for node in nodes_on_page(messages._environment().parse(catalogue()[code])):
+            if isinstance(node, nodes.TemplateData):
+                is_faulty = jargon.search(node.data) or keywords.search(node.data)
+            else:
+                text = str(node.value) if isinstance(node, nodes.Const) else ""
+                is_faulty = jargon.search(text) or text in keywords_with(Trait.NOT_ON_PAGE)
+            found += [code] if is_faulty else []
+    assert found == []
+
+
+def test_the_page_is_told_the_labels_of_its_fields_and_of_their_choices():
+    with messages.speaking_to("page"):
+        assert str(Message("rule_by_case_with_review")).startswith(
+            "No se puede combinar «Un umbral según el coste de cada caso» en «Tipo de regla» con «Coste de revisar"
+        )
+        assert messages.options(bands={"edad": [40, 65]}) == "«edad=40» y «edad=65» en «Tramo»"
+        assert messages.options(confirmed=["immature_outcomes"]) == "su casilla de «Confirmaciones»"

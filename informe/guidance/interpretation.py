@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from informe.cases import Classifier, Kind, Scorer
 from informe.pipeline import read_only
 from informe.reading.formats.workbook import remembering_workbooks
+from informe.report.outline.data import column_and_value
 from informe.report.outline.flow import flow_table
 from informe.wording.templating import plain_macro
 from informe.wording.terms import terms
@@ -39,20 +41,27 @@ def interpret(data: Any, options: Mapping[str, Any]) -> Interpretation:
     reading = read_only(data, options)
     found = reading.data
     excluded = [line for line, is_stage in flow_table(found) if not is_stage]
-    account = plain_macro(reading.settings, "text/interpretation.j2", "account", reading, excluded)
-    models = []
-    for model in reading.cases.models:
-        kind = getattr(
-            model, "kind", "label" if getattr(model, "probabilities", None) is None else "probability"
+    models = tuple(
+        ModelRead(
+            model.name, terms()["kinds"][_kind(model)], found.shape.model_sources.get(model.name, model.name)
         )
-        source = found.shape.model_sources.get(model.name, model.name)
-        models.append(ModelRead(model.name, terms()["kinds"][kind], source))
+        for model in reading.cases.models
+    )
+    columns = [found.truth_column, *(model.name for model in models)]
+    missing = [column_and_value(typed, columns) for typed in reading.settings.missing]
+    account = plain_macro(reading.settings, "text/interpretation.j2", "account", reading, missing, excluded)
     return Interpretation(
         cases=found.n,
         truth=found.truth_column,
         positive=found.positive,
         classes=dict(zip(found.classes, found.class_sizes, strict=True)),
-        models=tuple(models),
+        models=models,
         account=tuple(account.splitlines()),
         unused_columns=found.unused_columns,
     )
+
+
+def _kind(model: Scorer | Classifier) -> Kind:
+    if isinstance(model, Scorer):
+        return model.kind
+    return "label" if model.probabilities is None else "probability"

@@ -23,7 +23,9 @@ from informe.messages import Message
 from informe.reading.dataset import Dataset, clip_probabilities, is_out_of_range
 from informe.reading.table import Table, matching_names
 from informe.reading.values.codes import emptied, without_codes
+from informe.reading.values.labels import MAYBE_EMPTY
 from informe.reading.values.numbers import LIMIT_SIGN, shown_decimal_mark, words_in
+from informe.reading.values.vocabulary import evident_order
 from informe.results.data import DecimalMark
 from informe.settings.notation import possible_numbers
 from informe.settings.validation import Settings
@@ -142,6 +144,7 @@ def _read_censored(dataset: Dataset, name: str) -> Measurements:
             raise
         are_codes = len(words) <= _MOST_CODES and not any(_MEANINGFUL.search(word.lower()) for word in words)
         choices = [missing_choice(dataset, [name], words)] if are_codes else []
+        choices += scale_choices(dataset, name)
         fault = Message("score_is_a_word", fault=error.facts["fault"])
         raise InputError(error.code, choices, **error.facts | {"fault": fault}) from None
     below, above = (
@@ -216,6 +219,14 @@ def missing_choice(dataset: Dataset, names: Iterable[str], codes: Collection[str
     """Offer to read these values of these columns as empty cells."""
     missing = [*dataset.settings.missing, *(f"{name}={code}" for name in names for code in codes)]
     return Choice({"missing": missing}, Message("score_codes_are_missing", codes=list(codes)))
+
+
+def scale_choices(dataset: Dataset, name: str) -> list[Choice]:
+    """Offer to read a column as a scale, if it has three labels or more and their order is evident."""
+    labels = dataset.labels(name)
+    levels = evident_order(labels.without(MAYBE_EMPTY).spellings.values()) if labels else []
+    order = {"order": dataset.settings.order | {name: levels}}
+    return [Choice(order, Message("labels_follow_this_order", levels=levels))] if len(levels) > 2 else []
 
 
 def decimal_marks(dataset: Dataset, names: Iterable[str]) -> dict[str, DecimalMark]:

@@ -20,7 +20,7 @@ from informe.maxima import MOST_CLASSES
 from informe.messages import Message
 from informe.reading.dataset import Dataset
 from informe.reading.roles.evidence import NameHint, name_suggests
-from informe.reading.roles.model_scores import read_probabilities, read_scores
+from informe.reading.roles.model_scores import read_probabilities, read_scores, scale_choices
 from informe.reading.table import matching_names
 from informe.reading.values.labels import (
     MAYBE_EMPTY,
@@ -214,6 +214,7 @@ def _refuse_foreign_labels(dataset: Dataset, name: str, truth: Labels, kind: Kin
     if kind == "label" or (kind is None and words and not any(map(possible_numbers, words))):
         raise InputError(
             "labels_are_not_classes",
+            [*_pairings(dataset, name, truth), *(scale_choices(dataset, name) if kind is None else ())],
             column=name,
             title=dataset.title,
             labels=list(words.values()),
@@ -221,6 +222,28 @@ def _refuse_foreign_labels(dataset: Dataset, name: str, truth: Labels, kind: Kin
             classes=list(truth.spellings.values()),
             may_be_a_scale=kind is None,
         )
+
+
+def _pairings(dataset: Dataset, name: str, truth: Labels) -> list[Choice]:
+    """Offer both ways to match a model's two labels with two classes, the one with more hits first."""
+    labels = dataset.labels(name)
+    if labels:  # beside a plus, a minus is an answer
+        labels = labels.without(MAYBE_EMPTY - {"-"} if "+" in labels.keys else MAYBE_EMPTY)
+    if not labels or len(labels.keys) != 2 or len(truth.keys) != 2:
+        return []
+    if set(truth.blanked) & set(labels.spellings.values()):  # the alias would invent those outcomes
+        return []
+    pairings = [dict(zip(labels.keys, keys, strict=True)) for keys in (truth.keys, truth.keys[::-1])]
+    pairings.sort(
+        key=lambda pairs: -sum((labels.among({a}) & truth.among({b})).sum() for a, b in pairs.items())
+    )
+    choices = []
+    for pairs in pairings:
+        aliases = {labels.spellings[label]: truth.spellings[key] for label, key in pairs.items()}
+        by_class = {real: [label] for label, real in aliases.items()}
+        meaning = Message("strays_mean", blanks=[], by_class=by_class, are_answers=True)
+        choices.append(Choice({"aliases": dataset.settings.aliases | aliases}, meaning))
+    return choices
 
 
 def read_family_model(dataset: Dataset, pattern: str, truth: Labels, needed: Sequence[str]) -> ModelColumn:

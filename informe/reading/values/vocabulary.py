@@ -27,6 +27,14 @@ _NEUTRAL = frozenset({"neutro", "neutra", "neutral", "neu", "mixto", "mixta", "m
 _LETTER_PAIRS = ({"s", "n"}, {"y", "n"}, {"t", "f"}, {"v", "f"})
 _MEANINGFUL = re.compile(r"[\d+<>=*]|-(?!\w)|^-")  # digits and signs, which tell `AA+` from `AA`
 _QUOTED_LIST = re.compile(r"""[\[{(](['"])[^'"]+\1,? ?['"].+['"][\]})]""")
+_STAGE = re.compile(r"\d[a-d]?")
+_SCALES = (
+    ("muy baj[oa]", "baj[oa]", "(inter)?medi[oa]|moderad[oa]", "alt[oa]", "muy alt[oa]"),
+    ("ausente|normal", "leve", "moderad[oa]", "grave|sever[oa]", "muy grave|critic[oa]"),
+    ("negativ[oa]", "dudos[oa]|indeterminad[oa]", "positiv[oa]"),
+    ("very low", "low", "medium|moderate", "high", "very high"),
+    ("i", "ii", "iii", "iv", "v"),
+)
 _SHORTEST_WORD = 4  # shorter ones that differ in a letter, such as II and III, are usually two classes
 
 
@@ -113,6 +121,22 @@ def nearest_class(key: str, classes: Collection[str]) -> str | None:
             if len(word) > 1 and _differ_by_one_slip(*sorted((plain, word), key=len))
         ]
     return near[0] if len(near) == 1 else None
+
+
+def evident_order(texts: Collection[str]) -> list[str]:
+    """Sort labels that are plainly the steps of one scale, such as `bajo, alto` or `3, 4a, 4b`, or else none.
+
+    The outcomes are never consulted, since the order that suits them best would flatter the model.
+    """
+    if all(_STAGE.fullmatch(folded(text)) for text in texts):
+        return sorted(texts, key=folded)
+    for scale in _SCALES:
+        steps = {
+            text: k for text in texts for k, step in enumerate(scale) if re.fullmatch(step, folded(text))
+        }
+        if len(set(steps.values())) == len(texts):
+            return sorted(texts, key=steps.__getitem__)
+    return []
 
 
 def sets_of_labels(texts: Collection[str]) -> list[str]:

@@ -57,6 +57,7 @@ def data_section(results: Results) -> DataSection:
     """Choose the files, classes and notices that the pages and the terminal list."""
     data = results.data
     is_against_the_rest = data.is_binary and not data.is_of_two_classes
+    columns = (data.truth_column, *(model.name for model in results.models))
     return DataSection(
         files=data.files[:MOST_FILES],
         has_more_files=len(data.files) > MOST_FILES,
@@ -65,7 +66,7 @@ def data_section(results: Results) -> DataSection:
         flow_has_unmatched=any(each.cause == "unmatched" for each in data.exclusions),
         only_zero_counts_left_out={each.cause for each in data.exclusions} == {"zero_count"},
         rest=tuple(name for name in data.classes if name != data.positive) if is_against_the_rest else (),
-        missing=tuple(_column_and_value(typed, results) for typed in results.settings.missing),
+        missing=tuple(column_and_value(typed, columns) for typed in results.settings.missing),
         confirmed={
             code: plain_reading(code) if code in confirmable_codes() else None
             for code in results.settings.confirmed
@@ -83,10 +84,9 @@ def data_section(results: Results) -> DataSection:
     )
 
 
-def _column_and_value(typed: str, results: Results) -> tuple[str | None, str]:
+def column_and_value(typed: str, known: Collection[str]) -> tuple[str | None, str]:
     """Split a missing value from the truth or the model that it names. Leave any other as it was typed."""
     column, sign, value = typed.partition("=")
-    known = (results.data.truth_column, *(model.name for model in results.models))
     return (column, value) if sign and column in known else (None, typed)
 
 
