@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from informe.options import OPTIONS, Option
+from informe.options import OPTIONS, Option, Trait
 
 
 def command_line(*words: str) -> str:
@@ -20,7 +20,9 @@ def flags_of(keywords: Mapping[str, Any]) -> Iterator[str]:
     for keyword, value in keywords.items():
         option = OPTIONS[keyword]
         if not option.metavar:
-            yield from [option.flag] if value else []
+            # An empty value turns off a switch that an audit would inherit.
+            switched_off = [option.flag, ""] if value is False and Trait.INHERITED in option.traits else []
+            yield from [option.flag] if value else switched_off
             continue
         for text in values_as_typed(option, value):
             # Set apart from its flag, a value such as -1 would be taken for another flag.

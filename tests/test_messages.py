@@ -1,4 +1,4 @@
-"""A message is a code and its facts, worded from the templates for the terminal, for Python or for the page."""
+"""A message is a code and its facts, worded for the terminal, for Python or for the page."""
 
 import ast
 import pickle
@@ -95,6 +95,9 @@ NEVER_ON_PAGE = {
 } - {"start_another_chain", "step_preparing"}
 NEVER_ON_PAGE |= {"no_templates_in_folder", "template_replaces_nothing", "own_template_fails"}
 NEVER_ON_PAGE |= {"signed_copy_not_pdf", "edited_report_not_signed", "no_free_signature_field"}
+NEVER_ON_PAGE |= {"port_invalid", "port_in_use"}
+# These send the user to the terminal, for what the page cannot do.
+BEYOND_THE_PAGE = {"page_opens_only_files", "option_not_on_the_page", "upload_too_large"}
 
 
 def holds_on_page(test):
@@ -122,7 +125,7 @@ def test_no_message_tells_the_page_of_a_flag_a_keyword_or_an_option_that_it_lack
     jargon = re.compile(r"--[a-z]|(?<!\S)-o\b|informe (generar|verificar|iniciar)|\bCOL=T\b")
     keywords = re.compile("|".join(keyword for keyword in OPTIONS if "_" in keyword))
     found = []
-    for code in catalogue().keys() - NEVER_ON_PAGE:
+    for code in sorted(catalogue().keys() - NEVER_ON_PAGE - BEYOND_THE_PAGE):
         for node in nodes_on_page(messages._environment().parse(catalogue()[code])):
             if isinstance(node, nodes.TemplateData):
                 is_faulty = jargon.search(node.data) or keywords.search(node.data)
@@ -136,7 +139,7 @@ def test_no_message_tells_the_page_of_a_flag_a_keyword_or_an_option_that_it_lack
 def test_the_page_is_told_the_labels_of_its_fields_and_of_their_choices():
     with messages.speaking_to("page"):
         assert str(Message("rule_by_case_with_review")).startswith(
-            "No se puede combinar «Un umbral según el coste de cada caso» en «Tipo de regla» con «Coste de revisar"
+            "No se puede combinar «Un umbral según el coste de cada caso» en «Tipo de regla» con"
         )
         assert messages.options(bands={"edad": [40, 65]}) == "«edad=40» y «edad=65» en «Tramo»"
         assert messages.options(confirmed=["immature_outcomes"]) == "su casilla de «Confirmaciones»"

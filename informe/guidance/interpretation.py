@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from informe.cases import Classifier, Kind, Scorer
+from informe.cases import Classifier, Scorer
+from informe.messages import Message
 from informe.pipeline import read_only
 from informe.reading.formats.workbook import remembering_workbooks
 from informe.report.outline.data import column_and_value
 from informe.report.outline.flow import flow_table
 from informe.wording.templating import plain_macro
-from informe.wording.terms import terms
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class ModelRead:
     """A model that was found in the data."""
 
     name: str
-    kind: str  # in Spanish, such as «probabilidad»
+    kind: str  # what its column holds, in Spanish: «la clase que predice»
     source: str  # the column or the pattern that names it in `models`
 
 
@@ -43,7 +43,9 @@ def interpret(data: Any, options: Mapping[str, Any]) -> Interpretation:
     excluded = [line for line, is_stage in flow_table(found) if not is_stage]
     models = tuple(
         ModelRead(
-            model.name, terms()["kinds"][_kind(model)], found.shape.model_sources.get(model.name, model.name)
+            model.name,
+            _described(model, found.positive),
+            found.shape.model_sources.get(model.name, model.name),
         )
         for model in reading.cases.models
     )
@@ -61,7 +63,14 @@ def interpret(data: Any, options: Mapping[str, Any]) -> Interpretation:
     )
 
 
-def _kind(model: Scorer | Classifier) -> Kind:
-    if isinstance(model, Scorer):
-        return model.kind
-    return "label" if model.probabilities is None else "probability"
+def _described(model: Scorer | Classifier, positive: str | None) -> str:
+    """Say what a model's column holds, and which of its ends points to the positive class."""
+    if isinstance(model, Classifier):
+        return str(Message("holds_classes" if model.probabilities is None else "holds_class_probabilities"))
+    if model.kind == "label":
+        return str(Message("holds_classes"))
+    if model.estimates_risk:
+        return str(Message("holds_risks", positive=positive))
+    return str(
+        Message("holds_scores", positive=positive, is_low=model.lower_is_positive, levels=model.levels)
+    )

@@ -1,8 +1,9 @@
 """A first look at a file: its first rows, its sheets and the values of its columns."""
 
+import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,8 @@ from informe.reading.formats.sources import read_source
 from informe.reading.formats.workbook import remembering_workbooks, sheet_titles
 from informe.reading.rows import hints_from
 from informe.reading.table import Cells, Table, as_text, decode_categories
-from informe.settings.notation import possible_numbers
-from informe.settings.validation import Settings, validated
+from informe.settings.notation import AMBIGUOUS_NUMBER, possible_numbers
+from informe.settings.validation import validated
 
 FIRST_ROWS = 8
 MOST_VALUES = 200  # a column with more holds measurements or ids, among which nobody chooses
@@ -42,9 +43,7 @@ def preview(path: str | Path, options: Mapping[str, Any]) -> Preview:
     Raises InputError only if no table can be made of the file.
     """
     table = _likeliest_table(Path(path), {key: options.get(key) for key in FINDING_THE_TABLE})
-    first = (
-        as_text(decode_categories(cells[:FIRST_ROWS])).fill_null("").to_pylist() for cells in table.columns
-    )
+    first = (_first_cells(cells, table.sheet is not None) for cells in table.columns)
     columns = {name: cells for name, cells in zip(table.header, table.columns, strict=True) if name}
     values = {name: _values(cells) for name, cells in columns.items()}
     return Preview(
@@ -61,16 +60,30 @@ def preview(path: str | Path, options: Mapping[str, Any]) -> Preview:
 
 def _likeliest_table(path: Path, options: Mapping[str, Any]) -> Table:
     """Read the file. If its reader asks which sheet or how to read it, take the first answer."""
-    settings = Settings()
-    with suppress(InputError):  # a wrong option is for the report to refuse
-        settings = validated(options)
     try:
-        return read_source(path, hints_from(settings)).without_copies()
+        validated(options)
+    except InputError:  # a wrong option is for the report to refuse
+        options = {}
+    try:
+        return read_source(path, hints_from(validated(options))).without_copies()
     except InputError as error:
         answer = next(iter(error.alternatives), {})
         if not answer or not answer.keys() <= set(FINDING_THE_TABLE):
             raise
         return read_source(path, hints_from(validated({**options, **answer}))).without_copies()
+
+
+def _first_cells(cells: Cells, is_of_a_sheet: bool) -> list[str]:
+    """Return the first cells as text. A sheet's numbers get a decimal comma."""
+    texts: list[str] = as_text(decode_categories(cells[:FIRST_ROWS])).fill_null("").to_pylist()
+    return [_with_comma(text) for text in texts] if is_of_a_sheet else texts
+
+
+def _with_comma(text: str) -> str:
+    """Write a sheet's number as its user sees it. A text such as 1.234 may hold thousands, and is kept."""
+    if not re.fullmatch(r"-?\d+(\.\d+|(\.\d+)?e-\d+)", text) or re.fullmatch(AMBIGUOUS_NUMBER, text):
+        return text
+    return f"{Decimal(f'{float(text):.10g}'):f}".replace(".", ",")
 
 
 def _values(cells: Cells) -> tuple[str, ...]:

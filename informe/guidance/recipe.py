@@ -16,8 +16,8 @@ from informe.settings.validation import validated
 from informe.shell import command_line, flags_of, values_as_typed
 
 SETTINGS_FILE = "informe.toml"
-# What cmd or PowerShell would alter in spite of the quotes, or outside them.
-_UNSAFE_ON_WINDOWS = re.compile(r'["“”„$`!]|%.*%|\\(?:\\|$)|^@')
+# What cmd or PowerShell would alter or drop, in spite of the quotes, or outside them.
+_UNSAFE_ON_WINDOWS = re.compile(r'["“”„$`!]|%.*%|\\(?:\\|$)|^@|^$')
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """From the dataset and the settings to cases, with an account of what was understood."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,7 @@ from informe.reading.roles.costs import (
 from informe.reading.roles.features import with_features
 from informe.reading.roles.groups import read_grades, refuse_empty_references
 from informe.reading.roles.lineup import display_names
+from informe.reading.roles.model_scores import first_limit
 from informe.reading.roles.orders import with_implied_orders
 from informe.reading.rows import shaped_dataset
 from informe.reading.shapes.cost_matrix import with_cost_matrix_read
@@ -73,6 +74,7 @@ class Reading:
         PartitionCases, ...
     ] = ()  # in the order in which they are shown, the judged one included
     waiting: Waiting | None = None  # the scored rows with no outcome, or too young to judge
+    limits: Mapping[str, str] = field(default_factory=dict)  # of each score that has any, one such as <0,01
 
 
 def read_dataset(dataset: Dataset, settings: Settings, earlier: Earlier | None = None) -> Reading:
@@ -177,7 +179,9 @@ def _read_judged_rows(
         scored = _cases_to_watch(whole, selection.scored, selection, settings, earlier) or cases
     data = summarise_data(dataset, whole, selection, cases, scored, settings)
     oddities = tuple(find_oddities(dataset, whole, selection.columns, cases, settings))
-    return Reading(cases, scored, data, oddities, settings, dropped), selection
+    scores = [model.name for model in whole.models if model.kind == "score" and not model.levels]
+    limits = {name: limit for name in scores if (limit := first_limit(dataset, name))}
+    return Reading(cases, scored, data, oddities, settings, dropped, limits=limits), selection
 
 
 def _read_partitions(

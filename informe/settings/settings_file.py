@@ -95,7 +95,10 @@ def config_text(
 def _as_toml(value: Any) -> str:
     """Write a value on one line of TOML. A hard space is escaped, or it would be read back as a plain one."""
     if isinstance(value, Mapping):
-        pairs = (f"{tomlkit.key(str(key)).as_string()} = {_as_toml(item)}" for key, item in value.items())
+        pairs = (
+            f"{key if re.fullmatch('[A-Za-z0-9_-]+', str(key)) else _as_toml(str(key))} = {_as_toml(item)}"
+            for key, item in value.items()
+        )
         return f"{{ {', '.join(pairs)} }}"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_as_toml, value))}]"

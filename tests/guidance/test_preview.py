@@ -30,7 +30,7 @@ def test_a_workbook_is_shown_though_the_report_would_ask_for_its_sheet(tmp_path)
         interpret(path, {})
     shown = preview(path, {"sheet": "Marzo", "decimal": "ninguno"})
     assert (shown.sheet, shown.sheets, shown.size) == ("Enero", ("Enero", "Febrero"), 40)
-    assert (shown.row_numbers[0], shown.rows[0]) == (4, ("2", "0.25", "no"))
+    assert (shown.row_numbers[0], shown.rows[0]) == (4, ("2", "0,25", "no"))
     assert (shown.values["infarto"], shown.numeric) == (("no", "sí"), ("nhc",))
     assert preview(path, {"sheet": "Febrero"}).rows == (("True", "1"), ("1", "0"))
 
@@ -57,12 +57,15 @@ def test_what_was_understood_accounts_for_every_row_and_value(tmp_path):
     options = {"truth": "infarto", "models": ["prueba"], "missing": ["pendiente", "prueba=hemolizado"]}
     understood = interpret(path, options)
     assert (understood.cases, understood.positive, understood.classes) == (41, "sí", {"no": 27, "sí": 14})
-    assert understood.models == (ModelRead("prueba", "puntuación", "prueba"),)
+    assert understood.models == (
+        ModelRead("prueba", "un valor: cuanto más alto, más apunta a «sí»", "prueba"),
+    )
     assert understood.account == (
         "Los nombres de las columnas están en la fila 2.",
         "«SÍ» se ha leído como «sí».",
         "«pendiente» cuenta como una celda vacía.",
         "En «prueba», «hemolizado» cuenta como una celda vacía.",
+        "En «prueba», un valor como «<0,01» cuenta como si estuviera justo por debajo de ese límite.",
         "Quedan fuera 2 filas: sin resultado real.",
         "Queda fuera 1 fila: sin predicción de «prueba».",
     )

@@ -75,6 +75,15 @@ def test_a_question_with_no_answers_points_at_the_fields_that_settle_it(columns,
     assert (first.answers, first.keywords) == ((), keywords)
 
 
+def test_a_pending_outcome_or_a_limit_does_not_mislead_the_offer_of_truths():
+    data = {
+        "Sexo": ["H", "M"] * 60,
+        "Peso": with_first(RISK, "<0,01"),
+        "Biopsia": with_first(TRUTH, "pendiente"),
+    }
+    assert [answer.options["truth"] for answer in asked(data, {}).answers] == ["Biopsia", "Sexo"]
+
+
 def test_an_engine_is_never_offered():
     choice = Choice({"engine": "duckdb"}, Message("can_be_counted_on_disk"))
     assert question(InputError("too_large_for_memory", [choice], reason="No cabe."), {}).answers == ()

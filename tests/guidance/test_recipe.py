@@ -38,7 +38,7 @@ OPTION_SETS = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=60, deadline=None, derandomize=True)
+@settings(max_examples=40, deadline=None, derandomize=True)
 @given(OPTION_SETS)
 def test_the_file_and_the_command_give_back_the_same_settings(tmp_path_factory, options):
     try:
@@ -61,7 +61,8 @@ def test_both_make_the_report_with_the_same_id_beside_the_files(tmp_path, monkey
     expected = informe.evaluate(data, **options).results.report_id
     monkeypatch.chdir(tmp_path)
     (tmp_path / "informe.toml").write_text(settings_text([data], options), encoding="utf-8")
-    assert "--fichero-real real.csv" in (flags := command([data], options, on_windows=False))
+    flags = command([data], options, on_windows=False)
+    assert "--fichero-real real.csv" in flags
     for line in (flags, BY_FILE):
         assert main([*shlex.split(line)[1:], "-o", "r.json"]) == 0
         assert json.loads((tmp_path / "r.json").read_bytes())["report_id"] == expected

@@ -21,7 +21,7 @@ from informe.errors import Choice, InputError
 from informe.maxima import LARGEST_SCORE
 from informe.messages import Message
 from informe.reading.dataset import Dataset, clip_probabilities, is_out_of_range
-from informe.reading.table import Table, matching_names
+from informe.reading.table import Table, first_true, matching_names
 from informe.reading.values.codes import emptied, without_codes
 from informe.reading.values.labels import MAYBE_EMPTY
 from informe.reading.values.numbers import LIMIT_SIGN, shown_decimal_mark, words_in
@@ -123,6 +123,16 @@ def read_measurements(dataset: Dataset, name: str) -> Measurements:
         return _read_censored(dataset, name)
     none = np.zeros(len(values), dtype=bool)
     return Measurements(values, values, none, none)
+
+
+def first_limit(dataset: Dataset, name: str) -> str | None:
+    """Return the first cell of a column that gives a limit, such as `<0,01`, if there is one."""
+    for cells in (table.cells(name) for table in dataset.tables if table.matches(name)):
+        if not pa.types.is_string(cells.type):
+            continue
+        if (at := first_true(pc.match_substring_regex(cells, r"^\s*[<≤>≥]"))) is not None:
+            return str(cells[at].as_py())
+    return None
 
 
 def _starts_with_numbers(table: Table, name: str) -> bool:

@@ -3,6 +3,7 @@
 Both hold unless the user states otherwise. The columns that have no role yet may contradict either.
 """
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ from informe.reading.values.labels import (
     Labels,
     label_key,
 )
+from informe.reading.values.vocabulary import is_word_for_no_outcome
 from informe.settings.notation import OtherThan
 from informe.settings.validation import Settings
 
@@ -103,7 +105,7 @@ class Survey:
             for name in reversed(names)
             if self._has_classes(name) and not (self.is_prediction(name) or name_suggests(name, NameHint.HIT))
         ]
-        columns.sort(key=lambda name: (not name_suggests(name, NameHint.TRUTH), len(self.labels[name].keys)))
+        columns.sort(key=lambda name: (not name_suggests(name, NameHint.TRUTH), self._outcomes_in(name)))
         columns = columns[: 2 * _MOST_PREDICTIONS_TRIED]
         return [
             n for n in columns if name_suggests(n, NameHint.TRUTH) or not self.source_of(n, self.labels[n])
@@ -112,7 +114,17 @@ class Survey:
     def _has_classes(self, name: str) -> bool:
         if name not in self.labels:
             return False
-        return len(self.labels[name].keys) == 2 or evidence.are_whole(self.numbers.get(name, np.zeros(1)))
+        keys = self.labels[name].keys
+        if len(keys) == 2:
+            return True
+        if name in self.numbers:
+            return evidence.are_whole(self.numbers[name])
+        # A word or a limit among measurements does not make them classes.
+        return 2 * sum(bool(re.fullmatch(r"-?\d+[.,]\d+", key)) for key in keys) <= len(keys)
+
+    def _outcomes_in(self, name: str) -> int:
+        """Count a column's labels, but for words such as «pendiente» beside two others or more."""
+        return max(2, sum(not is_word_for_no_outcome(key) for key in self.labels[name].keys))
 
 
 def survey_columns(dataset: Dataset, settings: Settings, truth_name: str) -> Survey:
