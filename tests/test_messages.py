@@ -96,7 +96,7 @@ NEVER_ON_PAGE = {
 NEVER_ON_PAGE |= {"no_templates_in_folder", "template_replaces_nothing", "own_template_fails"}
 NEVER_ON_PAGE |= {"signed_copy_not_pdf", "edited_report_not_signed", "no_free_signature_field"}
 NEVER_ON_PAGE |= {"port_invalid", "port_in_use"}
-# These send the user to the terminal, for what the page cannot do.
+# These send the user to the terminal, for what the page cannot do. They may name a command, but no flag.
 BEYOND_THE_PAGE = {"page_opens_only_files", "option_not_on_the_page", "upload_too_large"}
 
 
@@ -125,14 +125,15 @@ def test_no_message_tells_the_page_of_a_flag_a_keyword_or_an_option_that_it_lack
     jargon = re.compile(r"--[a-z]|(?<!\S)-o\b|informe (generar|verificar|iniciar)|\bCOL=T\b")
     keywords = re.compile("|".join(keyword for keyword in OPTIONS if "_" in keyword))
     found = []
-    for code in sorted(catalogue().keys() - NEVER_ON_PAGE - BEYOND_THE_PAGE):
+    for code in sorted(catalogue().keys() - NEVER_ON_PAGE):
         for node in nodes_on_page(messages._environment().parse(catalogue()[code])):
             if isinstance(node, nodes.TemplateData):
                 is_faulty = jargon.search(node.data) or keywords.search(node.data)
             else:
                 text = str(node.value) if isinstance(node, nodes.Const) else ""
                 is_faulty = jargon.search(text) or text in keywords_with(Trait.NOT_ON_PAGE)
-            found += [code] if is_faulty else []
+            if is_faulty and not (code in BEYOND_THE_PAGE and "--" not in catalogue()[code]):
+                found.append(code)
     assert found == []
 
 
