@@ -6,6 +6,7 @@ from typing import Any
 
 from werkzeug.datastructures import MultiDict
 
+from informe.guidance.form import field, with_form
 from informe.guidance.interpretation import Interpretation
 from informe.guidance.preview import Preview
 
@@ -18,18 +19,22 @@ class RoleForm:
     columns: dict[str, str]
     classes: dict[str, str]
     models: dict[str, str]
+    lower_is_positive: dict[str, bool]  # by model that has a direction
     shown: dict[str, str]
 
 
-def role_form(read: Interpretation, preview: Preview) -> RoleForm:
+def role_form(options: Mapping[str, Any], read: Interpretation, preview: Preview) -> RoleForm:
     """Offer the file's own sheets, columns and classes."""
     columns = {name: name for name in preview.header if name}
     models = {model.source: model.name for model in read.models}
+    lower = field("lower_is_positive", options, None).values
+    scores = [name for name in models if name in preview.numeric] if read.positive is not None else []
     return RoleForm(
         sheets={name: name for name in preview.sheets},
         columns=columns,
         classes={name: name for name in read.classes},
         models=models | {name: name for name in columns if name != read.truth and name not in models},
+        lower_is_positive=dict.fromkeys(scores, False) | dict.fromkeys(lower, True),
         shown={"sheet": preview.sheet or "", "truth": read.truth, "positive": read.positive or ""},
     )
 
@@ -42,14 +47,20 @@ def with_roles(options: Mapping[str, Any], form: "MultiDict[str, str]") -> dict[
         if key in form and form[key] != form[f"was-{key}"]
     }
     if "sheet" in changed:
-        return {**options, **dict.fromkeys(("truth", "positive", "models")), "sheet": changed["sheet"]}
+        return {
+            **options,
+            **dict.fromkeys(("truth", "positive", "models", "lower_is_positive")),
+            "sheet": changed["sheet"],
+        }
     if "truth" in changed:
         changed["positive"] = None
     chosen = dict.fromkeys([form["main"], *form.getlist("compared")])
     models = [name for name in chosen if name != form["truth"]]
+    lower = form.getlist("lower")
     if models != form.getlist("was-models"):
         changed |= {"models": models or None, "probabilities": None}
-    return {**options, **changed}
+        lower = [name for name in lower if name in models]
+    return with_form(options, {"lower_is_positive": lower}) | changed
 
 
 def without_stale_positive(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, Any]:

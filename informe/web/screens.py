@@ -46,7 +46,7 @@ def data(work: Work) -> str:
         work=work,
         preview=table,
         read=read,
-        roles=role_form(read, table),
+        roles=role_form(work.options, read, table),
         answers=_answers(work),
         needed=_still_needed(work),
     )

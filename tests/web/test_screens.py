@@ -53,7 +53,8 @@ def as_shown(**changes):
         ({}, {}),
         ({"positive": "no"}, {"positive": "no"}),
         ({"main": "b"}, {"models": ["b", "a"]}),
-        ({"compared": []}, {"models": ["a"]}),
+        ({"lower": ["b"]}, {"lower_is_positive": ["b"]}),
+        ({"compared": [], "lower": ["b"]}, {"models": ["a"]}),
         ({"truth": "revisado", "positive": "no"}, {"truth": "revisado"}),
     ],
 )
