@@ -1,9 +1,11 @@
 import gc
 import os
+from collections import Counter
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-from kinds import KINDS
+from kinds import page_of, report_of
 
 # A test process holds dozens of reports, which every collection would walk through again.
 gc.set_threshold(200_000)
@@ -29,13 +31,21 @@ def pytest_ignore_collect(collection_path, config):
     return (collection_path.name == "test_firefox.py" and not config.getoption("--all")) or None
 
 
+def group_of(item):
+    """Name the tests that go to one process: those of a file, or all that share the reports of `kinds`."""
+    if any(getattr(item.module, each.__name__, None) is each for each in (report_of, page_of)):
+        return "kinds"
+    return item.path.relative_to(Path(__file__).parent).with_suffix("").as_posix()
+
+
 @pytest.hookimpl(tryfirst=True)  # before pytest-xdist reads the groups
 def pytest_collection_modifyitems(config, items):
-    """Send the tests of each kind of report to one process, which renders it once for them all."""
+    """Group the tests, so that what they share is made once, and start with the long groups."""
     if not config.getoption("--all"):
         config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("peers")])
         items[:] = [item for item in items if not item.get_closest_marker("peers")]
+    groups = {item: group_of(item) for item in items}
+    slow_tests = Counter(group for item, group in groups.items() if item.get_closest_marker("slow"))
+    items.sort(key=lambda item: -slow_tests[groups[item]])
     for item in items:
-        kind = item.callspec.params.get("kind") if hasattr(item, "callspec") else None
-        if isinstance(kind, str) and kind in KINDS and not item.get_closest_marker("xdist_group"):
-            item.add_marker(pytest.mark.xdist_group(kind))
+        item.add_marker(pytest.mark.xdist_group(groups[item]))

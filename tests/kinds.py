@@ -74,6 +74,17 @@ def everything_wrong():
     return informe.evaluate(data, models=["m", "otro", "tercero"], prevalence="0,5%", **options, **COSTS)
 
 
+def weak_segment():
+    """The agents' cases are positive far more often than their scores say."""
+    data, random = generated(3000), np.random.default_rng(1)
+    data |= {
+        "canal": random.choice(["agente", "web", "oficina"], 3000),
+        "edad": random.integers(18, 80, 3000),
+    }
+    data["real"] |= (data["canal"] == "agente") & (random.random(3000) < 0.4)
+    return informe.evaluate(data, models="m", features=["canal", "edad"], **COSTS)
+
+
 KINDS = {name: lambda name=name: sample(name) for name in SAMPLES} | {
     "twelve models": lambda: informe.evaluate(generated(**TWELVE), **COSTS),
     "twelve cases": lambda: informe.evaluate({"real": [0] * 6 + [1] * 6, "m": range(20, 44, 2)}, **COSTS),
@@ -169,6 +180,7 @@ KINDS = {name: lambda name=name: sample(name) for name in SAMPLES} | {
         class_probabilities(3), probabilities="p_{clase}", cost_matrix=CLASS_COSTS, cost_review=0.5
     ),
     "by case": lambda: sample("fraud", context="fraude", cost_fn="importe", rule="por-caso"),
+    "weak segment": weak_segment,
     "everything wrong": everything_wrong,
     "thirty classes": lambda: many_classes(30),
     "a hundred classes": a_hundred_classes,

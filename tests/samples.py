@@ -2,8 +2,10 @@
 
 import re
 from contextlib import contextmanager
+from copy import copy
 from functools import lru_cache
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -81,14 +83,22 @@ def codes(report):
     return {notice.code for notice in report.results.notices}
 
 
-@lru_cache(maxsize=2)  # a test often reads several parts of one page
-def _parsed(html):
-    return BeautifulSoup(html, "html.parser")
+def undrawn(report):
+    """The page without its charts, which take most of the time. Their captions stay."""
+    fresh = copy(report)
+    vars(fresh).pop("_page", None)
+    with patch("informe.report.figures.gallery.finish_drawing", return_value=""):
+        return fresh.to_html()
 
 
-def text(report, selector="body"):
-    """What the page says, with plain spaces."""
-    found = _parsed(report.to_html()).select(selector)
+@lru_cache(maxsize=8)  # a test often reads several parts of one page
+def _parsed(report, drawn):
+    return BeautifulSoup(report.to_html() if drawn else undrawn(report), "html.parser")
+
+
+def text(report, selector="body", drawn=False):
+    """What the page says, with plain spaces. The words inside its charts are there only if `drawn`."""
+    found = _parsed(report, drawn).select(selector)
     return re.sub(r"\s+", " ", " ".join(part.get_text() for part in found))
 
 

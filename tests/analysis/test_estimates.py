@@ -7,6 +7,7 @@ import lxml.html
 import numpy as np
 import pandas as pd
 import pytest
+from samples import undrawn
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
@@ -75,7 +76,7 @@ def test_estimates_follow_the_true_risks_and_meet_no_criterion(first, tmp_path):
     assert "cost_per_case" not in own.measured  # the prices have changed
     assert made.results.verdict == "inconclusive"
     assert "estimated_worse" in codes(made)
-    assert "siguen significando lo mismo" in made.to_html()
+    assert "siguen significando lo mismo" in undrawn(made)
     assert verifies(made, blind(rows))
 
 
@@ -198,7 +199,7 @@ def test_stored_reports_give_a_track_record(schema):
 
 def test_page_one_of_a_quiet_month_gives_one_estimate_with_its_proviso(first, tmp_path):
     made = report(blind(loans(2, 500)), tmp_path, first)
-    page = lxml.html.fromstring(made.to_html()).get_element_by_id("summary")
+    page = lxml.html.fromstring(undrawn(made)).get_element_by_id("summary")
     text = " ".join(page.text_content().split())
     assert "siguen significando lo mismo, para el modelo «p» se estima un coste de" in text
     assert "por caso. No se podrá comprobar" in text

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from samples import undrawn
 
 import informe
 from informe.cases import Grouping
@@ -33,9 +34,8 @@ def stored(made):
     return made.results.model_dump_json()
 
 
-def page(made, folder):
-    made.save(folder / "informe.html")
-    return " ".join((folder / "informe.html").read_text(encoding="utf-8").split())
+def page(made, drawn=False):
+    return " ".join((made.to_html() if drawn else undrawn(made)).split())
 
 
 @pytest.mark.parametrize("pool", [pool_groups, pool_neighbours])
@@ -54,15 +54,15 @@ def test_no_pool_and_no_remainder_is_under_the_floor(pool, has_subjects):
         assert (pooled[codes >= 0] >= 0).all()
 
 
-def test_a_small_pool_joins_the_smallest_other_group(tmp_path):
+def test_a_small_pool_joins_the_smallest_other_group():
     made, exact = (report(data(TOWNS), groups=["g"], min_cell=floor) for floor in (5, 1))
     assert sizes_of(made.results.models[0].groups) == {"Madrid": 200, "Soria y otros": 123}
     assert sizes_of(exact.results.models[0].groups) == TOWNS
     assert made.results.data.fingerprint == exact.results.data.fingerprint
-    text = page(made, tmp_path)
+    text = page(made, drawn=True)
     assert "Aldea" not in text + stored(made)
     assert text.count("Los grupos con menos de 5 casos se han reunido") == 1
-    assert "se han reunido" not in page(exact, tmp_path)
+    assert "se han reunido" not in page(exact)
 
 
 def test_a_pool_that_reaches_the_floor_stands_alone_under_a_name_of_its_own():
@@ -94,28 +94,28 @@ def test_a_small_reference_is_refused_with_a_floor_that_admits_it():
     assert report(data(TOWNS), **options, **refusal.value.alternatives[0]).results.settings.min_cell == 2
 
 
-def test_small_periods_and_undated_rows_join_other_periods(tmp_path):
+def test_small_periods_and_undated_rows_join_other_periods():
     days = {"2019-03-01": 1, "2026-01-15": 60, "2026-02-15": 3, "2026-03-15": 3, "2026-04-15": 50, "": 2}
     made = report(data(days), date="g")
     expected = {"2026-01 y otros": 61, "2026-02/2026-03 y otros": 8, "2026-04": 50}
     assert sizes_of(made.results.models[0].periods) == expected
     assert made.results.data.period == "2026-01/2026-04"
     assert "2019-03" not in stored(made)
-    assert "Los periodos (o las filas sin fecha) con menos de 5 casos" in page(made, tmp_path)
+    assert "Los periodos (o las filas sin fecha) con menos de 5 casos" in page(made)
 
 
-def test_a_small_grade_joins_its_neighbour_in_the_order_of_risk(tmp_path):
+def test_a_small_grade_joins_its_neighbour_in_the_order_of_risk():
     table = data({"A": 40, "B": 50, "Rara": 2, "Z": 60})
     table["p"] = np.repeat([0.1, 0.8, 0.9, 0.4], [40, 50, 2, 60])
     made = report(table, grade="g")
     assert list(sizes_of(made.results.models[0].grades).items()) == [("A", 40), ("Z", 60), ("B y otros", 52)]
-    assert "Los grados con menos de 5 casos" in page(made, tmp_path)
+    assert "Los grados con menos de 5 casos" in page(made)
 
 
-def test_a_small_partition_is_left_out(tmp_path):
+def test_a_small_partition_is_left_out():
     made = report(data({"prueba": 100, "piloto": 3}), partition={"g": "prueba"})
     assert "piloto" not in stored(made)
-    assert "Se omiten las particiones con menos de 5 casos" in page(made, tmp_path)
+    assert "Se omiten las particiones con menos de 5 casos" in page(made)
 
 
 @pytest.mark.parametrize(
@@ -125,14 +125,14 @@ def test_a_small_partition_is_left_out(tmp_path):
         ("sensibilidad[g]>=0,99", "Lo incumplen «Madrid» y «Soria»."),
     ],
 )
-def test_criteria_are_judged_on_the_exact_groups_and_give_a_pooled_figure(rule, sentence, tmp_path):
+def test_criteria_are_judged_on_the_exact_groups_and_give_a_pooled_figure(rule, sentence):
     made, exact = (report(data(TOWNS), groups=["g"], criteria=[rule], min_cell=floor) for floor in (5, 1))
     (judged,) = made.results.criteria
     assert judged.state == exact.results.criteria[0].state
     assert sentence in judged.reason
     shown = [1 - part.indicators["fnr"].value for part in made.results.models[0].groups]
     assert judged.estimate.value == pytest.approx(min(shown))
-    assert all(name not in stored(made) + page(made, tmp_path) for name in ("Aldea", "Villar"))
+    assert all(name not in stored(made) + page(made, drawn=True) for name in ("Aldea", "Villar"))
 
 
 @pytest.mark.parametrize("floor", [1, 5])
@@ -153,7 +153,7 @@ def test_an_audit_copies_and_shows_no_small_bin(scores, tmp_path):
     assert sum(counts) == 24
     assert all(count == 0 or count >= 5 for count in counts)
     assert all(share == 0 or share * 40 > 4.5 for _, share in made.results.models[0].drift.shares)
-    assert page(made, tmp_path)
+    assert page(made, drawn=True)
 
 
 def test_pooled_bins_keep_the_counts_and_the_edges_that_they_can():

@@ -7,6 +7,7 @@ import sys
 import tomllib
 
 import pytest
+from printed import check_printed
 from samples import DATA
 
 import informe
@@ -28,11 +29,13 @@ def python(script, *arguments):
 
 
 @pytest.mark.slow
-def test_the_demo_writes_both_formats_and_prints_a_command_that_does_the_same(tmp_path, capsys):
+def test_the_demo_writes_both_formats_and_prints_a_command_that_does_the_same(tmp_path, capsys, caplog):
     assert main(["demo"]) == 0
     printed = capsys.readouterr().out
     assert "Recomendación: Use el modelo «logistica»" in printed
     assert sorted(path.name for path in tmp_path.iterdir()) == ["informe.html", "informe.pdf"]
+    assert caplog.messages == []
+    check_printed((tmp_path / "informe.pdf").read_bytes(), (tmp_path / "informe.html").read_text("utf-8"))
     _, *line = shlex.split(printed.splitlines()[-1])
     assert main([*line, "-o", "otra.json"]) == 0
     assert informe.load("otra.json").results.report_id == informe.load("informe.pdf").results.report_id

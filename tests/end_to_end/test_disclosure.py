@@ -10,6 +10,7 @@ import re
 import zipfile
 from dataclasses import dataclass, field
 from itertools import pairwise
+from unittest.mock import patch
 
 import numpy as np
 import openpyxl
@@ -231,7 +232,8 @@ def page_content(html):
 
 def outputs(report, folder):
     """Return what each output of a report holds, as a JSON document."""
-    report.save(folder / "report.docx", folder / "report.xlsx", folder / "report.pdf")
+    with patch("informe.report.word.pictures._MOST_PIXELS", (150, 200)):  # they are searched as SVG
+        report.save(folder / "report.docx", folder / "report.xlsx", folder / "report.pdf")
     with pypdfium2.PdfDocument(folder / "report.pdf") as pdf:
         pages = [page.get_textpage().get_text_bounded() for page in pdf]
     attached = pypdf.PdfReader(folder / "report.pdf").attachments

@@ -50,7 +50,7 @@ def test_every_promised_key_is_in_some_results():
     for keys in re.findall(r"\{([^{}:]*)\}", listing):
         promised.update(re.findall(r'(?<!")\b[a-z_\d]+', keys))
     promised.discard("null")  # a value that some keys may take
-    kinds = ("audit", "change", "iris", "odd groups", "fails in a group")
+    kinds = ("audit", "change", "iris", "odd groups", "fails in a group", "weak segment")
     stored = "".join(report_of(kind).to_json() for kind in kinds)
     dated = {"real": [0, 1] * 20, "m": [0.2, 0.7] * 20, "dia": ["2026-01-15"] * 20 + ["2026-03-15"] * 20}
     stored += informe.evaluate(dated, models="m", date="dia", maturity="1m").to_json()

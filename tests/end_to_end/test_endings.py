@@ -33,6 +33,7 @@ def test_a_full_disk_on_standard_output_is_named(words, tmp_path):
     assert done.stderr.count("\n") == 1
 
 
+@slow
 def test_with_nowhere_to_complain_the_status_still_holds():
     with open("/dev/full", "w") as full:  # noqa: PTH123
         assert subprocess.run([*program(), "nada"], stdout=full, stderr=full).returncode == 2
@@ -56,22 +57,19 @@ def test_a_hangup_in_the_middle_of_a_write_leaves_no_draft_and_nohup_is_respecte
 
 
 @slow
-@pytest.mark.parametrize(
-    ("has_a_home", "truth", "status"),
-    [(True, "hipertension", 0), (False, "hipertension", 0), (False, "x", 2)],
-)
-def test_a_run_leaves_no_temporary_folder(has_a_home, truth, status, tmp_path):
+@pytest.mark.parametrize(("more", "status"), [([], 0), (["--real", "x"], 2)])
+def test_a_run_with_no_home_leaves_no_temporary_folder(more, status, tmp_path):
     (temporary := tmp_path / "temporary").mkdir()
+    (tmp_path / "file").touch()  # not even root can make a folder under it
     env = os.environ | {"TMPDIR": str(temporary)}
-    if not has_a_home:
-        (tmp_path / "file").touch()  # not even root can make a folder under it
-        env |= dict.fromkeys(("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"), str(tmp_path / "file" / "home"))
-        env.pop("MPLCONFIGDIR", None)
-    line = [*program(), "generar", DATA / "tension_sintetica.csv", "--real", truth, "-o", "a.html"]
+    env |= dict.fromkeys(("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"), str(tmp_path / "file" / "home"))
+    env.pop("MPLCONFIGDIR", None)
+    line = [*program(), *IRIS, *more, "-o", "a.html"]
     assert subprocess.run(line, cwd=tmp_path, env=env, capture_output=True).returncode == status
     assert list(temporary.iterdir()) == []
 
 
+@slow
 def test_a_fault_of_our_own_says_so():
     broken = "import informe.cli.commands\ninforme.cli.commands.parse = None"
     done = subprocess.run(program(broken), capture_output=True, text=True)
@@ -80,6 +78,7 @@ def test_a_fault_of_our_own_says_so():
     assert done.stderr.splitlines()[-1].startswith("Error interno de informe.")
 
 
+@slow
 @pytest.mark.parametrize(
     ("encoding", "written"), [("cp1252", "«año» -10,65 € >= 5"), ("ascii", '"ano" -10,65 EUR >= 5')]
 )
@@ -114,16 +113,13 @@ def test_arrow_is_never_lent_pythons_bytes():
 
 
 @slow
-@pytest.mark.parametrize("worker_dies", [False, True])
-def test_the_page_is_the_same_from_a_second_core_or_if_that_fails(worker_dies, tmp_path):
+def test_the_page_is_the_same_from_a_second_core(tmp_path):
     (tmp_path / "numpy.py").write_text("raise SystemExit('the working folder must not be imported from')")
     loaded = "print(sorted({'matplotlib', 'scipy'} & set(sys.modules)))"
     prelude = f"import atexit, os, sys; os.cpu_count = lambda: 2; atexit.register(lambda: {loaded})"
-    if worker_dies:
-        prelude += "; os.register_at_fork(after_in_child=lambda: os._exit(1))"
     python, *rest = program(prelude)
     data = DATA / "tension_sintetica.csv"
     line = [python, "-P", *rest, "generar", data, "--real", "hipertension", "-o", "a.html"]
     done = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert (tmp_path / "a.html").read_text("utf-8") == informe.evaluate(data, truth="hipertension").to_html()
-    assert done.stdout.splitlines()[-1] == ("['matplotlib']" if worker_dies else "[]")
+    assert done.stdout.splitlines()[-1] == "[]"

@@ -134,9 +134,7 @@ def test_stored_results_are_read_back_whole_and_name_no_folder(name, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in SAMPLES]
-)
+@pytest.mark.parametrize("name", SAMPLES)
 def test_stored_results_give_the_same_page_without_the_data(name, tmp_path):
     report_of(name).save(tmp_path / "r.json")
     assert informe.load(tmp_path / "r.json").to_html() == report_of(name).to_html()

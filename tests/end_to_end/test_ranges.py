@@ -46,5 +46,5 @@ def test_past_the_range_it_is_refused(data, options, cause):
 def test_at_the_ends_of_the_range_the_page_is_sound(scores, fp, fn):
     options = {"kinds": {"m": "score"}, "cost_fp": fp, "cost_fn": fn, "currency": "EUR"}
     report = informe.evaluate(DATA | {"m": scores}, **options)
-    assert not re.search(r"\b(nan|inf)\b", text(report, "main"))
-    assert not re.search(r"\b0\s€, frente a 0\s€", text(report, "main"))
+    assert not re.search(r"\b(nan|inf)\b", text(report, "main", drawn=True))
+    assert not re.search(r"\b0\s€, frente a 0\s€", text(report, "main", drawn=True))

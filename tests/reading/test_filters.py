@@ -1,5 +1,6 @@
 import pandas as pd
 import pytest
+from samples import undrawn
 
 import informe
 from informe.errors import InputError
@@ -47,7 +48,7 @@ def test_comparisons_are_said_and_survive_storage():
     report = informe.evaluate(ROWS, truth="real", models="m", where=["edad>=20", "fecha<2026-07-02"])
     settings = report.results.settings
     assert type(settings).model_validate_json(settings.model_dump_json()) == settings
-    page = " ".join(report.to_html().split())
+    page = " ".join(undrawn(report).split())
     assert "«edad» es como mínimo 20 y «fecha» es anterior al 2 de julio de 2026" in page
     assert "1 fila sin «edad»" in page
 
@@ -86,7 +87,7 @@ def test_a_doubtful_filter_band_or_reference_is_refused_with_its_cause(keywords,
 @pytest.mark.slow
 def test_page_one_names_a_band_with_its_column():
     report = informe.evaluate(ROWS, truth="real", models="m", groups="edad", bands="edad=40", context="salud")
-    assert "comparar «edad: menos de 40»" in report.to_html()
+    assert "comparar «edad: menos de 40»" in undrawn(report)
 
 
 NOTED = ROWS.assign(nota=["baja", "BAJA", None, " ", "NA", "alta", "alta", "otra"])

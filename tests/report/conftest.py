@@ -1,22 +1,18 @@
 """Real browsers, for the tests of the HTML."""
 
-import shutil
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import pytest
-from playwright.sync_api import sync_playwright
+from browsing import chromium
 
 
 # Not for the whole run: while Playwright is open, no other test can start an event loop.
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright:
-        # With no Chromium on the path, the one that `playwright install chromium` fetches.
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), ignore_default_args=["--disable-back-forward-cache"]
-        )
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from samples import DATA, sample
 
 import informe
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("archival")]
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")

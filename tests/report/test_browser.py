@@ -7,7 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 from kinds import report_of
 from playwright.sync_api import expect
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
+pytestmark = pytest.mark.slow
 
 
 def test_with_scripts_off_the_report_is_whole_and_has_no_dead_controls(visit):

@@ -16,7 +16,7 @@ import informe
 from informe.report.outline.contents import PLAN
 from informe.wording.formatting import Formatter
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
+pytestmark = pytest.mark.slow
 CELLS = ("tp", "fn", "fp", "tn")
 EUROS = Formatter(currency="EUR")
 

@@ -11,7 +11,7 @@ from marionette_driver import By, Wait
 from marionette_driver.errors import JavascriptException
 from marionette_driver.marionette import Marionette
 
-pytestmark = [pytest.mark.slow, pytest.mark.peers, pytest.mark.xdist_group("firefox")]
+pytestmark = [pytest.mark.slow, pytest.mark.peers]
 PATIENCE = 30  # seconds
 PREFERENCES = {
     "dom.w3c_touch_events.enabled": 1,

@@ -1,6 +1,5 @@
 """Every kind of report, checked for the faults that any page could have."""
 
-import ctypes
 import io
 import logging
 import os
@@ -12,20 +11,18 @@ import pypdfium2
 import pytest
 from bs4 import BeautifulSoup
 from kinds import KINDS, ODD_NAMES, page_of, report_of
+from printed import check_printed, check_sheet
 from references import check_references
-from samples import from_matrix, sample, text
+from samples import from_matrix, sample, text, undrawn
 
 from informe.report.pdf import print_page
 
-MARGIN = 20 / 25.4 * 72  # points
-SLACK = 2  # points
 PROSE = "section:not(#explorer) :is(p, li, dd, figcaption, caption, td)"
 SLIP = r"\b(?:None|nan|inf)\b| [,.;)]|\( |\.\.|\b1 casos"
 
-# Between them they have every section. EVERY_PAGE=1 prints all the kinds whole, which takes minutes.
+# With the demo, they have every section. EVERY_PAGE=1 prints all the kinds whole, which takes minutes.
 PRINTED_WHOLE = (
     "committee",
-    "cancer",
     "credit",
     "audit",
     "odd classes",
@@ -40,47 +37,6 @@ if os.environ.get("EVERY_PAGE"):
 @cache
 def pdf_of(kind):
     return report_of(kind).to_pdf()
-
-
-def font_at(letters, index):
-    name = ctypes.create_string_buffer(100)
-    pypdfium2.raw.FPDFText_GetFontInfo(letters, index, name, len(name), None)
-    return name.value.decode()
-
-
-def check_sheet(sheet, number, count):
-    letters = sheet.get_textpage()
-    assert [round(side) for side in sheet.get_size()] == [595, 842]
-    assert f"página {number} de {count}" in letters.get_text_range()
-    assert list(sheet.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])) == []
-    left_limit, right_limit = MARGIN - SLACK, sheet.get_width() - MARGIN + SLACK
-    for index in range(letters.count_chars()):
-        letter = chr(pypdfium2.raw.FPDFText_GetUnicode(letters, index))
-        if letter.isspace():
-            continue
-        if letter not in "αβγЖук":  # only users' text may depend on the machine's fonts
-            assert "Source-Sans-Pro" in font_at(letters, index), f"page {number}: {letter}"
-        left, _, right, _ = letters.get_charbox(index, loose=True)
-        assert left_limit <= left <= right <= right_limit, f"page {number} overflows: {letter}"
-
-
-def first_exhibits(html):
-    """For each printed heading, the label of any table or figure that only paragraphs part from it."""
-    page = BeautifulSoup(html, "html.parser")
-    for unprinted in page.select(".interactive"):
-        unprinted.decompose()
-    labels = {id(each): f"Tabla {k}." for k, each in enumerate(page.select("caption"), 1)}
-    labels |= {id(each): f"Figura {k}." for k, each in enumerate(page.select("figcaption"), 1)}
-    for heading in page.select("h1, h2, h3"):
-        block = heading.find_next_sibling(lambda tag: tag.name != "p")
-        yield labels.get(id(block and block.select_one("caption, figcaption")))
-
-
-def check_headings(pdf, html):
-    sheets = [sheet.get_textpage().get_text_range() for sheet in pdf]
-    for mark, label in zip(pdf.get_toc(), first_exhibits(html), strict=True):
-        words = sheets[mark.get_dest().get_index()]
-        assert label is None or label in words, f"«{mark.get_title()}» is parted from {label}"
 
 
 @pytest.mark.slow
@@ -115,17 +71,12 @@ def test_the_printed_pages_are_sound(kind, caplog):
     with caplog.at_level(logging.WARNING):
         content = pdf_of(kind)
     assert caplog.messages == []
-    with pypdfium2.PdfDocument(content) as pdf:
-        assert "Índice" in pdf[1].get_textpage().get_text_range()[:150], "the summary must fit on page one"
-        for number, sheet in enumerate(pdf, 1):
-            check_sheet(sheet, number, len(pdf))
-        check_headings(pdf, report_of(kind).to_html())
+    check_printed(content, report_of(kind).to_html())
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", ["committee"])
-def test_the_body_ends_in_the_verdict_and_the_signatures_within_eight_pages(kind):
-    with pypdfium2.PdfDocument(pdf_of(kind)) as pdf:
+def test_the_body_ends_in_the_verdict_and_the_signatures_within_eight_pages():
+    with pypdfium2.PdfDocument(pdf_of("committee")) as pdf:
         marks = [(mark.get_title(), mark.get_dest().get_index()) for mark in pdf.get_toc() if mark.level == 1]
         opening = next(k for k, (title, _) in enumerate(marks) if title.startswith("Anexo A "))
         (criteria, _), (signatures, _), (_, body_pages) = marks[opening - 2 : opening + 1]
@@ -136,9 +87,8 @@ def test_the_body_ends_in_the_verdict_and_the_signatures_within_eight_pages(kind
 
 
 @pytest.mark.slow
-@pytest.mark.xdist_group("cancer")
 def test_the_contents_and_the_bookmarks_point_at_the_sections():
-    pdf = pypdf.PdfReader(io.BytesIO(pdf_of("cancer")))
+    pdf = pypdf.PdfReader(io.BytesIO(pdf_of("committee")))
     contents = re.findall(r"(\w+) +([^\d.\n]+?) *\.{3,} *(\d+)", pdf.pages[1].extract_text())
     marks = [mark for mark in pdf.outline[1] if not isinstance(mark, list)]
     assert {"1", "A"} <= {number for number, _, _ in contents}
@@ -148,7 +98,7 @@ def test_the_contents_and_the_bookmarks_point_at_the_sections():
 
 
 def test_the_matrix_has_real_classes_in_rows_and_its_totals():
-    page = BeautifulSoup(from_matrix(tp=11, fp=22, fn=33, tn=44).to_html(), "html.parser")
+    page = BeautifulSoup(undrawn(from_matrix(tp=11, fp=22, fn=33, tn=44)), "html.parser")
     rows = [re.findall(r"\d+", row.get_text(" ")) for row in page.select(".matrix tbody tr")]
     assert rows == [["11", "33", "44"], ["22", "44", "66"], ["33", "77", "110"]]
 
@@ -172,7 +122,7 @@ def test_with_no_costs_the_report_says_how_to_give_them():
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", ["pressure", "pressure in its words"])
 def test_a_measurement_is_never_said_to_be_trained(kind):
-    assert "entren" not in text(report_of(kind), "main")
+    assert "entren" not in text(report_of(kind), "main", drawn=True)
 
 
 @pytest.mark.slow
@@ -200,7 +150,6 @@ def test_users_text_stays_text(kind):
 
 
 @pytest.mark.slow
-@pytest.mark.xdist_group("odd names")
 def test_odd_names_are_written_as_they_are_in_the_figures():
-    drawn = text(report_of("odd names"), "#roc svg")
+    drawn = text(report_of("odd names"), "#roc svg", drawn=True)
     assert [name for name in ODD_NAMES[1:-1] if name not in drawn] == []

@@ -12,7 +12,7 @@ from PIL import Image
 import informe
 from informe.cli import main
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
+pytestmark = pytest.mark.slow
 FAULTS = Path(__file__).with_name("phone.js").read_text(encoding="utf-8")
 FORCED = {"forced_colors": "active", "color_scheme": "dark"}
 

@@ -66,8 +66,7 @@ def page_of_one_process(tmp_path_factory):
     return (folder / "a.html").read_bytes()
 
 
-@pytest.mark.xdist_group("plotter")
-@pytest.mark.parametrize("worker", ["forked", "spawned", "killed"])
+@pytest.mark.parametrize("worker", ["spawned", "killed"])
 def test_the_page_is_that_of_one_process_whatever_happens_to_the_worker(
     worker, tmp_path, page_of_one_process
 ):

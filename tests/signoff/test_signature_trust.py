@@ -20,7 +20,7 @@ from informe.cli import main
 from informe.signoff.algorithms import Weakness, certificate_weakness
 from informe.signoff.signatures import load_pyhanko
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("signature trust")]
+pytestmark = pytest.mark.slow
 
 
 def field_lock(action, *names, permissions=None):

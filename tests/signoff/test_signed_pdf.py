@@ -21,7 +21,7 @@ from informe.cli import main
 from informe.files.pdf import Seal, digests_of, seal_in
 from informe.signoff.signatures import signatures_in
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("signed")]
+pytestmark = pytest.mark.slow
 CSV = DATA / "iris.csv"
 
 

@@ -8,7 +8,7 @@ from signers import PASSWORD, certificate
 import informe
 from informe.cli import main
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("signed summary")]
+pytestmark = pytest.mark.slow
 ROLES = ["Validación (2.ª línea)", "Dirección"]
 
 

@@ -3,7 +3,6 @@
 import json
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 
@@ -11,12 +10,13 @@ import numpy as np
 import openpyxl
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from browsing import chromium
+from playwright.sync_api import expect
 
 from informe.cli import main
 from informe.options import OPTIONS
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("journey")]
+pytestmark = pytest.mark.slow
 NARROW = 360
 # A flag, a keyword or a code.
 JARGON = re.compile("|".join([r"--[a-z]", r"\b[a-z]+_[a-z]+\b", *(f"«{keyword}»" for keyword in OPTIONS)]))
@@ -56,10 +56,8 @@ def server():
 @pytest.fixture(scope="module")
 def browser():
     expect.set_options(timeout=PATIENCE)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium-headless-shell") or shutil.which("chromium")
-        )
+    with chromium() as launched:
+        yield launched
     expect.set_options(timeout=None)
 
 

@@ -1,12 +1,12 @@
 """What the page's script adds in a browser: progress, cancelling, the size limit and a lost server."""
 
-import shutil
 import threading
 from types import SimpleNamespace
 
 import pytest
+from browsing import chromium
 from flask import render_template_string
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from werkzeug.serving import make_server
 
 from informe.messages import Message
@@ -15,7 +15,7 @@ from informe.web.app import create_app
 from informe.web.guard import Access
 from informe.web.jobs import Job
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("script")]
+pytestmark = pytest.mark.slow
 SCREEN = """{% extends "base.html" %}{% block main %}<h1>{{ heading }}</h1>
 <p><a data-download href="{{ url_for('downloads.download', work=own, suffix='pdf') }}">PDF</a></p>
 {% endblock %}"""
@@ -31,8 +31,8 @@ class HeldWorkers(list):
 
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture

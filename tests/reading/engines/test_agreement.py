@@ -20,7 +20,7 @@ from informe.reading.engines.connection import opened_source
 from informe.settings.validation import Settings
 from informe.signoff.recomputation import differences
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("engines")]
+pytestmark = pytest.mark.slow
 ODD = 'a.b"; DROP `x` --'
 COSTS = {"cost_fp": 1, "cost_fn": 9}
 

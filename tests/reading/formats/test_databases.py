@@ -26,8 +26,6 @@ from informe.results.identity import identified
 from informe.results.storage import to_json
 from informe.urls import without_password
 
-pytestmark = pytest.mark.xdist_group("databases")  # so that one server is started
-
 HEADER = ("enfermo", "p", "q", "importe", "zona", "dia")
 COLUMNS = "enfermo boolean, p real, q numeric(5, 4), importe numeric(9, 2), zona text, dia date"
 ALL = "select * from casos"

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 from kinds import report_of
-from samples import class_probabilities, text
+from samples import class_probabilities, text, undrawn
 
 import informe
 from informe.report.outline import outline
@@ -44,7 +44,7 @@ def test_a_matrix_is_a_table_while_its_names_and_counts_fit(name, count, cases, 
 
 def test_digits_head_their_own_columns_in_the_order_of_numbers():
     report = with_misses({str(k): (50, 3) for k in reversed(range(12))})
-    heads = BeautifulSoup(report.to_html(), "html.parser").select(".matrix thead th[scope=col]")
+    heads = BeautifulSoup(undrawn(report), "html.parser").select(".matrix thead th[scope=col]")
     assert [head.text for head in heads] == ["Clase real", *map(str, range(12)), "Total"]
 
 

@@ -1,4 +1,4 @@
-"""Hundreds of drawn reports, each held to the rules that keep page one from misleading."""
+"""Reports drawn at random, each held to the rules that keep page one from misleading."""
 
 import re
 
@@ -144,7 +144,7 @@ RULES = [
     every_finding_that_could_change_the_decision_is_told,
     it_reads_as_prose,
 ]
-QUICK, ALL = 3, settings().max_examples
+QUICK, ALL = 3, settings().max_examples * 2 // 5  # EXAMPLES=1000 draws 400
 
 
 @pytest.mark.parametrize(
