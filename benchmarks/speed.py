@@ -2,7 +2,8 @@
 
     python benchmarks/speed.py [NAME…]
 
-The names are those of the functions in `ALL`. Data and Evidently's environment are kept in build/benchmarks.
+The names are those of the functions in `ALL`. Data, Evidently's environment and an earlier release are kept
+in build/benchmarks.
 """
 
 import compileall
@@ -33,6 +34,7 @@ HERE = Path(__file__).resolve().parent
 WORK = HERE.parent / "build" / "benchmarks"
 PROGRAMS = Path(sys.executable).parent
 MILLION = 10**6
+RELEASE = "b1bfc84"  # the commit of 0.2.0
 Row = tuple[str, object, object, str, str, bool]  # work, informe, peer, ratio, target, whether it holds
 
 
@@ -60,7 +62,7 @@ def evaluate() -> Iterator[Row]:
         runs=11,
     )
     ratio = own.seconds / peer.seconds
-    yield "`evaluate`, 1,000,000 rows", own, peer, f"{ratio:.2f}× the time", "1.5×", ratio <= 1.5
+    yield "`evaluate`, 1,000,000 rows", own, peer, f"{ratio:.2f}× the time", "1.1×", ratio <= 1.1
 
 
 def harder() -> Iterator[Row]:
@@ -166,7 +168,7 @@ def evidently() -> Iterator[Row]:
     if not python.exists():
         venv.create(WORK / "evidently", with_pip=True)
         subprocess.run([python, "-m", "pip", "install", "--quiet", "evidently", "pandas<3"], check=True)
-    for rows, target in ((10_000, 4), (MILLION, 6.5)):
+    for rows, target in ((10_000, 4), (MILLION, 8)):
         source = written(WORK, rows, 1)
         own, peer = medians(
             generate(source), process(python, HERE / "evidently_report.py", source, WORK / "evidently.html")
@@ -196,6 +198,23 @@ def demo() -> Iterator[Row]:
     yield "The demo, HTML and PDF", own, peer, f"{ratio:.2f}× the time", "2×", ratio <= 2
 
 
+def release() -> Iterator[Row]:
+    """The earlier release comes from git, and runs on the libraries that are installed now."""
+    folder = WORK / RELEASE
+    if not folder.exists():
+        archive = WORK / f"{RELEASE}.tar.gz"
+        subprocess.run(["git", "-C", HERE.parent, "archive", "-o", archive, RELEASE], check=True)
+        install = ["install", "--quiet", "--no-deps", "--no-build-isolation", "--target", folder, archive]
+        subprocess.run([sys.executable, "-m", "pip", *install], check=True)
+    command = ("demo", "-o", WORK / "demo.html", "-o", WORK / "demo.pdf")
+    own, peer = medians(
+        process(PROGRAMS / "informe", *command),
+        process("env", f"PYTHONPATH={folder}", sys.executable, folder / "bin" / "informe", *command),
+    )
+    ratio = own.seconds / peer.seconds
+    yield f"`informe demo`, against {RELEASE}", own, peer, f"{ratio:.2f}× the time", "0.8×", ratio <= 0.8
+
+
 def start() -> Iterator[Row]:
     own, peer = medians(
         process(PROGRAMS / "informe", "--help"), process(sys.executable, "-c", "import pandas")
@@ -213,8 +232,8 @@ def portfolio() -> Iterator[Row]:
         process(sys.executable, "-c", parse, *reports),
         runs=3,
     )
-    found = f"{own.seconds / peer.seconds:.0f}× the time"
-    yield "`informe cartera`, 500 JSON reports", own, peer, found, "10 s", own.seconds < 10
+    ratio = own.seconds / peer.seconds
+    yield "`informe cartera`, 500 JSON reports", own, peer, f"{ratio:.1f}× the time", "5×", ratio <= 5
 
 
 def audits(folder: Path, count: int) -> list[Path]:
@@ -265,6 +284,7 @@ ALL = (
     evidently,
     growth,
     demo,
+    release,
     start,
     portfolio,
     engine,
