@@ -6,14 +6,15 @@ from typing import Any, Self
 
 import numpy as np
 
+from informe.analysis.feature_bins import common_levels
 from informe.arrays import Flags, Floats, Ints
-from informe.cases import BLANK, Feature, LabelFeature, NumberFeature
+from informe.cases import Feature, LabelFeature, NumberFeature
 from informe.metrics.round_cuts import round_cuts
 from informe.metrics.sampling import Sampling
 from informe.pooling import size_of
 from informe.results.segments import Condition
 
-MOST_LEVELS = 40  # of a label: the commonest
+_MOST_LEVELS = 40  # of a label: the commonest
 _PARTS = 20  # of a number, between round cuts
 
 
@@ -44,9 +45,11 @@ class ConditionTable:
         """List each level of a label, each range of a number between round cuts, and each missing value."""
         from scipy import sparse  # slow to import
 
-        counts, least = sampling.counts, floor * sampling.cases() // size_of(sampling)
+        least = floor * sampling.cases() // size_of(sampling)
         binned = [
-            _ranges(each, counts, least) if isinstance(each, NumberFeature) else _levels(each, counts)
+            _ranges(each, sampling.counts, least)
+            if isinstance(each, NumberFeature)
+            else _levels(each, sampling, floor)
             for each in features
         ]
         offsets = np.cumsum([0, *(each.size for each in binned)])
@@ -91,16 +94,17 @@ def _meets(condition: Condition, feature: Feature) -> Flags:
     return rows if condition.high is None else rows & (feature.values < condition.high)
 
 
-def _levels(feature: LabelFeature, counts: Ints | None) -> _BinnedInput:
+def _levels(feature: LabelFeature, sampling: Sampling, floor: int) -> _BinnedInput:
+    blank = len(feature.levels) - 1
+
     def describe(code: int, _: int) -> Condition:
-        if feature.levels[code] == BLANK:
+        if code == blank:
             return Condition(column=feature.name, is_missing=True)
         return Condition(column=feature.name, values=(feature.levels[code],))
 
-    cases = np.bincount(feature.codes, counts)
-    codes = sorted(np.flatnonzero(cases).tolist(), key=lambda k: (-cases[k], feature.levels[k]))
-    runs = np.array([(code, code + 1) for code in codes[:MOST_LEVELS]])
-    return _BinnedInput(feature.codes, len(cases), runs, np.zeros(len(runs), dtype=np.bool_), describe)
+    codes = [*common_levels(feature, sampling, floor)[:_MOST_LEVELS], blank]
+    runs = np.array([(code, code + 1) for code in codes])
+    return _BinnedInput(feature.codes, blank + 1, runs, np.zeros(len(runs), dtype=np.bool_), describe)
 
 
 def _ranges(feature: NumberFeature, counts: Ints | None, least: int) -> _BinnedInput:

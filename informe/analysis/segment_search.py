@@ -11,7 +11,12 @@ import numpy as np
 from informe.analysis.conditions import ConditionTable, rows_meeting
 from informe.arrays import Flags, Floats, Ints
 from informe.cases import Feature
-from informe.metrics.bounds import SEGMENT_ODDS_SOUGHT, SEGMENT_SIGNIFICANT, TOO_FEW_CASES
+from informe.metrics.bounds import (
+    SEGMENT_FLAT_SIGNIFICANT,
+    SEGMENT_ODDS_SOUGHT,
+    SEGMENT_RATE_SIGNIFICANT,
+    TOO_FEW_CASES,
+)
 from informe.metrics.sampling import Sampling
 from informe.metrics.segments import Contrast, Fault, Outcomes
 from informe.results.segments import Condition
@@ -19,8 +24,10 @@ from informe.results.segments import Condition
 PARTS = 3  # finding a segment takes more cases than testing it, so two parts search and one tests
 SEARCHED_ROWS = 20_000  # at most, with an event and with none, in all the parts together
 _ANCHORS = 6  # the inputs whose best condition is tried with every other
-# What a second condition, or a second bound, must add to z² to be worth stating.
-_PAIR_PENALTY, _BAND_PENALTY = 8.0, 4.0
+# What a second condition, a second bound or one more level must add to z² to be worth stating.
+_PAIR_PENALTY, _BAND_PENALTY, _LEVEL_PENALTY = 8.0, 4.0, 4.0
+_RIVAL_PENALTY = 3.0  # of a pair against a single condition that is not one of its own
+_MOST_VALUES = 3  # of a label in one condition
 _SLIGHT = 0.1  # a change of the log odds that is not looked for, since in many cases it would hide grave ones
 _LARGEST = 0.55  # share of the cases: a little over half, so that one of two even parts is always tried
 _NOISE = 1e-9  # a sum under this share of its total is a rounding error
@@ -38,7 +45,9 @@ class Suspect:
     def merit(self, z: float) -> float:
         """Return some evidence of the fault, less the penalty for the length of the description."""
         bands = sum(each.low is not None and each.high is not None for each in self.conditions)
-        return z * abs(z) - _PAIR_PENALTY * (len(self.conditions) - 1) - _BAND_PENALTY * bands
+        levels = sum(len(each.values[1:]) for each in self.conditions)
+        penalty = _PAIR_PENALTY * (len(self.conditions) - 1) + _BAND_PENALTY * bands + _LEVEL_PENALTY * levels
+        return z * abs(z) - penalty
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +91,7 @@ class Search:
                 if best := scan.best(is_flat):
                     members = rows_meeting(best.conditions, self.features)[rows]
                     p = math.erfc(Contrast(held_out, members).z(best.fault) / math.sqrt(2)) / 2
-                    if p < SEGMENT_SIGNIFICANT:
+                    if p < (SEGMENT_FLAT_SIGNIFICANT if is_flat else SEGMENT_RATE_SIGNIFICANT):
                         yield replace(best, p=p)
 
     def detectable_share(self) -> float | None:
@@ -144,23 +153,56 @@ class _Scan:
         pairs = [self._with_best_partner(anchor, is_flat) for anchor in anchors.tolist()]
         for _ in range(2):  # each condition of the best pair gets the chance to find a better partner
             pairs.append(self._with_best_partner(max(pairs, key=lambda pair: pair[0])[2][-1], is_flat))
-        _, surplus, chosen = max([*found, *pairs], key=lambda each: each[0])
+        found += [
+            (merit - _RIVAL_PENALTY, surplus, pair)
+            for merit, surplus, pair in pairs
+            if merit - _PAIR_PENALTY > merits[list(pair)].max()
+        ]
+        _, surplus, chosen = max(found, key=lambda each: each[0])
+        conditions = [table.condition(k) for k in sorted(chosen)]
+        for place, k in enumerate(sorted(chosen)):
+            if conditions[place].values:
+                others = conditions[:place] + conditions[place + 1 :]
+                conditions[place] = self._with_like_levels(k, others, is_flat)
         # A label reads best first: «canal» es «agente» y «ratio» es 0,7 o más.
-        conditions = sorted((table.condition(k) for k in sorted(chosen)), key=lambda each: not each.values)
+        conditions.sort(key=lambda each: not each.values)
         return Suspect(tuple(conditions), "flat" if is_flat else "more" if surplus > 0 else "fewer", 1.0)
 
     def _with_best_partner(self, anchor: int, is_flat: bool) -> tuple[float, float, tuple[int, ...]]:
         """Return the merit, the excess of events and the conditions of the best pair that has this one."""
         table = self.search.table
-        inside = rows_meeting([table.condition(anchor)], self.search.sampled_features)[self.rows]
-        merits, excess = self._merits(table.sums(self.rows[inside], self.terms[inside]), is_flat)
+        merits, excess = self._merits(self._sums_within([table.condition(anchor)]), is_flat)
         merits[table.inputs == table.inputs[anchor]] = -np.inf
         partner = int(merits.argmax())
-        merit = merits[partner] - _PAIR_PENALTY - _BAND_PENALTY * table.is_band[anchor]
-        return merit, excess[partner], (anchor, partner)
+        return merits[partner] - _BAND_PENALTY * table.is_band[anchor], excess[partner], (anchor, partner)
 
-    def _merits(self, sums: Floats, is_flat: bool) -> tuple[Floats, Floats]:
-        """Return the penalised z² of each line of sums, and its excess of events.
+    def _with_like_levels(self, first: int, others: Sequence[Condition], is_flat: bool) -> Condition:
+        """Widen a condition on one level with the levels that fail in the same way, given the others."""
+        table, sums = self.search.table, self._sums_within(others)
+        siblings = np.flatnonzero(table.inputs == table.inputs[first]).tolist()
+        taken = [first]
+        while len(taken) < _MOST_VALUES:
+            rest = [k for k in siblings if k not in taken and table.condition(k).values]
+            own = sums[taken].sum(axis=0)
+            merits, excess = self._merits(np.vstack([own, own + sums[rest]]), is_flat, has_bands=False)
+            merits[1:] -= _LEVEL_PENALTY
+            if not is_flat:
+                merits[excess * excess[0] < 0] = -np.inf
+            if not (best := int(merits.argmax())):
+                break
+            taken.append(rest[best - 1])
+        values = sorted(table.condition(k).values[0] for k in taken)
+        return table.condition(first).model_copy(update={"values": tuple(values)})
+
+    def _sums_within(self, conditions: Sequence[Condition]) -> Floats:
+        """Return the sums of every condition among the rows that meet these."""
+        if not conditions:
+            return self._single_sums
+        inside = rows_meeting(conditions, self.search.sampled_features)[self.rows]
+        return self.search.table.sums(self.rows[inside], self.terms[inside])
+
+    def _merits(self, sums: Floats, is_flat: bool, has_bands: bool = True) -> tuple[Floats, Floats]:
+        """Return the z² of each line of sums, less the penalty of the table's bands, and its excess of events.
 
         A segment that is too small has no merit, and nor has one that is most of the cases: the rest is told.
         """
@@ -177,7 +219,9 @@ class _Scan:
                 gap = (np.abs(excess) if self.search.has_scores else excess) - _SLIGHT * expected * outside
                 spread = variance
             is_eligible &= (gap > _NOISE * expected) & (spread * outside > _NOISE * all_variance)
-            merits = gap**2 / (spread * outside) - _BAND_PENALTY * self.search.table.is_band
+            merits = gap**2 / (spread * outside)
+        if has_bands:
+            merits -= _BAND_PENALTY * self.search.table.is_band
         # Rounded, so that the first of two descriptions of the same cases wins on any processor.
         return np.where(is_eligible, merits, -np.inf).round(4), excess
 

@@ -92,7 +92,8 @@ class Contrast:
         """Return the evidence of a fault, in standard errors.
 
         It is the sum of the segment's residuals or, for flat scores, their trend along the strata. Its
-        variance is the larger of the expected and the observed, which keeps both tails safe with few events.
+        variance is the expected one or, if the observed one is larger, their mean. With few events that
+        keeps z² under the likelihood ratio in both tails.
         """
         outcomes, sampling = self.outcomes, self.outcomes.sampling
         shares = _ratio(self._masses, outcomes.masses)
@@ -103,7 +104,8 @@ class Contrast:
         if fault == "flat":
             factors = (np.average(outcomes.ranks, weights=information) - outcomes.ranks).round(2 * _DIGITS)
         influence = factors[outcomes.strata] * (self.members - shares[outcomes.strata]) * outcomes.residuals
-        variance = max(float(np.sum(factors**2 * information)), sampling.total(influence**2))
+        expected = float(np.sum(factors**2 * information))
+        variance = max(expected, (expected + sampling.total(influence**2)) / 2)
         # Each stratum has spent one of its cases on estimating its own rate.
         variance *= sampling.unit(influence) * STRATUM / (STRATUM - 1)
         return round(sampling.total(influence) / math.sqrt(variance), _DIGITS) if variance else 0.0
