@@ -33,11 +33,12 @@ INPUTS = [f"x{k}" for k in range(20)]
 POPULATIONS = ("calibrated", "distorted", "steep", "rare", "weights", "subjects", "labels", "classes")
 ROWS_OF_A_SUBJECT = 5
 FLOOR = 5
+FIRST_RUN = 1000  # the search was tuned on earlier seeds, so they would flatter it
 
 
 def sample(population: str, size: int, run: int, odds: float = 1, share: float = 0.05) -> tuple[Table, Any]:
     """Draw a table, and the rows of a segment of two conditions in which the odds are multiplied."""
-    rng = np.random.default_rng([zlib.crc32(population.encode()), size, run])
+    rng = np.random.default_rng([zlib.crc32(population.encode()), size, FIRST_RUN + run])
     repeats = ROWS_OF_A_SUBJECT if population == "subjects" else 1
     x = rng.normal(size=(20, size // repeats)).repeat(repeats, axis=1)
     x[1] = 0.6 * x[0] + 0.8 * x[1]
@@ -139,7 +140,7 @@ def main() -> int:
     if given.only in (None, "found"):
         print("\n| Population | Found: 5 % of 20,000 rows at 2.7 times the odds |\n|---|--:|")
         for name in given.populations:
-            print(f"| {name} | {(found := found_share(name, 20_000, given.runs, 2.7)):.0%} |", flush=True)
+            print(f"| {name} | {(found := found_share(name, 20_000, given.runs, 2.7)):.1%} |", flush=True)
             holds &= found >= 0.9
     if given.only in (None, "limit"):
         print("\n| Rows | Share said to be detectable | Found at twice the odds |\n|--:|--:|--:|")

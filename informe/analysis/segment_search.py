@@ -12,9 +12,9 @@ from informe.analysis.conditions import ConditionTable, rows_meeting
 from informe.arrays import Flags, Floats, Ints
 from informe.cases import Feature
 from informe.metrics.bounds import (
-    SEGMENT_FLAT_SIGNIFICANT,
+    SEGMENT_FLAT_LEVELS,
     SEGMENT_ODDS_SOUGHT,
-    SEGMENT_RATE_SIGNIFICANT,
+    SEGMENT_RATE_LEVELS,
     TOO_FEW_CASES,
 )
 from informe.metrics.sampling import Sampling
@@ -26,7 +26,6 @@ SEARCHED_ROWS = 20_000  # at most, with an event and with none, in all the parts
 _ANCHORS = 6  # the inputs whose best condition is tried with every other
 # What a second condition, a second bound or one more level must add to z² to be worth stating.
 _PAIR_PENALTY, _BAND_PENALTY, _LEVEL_PENALTY = 8.0, 4.0, 4.0
-_RIVAL_PENALTY = 3.0  # of a pair against a single condition that is not one of its own
 _MOST_VALUES = 3  # of a label in one condition
 _SLIGHT = 0.1  # a change of the log odds that is not looked for, since in many cases it would hide grave ones
 _LARGEST = 0.55  # share of the cases: a little over half, so that one of two even parts is always tried
@@ -88,11 +87,12 @@ class Search:
                 continue
             held_out, scan = self.outcomes.take(rows), self._scan(searched)
             for is_flat in (False, True) if self.has_scores else (False,):
-                if best := scan.best(is_flat):
-                    members = rows_meeting(best.conditions, self.features)[rows]
-                    p = math.erfc(Contrast(held_out, members).z(best.fault) / math.sqrt(2)) / 2
-                    if p < (SEGMENT_FLAT_SIGNIFICANT if is_flat else SEGMENT_RATE_SIGNIFICANT):
-                        yield replace(best, p=p)
+                levels = SEGMENT_FLAT_LEVELS if is_flat else SEGMENT_RATE_LEVELS
+                for level, suspect in zip(levels, scan.suspects(is_flat), strict=False):
+                    members = rows_meeting(suspect.conditions, self.features)[rows]
+                    p = math.erfc(Contrast(held_out, members).z(suspect.fault) / math.sqrt(2)) / 2
+                    if p < level:
+                        yield replace(suspect, p=p)
 
     def detectable_share(self) -> float | None:
         """Return the least share of the cases at which the odds sought are likely to be found, if any.
@@ -140,25 +140,30 @@ class _Scan:
     rows: Ints  # of the sample
     terms: Floats  # in the order in which `_merits` names them
 
-    def best(self, is_flat: bool) -> Suspect | None:
-        """Return the best condition or pair, still untested. Pairs grow from the best conditions."""
+    def suspects(self, is_flat: bool) -> Iterator[Suspect]:
+        """Yield conditions and pairs, the best first and each of other inputs. Pairs grow from conditions."""
         table = self.search.table
         merits, excess = self._merits(self._single_sums, is_flat)
         order = np.argsort(-merits, kind="stable")
         order = order[np.isfinite(merits[order])]
         if not len(order):
-            return None
+            return
         anchors = order[np.sort(np.unique(table.inputs[order], return_index=True)[1])][:_ANCHORS]
         found = [(merits[order[0]], excess[order[0]], (int(order[0]),))]
         pairs = [self._with_best_partner(anchor, is_flat) for anchor in anchors.tolist()]
         for _ in range(2):  # each condition of the best pair gets the chance to find a better partner
             pairs.append(self._with_best_partner(max(pairs, key=lambda pair: pair[0])[2][-1], is_flat))
-        found += [
-            (merit - _RIVAL_PENALTY, surplus, pair)
-            for merit, surplus, pair in pairs
-            if merit - _PAIR_PENALTY > merits[list(pair)].max()
-        ]
-        _, surplus, chosen = max(found, key=lambda each: each[0])
+        found += [(merit - _PAIR_PENALTY, surplus, pair) for merit, surplus, pair in pairs]
+        seen = set()
+        for merit, surplus, chosen in sorted(found, key=lambda each: -each[0]):
+            inputs = frozenset(table.inputs[list(chosen)].tolist())
+            if np.isfinite(merit) and inputs not in seen:
+                seen.add(inputs)
+                yield self._suspect(chosen, "flat" if is_flat else "more" if surplus > 0 else "fewer")
+
+    def _suspect(self, chosen: Sequence[int], fault: Fault) -> Suspect:
+        """Describe these conditions of the table as a segment, still untested."""
+        table, is_flat = self.search.table, fault == "flat"
         conditions = [table.condition(k) for k in sorted(chosen)]
         for place, k in enumerate(sorted(chosen)):
             if conditions[place].values:
@@ -166,7 +171,7 @@ class _Scan:
                 conditions[place] = self._with_like_levels(k, others, is_flat)
         # A label reads best first: «canal» es «agente» y «ratio» es 0,7 o más.
         conditions.sort(key=lambda each: not each.values)
-        return Suspect(tuple(conditions), "flat" if is_flat else "more" if surplus > 0 else "fewer", 1.0)
+        return Suspect(tuple(conditions), fault, 1.0)
 
     def _with_best_partner(self, anchor: int, is_flat: bool) -> tuple[float, float, tuple[int, ...]]:
         """Return the merit, the excess of events and the conditions of the best pair that has this one."""

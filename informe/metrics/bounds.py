@@ -23,7 +23,7 @@ UNANSWERED_RISE_THAT_MATTERS = 0.05  # in the share of the cases that a model le
 VOLUME_FALL_THAT_MATTERS = 3  # the earlier volume, as a multiple of this one
 MISCALIBRATION_THAT_MATTERS = 0.25  # risks, or their spread, off by this share
 
-# Three tests of a rate and three of flat scores may confirm a first weak segment: 4.5 % in all.
-SEGMENT_RATE_SIGNIFICANT, SEGMENT_FLAT_SIGNIFICANT = 0.01, 0.005
+# The level at which each suspect of a search is tested, the best first. Three searches spend 4.8 % in all.
+SEGMENT_RATE_LEVELS, SEGMENT_FLAT_LEVELS = (0.006, 0.002, 0.002, 0.001, 0.001), (0.004,)
 SEGMENT_ODDS_SOUGHT = 2  # times its peers': a search says how small a segment of these it could see
 SEGMENT_ODDS_THAT_WARN = 1.5  # a milder segment is only a caveat
