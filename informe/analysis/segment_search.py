@@ -207,7 +207,7 @@ class _Scan:
         return self.search.table.sums(self.rows[inside], self.terms[inside])
 
     def _merits(self, sums: Floats, is_flat: bool, has_bands: bool = True) -> tuple[Floats, Floats]:
-        """Return the z² of each line of sums, less the penalty of the table's bands, and its excess of events.
+        """Return the z² of each line of sums, less any penalty for a band, and its excess of events.
 
         A segment that is too small has no merit, and nor has one that is most of the cases: the rest is told.
         """

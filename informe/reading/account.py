@@ -16,7 +16,7 @@ from informe.reading.collapse import find_collapse, find_one_class
 from informe.reading.dataset import Dataset
 from informe.reading.exclusions import count_exclusions
 from informe.reading.feed import read_feed
-from informe.reading.fingerprint import fingerprint
+from informe.reading.fingerprint import core_of, fingerprint
 from informe.reading.roles.columns import Columns, RowSelection
 from informe.reading.roles.costs import cost_columns
 from informe.reading.roles.evidence import NameHint, name_suggests
@@ -68,6 +68,7 @@ def summarise_data(
         date_order=whole.date_order,
         undated=dataset.rows_in(selection.kept & (whole.periods.codes < 0)) if whole.periods else 0,
         fingerprint=fingerprint(cases) if scored is cases else fingerprint(cases, scored),
+        core=core_of(cases),
         lacks_outcomes=selection.lacks_outcomes,
         feed=read_feed(whole),
         collapse=None if selection.lacks_outcomes else find_collapse(cases, settings.min_cell),

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -20,6 +21,7 @@ from informe.cases import (
 )
 from informe.reading.partitions import PartitionCases
 from informe.reading.values.labels import label_key
+from informe.results.data import Core
 
 
 def fingerprint(*parts: Cases) -> str:
@@ -45,6 +47,13 @@ def fingerprint(*parts: Cases) -> str:
             digest.update((column[rows][is_new[rows]] + 0.0).astype("<f8", copy=False).data)
         digest.update(counts.astype("<i8", copy=False).data)
     return digest.hexdigest()
+
+
+def core_of(cases: Cases) -> Core:
+    """Fingerprint sorted cases without the columns that they are sorted by last, so they stay sorted."""
+    bare = replace(cases, groups=(), features=(), periods=None, weights=None, subjects=None)
+    columns = [*(grouping.column for grouping in cases.groups), *(each.name for each in cases.features)]
+    return Core(fingerprint=fingerprint(bare), breakdowns=tuple(sorted(columns)))
 
 
 def _differs_from_previous(columns: Sequence[Column]) -> Flags:

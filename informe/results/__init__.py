@@ -166,6 +166,7 @@ class Results(Acceptance, Findings, Heading):
             verdict=self.verdict,
             period=period,
             fingerprint=self.data.fingerprint,
+            core=self.data.core,
             lacks_outcomes=self.data.lacks_outcomes,
             judged_period=None if judged == period else judged,
             last_day=self.data.last_day,

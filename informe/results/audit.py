@@ -10,7 +10,7 @@ from informe.metrics.intervals import Estimate
 from informe.metrics.stability import ScoreDistribution
 from informe.options import Trait, keywords_with
 from informe.results.base import Frozen
-from informe.results.data import Data, Feed, Maturity, Period, last_day_of, period_of
+from informe.results.data import Core, Data, Feed, Maturity, Period, last_day_of, period_of
 from informe.results.estimates import Expectations
 from informe.results.features import Direction, FeatureOrigin
 from informe.results.recommendation import RuleResult
@@ -186,6 +186,7 @@ class Milestone(Frozen):
     verdict: State | None
     period: Period | None = None
     fingerprint: str | None = None
+    core: Core | None = None
     lacks_outcomes: bool = False
     judged_period: Period | None = None  # of the cases with an outcome, unless it is `period`
     last_day: datetime.date | None = None
@@ -198,6 +199,13 @@ class Milestone(Frozen):
     def outcome_period(self) -> Period | None:
         """The period that its AUC is about."""
         return self.judged_period or self.period
+
+    def had_cases_of(self, data: Data) -> bool:
+        """Tell whether it read these same cases, even if with other groups or inputs."""
+        if self.fingerprint == data.fingerprint:
+            return True
+        is_of_other_dates = bool(self.last_day and data.last_day and self.last_day != data.last_day)
+        return data.core is not None and data.core.is_regrouping_of(self.core) and not is_of_other_dates
 
     @property
     def watched_period(self) -> Period | None:
@@ -307,7 +315,7 @@ class Earlier(Frozen):
         """Return the report to which these data add nothing: it had the same cases, or as late an export."""
         if data.maturity and data.maturity.is_stale:
             return self.history[-1]
-        return next((past for past in reversed(self.history) if past.fingerprint == data.fingerprint), None)
+        return next((past for past in reversed(self.history) if past.had_cases_of(data)), None)
 
     def model(self, name: str) -> EarlierModel | None:
         """Return the model with this name, if the previous report had it."""

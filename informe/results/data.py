@@ -178,6 +178,17 @@ class Feed(Frozen):
     days: float | None = None  # that they cover; None with fewer than two different dates
 
 
+class Core(Frozen):
+    """What recognises the same cases once they are read with other groups or inputs."""
+
+    fingerprint: str  # of the predictions and the outcomes, with no groups, inputs, dates or design
+    breakdowns: tuple[str, ...] = ()  # the columns of groups and inputs, sorted
+
+    def is_regrouping_of(self, other: "Core | None") -> bool:
+        """Tell whether the cases are the same ones, broken down by other columns."""
+        return other is not None and self.fingerprint == other.fingerprint and self != other
+
+
 class Data(Frozen):
     """The cases that were judged, and an account of every row that was not."""
 
@@ -205,6 +216,7 @@ class Data(Frozen):
     last_day: datetime.date | None = None  # of those cases
     last_judged_day: datetime.date | None = None
     fingerprint: str  # of the cases as they were understood, whatever their order or format
+    core: Core | None = None
     lacks_outcomes: bool = False  # then `n` counts the scored cases, and `class_sizes` those with an outcome
     collapse: Collapse | None = None
     one_class: OneClass | None = None

@@ -10,7 +10,7 @@ _CRITERION = "rule model estimate state relation of_class rival groups worst_cas
 KEYS = {
     "": """data notices models comparisons recommendation by_cost_ratio criteria recommended_criteria verdict
         warning_criteria alarms features history""",
-    "data": "n positives positive classes dropped exclusions period maturity",
+    "data": "n positives positive classes dropped exclusions period maturity features left_out",
     "notices": "code model",
     "data.maturity": "latest mature_until judged_since judged_until watched_since",
     "models": """name kind auc cost_per_case groups periods partitions drift shown threshold confusion

@@ -56,6 +56,13 @@ def test_a_segment_is_set_against_the_rest_of_its_own_strata():
     assert 0.85 * mantel_haenszel < contrast.z("more") == -contrast.z("fewer") < mantel_haenszel
 
 
+def test_levels_that_fail_alike_are_one_segment_and_a_rare_one_is_not_named():
+    rows = loans(lambda rows: 1.8 * rows.canal.isin(["agente", "correo"]))
+    rows.loc[rows.p.nsmallest(4).index, ["canal", "real"]] = "notario", 1
+    (segment,) = found(rows)
+    assert segment.conditions == (Condition(column="canal", values=("agente", "correo")),)
+
+
 def test_two_conditions_are_found_and_their_figures_are_those_of_the_rows():
     rows = loans(lambda rows: by_agents(rows) * (rows.ratio >= 0.6))
     report = searched(rows, threshold=0.3, cost_fp=2, cost_fn=10)

@@ -136,7 +136,7 @@ def test_a_flag_is_kept_whole_in_prose_and_left_alone_elsewhere():
 @pytest.mark.slow
 def test_an_audit_tells_the_auc_as_pairs_in_order_and_not_as_a_mark():
     report = report_of("audit")
-    found = re.search(r"de cada 100 parejas de distinta clase ordena bien ([\d,]+)", text(report))
+    found = re.search(r"acierta cuál es cuál ([\d,]+) de cada 100 veces; antes", text(report))
     assert float(found[1].replace(",", ".")) == pytest.approx(
         100 * report.results.models[0].auc.value, abs=0.05
     )

@@ -32,6 +32,7 @@ _FEW_LEVELS = 20  # a column with no more is neither an id nor free text, and it
 _MOST_CODES = 100  # a column that is named like an id and has more values identifies cases, not kinds
 _MOST_MISSING_WORDS = 3  # among numbers, that may all stand for a missing value
 _SENTENCE_WORDS = 5
+_RECENT_DAYS = (36_526, 49_310)  # as a spreadsheet numbers them: from 2000 to 2034
 _TELLING_REPEATS = 10  # where chance would repeat so many values, a column that repeats none is an id
 
 
@@ -190,7 +191,16 @@ def _why_not_numbers(feature: NumberFeature, dataset: Dataset) -> WhyLeftOut | N
     ):
         return "date"
     is_named = name_suggests(name, NameHint.ID, NameHint.CATEGORY_CODE)
-    return "id" if (is_named and are_whole(values)) or _numbers_the_rows(name, values) else None
+    if (is_named and are_whole(values)) or _numbers_the_rows(name, values):
+        return "id"
+    return "date" if _are_day_numbers(values) else None
+
+
+def _are_day_numbers(values: Floats) -> bool:
+    """Tell whether numbers look like a spreadsheet's recent days. Amounts vary more, or are round."""
+    if np.nanmin(values) < _RECENT_DAYS[0] or np.nanmax(values) >= _RECENT_DAYS[1] or not are_whole(values):
+        return False
+    return np.count_nonzero(np.unique(values[~np.isnan(values)]) % 10) > _FEW_LEVELS
 
 
 def _numbers_the_rows(name: str, values: Floats) -> bool:

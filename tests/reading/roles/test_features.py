@@ -93,6 +93,7 @@ def test_the_star_leaves_out_what_is_no_input_and_says_why(loans, tmp_path, caps
         "num_hijos": rows % 4,
         "ingresos": random.choice(10**6, SIZE, replace=False),
         "cod_oficina": rows % 30,
+        "sueldo": 40_000 + 100 * (rows % 50),
     }
     left_out = {
         "cliente": (5000 + 2 * random.permutation(SIZE), "id"),
@@ -101,6 +102,7 @@ def test_the_star_leaves_out_what_is_no_input_and_says_why(loans, tmp_path, caps
         "motivo": ([f"llamó {k} veces" for k in rows], "text"),
         "alta": ([f"{1 + k % 9}/03/2024" for k in rows], "date"),
         "fecha_baja": (20240101 + rows % 28, "date"),
+        "vence": (45_300 + rows % 90, "date"),
         "vacia": (None, "empty"),
         "pais": ("ES", "constant"),
         "estado": (np.where(loans.real, "mora", "al día"), "outcome"),
@@ -119,7 +121,7 @@ def test_the_star_leaves_out_what_is_no_input_and_says_why(loans, tmp_path, caps
         assert {each.column: each.reason for each in found.left_out} == {
             name: reason for name, (_, reason) in left_out.items()
         }
-    assert "«alta» y «fecha_baja» son fechas;" in " ".join(capsys.readouterr().out.split())
+    assert "«alta», «fecha_baja» y «vence» son fechas;" in " ".join(capsys.readouterr().out.split())
 
 
 @pytest.mark.parametrize(("columns", "is_offered"), [(["edad", "id"], True), (["id", "fecha"], False)])

@@ -102,6 +102,14 @@ def test_cases_judged_anywhere_in_the_chain_are_a_doubt(chain):
     assert audit(again.results).same_cases_as.report_id == first.report_id
 
 
+@pytest.mark.parametrize("option", ["groups", "features"])
+def test_another_breakdown_does_not_make_the_cases_new(chain, option):
+    zones = {"zona": ["N", "S"] * 200}
+    chain(generated())
+    assert chain(generated() | zones, **{option: "zona"}).results.doubts == ("same_data",)
+    assert chain(generated(seed=1) | zones).results.doubts == ()
+
+
 @pytest.mark.slow
 def test_the_history_goes_by_period_and_says_when_one_is_not_later(chain):
     chain(dated("2025-01", 0), date="dia")
