@@ -66,6 +66,13 @@ def test_the_test_is_pearsons_with_the_rare_bins_pooled():
     )
 
 
+def test_a_moved_input_reaches_page_one_beside_graver_alarms(first):
+    rows = richer(loans(1))
+    report = audit(rows.assign(p=1 - rows["p"].sample(frac=1, random_state=0).to_numpy()), first)
+    (finding,) = [each for each in outline(report.results).summary.findings if each.code == "features_moved"]
+    assert finding.facts["first"].name == "income"
+
+
 def test_cuts_are_the_same_from_counts_as_from_rows():
     random = np.random.default_rng(0)
     values, counts = np.append(random.lognormal(size=80), np.nan), random.integers(1, 9, 81)

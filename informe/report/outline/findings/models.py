@@ -35,7 +35,8 @@ def alarms(results: Results) -> Iterator[Finding]:
         yield Finding("same_data", Gravity.INVALIDATING, {"audit": changes})
         return
     yield Finding("alarm", Gravity.FAILURE, {"audit": changes})
-    further = [each for each in changes.listed if each.is_alarm]
+    # The inputs that have moved share a finding of their own.
+    further = [each for each in changes.listed if each.is_alarm and each.figure != "feature_psi"]
     for movement in further[:MOST_FURTHER_ALARMS]:
         yield Finding("further_alarm", Gravity.CAVEAT, {"movement": movement})
 
