@@ -149,7 +149,9 @@ class _Scan:
         if not len(order):
             return
         anchors = order[np.sort(np.unique(table.inputs[order], return_index=True)[1])][:_ANCHORS]
-        found = [(merits[order[0]], excess[order[0]], (int(order[0]),))]
+        found: list[tuple[float, float, tuple[int, ...]]] = [
+            (merits[order[0]], excess[order[0]], (int(order[0]),))
+        ]
         pairs = [self._with_best_partner(anchor, is_flat) for anchor in anchors.tolist()]
         for _ in range(2):  # each condition of the best pair gets the chance to find a better partner
             pairs.append(self._with_best_partner(max(pairs, key=lambda pair: pair[0])[2][-1], is_flat))

@@ -200,7 +200,7 @@ def _are_day_numbers(values: Floats) -> bool:
     """Tell whether numbers look like a spreadsheet's recent days. Amounts vary more, or are round."""
     if np.nanmin(values) < _RECENT_DAYS[0] or np.nanmax(values) >= _RECENT_DAYS[1] or not are_whole(values):
         return False
-    return np.count_nonzero(np.unique(values[~np.isnan(values)]) % 10) > _FEW_LEVELS
+    return int(np.count_nonzero(np.unique(values[~np.isnan(values)]) % 10)) > _FEW_LEVELS
 
 
 def _numbers_the_rows(name: str, values: Floats) -> bool:
