@@ -142,5 +142,5 @@ def test_the_page_is_told_the_labels_of_its_fields_and_of_their_choices():
         assert str(Message("rule_by_case_with_review")).startswith(
             "No se puede combinar «Un umbral según el coste de cada caso» en «Tipo de regla» con"
         )
-        assert messages.options(bands={"edad": [40, 65]}) == "«edad=40» y «edad=65» en «Tramo»"
+        assert messages.options(bands={"edad": [40, 65]}) == "«edad=40» y «edad=65» en «Tramos»"
         assert messages.options(confirmed=["immature_outcomes"]) == "su casilla de «Confirmaciones»"

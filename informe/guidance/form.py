@@ -1,11 +1,13 @@
 """The options as the fields of a form, and a submitted form as options."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from informe.errors import InputError
+from informe.guidance.boxes import WITH_BOXES, Boxes, boxes_for
+from informe.guidance.interpretation import Interpretation
 from informe.guidance.preview import Preview
 from informe.messages import Message
 from informe.options import OPTIONS, Option, Trait, help_texts
@@ -31,6 +33,7 @@ _CONTROL_OF_USAGE: dict[str, Control] = {
     "COSTE": "number",
 }
 SWITCHED_ON = "true"
+_MAY_NAME_A_MODEL = ("truth", "models", "lower_is_positive", "grade", "confidence", "confirmed")
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,8 @@ class Field:
     choices: dict[str, str]  # the label of each value that may be chosen
     values: tuple[str, ...]  # what it holds now; for an upload, the name of the file
     example: str  # empty unless it is a number
+    rows: tuple[Boxes, ...] = ()  # if there are any, they stand in for the lines
+    other_lines: tuple[str, ...] | None = None  # those that fit in no row, or None if all can
 
 
 @dataclass(frozen=True)
@@ -55,23 +60,44 @@ class Purpose:
     fields: tuple[Field, ...]
 
 
-def purposes(options: Mapping[str, Any], preview: Preview | None) -> list[Purpose]:
+def purposes(
+    options: Mapping[str, Any], preview: Preview | None, read: Interpretation | None = None
+) -> list[Purpose]:
     """Return every field of the page, by purpose, filled in with these options."""
     return [
-        Purpose(key, each["title"], tuple(field(keyword, options, preview) for keyword in each["options"]))
+        Purpose(key, each["title"], tuple(field(name, options, preview, read) for name in each["options"]))
         for key, each in help_texts()["purposes"].items()
     ]
 
 
-def field(keyword: str, options: Mapping[str, Any], preview: Preview | None) -> Field:
+def field(
+    keyword: str, options: Mapping[str, Any], preview: Preview | None, read: Interpretation | None = None
+) -> Field:
     """Return an option's field. What it holds is among its choices, so that submitting loses nothing."""
     option = OPTIONS[keyword]
     control, values = _control(option), _texts(option, options.get(keyword))
     choices = _choices(option, options, preview)
+    taken = {read.truth, *(model.source for model in read.models)} if read else set()
+    if control in ("column", "columns", "cost") and keyword not in _MAY_NAME_A_MODEL:
+        choices = {name: label for name, label in choices.items() if name not in taken}
     if control in ("column", "columns", "value", "choice"):
         choices |= {text: text for text in values if text not in choices}
     example = option.example.strip('"') if control == "number" else ""
-    return Field(keyword, option.label, option.hint, control, choices, values, example)
+    plain = Field(keyword, option.label, option.hint, control, choices, values, example)
+    if keyword not in WITH_BOXES:
+        return plain
+    models = [model.name for model in read.models] if read else field("models", options, None).values
+    spare = [name for name in preview.header if name and name not in taken] if preview else []
+    rows, others = boxes_for(option, values, models, spare, preview)
+    return replace(plain, rows=rows, other_lines=others if keyword == "criteria" else None)
+
+
+def is_of_use(shown: Field, read: Interpretation | None) -> bool:
+    """Tell whether a field holds something, or else could with these data."""
+    has_many_classes = read is not None and read.positive is None
+    is_idle = has_many_classes and Trait.TWO_CLASSES in OPTIONS[shown.keyword].traits
+    is_chosen = shown.control in ("column", "columns") or shown.keyword in WITH_BOXES
+    return bool(shown.values) or not (is_idle or (is_chosen and not shown.choices and not shown.rows))
 
 
 def with_form(options: Mapping[str, Any], submitted: Mapping[str, Sequence[str]]) -> dict[str, Any]:
@@ -86,7 +112,8 @@ def with_form(options: Mapping[str, Any], submitted: Mapping[str, Sequence[str]]
         if control == "upload" or Trait.NOT_ON_PAGE in option.traits:
             continue
         texts = _entries(control, submitted[keyword])
-        if control == "columns":  # boxes come in the file's order, but the first model is the one validated
+        # Boxes come in the page's order, but the one given matters: the first model is the one validated.
+        if control == "columns" or keyword in WITH_BOXES:
             texts = list(dict.fromkeys([*(text for text in before if text in texts), *texts]))
         if texts == _entries(control, before):
             continue  # what came from a settings file keeps its form, such as a table

@@ -20,6 +20,7 @@ class ModelRead:
     name: str
     kind: str  # what its column holds, in Spanish: «la clase que predice»
     source: str  # the column or the pattern that names it in `models`
+    has_direction: bool  # whether its low values could be declared the positive ones
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ def interpret(data: Any, options: Mapping[str, Any]) -> Interpretation:
             model.name,
             _described(model, found.positive),
             found.shape.model_sources.get(model.name, model.name),
+            not isinstance(model, Classifier) and model.kind != "label",
         )
         for model in reading.cases.models
     )

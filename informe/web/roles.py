@@ -28,7 +28,7 @@ def role_form(options: Mapping[str, Any], read: Interpretation, preview: Preview
     columns = {name: name for name in preview.header if name}
     models = {model.source: model.name for model in read.models}
     lower = field("lower_is_positive", options, None).values
-    scores = [name for name in models if name in preview.numeric] if read.positive is not None else []
+    scores = [model.source for model in read.models if model.has_direction]
     return RoleForm(
         sheets={name: name for name in preview.sheets},
         columns=columns,

@@ -12,7 +12,8 @@ from werkzeug import Response
 
 from informe.errors import InputError
 from informe.guidance import recipe
-from informe.guidance.form import field, purposes, with_form
+from informe.guidance.boxes import entries_in
+from informe.guidance.form import field, is_of_use, purposes, with_form
 from informe.guidance.interpretation import Interpretation, interpret
 from informe.guidance.preview import FINDING_THE_TABLE, Preview, preview
 from informe.guidance.question import question
@@ -91,19 +92,20 @@ def set_costs(work: Work) -> Response:
 @routes.get("/<work:work>/opciones")
 def options(work: Work) -> str:
     """Show the fields that no other screen asks for, by purpose."""
-    asked = {*_ROLES, *COSTS_ASKED, "sheet", "currency", "context"}
-    rest = [
-        replace(purpose, fields=tuple(each for each in purpose.fields if each.keyword not in asked))
-        for purpose in purposes(work.options, _preview(work))
-    ]
-    return render_template("options.html", work=work, purposes=[each for each in rest if each.fields])
+    asked = {*_ROLES, *COSTS_ASKED, "sheet", "currency", "context", "lower_is_positive"}
+    read, shown = _understood_if_any(work), []
+    for purpose in purposes(work.options, _preview(work), read):
+        if fields := [each for each in purpose.fields if each.keyword not in asked and is_of_use(each, read)]:
+            shown.append(replace(purpose, fields=tuple(fields)))
+    return render_template("options.html", work=work, purposes=shown)
 
 
 @routes.post(f"/<work:work>/opciones/{_BACK}")
 def set_options(work: Work, back: str) -> Response:
     """Keep the fields that a form showed. A box that is not ticked sends nothing, so the form lists them."""
-    texts = {keyword: request.form.getlist(keyword) for keyword in request.form.getlist("shown")}
-    removed = dict.fromkeys(filter(OPTIONS.__contains__, request.form.getlist("removed")))
+    sent = request.form.getlist
+    texts = {key: [*entries_in(sent(f"{key}-prefix"), sent(f"{key}-box")), *sent(key)] for key in sent("shown")}
+    removed = dict.fromkeys(filter(OPTIONS.__contains__, sent("removed")))
     work.options = without_stale_positive(
         work.options, with_form(work.options, texts) | removed | _uploads(work)
     )
@@ -212,6 +214,13 @@ def _understood(work: Work) -> tuple[Interpretation, str | None]:
         return _interpretation(work, work.options), None
     except InputError as error:
         return _interpretation(work, without_costs(work.options)), question(error, work.options).text
+
+
+def _understood_if_any(work: Work) -> Interpretation | None:
+    try:
+        return _understood(work)[0]
+    except InputError:
+        return None
 
 
 def _interpretation(work: Work, options: Mapping[str, Any]) -> Interpretation:

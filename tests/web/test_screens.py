@@ -1,13 +1,16 @@
 """The screens' forms, with no browser: corrections, answers that are undone, and costs."""
 
 import io
+import json
 import re
 from html import unescape
 
 import pytest
 from werkzeug.datastructures import MultiDict
 
+from informe.guidance.form import field
 from informe.guidance.question import Answer
+from informe.settings.criteria import criterion
 from informe.web.answers import Amendment
 from informe.web.costs import with_costs
 
@@ -138,3 +141,55 @@ def test_saved_answers_ask_for_the_files_that_they_name(client, access):
 def test_a_sample_asks_nothing(client, access, sample):
     screen = client.post(f"/{access.key}/ejemplo", data={"sample": sample}, follow_redirects=True).text
     assert "Esto es lo que se ha entendido" in screen
+
+
+def as_sent(screen, **typed):
+    """The boxes of a screen as a browser would send them, with these texts typed, by prefix."""
+    form = {"shown": ["threshold", "bands", "criteria"]}
+    for keyword, prefix, text in re.findall(
+        r'name="(\w+)-prefix" value="(.*?)">\s*<input [^\n]*? value="(.*?)"', screen
+    ):
+        form.setdefault(f"{keyword}-prefix", []).append(prefix)
+        form.setdefault(f"{keyword}-box", []).append(typed[prefix].pop(0) if typed.get(prefix) else text)
+    return form
+
+
+def test_a_threshold_bands_and_a_criterion_need_no_syntax(client, access, work, send):
+    def screen():
+        return unescape(client.get(f"/{access.key}/{work.id}/opciones").text)
+
+    before = {**work.options, "groups": ["importe"]}
+    work.options = before
+    send("opciones/data", **as_sent(screen(), **{"b=": ["0,4"], "importe=": ["20", "40"], "auc>=": ["0,7"]}))
+    assert work.options == before | {
+        "threshold": ["b=0,4"],
+        "bands": ["importe=20", "importe=40"],
+        "criteria": ["auc>=0,7"],
+    }
+
+    saved = before | {"threshold": 0.5, "bands": {"importe": [30]}, "criteria": ["auc>=0,7", "vpp>=50%"]}
+    work.options = saved
+    send("opciones/data", **as_sent(screen()))
+    assert work.options == saved
+
+
+def test_every_box_of_a_criterion_gives_a_valid_one():
+    figures = [criterion(f"{row.prefix}80 %").figure for row in field("criteria", {}, None).rows]
+    assert figures == ["sensitivity", "specificity", "ppv", "npv", "accuracy", "auc"]
+
+
+def test_a_score_that_starts_with_a_limit_can_be_turned_round(send):
+    rows = "\n".join([HEADER, "no,malo,<0.001,0.5,3", *ROWS])
+    assert 'name="lower" value="a"' in send("fichero", data=(io.BytesIO(rows.encode()), "casos.csv"))
+
+
+def test_an_uploaded_matrix_and_earlier_report_reach_the_results(client, access, work, send):
+    def results():
+        return client.get(f"/{access.key}/{work.id}/descargas/json")
+
+    matrix = io.BytesIO("real,no,sí\nno,0,2\nsí,9,0".encode()), "costes.csv"
+    send("costes", shape="matrix", currency="", then="options", cost_matrix=matrix)
+    first = results()
+    assert (first.json["settings"]["cost_matrix"]["sí"]["no"], first.json["audit"]) == (9, None)
+    send("opciones/data", shown="previous_report", previous_report=(io.BytesIO(first.data), "enero.json"))
+    assert first.json["id"] in json.dumps(results().json["audit"])

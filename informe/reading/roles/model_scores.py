@@ -24,7 +24,7 @@ from informe.reading.dataset import Dataset, clip_probabilities, is_out_of_range
 from informe.reading.table import Table, first_true, matching_names
 from informe.reading.values.codes import emptied, without_codes
 from informe.reading.values.labels import MAYBE_EMPTY
-from informe.reading.values.numbers import LIMIT_SIGN, shown_decimal_mark, words_in
+from informe.reading.values.numbers import LIMIT_SIGN, are_numbers, shown_decimal_mark, words_in
 from informe.reading.values.vocabulary import evident_order
 from informe.results.data import DecimalMark
 from informe.settings.notation import possible_numbers
@@ -46,6 +46,8 @@ _MEANINGFUL = re.compile(
 )
 # A short or negative whole number, or one like 999 or 9998. A lone 731 is rather 0.731 with its point lost.
 _USUAL_CODE = re.compile(r"-\d+|\d\d?|(\d)\1+\d")
+_NUMBER_AND_UNIT = re.compile(r"([<>≤≥]? ?[+-]?\d[\d.,]*) ?[^\W\d][\w/]*")
+_MOST_EXAMPLES = 3
 _MOST_CODES = 3  # distinct values of a column that may all be codes
 _FEW_FRACTIONS, _MANY_FRACTIONS = 3, 20  # distinct values from 0 to 1 that suggest or show probabilities
 _SAMPLE_CELLS = 1000
@@ -155,7 +157,7 @@ def _read_censored(dataset: Dataset, name: str) -> Measurements:
         are_codes = len(words) <= _MOST_CODES and not any(_MEANINGFUL.search(word.lower()) for word in words)
         choices = [missing_choice(dataset, [name], words)] if are_codes else []
         choices += scale_choices(dataset, name)
-        fault = Message("score_is_a_word", fault=error.facts["fault"])
+        fault = _what_to_type(tables, name, error.facts["fault"])
         raise InputError(error.code, choices, **error.facts | {"fault": fault}) from None
     below, above = (
         np.concatenate([_flag_matches(table, name, rf"^\s*[{signs}]") for table in tables])
@@ -166,6 +168,20 @@ def _read_censored(dataset: Dataset, name: str) -> Measurements:
         distinct, positions = np.unique(limits[rows], return_inverse=True)
         values[rows] = np.array([_just_beyond(limit, side) for limit in distinct.tolist()])[positions]
     return Measurements(values, limits, below, above)
+
+
+def _what_to_type(tables: Iterable[Table], name: str, fault: Message) -> Message:
+    """Say what to write in place of each text of a column of numbers, so that one correction is enough."""
+    texts = list(dict.fromkeys(text for table in tables for text in words_in(table, name)))
+    words = [text for text, is_number in zip(texts, are_numbers(texts), strict=True) if not is_number]
+    numbers = {word: match[1] for word in words if (match := _NUMBER_AND_UNIT.fullmatch(word))}
+    return Message(
+        "score_is_a_word",
+        fault=fault,
+        with_units=dict(list(numbers.items())[:_MOST_EXAMPLES]),
+        words=[word for word in words if word not in numbers],
+        limit=next((text for text in texts if text not in words and re.match(LIMIT_SIGN, text)), None),
+    )
 
 
 def _without_signs(table: Table, name: str) -> Table:

@@ -101,6 +101,16 @@ document.addEventListener("submit", (event) => {
   else if ("drop" in event.target.dataset) notices.replaceChildren(copyOf("sending"));
 });
 
+// Ask for a column's bands and its reference only while it is ticked as a group. A disabled row is not sent.
+function followGroups() {
+  const ticks = [...document.querySelectorAll("input[name=groups]")];
+  for (const row of document.querySelectorAll("[data-group]")) {
+    row.hidden = row.disabled = ticks.some((tick) => tick.value === row.dataset.group && !tick.checked);
+  }
+}
+addEventListener("pageshow", followGroups);
+document.addEventListener("change", followGroups);
+
 const progress = document.getElementById("progress");
 if (progress) {
   const waiting = new AbortController();

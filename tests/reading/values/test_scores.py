@@ -129,6 +129,14 @@ def test_a_limit_among_the_measured_values_is_questioned_and_never_emptied():
     assert auc == pytest.approx(roc_auc_score(REAL, np.where(FAILED, 0.4999, P).clip(None, 1)), abs=2e-3)
 
 
+@pytest.mark.parametrize(
+    ("cell", "advice"), [("0.5 ng/ml", "solo el número.*«0.5»"), ("indetectable", "«indetectable».*«<0,01»")]
+)
+def test_a_text_among_numbers_is_refused_with_what_to_type(cell, advice):
+    with pytest.raises(InputError, match=f"En vez de.*{advice}"):
+        evaluated(with_cells(FAILED, cell))
+
+
 @pytest.mark.parametrize("cell", ["indetectable", "<LOD", "inf", "0,5 mg", "unos 0,3"])
 def test_a_cell_that_means_something_is_never_offered_as_missing(cell):
     with refused() as refusal:
