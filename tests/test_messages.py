@@ -140,7 +140,7 @@ def test_no_message_tells_the_page_of_a_flag_a_keyword_or_an_option_that_it_lack
 def test_the_page_is_told_the_labels_of_its_fields_and_of_their_choices():
     with messages.speaking_to("page"):
         assert str(Message("rule_by_case_with_review")).startswith(
-            "No se puede combinar «Un umbral según el coste de cada caso» en «Tipo de regla» con"
+            "No se puede combinar «Por caso: un umbral según el coste de cada uno» en «Tipo de regla»"
         )
         assert messages.options(bands={"edad": [40, 65]}) == "«edad=40» y «edad=65» en «Tramos»"
         assert messages.options(confirmed=["immature_outcomes"]) == "su casilla de «Confirmaciones»"

@@ -24,7 +24,11 @@ class Boxes:
 
 
 def boxes_for(
-    option: Option, entries: Sequence[str], models: Sequence[str], spare: Sequence[str], preview: Preview | None
+    option: Option,
+    entries: Sequence[str],
+    models: Sequence[str],
+    spare: Sequence[str],
+    preview: Preview | None,
 ) -> tuple[tuple[Boxes, ...], tuple[str, ...]]:
     """Return an option's rows with its entries filled in, and the entries that fit in none.
 
@@ -54,7 +58,7 @@ def entries_in(prefixes: Sequence[str], texts: Sequence[str]) -> list[str]:
 def _empty_rows(
     option: Option, models: Sequence[str], spare: Sequence[str], preview: Preview | None
 ) -> list[Boxes]:
-    """List the rows that an option offers: one for each model, each usual criterion or each possible group."""
+    """List the rows that an option offers: one for each model, usual criterion or possible group."""
     if option.keyword == "criteria":
         return [Boxes(label, prefix) for prefix, label in help_texts()["usual_criteria"].items()]
     if option.keyword in _OF_EACH_MODEL:

@@ -104,7 +104,9 @@ def options(work: Work) -> str:
 def set_options(work: Work, back: str) -> Response:
     """Keep the fields that a form showed. A box that is not ticked sends nothing, so the form lists them."""
     sent = request.form.getlist
-    texts = {key: [*entries_in(sent(f"{key}-prefix"), sent(f"{key}-box")), *sent(key)] for key in sent("shown")}
+    texts = {
+        key: [*entries_in(sent(f"{key}-prefix"), sent(f"{key}-box")), *sent(key)] for key in sent("shown")
+    }
     removed = dict.fromkeys(filter(OPTIONS.__contains__, sent("removed")))
     work.options = without_stale_positive(
         work.options, with_form(work.options, texts) | removed | _uploads(work)

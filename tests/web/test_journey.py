@@ -184,12 +184,12 @@ def test_a_banks_file_reaches_the_results_of_the_command_and_is_repeated_next_mo
     press(page, "Más opciones")
     at(page, "Más opciones", audit=True)
     page.get_by_text("El umbral que se usa hoy").click()
-    page.get_by_label("Umbral en uso").fill("20%")
+    page.get_by_label("Umbral en uso: PD").fill("20%")
     page.get_by_text("El encabezado y el aspecto").click()
     page.get_by_label("Solo el resumen").check()
     press(page, "Guardar y ver el informe")
     results = on_the_page(page)
-    typed = "--real Impago --contexto credito --coste-fp 600 --coste-fn Importe --moneda EUR --umbral 20%"
+    typed = "--real Impago --contexto credito --coste-fp 600 --coste-fn Importe --moneda EUR --umbral PD=20%"
     assert results == by_command(f"informe generar enero.csv {typed}", tmp_path)
 
     press(page, "Repetirlo otro día")

@@ -179,7 +179,7 @@ def test_every_box_of_a_criterion_gives_a_valid_one():
 
 
 def test_a_score_that_starts_with_a_limit_can_be_turned_round(send):
-    rows = "\n".join([HEADER, "no,malo,<0.001,0.5,3", *ROWS])
+    rows = "\n".join([HEADER, "no,malo,>0.95,0.5,3", *ROWS])
     assert 'name="lower" value="a"' in send("fichero", data=(io.BytesIO(rows.encode()), "casos.csv"))
 
 
@@ -190,6 +190,6 @@ def test_an_uploaded_matrix_and_earlier_report_reach_the_results(client, access,
     matrix = io.BytesIO("real,no,sí\nno,0,2\nsí,9,0".encode()), "costes.csv"
     send("costes", shape="matrix", currency="", then="options", cost_matrix=matrix)
     first = results()
-    assert (first.json["settings"]["cost_matrix"]["sí"]["no"], first.json["audit"]) == (9, None)
+    assert [first.json["settings"][key] for key in ("cost_fp", "cost_fn")] == [2, 9]
     send("opciones/data", shown="previous_report", previous_report=(io.BytesIO(first.data), "enero.json"))
-    assert first.json["id"] in json.dumps(results().json["audit"])
+    assert first.json["report_id"] in json.dumps(results().json["audit"])

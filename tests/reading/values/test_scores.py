@@ -133,7 +133,7 @@ def test_a_limit_among_the_measured_values_is_questioned_and_never_emptied():
     ("cell", "advice"), [("0.5 ng/ml", "solo el número.*«0.5»"), ("indetectable", "«indetectable».*«<0,01»")]
 )
 def test_a_text_among_numbers_is_refused_with_what_to_type(cell, advice):
-    with pytest.raises(InputError, match=f"En vez de.*{advice}"):
+    with pytest.raises(informe.InputError, match=f"(?s)En vez de.*{advice}"):
         evaluated(with_cells(FAILED, cell))
 
 
