@@ -1,7 +1,6 @@
 """The screens' forms, with no browser: corrections, answers that are undone, and costs."""
 
 import io
-import json
 import re
 from html import unescape
 
@@ -192,4 +191,6 @@ def test_an_uploaded_matrix_and_earlier_report_reach_the_results(client, access,
     first = results()
     assert [first.json["settings"][key] for key in ("cost_fp", "cost_fn")] == [2, 9]
     send("opciones/data", shown="previous_report", previous_report=(io.BytesIO(first.data), "enero.json"))
-    assert first.json["report_id"] in json.dumps(results().json["audit"])
+    second = results().json
+    assert second["report_id"] != first.json["report_id"]
+    assert first.json["report_id"] in str(second)
