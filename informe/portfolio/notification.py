@@ -1,4 +1,4 @@
-"""The portfolio as JSON, with what a scheduler needs to notify someone. docs/portfolio.md lists its keys."""
+"""The portfolio as JSON, with what a scheduler needs to notify someone. docs/audit.md lists its keys."""
 
 import datetime
 import json

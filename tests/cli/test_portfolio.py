@@ -187,7 +187,7 @@ def test_a_portfolio_written_among_its_reports_is_not_read_as_one():
 
 
 def test_every_key_of_the_json_is_documented():
-    manual = (ROOT / "docs" / "portfolio.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "audit.md").read_text(encoding="utf-8")
     notified("b.json", "missing.json")
     keys = set(re.findall(r'"(\w+)": ', Path("cartera.json").read_text(encoding="utf-8")))
     assert {"figure", "step"} <= keys <= set(re.findall(r"`(\w+)(?:\[\])?`", manual))
