@@ -89,6 +89,8 @@ def field(
     models = [model.name for model in read.models] if read else field("models", options, None).values
     spare = [name for name in preview.header if name and name not in taken] if preview else []
     rows, others = boxes_for(option, values, models, spare, preview)
+    if read and read.positive is None and keyword == "criteria":  # the other figures would need a class
+        rows = tuple(row for row in rows if any(row.texts) or row.prefix == "exactitud>=")
     return replace(plain, rows=rows, other_lines=others if keyword == "criteria" else None)
 
 

@@ -10,6 +10,7 @@ from informe.messages import Message, speaking_to
 from informe.options import OPTIONS, Trait, keywords_with
 from informe.reading.table import matching_names
 from informe.settings.notation import as_list
+from informe.wording.grammar import sentence
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def question(error: InputError, options: Mapping[str, Any]) -> Question:
     """Word the refusal that these options met. A choice that the page cannot take is left out."""
     barred = set(keywords_with(Trait.NOT_ON_PAGE))
     answers = tuple(
-        Answer(_capitalised(str(choice.condition)), {**options, **choice.options})
+        Answer(sentence(str(choice.condition)), {**options, **choice.options})
         for choice in error.choices
         if barred.isdisjoint(choice.options)
     )
@@ -61,7 +62,3 @@ def _options_that_use(column: str, options: Mapping[str, Any]) -> list[str]:
         if (keyword == "models" or Trait.COLUMN in OPTIONS[keyword].traits)
         and matching_names(column, [re.split("[=<>!]", str(entry))[0] for entry in as_list(value)])
     ]
-
-
-def _capitalised(clause: str) -> str:
-    return clause[0].upper() + clause[1:]

@@ -12,6 +12,7 @@ from werkzeug import Response
 
 from informe.errors import InputError
 from informe.guidance import recipe
+from informe.guidance.amendments import Amendment
 from informe.guidance.boxes import entries_in
 from informe.guidance.form import field, is_of_use, purposes, with_form
 from informe.guidance.interpretation import Interpretation, interpret
@@ -20,22 +21,17 @@ from informe.guidance.question import question
 from informe.messages import joined, quoted, shortened, thousands
 from informe.options import OPTIONS, Trait, keywords_with
 from informe.settings.validation import validated
-from informe.web.answers import Amendment
 from informe.web.costs import COSTS_ASKED, cost_form, has_words_for_costs, with_costs, without_costs
 from informe.web.downloads import report_of
 from informe.web.roles import role_form, with_roles, without_stale_positive
 from informe.web.works import Work
+from informe.wording.grammar import sentence
 
 routes = Blueprint("screens", __name__)
 _BACK = "<any(data,costs,report):back>"  # the screen to return to
 _ROLES = ("truth", "positive", "models")
-for _filter in (joined, quoted, shortened, thousands):
+for _filter in (joined, quoted, sentence, shortened, thousands):
     routes.add_app_template_filter(_filter)
-
-
-@routes.app_template_filter()
-def upper_first(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 @routes.get("/<work:work>/datos")

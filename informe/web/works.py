@@ -24,7 +24,6 @@ from informe.web.uploads import save_upload
 
 PATIENCE = 2.0  # seconds that a request waits for a job before it shows the progress
 _MOST_JOBS = 24  # whose outcomes a work keeps
-_NEVER_FROM_THE_PAGE = ("query", "templates", "history_folder")
 T = TypeVar("T")
 
 
@@ -60,7 +59,7 @@ class Work:
         given = {key: str(v) if isinstance(v, Path) else v for key, v in options.items() if v is not None}
         for keyword, value in given.items():
             option = OPTIONS[keyword]
-            if keyword in _NEVER_FROM_THE_PAGE:
+            if Trait.NOT_ON_PAGE in option.traits:
                 raise InputError("option_not_on_the_page", key=option.key)
             if _may_name_a_file(option, value) and str(value) not in self._uploads:
                 raise InputError("file_must_be_uploaded", key=option.key)

@@ -7,10 +7,10 @@ from html import unescape
 import pytest
 from werkzeug.datastructures import MultiDict
 
+from informe.guidance.amendments import Amendment
 from informe.guidance.form import field
 from informe.guidance.question import Answer
 from informe.settings.criteria import criterion
-from informe.web.answers import Amendment
 from informe.web.costs import with_costs
 
 HEADER = "real,revisado,a,b,importe"
@@ -194,3 +194,10 @@ def test_an_uploaded_matrix_and_earlier_report_reach_the_results(client, access,
     second = results().json
     assert second["report_id"] != first.json["report_id"]
     assert first.json["report_id"] in str(second)
+
+
+def test_many_classes_are_not_asked_for_what_only_two_can_have(client, access):
+    start = client.post(f"/{access.key}/ejemplo", data={"sample": "flowers"}).location
+    screen = unescape(client.get(start.replace("/datos", "/opciones")).text)
+    assert re.findall(r'name="criteria-prefix" value="(.*?)"', screen) == ["exactitud>="]
+    assert "Umbral en uso" not in screen
