@@ -170,7 +170,7 @@ def _read_censored(dataset: Dataset, name: str) -> Measurements:
     return Measurements(values, limits, below, above)
 
 
-def _what_to_type(tables: Iterable[Table], name: str, fault: Message) -> Message:
+def _what_to_type(tables: Iterable[Table], name: str, fault: object) -> Message:
     """Say what to write in place of each text of a column of numbers, so that one correction is enough."""
     texts = list(dict.fromkeys(text for table in tables for text in words_in(table, name)))
     words = [text for text, is_number in zip(texts, are_numbers(texts), strict=True) if not is_number]
