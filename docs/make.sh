@@ -1,7 +1,8 @@
 #!/bin/sh
-# Writes example.pdf and first-page.png from the synthetic fraud sample. Needs pdftoppm.
+# Writes the guides' pictures, example.pdf and first-page.png again. Needs the test extra, Chromium and pdftoppm.
 set -eu
 cd "$(dirname "$0")"
+python pictures.py
 informe generar ../sample_data/fraude_sintetico.csv --real fraude --modelo bosque --modelo logistica \
   --coste-fp 5 --coste-fn 120 --moneda EUR --volumen 250000 --grupo region --fecha fecha \
   --muestra prueba --contexto fraude --titulo 'Detección de fraude en pagos (datos sintéticos)' \

@@ -97,6 +97,29 @@ def synthetic_credit(customers: int = 1600) -> pd.DataFrame:
     return pd.concat(parts)
 
 
+def synthetic_loans(size: int = 6000) -> pd.DataFrame:
+    """Invented loans, with the inputs of their "model".
+
+    It underrates the risk of those that an agent sold, and the share of those grows in the later partition.
+    """
+    random = np.random.default_rng(5)
+    is_later = np.arange(size) >= size // 3
+    by_agent = random.random(size) < np.where(is_later, 0.25, 0.05)
+    debt = random.beta(4, 7, size)
+    years = random.poisson(6, size)
+    forecast = -3.0 + 5 * (debt - 0.36) - 0.2 * (years - 6) + random.normal(size=size)  # as log odds
+    return pd.DataFrame(
+        {
+            "muestra": np.where(is_later, "posterior", "desarrollo"),
+            "canal": np.where(by_agent, "agente", random.choice(["oficina", "web"], size)),
+            "endeudamiento": debt.round(2),
+            "antiguedad": years,
+            "pd": expit(forecast).round(3).clip(1e-3),
+            "impago": (random.random(size) < expit(forecast + 1.2 * by_agent)).astype(int),
+        }
+    )
+
+
 def synthetic_blood_pressure(size: int = 600) -> pd.DataFrame:
     """Invented patients: one systolic reading, in mmHg, against a confirmed diagnosis."""
     random = np.random.default_rng(2)
@@ -127,6 +150,7 @@ SAMPLES = {
     "cancer_de_mama.csv": breast_cancer,
     "fraude_sintetico.csv": synthetic_fraud,
     "credito_sintetico.csv": synthetic_credit,
+    "prestamos_sinteticos.csv": synthetic_loans,
     "tension_sintetica.csv": synthetic_blood_pressure,
     "iris.csv": iris_matrix,
     "tres_clasificadores.csv": three_classifiers,

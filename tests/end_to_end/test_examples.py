@@ -6,7 +6,8 @@ from sklearn.metrics import roc_auc_score
 
 
 @pytest.mark.slow
-def test_each_fault_of_the_synthetic_year_is_named_in_the_first_month_that_can_show_it(tmp_path):
+def test_each_fault_of_the_synthetic_year_is_named_in_the_first_month_that_can_show_it(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples/monthly-audit")
     portfolios = runpy.run_path(ROOT / "examples/monthly-audit/year.py")["play_year"](tmp_path / "year")
     first_named, needed_attention = {}, {"consumo": [], "nominas": [], "tarjetas": []}
     for month, portfolio in portfolios.items():
