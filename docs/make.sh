@@ -3,6 +3,7 @@
 set -eu
 cd "$(dirname "$0")"
 python pictures.py
+python page_pictures.py
 informe generar ../sample_data/fraude_sintetico.csv --real fraude --modelo bosque --modelo logistica \
   --coste-fp 5 --coste-fn 120 --moneda EUR --volumen 250000 --grupo region --fecha fecha \
   --muestra prueba --contexto fraude --titulo 'Detección de fraude en pagos (datos sintéticos)' \

@@ -1,4 +1,4 @@
-"""Writes riesgos.sqlite, with the synthetic loans of three models, as it stands at the end of a month of 2026.
+"""Writes riesgos.sqlite, with three models' synthetic loans, as it stands at the end of a month of 2026.
 
     python database.py MONTH
 

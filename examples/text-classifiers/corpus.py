@@ -39,7 +39,7 @@ def mistype(word: str) -> str:
 
 def message(department: str) -> str:
     """Write a message for this department. One in five has a second subject, before or after its own."""
-    subjects = [department] + chance.choices(list(PHRASES), k=chance.random() < 0.2)
+    subjects = [department, *chance.choices(list(PHRASES), k=int(chance.random() < 0.2))]
     chance.shuffle(subjects)
     request = " y ".join(" ".join(map(chance.choice, PHRASES[subject])) for subject in subjects)
     typed = " ".join(map(mistype, request.split()))

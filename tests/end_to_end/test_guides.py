@@ -69,6 +69,7 @@ def test_a_guides_commands_show_what_it_quotes(guide, tmp_path, monkeypatch, cap
         shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("historial"))
     certificate(tmp_path / "firma.p12", "Sello de prueba")
     monkeypatch.setenv("INFORME_CLAVE", PASSWORD)
+    monkeypatch.setattr("informe.report.figures.gallery.finish_drawing", lambda *_: "")  # charts are slow
     monkeypatch.chdir(tmp_path)
     statuses = []
     for commands, prose in steps(guide):
