@@ -1,14 +1,16 @@
 """A report of every kind, made once."""
 
+import os
 from functools import cache
 from tempfile import TemporaryDirectory
 
 import numpy as np
 from bs4 import BeautifulSoup
-from samples import DATA, IRIS_COSTS, SAMPLES, class_probabilities, from_matrix, generated, sample
+from samples import DATA, IRIS_COSTS, SAMPLES, class_probabilities, from_matrix, generated, sample, undrawn
 
 import informe
 
+EVERY_PAGE = bool(os.environ.get("EVERY_PAGE"))
 COSTS = {"cost_fp": 1, "cost_fn": 4}
 CREDIT = {
     "truth": "impago",
@@ -185,6 +187,17 @@ KINDS = {name: lambda name=name: sample(name) for name in SAMPLES} | {
     "thirty classes": lambda: many_classes(30),
     "a hundred classes": a_hundred_classes,
 }
+# These say other things of data whose charts another kind draws.
+DRAWN_ONLY_WITH_EVERY_PAGE = {
+    "keep",
+    "limit alone",
+    "fraud in its words",
+    "fails a criterion",
+    "fails in a group",
+    "contest",
+    "review within limits",
+    "review of classes",
+}
 
 
 @cache
@@ -194,6 +207,13 @@ def report_of(kind):
 
 
 @cache
+def html_of(kind):
+    if kind in DRAWN_ONLY_WITH_EVERY_PAGE and not EVERY_PAGE:
+        return undrawn(report_of(kind))
+    return report_of(kind).to_html()
+
+
+@cache
 def page_of(kind):
     """Return the parsed page of a kind. Tests share it, so one that changes it must copy it first."""
-    return BeautifulSoup(report_of(kind).to_html(), "html.parser")
+    return BeautifulSoup(html_of(kind), "html.parser")

@@ -162,6 +162,8 @@ def test_six_copies_of_each_subject_tell_no_more_than_one(kind):
     left_out |= {"intercept", "average_precision"}  # under a design their intervals assume less
     once = figures(results(frame, KINDS[kind]), left_out)
     copies = figures(results(pd.concat([frame] * 6), KINDS[kind], subject="cliente"), left_out)
+    # The cases needed are rows, of which each subject now has six.
+    once |= {path: 6.0 * needed for path, needed in once.items() if needed and path[-1] == "cases_needed"}
     assert copies == near(once, rel=0.06, abs=0.03)
 
 

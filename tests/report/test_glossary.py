@@ -140,4 +140,4 @@ def test_an_audit_tells_the_auc_as_pairs_in_order_and_not_as_a_mark():
     assert float(found[1].replace(",", ".")) == pytest.approx(
         100 * report.results.models[0].auc.value, abs=0.05
     )
-    assert not re.search(r"\bnota\b", text(report))
+    assert not re.search(r"\bnota\b", text(report, drawn=True))

@@ -2,7 +2,6 @@
 
 import io
 import logging
-import os
 import re
 from functools import cache
 
@@ -10,7 +9,7 @@ import pypdf
 import pypdfium2
 import pytest
 from bs4 import BeautifulSoup
-from kinds import KINDS, ODD_NAMES, page_of, report_of
+from kinds import EVERY_PAGE, KINDS, ODD_NAMES, html_of, page_of, report_of
 from printed import check_printed, check_sheet
 from references import check_references
 from samples import from_matrix, sample, text, undrawn
@@ -21,16 +20,8 @@ PROSE = "section:not(#explorer) :is(p, li, dd, figcaption, caption, td)"
 SLIP = r"\b(?:None|nan|inf)\b| [,.;)]|\( |\.\.|\b1 casos"
 
 # With the demo, they have every section. EVERY_PAGE=1 prints all the kinds whole, which takes minutes.
-PRINTED_WHOLE = (
-    "committee",
-    "credit",
-    "audit",
-    "odd classes",
-    "class costs",
-    "thirty classes",
-    "twelve models",
-)
-if os.environ.get("EVERY_PAGE"):
+PRINTED_WHOLE = ("committee", "credit", "audit", "odd classes", "class costs", "thirty classes")
+if EVERY_PAGE:
     PRINTED_WHOLE = tuple(KINDS)
 
 
@@ -42,7 +33,7 @@ def pdf_of(kind):
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_page_is_sound(kind):
-    html, page = report_of(kind).to_html(), page_of(kind)
+    html, page = html_of(kind), page_of(kind)
     ids = [element["id"] for element in page.select("[id]")]
     assert len(ids) == len(set(ids)) > 0
     check_references(page)
@@ -56,7 +47,7 @@ def test_the_page_is_sound(kind):
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", [kind for kind in KINDS if kind not in PRINTED_WHOLE])
 def test_page_one_fits_its_sheet(kind, caplog):
-    html = report_of(kind).to_html()
+    html = html_of(kind)
     with caplog.at_level(logging.WARNING):
         content = print_page(re.sub('href="#[^"]*"', "", html[: html.index("<nav")])).content
     assert caplog.messages == []

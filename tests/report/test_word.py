@@ -88,7 +88,7 @@ def word_of(kind):
 def printed(kind):
     """The page's body, without what is only for a screen."""
     body = lxml.html.fromstring(report_of(kind).to_html()).body
-    for element in body.xpath(".//script | .//*[@hidden] | .//svg/*") + body.find_class("interactive"):
+    for element in body.xpath(".//script | .//*[@hidden] | .//*[contains(@class, 'interactive')] | .//svg/*"):
         element.drop_tree()
     return body
 

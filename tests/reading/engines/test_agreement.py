@@ -107,15 +107,15 @@ def test_rounded_scores_keep_exact_matrices_and_bound_the_auc(counted, low_maxim
     right = {}
     for model, rounded in zip(results.models, results.data.rounded, strict=True):
         sign = -1 if model.name == "c" else 1
-        scores = sign * rows[model.name].astype(str).astype(float)
-        assert 0 < abs(model.auc.value - roc_auc_score(rows.real, scores)) <= rounded.auc_error < 0.005
+        scores, real = sign * rows[model.name].astype(str).astype(float).to_numpy(), rows.real.to_numpy()
+        assert 0 < abs(model.auc.value - roc_auc_score(real, scores)) <= rounded.auc_error < 0.005
         offered = list(zip(model.curve.thresholds, model.curve.tp, model.curve.fp, strict=True))[1:]
         offered += zip(model.round_cuts.thresholds, model.round_cuts.tp, model.round_cuts.fp, strict=True)
         assert 0.1 in model.round_cuts.thresholds
         for threshold, tp, fp in [*offered, (model.threshold, model.confusion.tp, model.confusion.fp)]:
             flagged = scores >= sign * threshold
-            assert (tp, fp) == ((flagged & rows.real).sum(), (flagged & ~rows.real).sum()), threshold
-        right[model.name] = flagged == rows.real
+            assert (tp, fp) == ((flagged & real).sum(), (flagged & ~real).sum()), threshold
+        right[model.name] = flagged == real
     exact = informe.evaluate(frame, **options).results
     for pair, true_pair in zip(results.comparisons, exact.comparisons, strict=True):
         assert pair.only_a_right == (right[pair.a] & ~right[pair.b]).sum()
