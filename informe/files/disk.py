@@ -5,8 +5,8 @@ import os
 import secrets
 import shutil
 import stat
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
 from io import BufferedReader
 from pathlib import Path
 from typing import Literal
@@ -96,26 +96,79 @@ def check_writable(path: Path) -> None:
 
 
 def write_all(contents: Mapping[Path, bytes]) -> None:
-    """Write every file under a temporary name, and rename them only when all are on disk."""
+    """Write all the files or none: each under a temporary name, and then all under their own."""
     drafts: dict[Path, Path] = {}
     try:
         for path, content in contents.items():
             with explained("cannot_write", path):
                 target = path.resolve()  # through a link, not over it
-                drafts[path] = target.with_name(f".informe-{secrets.token_hex(8)}.tmp")
+                drafts[path] = _hidden_beside(target)
                 with drafts[path].open("xb") as draft:
                     draft.write(content)
                     draft.flush()
                     os.fsync(draft.fileno())
                 if target.exists():
                     shutil.copymode(target, drafts[path])  # a private report stays private
-        for path, written in drafts.items():
-            with explained("cannot_write", path):
-                written.replace(path.resolve())
+        # One rename needs no undoing, and never leaves the name without a file.
+        with _undone_on_failure(drafts) if len(drafts) > 1 else nullcontext():
+            for path, written in drafts.items():
+                with explained("cannot_write", path):
+                    written.replace(path.resolve())
     finally:
         for written in drafts.values():
             if os.path.lexists(written):
                 written.unlink()
+
+
+@contextmanager
+def _undone_on_failure(paths: Iterable[Path]) -> Iterator[None]:
+    """Set the existing files aside while the block writes new ones, and put them back if anything fails.
+
+    Windows will not rename a file that a viewer holds open, so it refuses before any new file appears.
+    """
+    earlier: dict[Path, Path] = {}
+    new = []
+    try:
+        for path in paths:
+            with explained("cannot_write", path):
+                target = path.resolve()
+                if not target.exists():
+                    new.append(target)
+                elif target.is_file():
+                    earlier[target] = _hidden_beside(target)
+                    target.replace(earlier[target])
+        yield
+    except BaseException as error:
+        _restore(earlier, new)
+        if isinstance(error, InputError):
+            raise InputError("none_written", cause=error.cause) from None
+        raise
+    for kept in earlier.values():
+        with suppress(OSError):  # the new files are all in place, so the save has not failed
+            kept.unlink()
+
+
+def _restore(earlier: Mapping[Path, Path], new: Iterable[Path]) -> None:
+    """Delete the new files and put back the earlier ones. If any is refused, say what is left to do."""
+    left = []
+    for target in new:
+        try:
+            target.unlink(missing_ok=True)
+        except OSError:
+            left.append(Message("delete_by_hand", path=str(target)))
+    for target, kept in earlier.items():
+        try:
+            if kept.exists():
+                kept.replace(target)
+        except OSError:
+            left.append(Message("rename_by_hand", path=str(kept), name=target.name))
+    if left:
+        raise InputError("cannot_undo", steps=left)
+
+
+def _hidden_beside(target: Path) -> Path:
+    """Return an unused hidden name in the same folder, since a rename cannot cross disks."""
+    return target.with_name(f".informe-{secrets.token_hex(8)}.tmp")
 
 
 def make_folder(path: Path, with_parents: bool = False) -> None:
