@@ -18,6 +18,7 @@ class Trait(Flag):
     """What the rest of the product needs to know of an option."""
 
     NONE = 0
+    COMMON = auto()  # most reports need it, so the short help shows it
     COLUMN = auto()  # its text names columns, for something other than a model
     AS_WRITTEN = auto()  # the cells of those columns are not numbers: 1.10 is not 1.1
     PATH = auto()  # its text names a file or a folder
@@ -117,9 +118,9 @@ File = str | PathLike[str]
 
 
 class _Columns(TypedDict, total=False):
-    truth: Annotated[Name | None, Option("--real COL", Trait.COLUMN)]
-    positive: Annotated[object, Option("--positivo VALOR", Trait.INHERITED)]
-    models: Annotated[Names | None, Option("--modelo COL…")]
+    truth: Annotated[Name | None, Option("--real COL", Trait.COMMON | Trait.COLUMN)]
+    positive: Annotated[object, Option("--positivo VALOR", Trait.COMMON | Trait.INHERITED)]
+    models: Annotated[Names | None, Option("--modelo COL…", Trait.COMMON)]
     probabilities: Annotated[Texts | None, Option("--probabilidades PATRÓN…")]
     confidence: Annotated[Name | None, Option("--columna-confianza COL", Trait.COLUMN)]
     kinds: Annotated[
@@ -141,7 +142,7 @@ class _Columns(TypedDict, total=False):
     ]
     threshold: Annotated[
         Number | Mapping[str, Number] | Iterable[Number] | None,
-        Option("--umbral [COL=]T…", Trait.TWO_CLASSES),
+        Option("--umbral [COL=]T…", Trait.COMMON | Trait.TWO_CLASSES),
     ]
 
 
@@ -178,10 +179,12 @@ class _Rows(TypedDict, total=False):
 
 class _Costs(TypedDict, total=False):
     cost_fp: Annotated[
-        Number | None, Option("--coste-fp COSTE", Trait.COLUMN | Trait.PRICE | Trait.TWO_CLASSES)
+        Number | None,
+        Option("--coste-fp COSTE", Trait.COMMON | Trait.COLUMN | Trait.PRICE | Trait.TWO_CLASSES),
     ]
     cost_fn: Annotated[
-        Number | None, Option("--coste-fn COSTE", Trait.COLUMN | Trait.PRICE | Trait.TWO_CLASSES)
+        Number | None,
+        Option("--coste-fn COSTE", Trait.COMMON | Trait.COLUMN | Trait.PRICE | Trait.TWO_CLASSES),
     ]
     cost_tp: Annotated[
         Number | None, Option("--coste-vp COSTE", Trait.COLUMN | Trait.PRICE | Trait.TWO_CLASSES)
@@ -197,7 +200,7 @@ class _Costs(TypedDict, total=False):
     cost_use: Annotated[
         Number | Mapping[Any, Number] | Iterable[Number] | None, Option("--coste-uso [COL=]X…", Trait.PRICE)
     ]
-    currency: Annotated[str | None, Option("--moneda CÓDIGO", Trait.PRICE)]
+    currency: Annotated[str | None, Option("--moneda CÓDIGO", Trait.COMMON | Trait.PRICE)]
     prevalence: Annotated[Number | None, Option("--prevalencia P", Trait.PRICE | Trait.TWO_CLASSES)]
     volume: Annotated[Number | None, Option("--volumen N")]
 
@@ -223,7 +226,7 @@ class _Limits(TypedDict, total=False):
 
 
 class _Slices(TypedDict, total=False):
-    groups: Annotated[Names | None, Option("--grupo COL…", Trait.COLUMN | Trait.AS_WRITTEN)]
+    groups: Annotated[Names | None, Option("--grupo COL…", Trait.COMMON | Trait.COLUMN | Trait.AS_WRITTEN)]
     bands: Annotated[
         Mapping[Any, Number | Iterable[Number]] | Texts | None, Option("--tramo COL=CORTE…", Trait.WATCHED)
     ]
@@ -231,7 +234,7 @@ class _Slices(TypedDict, total=False):
         Mapping[Any, object] | Texts | None, Option("--referencia COL=VALOR…", Trait.WATCHED)
     ]
     grade: Annotated[Name | None, Option("--grado COL", Trait.COLUMN | Trait.AS_WRITTEN | Trait.TWO_CLASSES)]
-    date: Annotated[Name | None, Option("--fecha COL", Trait.COLUMN | Trait.AS_WRITTEN)]
+    date: Annotated[Name | None, Option("--fecha COL", Trait.COMMON | Trait.COLUMN | Trait.AS_WRITTEN)]
     period: Annotated[str | None, Option("--periodo PERIODO")]
     maturity: Annotated[str | None, Option("--maduracion PLAZO", Trait.DESIGN | Trait.WATCHED)]
     features: Annotated[
@@ -241,9 +244,9 @@ class _Slices(TypedDict, total=False):
 
 
 class _Audit(TypedDict, total=False):
-    criteria: Annotated[Texts | None, Option("--criterio REGLA…", Trait.WATCHED)]
+    criteria: Annotated[Texts | None, Option("--criterio REGLA…", Trait.COMMON | Trait.WATCHED)]
     warning_criteria: Annotated[Texts | None, Option("--criterio-aviso REGLA…", Trait.WATCHED)]
-    previous_report: Annotated[File | None, Option("--informe-anterior INFORME", Trait.PATH)]
+    previous_report: Annotated[File | None, Option("--informe-anterior INFORME", Trait.COMMON | Trait.PATH)]
     history_folder: Annotated[
         File | None,
         Option("--historial CARPETA", Trait.PATH | Trait.PRESENTATION | Trait.NOT_STORED | Trait.NOT_ON_PAGE),
@@ -252,7 +255,8 @@ class _Audit(TypedDict, total=False):
 
 class _Reader(TypedDict, total=False):
     context: Annotated[
-        File | Mapping[str, object] | None, Option("--contexto NOMBRE", Trait.TOML_PATH | Trait.PRESENTATION)
+        File | Mapping[str, object] | None,
+        Option("--contexto NOMBRE", Trait.COMMON | Trait.TOML_PATH | Trait.PRESENTATION),
     ]
     names: Annotated[Mapping[Any, str] | Texts | None, Option("--nombre COL=TEXTO…", Trait.PRESENTATION)]
     unit: Annotated[Mapping[str, str] | Texts | None, Option("--unidad [COL=]U…", Trait.TWO_CLASSES)]

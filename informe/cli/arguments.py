@@ -11,6 +11,7 @@ from informe.messages import Message
 from informe.options import GROUPS, OPTIONS, Option, Trait, help_texts, keywords_with
 
 _HELP_FLAGS = ("-h", "--help", "--ayuda")
+FULL_HELP_FLAG = "--ayuda-completa"
 _TEXTS: dict[str, str] = help_texts()["general"]
 
 
@@ -45,7 +46,7 @@ def parse(argv: Sequence[str], commands: Sequence[Command]) -> tuple[Command, ar
     if argv[0] not in by_name:
         raise InputError("unknown_command", name=argv[0], known=list(by_name))
     command = by_name[argv[0]]
-    return command, _Parser(command).arguments(argv[1:])
+    return command, _Parser(command, has_full_help=FULL_HELP_FLAG in argv).arguments(argv[1:])
 
 
 def keywords(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -94,6 +95,10 @@ def _examples(command: Command) -> list[str]:
     return [f"  informe {command.name} {words}".rstrip() for words in command.help["examples"]]
 
 
+def _help_of(option: Option) -> str:
+    return option.help + (_TEXTS["repeatable"] if option.repeated else "")
+
+
 class _SpanishHelp(argparse.RawDescriptionHelpFormatter):
     """The usual layout of the help, with the usage line's prefix in Spanish."""
 
@@ -112,7 +117,7 @@ class _AppendModel(argparse.Action):
 class _Parser(argparse.ArgumentParser):
     """One command's parser. It replaces the English complaints of argparse with refusals of its own."""
 
-    def __init__(self, command: Command) -> None:
+    def __init__(self, command: Command, has_full_help: bool) -> None:
         purpose, operands = command.help["purpose"], command.help["operands"]
         examples = "\n".join([_TEXTS["examples"], *_examples(command)])
         super().__init__(
@@ -129,8 +134,7 @@ class _Parser(argparse.ArgumentParser):
         if operands:
             self.add_argument("data", nargs="*", help=argparse.SUPPRESS)
         if command.takes_settings:
-            for group, options in GROUPS.items():
-                self._add_settings(help_texts()["groups"][group], options)
+            self._add_settings(has_full_help)
         self._add_own_flags(command)
 
     def arguments(self, words: Sequence[str]) -> argparse.Namespace:
@@ -164,17 +168,31 @@ class _Parser(argparse.ArgumentParser):
             )
         raise InputError("bad_usage", cause=cause, command=self.prog) from None
 
-    def _add_settings(self, title: str, options: Iterable[Option]) -> None:
-        """Add a group of options. Each gathers all its values, so `keywords` can refuse two that differ."""
-        add = self.add_argument_group(title).add_argument
-        for option in options:
-            text = option.help.replace("%", "%%") + (_TEXTS["repeatable"] if option.repeated else "")
-            takes: dict[str, Any] = {"action": "append", "metavar": option.metavar}
-            if option.keyword in ("models", "probabilities"):
-                takes["action"] = _AppendModel
-            if not option.metavar:
-                takes = {"action": "append_const", "const": True}
-            self._register(add(option.flag, dest=option.keyword, help=text, **takes))
+    def _add_settings(self, has_full_help: bool) -> None:
+        """Add every option of a report. The full help shows them by group, and the short one only a few."""
+        if has_full_help:
+            for name, options in GROUPS.items():
+                add = self.add_argument_group(help_texts()["groups"][name]).add_argument
+                for option in options:
+                    in_file = _TEXTS["in_settings_file"].format(key=option.key, example=option.example)
+                    self._add_option(add, option, _help_of(option) + in_file)
+        else:
+            more = _TEXTS["more_options"].format(command=f"{self.prog} {FULL_HELP_FLAG}")
+            add = self.add_argument_group(_TEXTS["common_options"], more).add_argument
+            for option in OPTIONS.values():
+                is_common = Trait.COMMON in option.traits
+                self._add_option(add, option, _help_of(option) if is_common else argparse.SUPPRESS)
+
+    def _add_option(self, add: Callable[..., argparse.Action], option: Option, text: str) -> None:
+        """Add an option that gathers all its values, so that `keywords` can refuse two that differ."""
+        takes: dict[str, Any] = {"action": "append", "metavar": option.metavar}
+        if option.keyword in ("models", "probabilities"):
+            takes["action"] = _AppendModel
+        if not option.metavar:
+            takes = {"action": "append_const", "const": True}
+        # argparse recognises SUPPRESS by identity, and reads % in any other help as a placeholder.
+        shown = text if text is argparse.SUPPRESS else text.replace("%", "%%")
+        self._register(add(option.flag, dest=option.keyword, help=shown, **takes))
 
     def _add_own_flags(self, command: Command) -> None:
         """Add the flags that are not options of a report: the command's own, -o and the help."""
@@ -190,6 +208,8 @@ class _Parser(argparse.ArgumentParser):
                 add("-o", "--salida", dest="outputs", metavar="FICHERO", action="append", help=text)
             )
         self._register(add(*_HELP_FLAGS, action="help", help=_TEXTS["help"]))
+        if command.takes_settings:
+            self._register(add(FULL_HELP_FLAG, action="help", help=_TEXTS["full_help"]))
 
     def _register(self, action: argparse.Action) -> None:
         for flag in action.option_strings:

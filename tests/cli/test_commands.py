@@ -1,10 +1,13 @@
+import errno
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 from printed import check_printed
@@ -14,7 +17,9 @@ import informe
 from informe.cli import main
 from informe.cli.arguments import parse
 from informe.cli.commands import COMMANDS
+from informe.files.disk import write_all
 from informe.options import GROUPS, OPTIONS, help_texts
+from informe.report.pdf import why_no_pdf
 
 THREE = [str(DATA / "tres_clasificadores.csv"), "--modelo", "A", "--modelo", "C"]
 
@@ -91,6 +96,20 @@ def test_help_is_in_spanish(line, capsys):
     assert not {"usage:", "options:", "show", "positional"} & set(printed.split())
 
 
+def test_the_help_shows_a_dozen_options_and_the_command_that_shows_them_all(capsys):
+    def help_of(*line):
+        with pytest.raises(SystemExit, match="0"):
+            main(line)
+        printed = capsys.readouterr().out
+        return printed, set(re.findall(r"^  (--[\w-]+)", printed, re.MULTILINE)) & flags
+
+    flags = {option.flag for option in OPTIONS.values()}
+    printed, shown = help_of("generar", "--help")
+    assert len(shown) == 12
+    assert "SUPPRESS" not in printed
+    assert help_of(*re.search("Para ver todas: informe (.*)", printed)[1].split())[1] == flags
+
+
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.name)
 def test_the_examples_in_the_help_are_understood(command):
     for example in command.help["examples"]:
@@ -134,6 +153,72 @@ def test_a_full_disk_leaves_the_earlier_report_and_no_draft(tmp_path, monkeypatc
     assert main(["generar", *THREE, "-o", "a.json", "-o", "b.json"]) == 2
     assert "lleno" in capsys.readouterr().err
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a.json": "anterior"}
+
+
+def refuse_renames(monkeypatch, is_refused, error=None):
+    """Make the renames that `is_refused(source, target)` picks fail, as Windows does with an open file."""
+    real = Path.replace
+
+    def replace(source, target):
+        if is_refused(source, target):
+            raise error or PermissionError(errno.EACCES, "The file is being used by another process")
+        return real(source, target)
+
+    monkeypatch.setattr(Path, "replace", replace)
+
+
+def texts_in(folder):
+    return {path.name: path.read_text() for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize("held", ["a.json", "c.json"])
+@pytest.mark.parametrize("held_exists", [True, False])
+def test_one_refused_file_leaves_them_all_as_they_were(held, held_exists, tmp_path, monkeypatch, capsys):
+    before = {name: f"anterior {name}" for name in ("a.json", "c.json") if held_exists or name != held}
+    for name, text in before.items():
+        (tmp_path / name).write_text(text)
+    refuse_renames(monkeypatch, lambda source, target: held in (source.name, target.name))
+    assert main(["generar", *THREE, "-o", "a.json", "-o", "b.json", "-o", "c.json"]) == 2
+    said = " ".join(capsys.readouterr().err.split())
+    assert f"«{held}»: falta permiso, o está abierto en otro programa" in said
+    assert "todo queda como estaba" in said
+    assert texts_in(tmp_path) == before
+
+
+def test_an_interruption_between_two_renames_is_undone_and_a_later_save_leaves_nothing_else(tmp_path):
+    contents = {tmp_path / "i.html": b"nuevo", tmp_path / "i.pdf": b"nuevo"}
+    (tmp_path / "i.html").write_text("anterior")
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        refuse_renames(patch, lambda _, target: target.name == "i.pdf", KeyboardInterrupt())
+        write_all(contents)
+    assert texts_in(tmp_path) == {"i.html": "anterior"}
+    write_all(contents)
+    assert texts_in(tmp_path) == {"i.html": "nuevo", "i.pdf": "nuevo"}
+
+
+def test_an_earlier_file_that_cannot_be_put_back_is_kept_and_named(tmp_path, monkeypatch):
+    (tmp_path / "i.pdf").write_text("anterior")
+    refuse_renames(monkeypatch, lambda _, target: target.name == "i.pdf")
+    with pytest.raises(informe.InputError) as refusal:
+        write_all({tmp_path / "i.html": b"nuevo", tmp_path / "i.pdf": b"nuevo"})
+    ((name, text),) = texts_in(tmp_path).items()
+    assert text == "anterior"
+    assert f"{name} por «i.pdf»" in str(refusal.value)
+
+
+def test_macos_is_told_how_to_make_any_python_find_pango(monkeypatch):
+    class NoPango:
+        def find_spec(self, name, *_):
+            if name == "informe.report.printer":
+                raise OSError("cannot load library")
+
+    monkeypatch.delitem(sys.modules, "informe.report.printer", raising=False)
+    monkeypatch.setattr(sys, "meta_path", [NoPango(), *sys.meta_path])
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "darwin")
+        refusal = why_no_pdf()
+    assert "«brew install pango»" in str(refusal)
+    assert '«export DYLD_FALLBACK_LIBRARY_PATH="$(brew --prefix)/lib"»' in str(refusal)
 
 
 def test_a_private_report_stays_private_when_written_again(tmp_path):

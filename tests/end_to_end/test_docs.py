@@ -80,7 +80,7 @@ def test_the_tables_of_options_are_the_declared_groups():
 
 @pytest.mark.parametrize("name", REFERENCE)
 def test_every_flag_that_the_reference_names_exists(name):
-    flags = {option.flag for option in OPTIONS.values()} | {"--help"}
+    flags = {option.flag for option in OPTIONS.values()} | {"--help", "--ayuda-completa"}
     flags |= {usage.split()[0] for command in COMMANDS for usage in command.flags.values()}
     assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", page(name))) <= flags
 
