@@ -3,6 +3,10 @@
 Every month is a new sample of one population, whose size varies as a business does. Prints a Markdown
 table, and exits with 1 if more than one month in twenty raises an alarm in any setting.
 
+Each setting has 35 chains of four audits, with costs and three groups. The number of cases varies by about
+a fifth from month to month, and each model leaves 2 % of them without a score. The audits of a chain share
+their first report, so they are not independent.
+
     python benchmarks/alarms.py [--chains CHAINS]
 """
 

@@ -1,6 +1,9 @@
 """Measure how often `immature_outcomes` is raised, on honest synthetic data and on outcomes that are late.
 
 The model gives no probabilities, so it cannot vouch for a fall: this is the hardest case for honest data.
+
+The usual rate is 10 %, and a noisy one varies by 30 % a month. Each cell has 100 seeded runs, of 6, 12 or
+24 months with 400 or 4000 cases each.
 """
 
 from collections.abc import Callable

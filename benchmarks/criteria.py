@@ -8,6 +8,10 @@ and exits with 1 if any is over 5 % by more than the simulation's own error.
 A second table checks `cases_needed`. One sample of each setting is taken for the population, the bar is set
 inside its interval, and samples of the size advised should clear the bar about four times in five.
 
+The first table draws 1500 samples of each setting, with about 30 to 2000 cases in a class. The second takes
+400 to 660 cases for the population, sets each bar halfway between an estimate and an end of its interval,
+and draws 100 samples. The advice tends to be generous where an interval is padded for unseen cases.
+
     python benchmarks/criteria.py [RUNS]
     python benchmarks/criteria.py needed [RUNS]    # the second table alone
 """

@@ -1,6 +1,10 @@
 """A million rows from PostgreSQL, against the driver's own fetch plus the report on the same rows in a CSV.
 
 Times are those of this process's processor, so they leave out the server, which both sides wait for alike.
+
+The script starts its own server on loopback. The rows hold an outcome and a score, and then also an id, a
+decimal and a date. Each figure is the median of three runs; the documented ones are with PostgreSQL 15 and
+psycopg 3.3.
 """
 
 import sys

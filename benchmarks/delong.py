@@ -3,6 +3,9 @@
 Two models have the same AUC in a synthetic population. Each has an effect of its own for every subject and
 class, so a subject's rows are not independent. Prints a Markdown table, and exits with 1 on a missed target.
 
+The AUC is 0.8, and 40 % of the rows are positive. A subject has 4 or 10 rows, and those of one class share
+half the variance of each score. With 4000 runs, a share has a standard error of 0.4 points.
+
     python benchmarks/delong.py [--runs RUNS]
 """
 

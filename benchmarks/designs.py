@@ -4,6 +4,16 @@ In the population, a positive's score is normal around SEPARATION and a negative
 a deviation of 1. Every design samples that one population, so all share its AUC, sensitivity and
 costs. Prints a Markdown table, and exits with 1 if a target is missed.
 
+The AUC is 0.85, 20 % are positive, and a miss costs four false alarms. A subject has 4 or 10 rows on
+average, which share 60 % of the variance of the score and of what decides the class. A weight is the
+inverse of the chance of being sampled, from 1 to 10. That chance is unrelated to the case, or a tenth for
+negatives, or rises with the score, so that the misses are seldom seen and weigh most.
+
+"Effective" is the mean number of effective subjects in the class that has fewest; a sample with under 30 is
+drawn again. The sensitivity is that of a threshold in use, set too low. The expected cost is that of the
+recommended rule, which may keep it, and the last column is that of the cheapest rule seen. With 400 runs, a
+coverage has a standard error of 1.1 points.
+
     python benchmarks/designs.py [--runs RUNS]
 """
 

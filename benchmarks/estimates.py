@@ -4,6 +4,8 @@ Each run makes a report, moves the inputs, estimates the new cases without their
 those. Prints a Markdown table, and exits with 1 if a figure is covered under 92 % of the time where only the
 inputs moved. The runs of a setting take a new reference each, so that its error counts.
 
+Each setting has 200 runs. Unless it says otherwise, 2000 cases are judged and 2000 wait.
+
     python benchmarks/estimates.py [--runs RUNS]
 """
 

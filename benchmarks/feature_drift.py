@@ -5,6 +5,11 @@ exits with 1 if more than one audit in twenty has a false alarm of an input in a
 product's comparison and correction without the rest of a report, whose tests only make that correction
 stricter.
 
+The inputs are independent numbers, or correlated ones with skew, ties, gaps and rare levels; those also
+come with weights, or with four rows to a subject. A sample has 500 or 50,000 rows. For the last column, one
+input is shifted by half a standard deviation. It is the same in all of a subject's rows, so 500 such rows
+are worth 125 cases.
+
     python benchmarks/feature_drift.py [--pairs PAIRS]
 """
 

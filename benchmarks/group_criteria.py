@@ -3,6 +3,9 @@
     python benchmarks/group_criteria.py [RUNS]
 
 The true figure is at the bar: that of one group for a false pass, and of all for a false failure.
+
+Each setting has 1000 seeded samples of independent cases: up to 12 groups of 35 to 300 cases, or two models
+on 35 to 3000.
 """
 
 import sys

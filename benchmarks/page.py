@@ -1,4 +1,8 @@
-"""How long each screen of `informe abrir` takes on 100,000 rows, from a real server on loopback."""
+"""How long each screen of `informe abrir` takes on 100,000 rows, from a real server on loopback.
+
+The data have two models, and the server is started eight seconds before. Each figure is the median of three
+runs. Only the upload parses a workbook; later steps reuse the sheet.
+"""
 
 import subprocess
 import sys

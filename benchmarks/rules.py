@@ -3,6 +3,14 @@
 Each population is a large synthetic list for each class. Samples are drawn from it, and the stored rule
 is applied to all of it, so its true cost is exact. Prints a Markdown table, and exits with 1 on a miss.
 
+A list has 50,000 cases, and no score is calibrated. Skewed scores are gamma; in two-humped ones a fifth of
+the positives score low and 3 % of the negatives high; graded ones take ten values. Each row has 200 runs.
+
+A rule by case sees 5000 payments with 2 % of fraud. A false alarm costs 5 and a miss the amount, which is
+lognormal with median 50 and sigma 1.4. Its saving is on new cases, over the population's best threshold,
+and the ideal rule knows the population's risks. Review sees 1500 cases with 20 % of positives: a false
+alarm costs 1, a miss 4 and a review 0.3. With three classes, an error costs 1 to 5 and a review 0.6.
+
     python benchmarks/rules.py [KIND…] [--runs RUNS]
 """
 

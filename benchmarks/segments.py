@@ -3,6 +3,10 @@
 Prints Markdown tables, and exits with 1 if over 5 % of the reports on a sound model name a segment, or if a
 planted one is found less than 90 % of the time.
 
+The planted segment takes two conditions and 5 % of 20,000 rows, at 2.7 times the odds. It counts as found
+if the rows in both it and a reported one are half of those in either. `false` draws 200 samples of 500 rows
+and 100 of 50,000. `limit` plants a segment at twice the odds, of the size that the report calls detectable.
+
     python benchmarks/segments.py [--runs RUNS] [--only false|found|limit] [--populations NAME...]
 """
 

@@ -4,6 +4,18 @@ Scores are normal, or a mixture of normals, so the true cost of any rule has a c
 costs on average (1 − prevalence) / prevalence false alarms, which makes the two trivial rules equally
 dear. Prints a Markdown table for each part, and exits with 1 if a target is missed.
 
+In `fixed`, one model has an AUC of 0.85; five have 0.85, 0.84, 0.82, 0.80 and 0.75; as noise, all have 0.5.
+Bias is against the true cost of the recommended rule. `forecast` gives root mean squared errors against
+that rule's true rates, in times that of the rule's own matrix.
+
+In `tuning` and `judging`, a miss costs a random amount, and the number after its family is the shape.
+`judging` has its own seeds, sizes and shapes. In "wide" scores the positives' deviation is 1.6; in a
+"mixture", a quarter of them score as negatives. Rho is the correlation of the amount's logarithm with the
+score, and the fee is that of 1000 false alarms. An "overstated" run is `clear` while the true saving is
+under its interval.
+
+The documented figures are of 1000 runs of each row, and of 400 in `forecast`.
+
     python benchmarks/simulation.py [fixed] [forecast] [tuning] [judging] [--runs RUNS]
 """
 

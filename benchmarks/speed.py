@@ -1,5 +1,8 @@
 """Speed and memory, as ratios to peers in the same run. Prints a Markdown table; exits with 1 on a miss.
 
+The data have 30 % of positives, and scores that are all distinct. Each job runs in turns with its peer,
+with bytecode compiled. Memory is the peak resident size, summed over the processes of a run.
+
     python benchmarks/speed.py [NAME…]
 
 The names are those of the functions in `ALL`. Data, Evidently's environment and an earlier release are kept
