@@ -6,7 +6,7 @@ An organisation's own templates replace the stock ones of the same name, which s
 import os
 import re
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, MutableMapping
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from hashlib import sha256
@@ -22,6 +22,7 @@ from jinja2 import (
     PackageLoader,
     PrefixLoader,
     StrictUndefined,
+    Template,
     pass_context,
 )
 from jinja2.bccache import Bucket
@@ -98,14 +99,14 @@ def environment(settings: Audience, html: bool, folder: Path | None = None) -> E
 
 
 def _environment(formatter: Formatter, words: Vocabulary, html: bool, folder: Path | None) -> Environment:
-    own = [FileSystemLoader([folder, folder / _STYLES], encoding="utf-8-sig")] if folder else []
+    own = [_OwnTemplates([folder, folder / _STYLES], encoding="utf-8-sig")] if folder else []
     engine = Environment(
         loader=ChoiceLoader([*own, _STOCK, PrefixLoader({"stock": _STOCK})]),
         autoescape=html,
         undefined=StrictUndefined,
         lstrip_blocks=True,
         auto_reload=False,
-        bytecode_cache=None if folder else CompiledTemplates(html),
+        bytecode_cache=CompiledTemplates(html),
         # Nothing is worked out while compiling, or one region's 0,5 would stay in the cache for the next.
         optimized=False,
         finalize=pass_context(lambda _, value: value),
@@ -202,6 +203,18 @@ def blaming_own_templates(folder: Path | None) -> Iterator[None]:
             if (path := Path(frame.filename)).is_relative_to(folder):
                 name, line = path.relative_to(folder).as_posix(), frame.lineno
         raise InputError("own_template_fails", name=name, line=line, error=str(error)) from error
+
+
+class _OwnTemplates(FileSystemLoader):
+    """An organisation's templates, compiled on each run so that the cache holds nothing of theirs."""
+
+    def load(
+        self, environment: Environment, name: str, globals: MutableMapping[str, Any] | None = None
+    ) -> Template:
+        """Compile the template without looking in the cache or adding to it."""
+        source, filename, is_current = self.get_source(environment, name)
+        code = environment.compile(source, name, filename)
+        return environment.template_class.from_code(environment, code, globals or {}, is_current)
 
 
 class CompiledTemplates(BytecodeCache):

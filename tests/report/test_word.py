@@ -322,5 +322,5 @@ def test_commands_that_need_the_results_say_what_to_give_instead(tmp_path, monke
         assert main(command) == 2
         assert re.search("«a.docx» es un documento de Word.*PDF.*JSON", spaced(capsys.readouterr().err))
     assert main(["cartera", "a.json", "-o", "c.docx"]) == 2
-    assert "«.html», «.pdf» o «.xlsx»" in spaced(capsys.readouterr().err)
+    assert "«.html», «.pdf», «.xlsx» o «.json»" in spaced(capsys.readouterr().err)
     assert not Path("c.docx").exists()

@@ -3,7 +3,8 @@
 import pytest
 from jinja2 import DictLoader, Environment
 
-from informe.wording.templating import CompiledTemplates, checked_templates_folder
+from informe.settings.validation import Settings
+from informe.wording.templating import CompiledTemplates, checked_templates_folder, environment
 
 
 @pytest.fixture
@@ -41,6 +42,17 @@ def test_a_damaged_file_in_the_cache_is_rebuilt(damage, cache):
 def test_a_cache_that_cannot_be_written_only_costs_the_compiling(cache):
     cache.touch()
     assert [run(), run()] == [("Hola, tú", True)] * 2
+
+
+def test_beside_an_organisations_templates_only_the_stock_ones_are_kept(cache, tmp_path):
+    (tmp_path / "print.css").write_text('{% include "stock/print.css" %} /* Norma interna */')
+    for _ in range(2):
+        sheet = environment(Settings(), True, tmp_path).get_template("print.css").render()
+        assert ".interactive" in sheet
+        assert sheet.endswith("/* Norma interna */")
+    [file] = cache.glob("*/*")
+    assert b"Norma interna" not in file.read_bytes()
+    assert "Norma interna" not in environment(Settings(), True).get_template("print.css").render()
 
 
 def test_only_a_template_that_nothing_uses_is_warned_of(tmp_path, caplog):
