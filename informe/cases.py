@@ -8,7 +8,7 @@ from typing import Any, Literal, Self, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from informe.arrays import Flags, Floats, Ints, Mass, blocks
+from informe.arrays import Flags, Floats, Ints, Mass, blocks, taken
 from informe.metrics.crosstab import Crosstab, answers_table
 from informe.metrics.sampling import Sampling, round_for_exact_sums
 from informe.metrics.tally import Tally, sampled_tally
@@ -419,7 +419,7 @@ def _take(holder: _Holder, rows: Rows) -> _Holder:
     """Copy a dataclass with only these rows of every array in it, however deep."""
     value: Any = holder
     if isinstance(value, np.ndarray):
-        value = value[rows]
+        value = taken(value, rows)
     elif isinstance(value, tuple) and value and is_dataclass(value[0]):
         value = tuple(_take(each, rows) for each in value)
     elif is_dataclass(value) and not isinstance(value, type):
@@ -430,9 +430,7 @@ def _take(holder: _Holder, rows: Rows) -> _Holder:
 def _sort_order(keys: Sequence[Column | None], descending: int = 0) -> Ints:
     """Return the order of the rows by each key in turn. The first `descending` keys go from high to low."""
     given = [key for key in keys if key is not None]
-    order = np.argsort(-given[0] if descending else given[0])
-    first = given[0][order]
-    same = first[1:] == first[:-1]
+    order, same = _rough_order(given[0], is_descending=descending > 0)
     # Sorting by every key is slow, so it is kept for the rows that tie on the first.
     tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
     rows = np.sort(order[tied])
@@ -440,3 +438,22 @@ def _sort_order(keys: Sequence[Column | None], descending: int = 0) -> Ints:
         np.lexsort([-key[rows] if k < descending else key[rows] for k, key in enumerate(given)][::-1])
     ]
     return order
+
+
+def _rough_order(values: Column, is_descending: bool) -> tuple[Ints, Flags]:
+    """Return the order of some numbers but for their last digits, and which ones tie with the next.
+
+    Each row's position takes the place of those digits, since `sort` is far quicker than `argsort`.
+    """
+    keys = np.add(values, 0.0, dtype=np.float64).view(np.int64)  # adding zero turns -0.0 into 0.0
+    if keys.min(initial=0) < 0:
+        keys ^= (keys >> 63) & np.iinfo(np.int64).max  # the bits of negative floats sort backwards
+    if is_descending:
+        np.invert(keys, out=keys)
+    position_bits = (1 << len(keys).bit_length()) - 1
+    keys &= ~position_bits
+    keys |= np.arange(len(keys))
+    keys.sort()
+    order = keys & position_bits
+    keys ^= order
+    return order, keys[1:] == keys[:-1]

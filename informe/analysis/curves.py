@@ -6,7 +6,7 @@ import numpy as np
 
 from informe.analysis.problem import BinaryProblem
 from informe.analysis.safe_cuts import CURVE_POINTS, SafeCuts, round_thresholds, table_thresholds
-from informe.arrays import Floats, Ints
+from informe.arrays import Floats, Ints, edges_reached
 from informe.decision.rules import BinaryRule, Candidate
 from informe.metrics import ranking
 from informe.metrics.crosstab import FIRST_ROW
@@ -73,7 +73,7 @@ def _column_sums(candidate: Candidate, cuts: Ints, problem: BinaryProblem) -> di
     cases = problem.cases
     scores = cases.models[candidate.model].scores * (-1 if candidate.inverted else 1)
     floors = np.where(cuts > 0, candidate.tally.scores[cuts - 1], np.inf)
-    first_to_flag = np.searchsorted(-floors, -scores)
+    first_to_flag = len(floors) - edges_reached(scores, floors[::-1])
 
     def sums(cell: str) -> Floats:
         costs = cases.cost_if_wrong if cell in ("fp", "fn") else cases.cost_if_right

@@ -13,7 +13,7 @@ from typing import Self
 
 import numpy as np
 
-from informe.arrays import Floats, Ints, Masses
+from informe.arrays import Floats, Ints, Masses, edges_reached
 from informe.cases import BinaryCases
 from informe.decision.costs import class_weights
 from informe.decision.policy import Limits, Policy
@@ -70,7 +70,7 @@ class AmountGrid:
     def of(cls, cases: BinaryCases, candidate: Candidate) -> Self:
         """Set the levels for a candidate's scores and the cases' amounts."""
         assert cases.amounts is not None
-        amounts = tally(cases.amounts, cases.positive, cases.sampling.masses)
+        amounts = tally(cases.amounts, np.zeros_like(cases.positive), cases.sampling.masses)
         marks = amounts.scores[_cuts_at_shares(amounts, _AMOUNT_SHARES)[1:] - 1]
         marks = np.unique(np.append(marks, amounts.scores[0])).tolist()
         starts = [roundest(below, above) for below, above in pairwise(marks)]
@@ -89,8 +89,8 @@ class AmountGrid:
         assert cases.exposure is not None
         scores = cases.models[self.candidate.model].scores
         floors = self.candidate.tally.scores[self.cuts[1:-1] - 1]
-        by_score = np.searchsorted(-floors, scores if self.candidate.inverted else -scores)
-        by_amount = np.searchsorted(self.starts, cases.amounts, side="right")
+        by_score = len(floors) - edges_reached(-scores if self.candidate.inverted else scores, floors[::-1])
+        by_amount = edges_reached(cases.amounts, self.starts)
         shape = (len(self.starts) + 1, len(floors) + 1, 2)
         cells, size = 2 * (by_amount * shape[1] + by_score) + cases.positive, math.prod(shape)
         sampling, misses, alarms = cases.sampling, cases.exposure.miss, cases.exposure.alarm

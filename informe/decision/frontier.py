@@ -116,7 +116,10 @@ def is_thin(
 
 
 def _points(rules: Sequence[BinaryRule]) -> Masses:
-    return np.array([(rule.confusion.fp + _handicap(rule), rule.confusion.tp) for rule in rules])
+    """Return each rule's false alarms, with its handicap, and its hits."""
+    return np.array(
+        [(rule.tally.fp[rule.cut] + _handicap(rule), rule.tally.tp[rule.review_cut]) for rule in rules]
+    )
 
 
 def _hull_of_rivals(winner: BinaryRule, candidates: Sequence[Candidate]) -> Masses:

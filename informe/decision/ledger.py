@@ -61,11 +61,11 @@ class Ledger:
             positive, decisions, sampling = pool_rows(positive, decisions, sampling)
             cases = BinaryCases(positive, ())
         right, wrong = costs.per_row(cases)
-        certain = np.full(len(right), (right if positive.all() else right[~positive]).min())
+        certain = np.broadcast_to(_least(right, positive if positive.all() else ~positive), len(right))
         if costs.prevalence is not None and positive.any():
-            certain[positive] = right[positive].min()
+            certain = np.where(positive, _least(right, positive), certain)
         entries = tuple(LedgerEntry.of(positive, each, wrong) for each in decisions)
-        groups, cheapest = ClassStrata(cases.classes, costs.prevalence), np.minimum(right, wrong)
+        groups, cheapest = ClassStrata(positive.view(np.int8), costs.prevalence), np.minimum(right, wrong)
         return cls(
             entries, right, cheapest, wrong, certain, costs.review or 0.0, groups, sampling, is_by_case
         )
@@ -87,12 +87,17 @@ class Ledger:
     @property
     def possible(self) -> FeasibleRange:
         """The least and the most that any rule can cost per case. A column has no known most."""
-        span = self.groups.span(self.cheapest, np.maximum(self.right + self.review_fee, self.dearest))
-        return FeasibleRange(span.least) if self.is_by_case else span
+        if self.is_by_case:
+            return FeasibleRange(self.groups.least(self.cheapest))
+        return self.groups.span(self.cheapest, np.maximum(self.right + self.review_fee, self.dearest))
 
     def paid(self, entry: LedgerEntry) -> Floats:
         """Return what a case of each row costs under these decisions."""
-        return np.where(entry.erred, entry.wrong, self.right + self.review_fee * entry.reviewed)
+        return np.where(entry.erred, entry.wrong, self._with_fees(self.right, entry))
+
+    def _with_fees(self, costs: Floats, entry: LedgerEntry) -> Floats:
+        """Add the fee to the cost of each row that is reviewed."""
+        return costs + self.review_fee * entry.reviewed if entry.reviewed.any() else costs
 
     def cost(self, inflation: float = 1, is_constant: bool = False) -> Estimate:
         """Estimate the cost per case of the one set of decisions. `inflation` multiplies its variance.
@@ -104,7 +109,7 @@ class Ledger:
         right, wrong = self.right - certain, entry.wrong - certain
         if is_constant:
             right, wrong = right * ~erred, wrong * erred
-            certain, reviewed = certain + self.review_fee * reviewed, np.zeros_like(reviewed)
+            certain, reviewed = self._with_fees(certain, entry), np.zeros_like(reviewed)
         layers = [Events(wrong, erred, self.is_by_case)]
         if right.any():
             layers.append(Events(right, ~erred & ~reviewed, self.is_by_case))
@@ -122,8 +127,8 @@ class Ledger:
         after, before = self.entries
         fee = self.review_fee if after.reviewed.any() or before.reviewed.any() else None
         swapped = after.erred & before.erred & (after.wrong != before.wrong)
-        avoided = before.wrong - np.where(swapped, after.wrong, self.right)
-        gains = np.where(before.erred, avoided, self.right - after.wrong + (fee or 0.0) * before.reviewed)
+        avoided = before.wrong - (np.where(swapped, after.wrong, self.right) if swapped.any() else self.right)
+        gains = np.where(before.erred, avoided, self._with_fees(self.right - after.wrong, before))
         layers = [Events(gains, (swapped | (after.erred != before.erred)) & ~after.reviewed)]
         if fee is not None:
             gains = np.where(before.reviewed, fee, avoided * before.erred - fee)
@@ -135,6 +140,12 @@ class Ledger:
         return self.groups.span(paid - most, paid - self.cheapest).clipped(saving)
 
 
+def _least(costs: Floats, rows: Flags) -> float:
+    """Return the least cost in these rows. It is usually the least of all, which is quicker to find."""
+    least = costs.min()
+    return float(least if (rows & (costs == least)).any() else costs[rows].min())
+
+
 def pool_rows(
     positive: Flags, decisions: tuple[DecisionCodes, ...], sampling: Sampling
 ) -> tuple[Flags, tuple[DecisionCodes, ...], Sampling]:
@@ -144,7 +155,7 @@ def pool_rows(
     cell = positive.astype(np.int16)
     for each, low in zip(decisions, lowest, strict=True):
         cell = cell * (2 - low) + (each - low)
-    cells, sampling = sampling.pooled(cell.astype(np.int64), math.prod(shape))
+    cells, sampling = sampling.pooled(cell, math.prod(shape))
     classes, *pooled = np.unravel_index(cells, shape)
     return classes == 1, tuple(each + low for each, low in zip(pooled, lowest, strict=True)), sampling
 
@@ -169,7 +180,7 @@ def is_concentrated(cases: BinaryCases, costs: Costs, answers: Answers) -> bool:
     weights = class_weights(cases.tallies[0], costs.prevalence)
     total = cases.sampling.total(np.where(cases.positive, *weights) * paid)
     for members, weight in zip((cases.positive, ~cases.positive), weights, strict=True):
-        rows = members & (at_stake > 0)
+        rows = np.flatnonzero(members & (at_stake > 0))
         own = cases.sampling.take(rows)
         amounts = own.by_subject(at_stake[rows])
         counts = np.ones(len(amounts)) if own.repeats is None else own.repeats.astype(np.float64)

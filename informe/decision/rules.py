@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from informe.arrays import Ints, Masses
+from informe.arrays import Codes, Ints, Masses
 from informe.cases import BinaryCases, Cases
 from informe.metrics import roc
 from informe.metrics.confusion import Confusion
@@ -15,7 +14,7 @@ from informe.metrics.tally import Stakes, Tally
 from informe.metrics.thresholds import Answers, Cutoffs, threshold_of
 
 REVIEW = -1  # in place of a class. As an index, it is the last column of a matrix of decisions or of costs
-DecisionCodes = NDArray[np.signedinteger[Any]]  # each row's class, or REVIEW. Of two classes, 1 is positive
+DecisionCodes = Codes  # each row's class, or REVIEW. Of two classes, 1 is positive
 
 
 class DecisionRule(Protocol):
@@ -43,7 +42,8 @@ RuleT = TypeVar("RuleT", bound=DecisionRule)
 def decision_matrix(cases: Cases, decisions: DecisionCodes) -> Masses:
     """Return the mass of each real class (rows) that gets each decision (columns, with REVIEW last)."""
     size = cases.class_count
-    masses = cases.sampling.totals(cases.classes * (size + 1) + (decisions - REVIEW), size * (size + 1))
+    classes = cases.positive.view(np.int8) if isinstance(cases, BinaryCases) else cases.classes
+    masses = cases.sampling.totals(classes * (size + 1) + (decisions - REVIEW), size * (size + 1))
     return np.roll(masses.reshape(size, size + 1), REVIEW, axis=1)
 
 

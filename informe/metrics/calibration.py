@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, groupby
+from itertools import chain, groupby, pairwise
 from typing import Literal
 
 import numpy as np
@@ -28,7 +28,8 @@ from informe.metrics.means import Moments, moments, pooled_moments
 from informe.metrics.ranking import Weights
 from informe.metrics.tally import Tally
 
-_POOLED = 128  # neighbouring forecasts that a first, rough fit takes as one
+_MANY_FORECASTS = 128_000  # beyond so many, a fit starts from that of pooled forecasts
+_POOL_WIDTH = 1 / 256  # in logits
 
 Obstacle = Literal["certainty", "separation", "constant"]
 Term = Callable[[Floats], Floats]  # of a probability
@@ -121,10 +122,16 @@ class Forecasts:
 
     def mean_forecasts(self, cuts: Ints) -> Floats:
         """Return the mean forecast in each bin between these cuts."""
-        rising, sums = self.tally.scores[cuts[1:] - 1][::-1].copy(), np.zeros(len(cuts) - 1)
-        for p, cases in chain(*self._by_class):
-            sums += np.bincount(np.searchsorted(rising, p, side="right") - 1, cases * p, len(sums))
-        return sums[::-1] / (self._cases * self.in_bins(cuts)[0])
+        sums = [
+            np.sum(self.tally.scores[start:stop] * self._cases_between(start, stop))
+            for start, stop in pairwise(cuts.tolist())
+        ]
+        return np.array(sums) / (self._cases * self.in_bins(cuts)[0])
+
+    def _cases_between(self, start: int, stop: int) -> Floats:
+        """Return the weighted cases at each score between two cuts."""
+        positives, negatives = (np.diff(each[start : stop + 1]) for each in (self.tally.tp, self.tally.fp))
+        return self.weights[0] * positives + self.weights[1] * negatives
 
     def _regression(self, robust: bool) -> tuple[Estimate, Estimate]:
         """Fit the intercept and the slope, with the sandwich variance if asked or if cases are unequal."""
@@ -136,13 +143,11 @@ class Forecasts:
             for p, cases in side
         ]
         robust = robust or self.is_reweighted or not self.tally.is_simple
-        intercept = _coefficient(sample, (0.0, 1.0), 1, robust, self._unit_of)
-        slope = (
-            Estimate()
-            if obstacle
-            else _coefficient(sample, (intercept.value or 0, 1), 2, robust, self._unit_of)
-        )
-        return intercept, slope
+        pools = _pooled(sample) if sum(len(part.cases) for part in sample) > _MANY_FORECASTS else None
+        intercept = _coefficient(sample, pools, (0.0, 1.0), 1, robust, self._unit_of)
+        if obstacle:
+            return intercept, Estimate()
+        return intercept, _coefficient(sample, pools, (intercept.value or 0, 1), 2, robust, self._unit_of)
 
     def _unit_of(self, fit: "_LogisticFit") -> Mass:
         """Return the mass worth one independent case for a fit's last free coefficient."""
@@ -251,6 +256,7 @@ class _LogisticFit:
 
 def _coefficient(
     sample: Sequence[_ClassLogits],
+    pools: Sequence[_ClassLogits] | None,
     start: tuple[float, float],
     free: int,
     robust: bool,
@@ -262,68 +268,80 @@ def _coefficient(
     `unit` gives what an effective case weighs for a fit.
     """
     beta = np.array(start)
-    if sum(len(part.cases) for part in sample) > 1000 * _POOLED:
-        rough = _fit(_pooled(sample), beta, free, robust=False)
-        beta = beta if rough is None else rough.beta  # one or two passes over all the cases then suffice
+    if pools and (rough := _fit(pools, beta, free, robust=False)):
+        beta = rough.beta  # one pass over all the cases then usually confirms it
     if (fit := _fit(sample, beta, free, robust)) is None or not fit.variance > 0:
         return Estimate()
     return wald(float(fit.beta[free - 1]), fit.variance * unit(fit))
 
 
 def _pooled(sample: Sequence[_ClassLogits]) -> list[_ClassLogits]:
-    """Pool neighbouring forecasts into one block for each class, for a quick first fit."""
+    """Replace each pool of neighbouring logits by two that have its mean and variance, for a first fit."""
     pooled = []
     for is_positive, parts in groupby(sample, lambda part: part.is_positive):
-        cases, sums = np.hstack([_in_pools(part) for part in parts])
-        pooled.append(_ClassLogits(is_positive, sums / cases, cases, weight=1))
+        cases, sums, squares = np.hstack([_in_pools(part) for part in parts])
+        means = sums / cases
+        spreads = np.sqrt((squares / cases - means**2).clip(0))
+        logits = np.append(means - spreads, means + spreads)
+        pooled.append(_ClassLogits(is_positive, logits, np.tile(cases / 2, 2), weight=1))
     return pooled
 
 
 def _in_pools(part: _ClassLogits) -> list[Floats]:
-    """Return the cases, and the sum of their logits, in each run of _POOLED forecasts."""
-    starts = np.arange(0, len(part.cases), _POOLED)
-    return [np.add.reduceat(each, starts) for each in (part.cases, part.cases * part.logits)]
+    """Return the weighted sums of 1, the logit and its square in each stretch of _POOL_WIDTH."""
+    pools, weighted = np.floor(part.logits / _POOL_WIDTH), part.cases * part.logits
+    starts = np.flatnonzero(np.append(True, pools[1:] != pools[:-1]))
+    return [np.add.reduceat(each, starts) for each in (part.cases, weighted, weighted * part.logits)]
 
 
 def _fit(sample: Sequence[_ClassLogits], beta: Floats, free: int, robust: bool) -> _LogisticFit | None:
     """Maximise the likelihood by Newton's method with step halving. Return None if it does not converge."""
-    step, best = np.zeros(2), -math.inf
+    least_loss = None  # a start that is already the answer never needs it
     for _ in range(200):
-        sums = np.sum([_likelihood_terms(part, beta + step) for part in sample], axis=0)
-        if sums[0] < best - 1e-12 * abs(best):
-            step = step / 2
-            continue
-        beta, best = beta + step, sums[0]
-        inverse = np.linalg.pinv(_symmetric(sums[3:], free))
-        step = np.append(np.clip(inverse @ sums[1 : 1 + free], -10, 10), [0.0] * (2 - free))
+        sums = np.sum([_derivatives(part, beta) for part in sample], axis=0)
+        inverse = np.linalg.pinv(_symmetric(sums[2:], free))
+        step = np.append(np.clip(inverse @ sums[:free], -10, 10), [0.0] * (2 - free))
         if np.abs(step).max() < 1e-7:  # and convergence is quadratic, so beta + step is exact
             direction = inverse[-1]
             if robust:
                 spread = np.sum([_squared_scores(part, beta) for part in sample], axis=0)
                 inverse = inverse @ _symmetric(spread, free) @ inverse
             return _LogisticFit(beta + step, float(inverse[-1, -1]), direction)
+        least_loss = _total_loss(sample, beta) if least_loss is None else least_loss
+        while (loss := _total_loss(sample, beta + step)) > least_loss * (1 + 1e-12):
+            step = step / 2
+        beta, least_loss = beta + step, loss
     return None
 
 
-def _losses(part: _ClassLogits, beta: Floats) -> tuple[Floats, Floats]:
-    """Return each case's log loss under the fit, and the fitted probability of the opposite outcome."""
-    intercept, slope = -beta if part.is_positive else beta
-    against = intercept + slope * part.logits
-    odds = np.exp(-np.abs(against))  # of the less likely outcome, so they cannot overflow
-    return np.maximum(against, 0) + np.log1p(odds), np.where(against > 0, 1, odds) / (1 + odds)
+def _log_odds(part: _ClassLogits, beta: Floats) -> Floats:
+    """Return the fitted log odds of the outcome that the cases had."""
+    intercept, slope = beta if part.is_positive else -beta
+    return np.asarray(intercept + slope * part.logits)
 
 
-def _likelihood_terms(part: _ClassLogits, beta: Floats) -> list[float]:
-    """Return the log-likelihood, its two derivatives, and the three entries of the information matrix."""
-    loss, opposite = _losses(part, beta)
+def _total_loss(sample: Sequence[_ClassLogits], beta: Floats) -> float:
+    """Return the negative of the log-likelihood."""
+    return sum(float(np.sum(part.cases * np.logaddexp(0, -_log_odds(part, beta)))) for part in sample)
+
+
+def _opposite(part: _ClassLogits, beta: Floats) -> Floats:
+    """Return the fitted probability of the outcome that the cases did not have."""
+    with np.errstate(over="ignore"):  # infinite odds rightly give zero
+        return np.reciprocal(1 + np.exp(_log_odds(part, beta)))
+
+
+def _derivatives(part: _ClassLogits, beta: Floats) -> list[float]:
+    """Return the two derivatives of the log-likelihood, and the three entries of the information matrix."""
+    opposite = _opposite(part, beta)
     residuals, sign = part.cases * opposite, 1 if part.is_positive else -1
     gradient = (sign * residuals.sum(), sign * float(residuals @ part.logits))
-    return [-float(part.cases @ loss), *gradient, *_power_sums(residuals * (1 - opposite), part.logits)]
+    return [*gradient, *_power_sums(residuals * (1 - opposite), part.logits)]
 
 
 def _squared_scores(part: _ClassLogits, beta: Floats) -> list[float]:
     """Return the three entries of the middle matrix of the sandwich estimator."""
-    return _power_sums(part.weight * part.cases * _losses(part, beta)[1] ** 2, part.logits)
+    return _power_sums(part.weight * part.cases * _opposite(part, beta) ** 2, part.logits)
 
 
 def _power_sums(weights: Floats, x: Floats) -> list[float]:

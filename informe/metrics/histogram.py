@@ -1,7 +1,10 @@
 """The histogram of a model's scores in each real class, on a scale that gives room to piled-up scores."""
 
 import math
+from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -102,19 +105,25 @@ def stretched_histogram(
     if even.discrete or len(tally.scores) <= MOST_DISCRETE or not _is_piled(even):
         return None
     sign = -1 if negated else 1
-    for scale in _scales(tally, sign * tally.scores):
-        placed = replace(tally, scores=sign * scale.place(sign * tally.scores))
-        origin = None if threshold is None else sign * float(scale.place(sign * threshold))
-        places = _even_edges(placed, origin)
+    for scale in _scales(tally, -tally.scores if negated else tally.scores):
+        place = partial(_signed_place, scale, sign)
+        origin = None if threshold is None else float(place(threshold))
+        places = _even_edges(tally, origin, place)
+        highest, lowest = place(tally.scores[[0, -1]])
         edges = np.array([float(f"{edge:.12g}") for edge in sign * scale.score(sign * places)])
-        edges[0] = min(edges[0], tally.scores[-1]) if places[0] <= placed.scores[-1] else edges[0]
-        edges[-1] = max(edges[-1], tally.scores[0]) if places[-1] >= placed.scores[0] else edges[-1]
+        edges[0] = min(edges[0], tally.scores[-1]) if places[0] <= lowest else edges[0]
+        edges[-1] = max(edges[-1], tally.scores[0]) if places[-1] >= highest else edges[-1]
         if threshold is not None and (scale.top is None or 0 <= sign * threshold <= scale.top):
             edges[places == origin] = threshold
         bars = count_in_bars(tally, edges, discrete=False)
         if _bars_filled(bars) >= _LEAST_GAIN * _bars_filled(even):
             return StretchedHistogram(scale, bars)
     return None
+
+
+def _signed_place(scale: Scale, sign: int, scores: ArrayLike) -> Floats:
+    """Place a tally's scores on the scale of the model's own, which are those times `sign`."""
+    return sign * scale.place(sign * np.asarray(scores))
 
 
 def histogram_of_part(whole: Histogram, scores: Floats, positive: Flags, sampling: Sampling) -> Histogram:
@@ -157,20 +166,28 @@ def _bars_filled(bars: Histogram) -> float:
 def _scales(tally: Tally, scores: Floats) -> list[Scale]:
     """Return the scales that suit these scores, likeliest first: probabilities, amounts, percentages."""
     tops: list[float | None] = [None]
-    if scores.min() >= 0 and scores.max() <= 100:
-        tops = [1.0] if scores.max() <= 1 else [None, 100.0]
+    lowest, highest = sorted(scores[[0, -1]])
+    if lowest >= 0 and highest <= 100:
+        tops = [1.0] if highest <= 1 else [None, 100.0]
     return [Scale(_knee(tally, scores, top), top) for top in tops]
 
 
 def _knee(tally: Tally, scores: Floats, top: float | None) -> float:
     """Choose a knee that nine cases in ten lie beyond, but no finer than the scores' rounding allows."""
-    to_an_end = np.abs(scores) if top is None else np.minimum(scores, top - scores)
-    reached = np.cumsum(np.diff(tally.tp + tally.fp) * (to_an_end > 0))
+    flagged = tally.tp + tally.fp
+    reached = flagged[1:]
+    for level in np.flatnonzero((scores == 0) | (scores == (top or 0)))[::-1]:  # cases at an end do not count
+        reached[level:] -= flagged[level + 1] - flagged[level]
     # Evenly spaced cases stand for all, which spares sorting them again.
-    spaced = np.searchsorted(reached, _EVEN_SHARES * reached[-1])
-    tenth = np.quantile(to_an_end[spaced], 0.1, method="inverted_cdf")
-    resolution = np.abs(np.diff(scores)).min()
-    return float(f"{max(tenth, 10 * resolution, _FINEST_KNEE * np.abs(scores).max(), _LEAST_KNEE):.1g}")
+    spaced = scores[np.searchsorted(reached, _EVEN_SHARES * reached[-1])]
+    to_an_end = np.abs(spaced) if top is None else np.minimum(spaced, top - spaced)
+    tenth = np.quantile(to_an_end, 0.1, method="inverted_cdf")
+    finest = _FINEST_KNEE * np.abs(scores[[0, -1]]).max()
+    return float(f"{max(tenth, 10 * _least_gap(tally.scores), finest, _LEAST_KNEE):.1g}")
+
+
+def _least_gap(descending: Floats) -> float:
+    return float((descending[:-1] - descending[1:]).min())
 
 
 def _grid_of_values(values: Floats) -> Floats | None:
@@ -183,17 +200,23 @@ def _grid_of_values(values: Floats) -> Floats | None:
     return np.append(values - gaps[0] / 2, values[-1] + gaps[0] / 2)
 
 
-def _even_edges(tally: Tally, threshold: float | None) -> Floats:
-    """Return evenly spaced edges over the bulk of the scores, one of them at the threshold if it is near."""
-    low, high = _range_without_outliers(tally)
+def _even_edges(
+    tally: Tally, threshold: float | None, place: Callable[[Floats], Floats] = np.asarray
+) -> Floats:
+    """Return evenly spaced edges over the bulk of the scores, one of them at the threshold if it is near.
+
+    `place` puts the scores on the axis, where the threshold and the edges are.
+    """
+    low, high = _range_without_outliers(tally, place)
     if threshold is not None and low - (high - low) <= threshold <= high + (high - low):
         low, high, origin = min(low, threshold), max(high, threshold), threshold
     else:
         origin = low
     bins = min(MOST_BINS, max(10, round(2 * math.sqrt(min(tally.sizes)))))
     step = max((high - low) / bins, 1e-9 * abs(high)) if high > low else max(abs(high), 1.0) / bins
-    if len(tally.scores) > 1:  # a width out of step with rounded scores would draw a comb
-        resolution = float(-np.diff(tally.scores).max())
+    # A width out of step with rounded scores would draw a comb. Scores that are dense anywhere draw none.
+    if len(tally.scores) > 1 and _least_gap(place(tally.scores[:1000])) > step / 10:
+        resolution = _least_gap(place(tally.scores))
         if step / 10 < resolution < 2 * step:
             step = math.ceil(step / resolution - 1e-9) * resolution
     first, last = math.floor((low - origin) / step + 1e-9), math.ceil((high - origin) / step - 1e-9)
@@ -204,14 +227,14 @@ def _even_edges(tally: Tally, threshold: float | None) -> Floats:
     return edges
 
 
-def _range_without_outliers(tally: Tally) -> tuple[float, float]:
+def _range_without_outliers(tally: Tally, place: Callable[[Floats], Floats]) -> tuple[float, float]:
     """Return the range of the scores, less any outliers that would squeeze the rest into a few bars."""
-    low, high = float(tally.scores[-1]), float(tally.scores[0])
-    inner = [
-        float(tally.scores[np.searchsorted(flagged[1:], (share - tally.rounding) * flagged[-1])])
+    levels = [
+        bisect_left(flagged[1:], (share - tally.rounding) * flagged[-1])
         for flagged in (tally.tp, tally.fp)
         for share in (0.03, 0.97)
     ]
+    low, high, *inner = place(tally.scores[[-1, 0, *levels]]).tolist()
     reach = max(inner) - min(inner)
     if reach == 0:
         return low, high

@@ -9,10 +9,11 @@ cases (Korn and Graubard, 1998), and the shares are correlated as the sampling m
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
-from informe.arrays import Flags, Floats, Ints
+from informe.arrays import Codes, Flags, Floats
 from informe.metrics.intervals import Estimate, wilson_bounds
 from informe.metrics.sampling import Sampling
 
@@ -34,8 +35,8 @@ def moments(values: Floats, weights: Floats) -> Moments:
     """Return the weighted moments of some values."""
     if not (cases := float(weights.sum())):
         return Moments(0.0, 0.0, 0.0)
-    mean = float(np.sum(weights * values)) / cases
-    return Moments(cases, mean, float(np.sum(weights * np.square(values - mean))))
+    mean = float(weights @ values) / cases
+    return Moments(cases, mean, float(weights @ np.square(values - mean)))
 
 
 def pooled_moments(parts: Sequence[Moments]) -> Moments:
@@ -79,7 +80,7 @@ def value_and_bounds(mean: Estimate) -> tuple[float, float, float]:
 class ClassStrata:
     """The division of the rows into two groups, usually the real classes, whose events are counted apart."""
 
-    codes: Ints  # 0 or 1
+    codes: Codes  # 0 or 1
     share_of_ones: float | None = None  # given, it weights the groups, and is not itself estimated
 
     def least(self, amounts: Floats) -> float:
@@ -141,12 +142,12 @@ class _EventKind:
         A few events seldom include those, so their size is taken from all that was at stake. And one of
         them might have been the largest, much as in Fay and Feuer (1997). Equal amounts change nothing.
         """
-        amounts, own = self.events.amounts[self.rows], sampling.take(self.rows)
+        rows = np.flatnonzero(self.rows)
+        amounts, own = self.events.amounts[rows], sampling.take(rows)
         usual = own.mean(amounts)
         size = own.mean(amounts**2) / usual
-        carried, expected = own.by_subject(amounts), usual * own.by_subject(np.ones(own.size))
-        largest = np.argmax((carried - expected) * np.sign(size))
-        total = self.total + float(carried[largest]) - float(expected[largest])
+        excess = own.by_subject(amounts - usual)
+        total = self.total + float(excess.max() if size > 0 else excess.min())
         return _wilson_ends(total, size, self.trials, unit)[1]
 
 
@@ -174,19 +175,23 @@ def mean(
 
 def _kinds(events: Events, groups: ClassStrata, sampling: Sampling) -> Iterator[_EventKind]:
     """Split the events by group and by the sign of their amounts."""
-    # One bin for each group, sign of the amount and whether it happened.
-    bins = 4 * groups.codes + 2 * (events.amounts < 0) + events.happened
-    masses = sampling.totals(bins, 8).reshape(2, 4).sum(axis=1)
-    sums, squares = (sampling.sums(events.amounts**power, bins, 8).reshape(2, 2, 2) for power in (1, 2))
-    for group, sign in zip(*np.nonzero(sums.sum(axis=2)), strict=True):
-        avoided, incurred = sums[group, sign]
-        size = float(squares[group, sign, 1] / incurred if incurred else squares[group, sign, 0] / avoided)
-        stratum, trials, weight = np.ones(len(bins), dtype=bool), float(masses.sum()), 1.0
+    amounts = events.amounts
+    is_negative, is_something, masses = amounts < 0, amounts != 0, sampling.totals(groups.codes, 2)
+    for group, negative in product((0, 1), (False, True)):
+        members = groups.codes == group
+        rows = members & (is_negative == negative)
+        if not (at_stake := rows & is_something).any():
+            continue
+        incurred = at_stake & events.happened
+        typical = np.flatnonzero(incurred if incurred.any() else at_stake)  # else, sized by those avoided
+        own, values = sampling.take(typical), amounts[typical]
+        total = own.total(values)
+        size = own.total(values**2) / total
+        stratum, trials, weight = np.ones(len(rows), dtype=bool), float(masses.sum()), 1.0
         if groups.share_of_ones is not None:
-            stratum, trials = groups.codes == group, float(masses[group])
+            stratum, trials = members, float(masses[group])
             weight = groups.share_of_ones if group else 1 - groups.share_of_ones
-        rows = (groups.codes == group) & (events.amounts < 0 if sign else events.amounts >= 0)
-        yield _EventKind(events, rows, stratum, trials, weight, float(incurred), size)
+        yield _EventKind(events, rows, stratum, trials, weight, total if incurred.any() else 0.0, size)
 
 
 def _units_and_correlation(kinds: Sequence[_EventKind], sampling: Sampling) -> tuple[Floats, Floats]:

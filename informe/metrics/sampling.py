@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from informe.arrays import Flags, Floats, Ints, Mass, Masses, blocks
+from informe.arrays import Codes, Flags, Floats, Ints, Mass, Masses, blocks, count_rows, occurrences
 
 ROUNDING = 1e-9  # sums of weights that differ by less than this share are taken as equal
 _BLOCK_ROWS = 2**17  # taken at once, to bound the memory of a pass over the rows
@@ -60,7 +60,7 @@ class Sampling:
     def take(self, rows: Ints | Flags | slice) -> "Sampling":
         """Return the sampling of these rows."""
         return Sampling(
-            len(np.empty(self.size, dtype=np.bool_)[rows]),
+            count_rows(rows, self.size),
             None if self.counts is None else self.counts[rows],
             None if self.weights is None else self.weights[rows],
             None if self.subjects is None else self.subjects[rows],
@@ -80,8 +80,10 @@ class Sampling:
             return self.size if rows is None else int(np.count_nonzero(rows))
         return int(self.counts.sum() if rows is None else self.counts[rows].sum())
 
-    def totals(self, cells: Ints, size: int) -> Masses:
+    def totals(self, cells: Codes, size: int) -> Masses:
         """Return the mass in each of `size` cells, given each row's cell."""
+        if self.masses is None:
+            return occurrences(cells, size)
         sums = np.bincount(cells, self.masses, size)
         return sums.astype(np.int64) if self.weights is None else sums
 
@@ -97,7 +99,7 @@ class Sampling:
         """Return the weighted mean of a term of each case."""
         return self.total(terms) / self._mass
 
-    def sums(self, terms: Floats, cells: Ints, size: int = 0) -> Floats:
+    def sums(self, terms: Floats, cells: Codes, size: int = 0) -> Floats:
         """Return the weighted sum of a term in each cell, given each row's cell."""
         return np.asarray(np.bincount(cells, self.weighted(terms), size), dtype=np.float64)
 
@@ -218,18 +220,19 @@ class Sampling:
         """Return the factor that widens a variance resting on so many independent cases; 1 if simple."""
         return 1 if self.is_simple else allowance(effective_size)
 
-    def pooled(self, cells: Ints, size: int) -> tuple[Ints, "Sampling"]:
+    def pooled(self, cells: Codes, size: int) -> tuple[Ints, "Sampling"]:
         """Pool each cell's rows into one, and return the occupied cells with their sampling."""
-        counts = np.bincount(cells, self.counts, size).astype(np.int64)
+        counts = Sampling(self.size, self.counts).totals(cells, size)
         used = np.flatnonzero(counts)
         if not self.has_design:
             return used, Sampling(len(used), counts[used])
         weights = self.totals(cells, size)[used] / counts[used]
+        cells = cells.astype(np.int64, copy=False)
         return used, _PooledSampling(len(used), counts[used], weights, source=self, cells=cells, used=used)
 
     @cached_property
     def _mass(self) -> float:
-        return self.total(np.ones(self.size))
+        return float(self.size if self.masses is None else self.masses.sum())
 
     @cached_property
     def _effective_size(self) -> float:

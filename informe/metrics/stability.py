@@ -1,6 +1,7 @@
 """The population stability index (PSI), which tells whether scores are distributed as they were."""
 
 import math
+from bisect import bisect
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,10 +44,10 @@ def score_distribution(tally: Tally) -> ScoreDistribution:
 
 def decile_cuts(tally: Tally) -> Ints:
     """Return the inner cuts that split a tally's cases most nearly into tenths."""
-    flagged = tally.tp + tally.fp
-    tenths = np.arange(1, BINS) / BINS + tally.rounding
-    cuts = np.searchsorted(flagged / flagged[-1], tenths, side="right") - 1
-    return np.unique(cuts.clip(1, tally.last_cut - 1))
+    tenths, cases = np.arange(1, BINS) / BINS + tally.rounding, tally.positives + tally.negatives
+    every = range(tally.last_cut + 1)
+    cuts = [bisect(every, each, key=lambda k: (tally.tp[k] + tally.fp[k]) / cases) - 1 for each in tenths]
+    return np.unique(np.clip(cuts, 1, tally.last_cut - 1))
 
 
 def distribution_at(tally: Tally, cuts: Ints) -> ScoreDistribution:

@@ -79,11 +79,11 @@ class Tally:
     rounding: float = 0.0  # shares of the cases that differ by less than this are equal
     sample: TalliedRows | None = None  # None for independent, counted cases
 
-    @property
+    @cached_property
     def positives(self) -> Mass:
         return cast(Mass, self.tp[-1].item())
 
-    @property
+    @cached_property
     def negatives(self) -> Mass:
         return cast(Mass, self.fp[-1].item())
 
@@ -231,6 +231,8 @@ def tally(
     """Tally rows that each stand for one case, or for `counts` of them (all above zero)."""
     order: slice | Ints = slice(None)
     if not (scores[1:] <= scores[:-1]).all():
+        if counts is None and stakes is None:
+            return _counted_tally(scores, positive)
         order = np.argsort(scores)[::-1]
     distinct, cuts = _distinct_scores(scores[order])
 
@@ -243,6 +245,14 @@ def tally(
     fp = cuts - tp if counts is None else at_cuts((~positive).astype(np.int64))
     summed = None if stakes is None else Stakes(at_cuts(stakes * positive), at_cuts(stakes * ~positive))
     return Tally(distinct, tp, fp, summed)
+
+
+def _counted_tally(scores: Floats, positive: Flags) -> Tally:
+    """Tally rows of one case each. Sorting their scores is far quicker than finding the order of the rows."""
+    distinct, cuts = _distinct_scores(np.sort(scores)[::-1])
+    levels = np.searchsorted(distinct[::-1], np.sort(scores[np.flatnonzero(positive)]))
+    tp = _running_sums(np.bincount(levels, minlength=len(distinct))[::-1])
+    return Tally(distinct, tp, cuts - tp)
 
 
 def upper_hull(fp: Masses, tp: Masses) -> Ints:

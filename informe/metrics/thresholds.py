@@ -11,7 +11,7 @@ from typing import Protocol, Self, TypeVar
 
 import numpy as np
 
-from informe.arrays import Flags, Floats, Ints
+from informe.arrays import Flags, Floats, Ints, edges_reached
 from informe.metrics.histogram import Histogram
 from informe.metrics.tally import Tally
 
@@ -37,10 +37,13 @@ def roundest(above: float, up_to: float) -> float:
     with localcontext(_ARITHMETIC):
         low, high = Decimal(repr(above)), Decimal(repr(up_to))
         middle = (low + high) / 2
-        for exponent in range(max(-low, high).adjusted(), int(high.as_tuple().exponent) - 1, -1):
+        # A step far wider than the range has one multiple in it at most, so no wider one can find another.
+        widest = min(max(-low, high).adjusted(), (high - low).adjusted() + 2)
+        for exponent in range(widest, int(high.as_tuple().exponent) - 1, -1):
             step = Decimal(1).scaleb(exponent)
             under = middle.quantize(step, ROUND_FLOOR)
-            for candidate in sorted((under + step, under), key=lambda x: abs(x - middle)):
+            over = under + step
+            for candidate in (over, under) if over - middle <= middle - under else (under, over):
                 # Compared as floats, which is how the threshold will be applied.
                 if above < float(candidate) <= up_to:
                     return float(candidate)
@@ -159,7 +162,7 @@ class Cutoffs:
             scores = -scores
         if self.starts:
             assert amounts is not None
-            lines = np.searchsorted(self.starts, amounts, side="right")
+            lines = edges_reached(amounts, np.array(self.starts))
             flagged = scores >= np.array(self.thresholds)[lines]
         else:
             flagged = scores >= self.thresholds[0]

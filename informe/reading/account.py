@@ -16,7 +16,7 @@ from informe.reading.collapse import find_collapse, find_one_class
 from informe.reading.dataset import Dataset
 from informe.reading.exclusions import count_exclusions
 from informe.reading.feed import read_feed
-from informe.reading.fingerprint import core_of, fingerprint
+from informe.reading.fingerprint import fingerprint_and_core
 from informe.reading.roles.columns import Columns, RowSelection
 from informe.reading.roles.costs import cost_columns
 from informe.reading.roles.evidence import NameHint, name_suggests
@@ -42,6 +42,7 @@ def summarise_data(
     gaps = [
         Gap(column=name, rows=dataset.rows_in(rows)) for name, rows in selection.gaps.items() if rows.any()
     ]
+    fingerprint, core = fingerprint_and_core(cases, scored)
     data = Data(
         n=_count_cases(selection.kept, whole.counts),
         positives=sizes[positive] if positive is not None and any(sizes.values()) else None,
@@ -67,8 +68,8 @@ def summarise_data(
         else last_day_in(whole, selection.kept, settings.min_cell),
         date_order=whole.date_order,
         undated=dataset.rows_in(selection.kept & (whole.periods.codes < 0)) if whole.periods else 0,
-        fingerprint=fingerprint(cases) if scored is cases else fingerprint(cases, scored),
-        core=core_of(cases),
+        fingerprint=fingerprint,
+        core=core,
         lacks_outcomes=selection.lacks_outcomes,
         feed=read_feed(whole),
         collapse=None if selection.lacks_outcomes else find_collapse(cases, settings.min_cell),

@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from informe.arrays import Flags, blocks
+from informe.arrays import Flags, Ints, blocks
 from informe.cases import (
     BinaryCases,
     Cases,
@@ -34,26 +34,36 @@ def fingerprint(*parts: Cases) -> str:
             cases = in_order_of_features(cases, np.cumsum(is_new))
             inputs = list(map(_comparable, features_by_name(cases)))
             columns, is_new = [*columns, *inputs], is_new | _differs_from_previous(inputs)
-        starts = np.flatnonzero(is_new)
-        counts = (
-            np.diff(starts, append=len(is_new))
-            if cases.counts is None
-            else np.add.reduceat(cases.counts, starts)
-        )
+        counts = _counts_of_runs(is_new, cases.counts)
         names = [list(map(label_key, each)) for each in _names(cases)]
-        digest.update(json.dumps([len(starts), *names]).encode())
-        for column, rows in product(columns, blocks(len(is_new))):
-            # Adding zero turns -0.0 into 0.0.
-            digest.update((column[rows][is_new[rows]] + 0.0).astype("<f8", copy=False).data)
+        digest.update(json.dumps([len(counts), *names]).encode())
+        for column, rows in product(columns, blocks(len(is_new), 2**15)):
+            values = column[rows] if len(counts) == len(is_new) else column[rows][is_new[rows]]
+            digest.update((values + 0.0).astype("<f8", copy=False).data)  # adding zero turns -0.0 into 0.0
         digest.update(counts.astype("<i8", copy=False).data)
     return digest.hexdigest()
 
 
-def core_of(cases: Cases) -> Core:
-    """Fingerprint sorted cases without the columns that they are sorted by last, so they stay sorted."""
+def fingerprint_and_core(cases: Cases, scored: Cases) -> tuple[str, Core]:
+    """Fingerprint the judged and the scored cases, and then the core of the judged ones.
+
+    The core lacks the columns that the cases are sorted by last, so they stay sorted.
+    """
+    whole = fingerprint(cases) if scored is cases else fingerprint(cases, scored)
     bare = replace(cases, groups=(), features=(), periods=None, weights=None, subjects=None)
+    is_whole = scored is cases and not (groupings(cases) or cases.features or cases.sampling.has_design)
     columns = [*(grouping.column for grouping in cases.groups), *(each.name for each in cases.features)]
-    return Core(fingerprint=fingerprint(bare), breakdowns=tuple(sorted(columns)))
+    core = Core(fingerprint=whole if is_whole else fingerprint(bare), breakdowns=tuple(sorted(columns)))
+    return whole, core
+
+
+def _counts_of_runs(is_new: Flags, counts: Ints | None) -> Ints:
+    """Count the cases in each run of equal rows."""
+    if counts is not None:
+        return np.add.reduceat(counts, np.flatnonzero(is_new))
+    if is_new.all():
+        return np.ones(len(is_new), dtype=np.int64)
+    return np.diff(np.flatnonzero(is_new), append=len(is_new))
 
 
 def _differs_from_previous(columns: Sequence[Column]) -> Flags:

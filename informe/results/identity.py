@@ -38,13 +38,13 @@ class _FactsAndWording:
 def identified(results: Results) -> Results:
     """Return new results with their id and their checksums."""
     document = results.model_dump(mode="json")
+    facts = _hashed_part(_split_wording(document).facts)
     checksums = {
         "wording_checksum": wording_checksum(document),
         "figures_checksum": figures_checksum(document),
     }
-    document["provenance"] |= checksums
     provenance = results.provenance.model_copy(update=checksums)
-    return results.model_copy(update={"provenance": provenance, "report_id": report_id(document)})
+    return results.model_copy(update={"provenance": provenance, "report_id": _id(_coarse_digest(facts))})
 
 
 def wording_checksum(document: Document) -> str:
@@ -66,9 +66,18 @@ def report_id(document: Document) -> str:
         facts = _hashed_part(_split_wording(document).facts)
         digits = _digest(facts)
         if digits == provenance.get("figures_checksum"):
-            # The settings are given and not computed, so they count with all their digits.
-            digits = _digest([facts.pop("settings", None), _coarse(facts)])
+            digits = _coarse_digest(facts)
+    return _id(digits)
+
+
+def _id(digits: str) -> str:
     return f"{digits[:4]}-{digits[4:8]}-{digits[8:12]}"
+
+
+def _coarse_digest(facts: Document) -> str:
+    """Hash the facts with their figures rounded. The settings are given, so all their digits count."""
+    figures = {key: value for key, value in facts.items() if key != "settings"}
+    return _digest([facts.get("settings"), _coarse(figures)])
 
 
 def _hashed_part(document: Document) -> Any:
@@ -82,16 +91,21 @@ def _coarse(value: Any) -> Any:
 
     A JSON tool may write 1.0 as 1, so a number is rounded by its value and not by its type.
     """
-    if isinstance(value, dict):
-        return {key: _coarse(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_coarse(item) for item in value]
-    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e300:
+    if not isinstance(value, float):
+        if isinstance(value, dict):
+            return {key: _coarse(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return list(map(_coarse, value))
+        if type(value) is not int:
+            return value
+        if abs(value) < 2**_WHOLE_BITS:
+            return float(value)
+    if not abs(value) < 1e300:
         return value
     _, size = math.frexp(value)
     step = max(size - _BITS, _FINEST)
-    if size <= _WHOLE_BITS:
-        step = min(step, 0)
+    if step > 0 and size <= _WHOLE_BITS:
+        step = 0
     return math.ldexp(math.floor(math.ldexp(value, -step) + _OFFSET), step)
 
 
@@ -122,11 +136,11 @@ def _digest(value: Any) -> str:
 
 def _without_blanks(value: Any) -> Any:
     """Drop empty keys and write 1.0 as 1, so that neither a new key nor a JSON tool changes the id."""
-    if isinstance(value, dict):
-        items = ((key, _without_blanks(item)) for key, item in value.items())
-        return {key: item for key, item in items if item is not False and item not in (None, [], {})}
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else value
     if isinstance(value, list):
-        return [_without_blanks(item) for item in value]
-    if isinstance(value, float) and value.is_integer():
-        return int(value)
+        return list(map(_without_blanks, value))
+    if isinstance(value, dict):
+        items = zip(value, map(_without_blanks, value.values()), strict=True)
+        return {key: item for key, item in items if item or (item is not False and item in (0, ""))}
     return value

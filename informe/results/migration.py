@@ -5,7 +5,7 @@ itself proves, and never invents a figure or an interval. The id is checked befo
 stored, and it is that document that is written again.
 """
 
-import json
+import pickle
 from collections.abc import Callable, Iterator
 
 from informe.results import SCHEMA_VERSION, Results
@@ -18,7 +18,7 @@ def migrated(stored: Document) -> Document:
 
     A malformed document may raise LookupError, TypeError or AttributeError.
     """
-    document: Document = json.loads(json.dumps(stored))  # several times quicker than a deep copy
+    document: Document = pickle.loads(pickle.dumps(stored))  # many times quicker than a deep copy
     _complete_audit_chain(document)
     for version in range(document["schema_version"], SCHEMA_VERSION):
         _STEPS[version](document)

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from informe.arrays import Flags, Floats, Masses
+from informe.arrays import Flags, Floats, Masses, compacted, taken
 from informe.cases import BinaryCases, Exposure
 from informe.errors import InputError
 from informe.maxima import LARGEST_COST, LEAST_COST
@@ -50,7 +50,7 @@ def with_case_costs(
     if not any(isinstance(cost, str) for cost in given.values()):
         return cases
     values = {
-        cell: dataset.numbers(cost) if isinstance(cost, str) else np.full(dataset.size, cost)
+        cell: dataset.numbers(cost) if isinstance(cost, str) else np.broadcast_to(cost, dataset.size)
         for cell, cost in given.items()
     }
     for right, wrong, rows in (("tp", "fn", positive & kept), ("tn", "fp", ~positive & kept)):
@@ -64,7 +64,7 @@ def with_case_costs(
                     rows & (values[wrong] < values[right]),
                     Message("error_cheaper_in_case", wrong=wrong, right=right),
                 )
-    right_costs = np.where(positive, values["tp"], values["tn"])[kept]
+    right_costs = taken(compacted(np.where(positive, values["tp"], values["tn"])), kept)
     wrong_costs = np.where(positive, values["fn"], values["fp"])[kept]
     refuse_negligible_costs(
         float((wrong_costs - right_costs).max()), Message("options_named", keywords=["cost_fp", "cost_fn"])
@@ -151,7 +151,7 @@ def _with_amounts(cases: BinaryCases, dataset: Dataset, settings: Settings, kept
         if sign:
             return cases
     whole = _exposure(dataset, settings)
-    exposure = Exposure(whole.miss[kept], whole.alarm[kept])
+    exposure = Exposure(taken(compacted(whole.miss), kept), taken(compacted(whole.alarm), kept))
     return replace(cases, amounts=read_amounts(dataset, settings)[kept], exposure=exposure)
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from informe.arrays import Flags, Ints
+from informe.arrays import Flags, Ints, occurrences
 from informe.reading.table import Cells
 from informe.settings.notation import folded
 
@@ -115,8 +115,9 @@ class Labels:
 
     def sizes(self, counts: Ints | None = None) -> dict[str, int]:
         """Count the cases of each label, by key. `counts` gives the cases that each row stands for."""
-        sizes = np.bincount(self.codes + 1, counts, len(self.spellings) + 1)[1:]
-        return dict(zip(self.spellings, sizes.astype(np.int64).tolist(), strict=True))
+        codes, size = self.codes + 1, len(self.spellings) + 1
+        sizes = occurrences(codes, size) if counts is None else np.bincount(codes, counts, size)
+        return dict(zip(self.spellings, sizes[1:].astype(np.int64).tolist(), strict=True))
 
     def among(self, keys: Collection[str]) -> Flags:
         """Flag the rows whose label is one of these keys."""
