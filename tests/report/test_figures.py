@@ -183,3 +183,12 @@ def test_on_a_phone_every_word_of_a_chart_is_whole_in_a_panel_and_large_enough(k
         })"""
     )
     assert faults == []
+
+
+def test_class_aucs_that_print_alike_are_not_given_as_a_range():
+    odds = np.exp(np.random.default_rng(0).normal([2, 0, 0], size=(300, 3)))
+    shares = odds / odds.sum(axis=1, keepdims=True)
+    # The three classes mirror one another, but for one missing case.
+    rotated = np.concatenate([np.roll(shares, real, axis=1) for real in range(3)])[1:]
+    table = {"real": np.repeat(range(3), 300)[1:]} | {f"p_{k}": rotated[:, k] for k in range(3)}
+    assert "en todas las clases" in text(informe.evaluate(table, models="p_{clase}"), "#class_curves")
