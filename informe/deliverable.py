@@ -1,9 +1,8 @@
 """The report as Python callers hold it: its results, its documents and its rule."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -49,6 +48,7 @@ class Report:
         self._templates = templates
         self._summary_only = summary_only
         self._inputs = [path.absolute() for path in inputs]
+        self._rendered: Page | None = None
 
     @property
     def results(self) -> Results:
@@ -58,7 +58,7 @@ class Report:
     @property
     def figures(self) -> tuple["Picture", ...]:
         """The figures on the page. Each has a `name`, a `number`, a `caption`, `svg()` and `png(dpi)`."""
-        return self._page.figures
+        return self._page().figures
 
     def decide(
         self, data: Any, sheet: str | None = None, decimal: str | None = None, query: str | None = None
@@ -126,13 +126,13 @@ class Report:
 
     def to_html(self) -> str:
         """Return the report as one self-contained page."""
-        return self._page.html
+        return self._page().html
 
     def to_pdf(self) -> bytes:
         """Return the report as PDF/A-3, with the results attached unless it is only the summary."""
         from informe.report.pdf import to_pdf
 
-        printed = to_pdf(self._page.html, self.results, self._summary_only, self.to_json())
+        printed = to_pdf(self._page().html, self.results, self._summary_only, self.to_json())
         if printed.warning:
             warn(printed.warning)
         return printed.content
@@ -142,7 +142,7 @@ class Report:
 
         `figures` is a folder for each figure as SVG and PNG. `{fecha}` in a name is the report's date.
         """
-        from informe.report.pdf import PangoMissingError
+        from informe.report.pdf import PangoMissingError, why_no_pdf
 
         date = self.results.provenance.date
         targets = [path_with_date(path, date) for path in paths]
@@ -152,6 +152,8 @@ class Report:
             if figures is None
             else FigureFolder.checked(path_with_date(figures, date), self._inputs, targets)
         )
+        if any(target.suffix.lower() == ".pdf" for target in targets):
+            self._page(meanwhile=why_no_pdf)  # asking loads the printer, which is slow to import
         contents, no_pdf = {}, None
         for target in targets:
             try:
@@ -184,14 +186,15 @@ class Report:
                 return to_xlsx(self.results)
         return (self.to_json() if suffix == ".json" else self.to_html()).encode()
 
-    @cached_property
-    def _page(self) -> "Page":
-        """The rendered page with its figures, which are drawn only once."""
-        announce(Message("step_drawing_report"))
-        from informe.report.html import render
+    def _page(self, meanwhile: Callable[[], object] = lambda: None) -> "Page":
+        """Return the page with its figures, which are drawn only once. `meanwhile` is as for `render`."""
+        if self._rendered is None:
+            announce(Message("step_drawing_report"))
+            from informe.report.html import render
 
-        with self._blaming_edits():
-            return render(self.results, self._templates, self._summary_only)
+            with self._blaming_edits():
+                self._rendered = render(self.results, self._templates, self._summary_only, meanwhile)
+        return self._rendered
 
     @contextmanager
     def _blaming_edits(self) -> Iterator[None]:
@@ -207,7 +210,7 @@ class Report:
         """Show the page in a notebook, inside a frame that keeps their styles apart."""
         style = "width:100%;height:48rem;border:1px solid #ccc;background:#fff"
         # Without a base, a link to a section would load the notebook inside the frame.
-        page = escape(self._page.html.replace("<head>", '<head><base href="about:srcdoc">', 1))
+        page = escape(self._page().html.replace("<head>", '<head><base href="about:srcdoc">', 1))
         return f'<iframe title="Informe" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
 
     def __repr__(self) -> str:

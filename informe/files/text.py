@@ -1,13 +1,13 @@
 """Text files that people write by hand: their encoding, and TOML."""
 
+import codecs
 import logging
 import re
 import tomllib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-from bs4 import UnicodeDammit
 
 from informe.errors import InputError
 from informe.files.disk import read_bytes
@@ -26,6 +26,12 @@ class Decoding:
 
 def decoding_of(raw: bytes) -> Decoding:
     """Decode bytes as UTF-8, as UTF-16 or UTF-32 if they have a byte-order mark, or else as Windows-1252."""
+    # Plain UTF-8 is the usual case, and importing the detector takes longer than reading a small file.
+    with suppress(UnicodeDecodeError):
+        if raw and not raw.startswith(codecs.BOM_UTF8):
+            return Decoding(raw.decode(), "utf-8")
+    from bs4 import UnicodeDammit
+
     detected = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"])
     return Decoding(detected.unicode_markup or "", detected.original_encoding)
 

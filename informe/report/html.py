@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,13 +40,22 @@ class Page:
     figures: tuple[Picture, ...]  # those that it shows, in its order
 
 
-def render(results: Results, templates: Path | None = None, summary_only: bool = False) -> Page:
-    """Make the self-contained page of some results. `templates` is a folder of an organisation's own."""
+def render(
+    results: Results,
+    templates: Path | None = None,
+    summary_only: bool = False,
+    meanwhile: Callable[[], object] = lambda: None,
+) -> Page:
+    """Make the self-contained page of some results. `templates` is a folder of an organisation's own.
+
+    A second core may be drawing the figures, so all that can be done without them comes first. That includes
+    the caller's `meanwhile`.
+    """
     formatter, engine = formatter_for(results.settings), environment(results.settings, True, templates)
     plan = outline(results)
     figures = Gallery(results, plan.names, formatter)
     with blaming_own_templates(templates):
-        body = engine.get_template("sections/report.html").render(
+        markup = engine.get_template("sections/report.html").render(
             r=results,
             o=plan,
             names=plan.names,
@@ -56,29 +65,32 @@ def render(results: Results, templates: Path | None = None, summary_only: bool =
         )
         from informe.report.typeface import font_faces  # slow to import: the figures are drawn meanwhile
 
+        font_faces(markup)  # it is kept, and serves below unless a figure brings a new letter
+        meanwhile()
         own = tuple((name, entry.key) for entry in plan.glossary for name in entry.own_names)
-        body = finish_body(figures.insert_drawings(body), own)
+        body = finish_body(markup, own, figures.drawing_for)
         script = "" if summary_only else _script(engine)
         html = engine.get_template("sections/page.html").render(
             r=results,
             names=plan.names,
             body=Markup(body),
-            fonts=Markup(font_faces(body)),
+            fonts=Markup(font_faces(markup + body)),
             script=Markup(script),
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         )
     return Page(html, figures.pictures_in(body))
 
 
-def finish_body(markup: str, own: Spellings = ()) -> str:
-    """Fit page one, set flags as code, link its terms to the glossary and back, and drop unused entries.
+def finish_body(
+    markup: str, own: Spellings = (), drawing_for: Callable[[str], str | None] = lambda _: None
+) -> str:
+    """Fit page one, set flags as code, link its terms, put in the drawings, and drop unused glossary entries.
 
-    `own` are the names that the report's context gives to some terms.
+    `own` are the names that the report's context gives to some terms. `drawing_for` is given each comment.
     """
     from informe.report.fitting import fit_page_one  # it imports the typeface, which is slow
 
-    # Entities pass through as plain text, so that they stay as the templates wrote them.
-    body = parse_html(f"<body>{markup.replace('&', '&amp;')}</body>").body
+    body = _parsed(markup)
     fit_page_one(body)
     for text in _editable(body.xpath(".//text()[contains(., '--')]")):
         _wrap(text, "code", [(*flag.span(), {}) for flag in _FLAG.finditer(_without_quotes(text))])
@@ -93,30 +105,48 @@ def finish_body(markup: str, own: Spellings = ()) -> str:
     for back in body.xpath(f".//a[starts-with(@href, '#{_USE}')]"):
         if back.get("href").removeprefix(f"#{_USE}") not in linked:
             back.drop_tree()
-    _prune_glossary(body, own)
+    entries = _glossary_entries(body)
+    wanted = _terms_in([body], own, apart={element for entry in entries.values() for element in entry})
+    wanted |= _terms_in(_insert_drawings(body, drawing_for), own)
+    _prune_glossary(body, entries, wanted, own)
     return serialise(body).removeprefix("<body>").removesuffix("</body>").replace("&amp;", "&")
 
 
-def _prune_glossary(body: Element, own: Spellings) -> None:
-    """Keep the entries that the page uses, itself or through another entry, and undo links to the rest."""
-    entries = {
+def _parsed(markup: str) -> Element:
+    """Parse markup as a body. Entities pass as plain text, so that they stay as they were written."""
+    return parse_html(f"<body>{markup.replace('&', '&amp;')}</body>").body
+
+
+def _insert_drawings(body: Element, drawing_for: Callable[[str], str | None]) -> Iterator[Element]:
+    """Put each drawing in place of its comment, and yield it."""
+    for comment in body.xpath(".//comment()"):
+        if markup := drawing_for(comment.text):
+            (drawing,) = _parsed(markup)
+            drawing.tail = comment.tail
+            comment.getparent().replace(comment, drawing)
+            yield drawing
+
+
+def _glossary_entries(body: Element) -> dict[str, list[Element]]:
+    """Return the term and the definition of each entry, by its key."""
+    return {
         term.get("id").removeprefix(_TERM): [term, *term.xpath("following-sibling::dd[1]")]
         for term in body.xpath(f".//dt[starts-with(@id, '{_TERM}')]")
     }
-    entry_of = {element: key for key, elements in entries.items() for element in elements}
-    texts: dict[str | None, list[str]] = {key: [] for key in (None, *entries)}  # None is the rest of the page
-    for text in body.xpath(".//text()[normalize-space()]") if entries else ():
-        if not any(map(_is_verbatim, ancestors := _ancestors(text))):
-            key = next((entry_of[each] for each in ancestors if each in entry_of), None)
-            texts[key].append(_without_quotes(text))
+
+
+def _prune_glossary(
+    body: Element, entries: dict[str, list[Element]], mentioned: set[str], own: Spellings
+) -> None:
+    """Keep the entries that the page uses, itself or through another entry, and undo links to the rest."""
     links = body.xpath(f".//a[starts-with(@href, '#{_TERM}')]")
     targets = [link.get("href").removeprefix(f"#{_TERM}") for link in links]
-    used, wanted = set[str](), set(targets) | _terms_in(texts[None], own)
+    used, wanted = set[str](), mentioned.union(targets)
     while new := (wanted & entries.keys()) - used:
         used |= new
-        wanted = _terms_in((text for key in new for text in texts[key]), own)
-    for element, key in entry_of.items():
-        if key not in used:
+        wanted = _terms_in((element for key in new for element in entries[key]), own)
+    for key in entries.keys() - used:
+        for element in entries[key]:
             element.getparent().remove(element)
     for link, key in zip(links, targets, strict=True):
         if key not in used:
@@ -124,8 +154,15 @@ def _prune_glossary(body: Element, own: Spellings) -> None:
     strip_tags(body, "unlinked")
 
 
-def _terms_in(texts: Iterable[str], own: Spellings) -> set[str]:
-    return {mention.key for mention in mentions("|".join(set(texts)), own)}
+def _terms_in(elements: Iterable[Element], own: Spellings, apart: Container[Element] = ()) -> set[str]:
+    """Return the terms that the report's own words mention in some elements, outside those set `apart`."""
+    texts = {
+        _without_quotes(text)
+        for element in elements
+        for text in element.xpath(".//text()[normalize-space()]")
+        if not any(each in apart or _is_verbatim(each) for each in _ancestors(text))
+    }
+    return {mention.key for mention in mentions("|".join(texts), own)}
 
 
 def _without_quotes(text: str) -> str:

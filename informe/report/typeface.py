@@ -2,11 +2,10 @@
 
 import base64
 import io
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
 
-from fontTools import subset
 from fontTools.ttLib import TTFont
 
 FAMILY = "Source Sans Pro"
@@ -18,7 +17,11 @@ _GENERATED = "".join(map(chr, range(32, 127))) + "áéíóúñ\u00a0·•–—�
 
 def font_faces(text: str) -> str:
     """Return the CSS rules that embed each weight of the typeface, with only the letters of this text."""
-    letters = "".join(sorted(set(text + _GENERATED)))
+    return _faces_with("".join(sorted(set(text + _GENERATED))))
+
+
+@lru_cache(maxsize=1)
+def _faces_with(letters: str) -> str:
     rules = []
     for weight, path in FACES.items():
         woff = base64.b64encode(_subset_font(path, letters)).decode()
@@ -50,6 +53,8 @@ def _letter_widths(weight: int) -> dict[str, float]:
 
 
 def _subset_font(path: Path, letters: str) -> bytes:
+    from fontTools import subset  # slow to import, and the process that draws the figures has no use for it
+
     options = subset.Options(flavor="woff", layout_features=[], hinting=False)
     options.drop_tables += ["GPOS", "GSUB", "GDEF", "BASE"]  # most of the time goes in reading them
     subsetter = subset.Subsetter(options)

@@ -85,11 +85,11 @@ class Gallery:
         name = model if isinstance(model, str) else model.name
         return pen([each.name for each in self._results.models].index(name)).colour
 
-    def insert_drawings(self, page: str) -> str:
-        """Return the page with each placeholder replaced by its drawing."""
-        for key, started in self._started.items():
-            page = page.replace(_PLACEHOLDER.format(key), finish_drawing(self._requests[key], started))
-        return page
+    def drawing_for(self, comment: str) -> str | None:
+        """Return the markup of the drawing that a comment stands for, or None if it is no placeholder."""
+        if comment not in self._started:
+            return None
+        return finish_drawing(self._requests[comment], self._started[comment])
 
     def pictures_in(self, page: str) -> tuple[Picture, ...]:
         """Return the figures that the page shows, in its order. A template may ask for one and drop it."""
