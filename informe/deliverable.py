@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 class Report:
     """Results, and the documents made from them. `evaluate` and `load` return one."""
 
+    _page: "Page | None" = None  # until it is first needed
+
     def __init__(
         self,
         results: Results,
@@ -48,7 +50,6 @@ class Report:
         self._templates = templates
         self._summary_only = summary_only
         self._inputs = [path.absolute() for path in inputs]
-        self._rendered: Page | None = None
 
     @property
     def results(self) -> Results:
@@ -58,7 +59,7 @@ class Report:
     @property
     def figures(self) -> tuple["Picture", ...]:
         """The figures on the page. Each has a `name`, a `number`, a `caption`, `svg()` and `png(dpi)`."""
-        return self._page().figures
+        return self._rendered().figures
 
     def decide(
         self, data: Any, sheet: str | None = None, decimal: str | None = None, query: str | None = None
@@ -126,13 +127,13 @@ class Report:
 
     def to_html(self) -> str:
         """Return the report as one self-contained page."""
-        return self._page().html
+        return self._rendered().html
 
     def to_pdf(self) -> bytes:
         """Return the report as PDF/A-3, with the results attached unless it is only the summary."""
         from informe.report.pdf import to_pdf
 
-        printed = to_pdf(self._page().html, self.results, self._summary_only, self.to_json())
+        printed = to_pdf(self._rendered().html, self.results, self._summary_only, self.to_json())
         if printed.warning:
             warn(printed.warning)
         return printed.content
@@ -153,7 +154,7 @@ class Report:
             else FigureFolder.checked(path_with_date(figures, date), self._inputs, targets)
         )
         if any(target.suffix.lower() == ".pdf" for target in targets):
-            self._page(meanwhile=why_no_pdf)  # asking loads the printer, which is slow to import
+            self._rendered(meanwhile=why_no_pdf)  # asking loads the printer, which is slow to import
         contents, no_pdf = {}, None
         for target in targets:
             try:
@@ -186,15 +187,15 @@ class Report:
                 return to_xlsx(self.results)
         return (self.to_json() if suffix == ".json" else self.to_html()).encode()
 
-    def _page(self, meanwhile: Callable[[], object] = lambda: None) -> "Page":
+    def _rendered(self, meanwhile: Callable[[], object] = lambda: None) -> "Page":
         """Return the page with its figures, which are drawn only once. `meanwhile` is as for `render`."""
-        if self._rendered is None:
+        if self._page is None:
             announce(Message("step_drawing_report"))
             from informe.report.html import render
 
             with self._blaming_edits():
-                self._rendered = render(self.results, self._templates, self._summary_only, meanwhile)
-        return self._rendered
+                self._page = render(self.results, self._templates, self._summary_only, meanwhile)
+        return self._page
 
     @contextmanager
     def _blaming_edits(self) -> Iterator[None]:
@@ -210,7 +211,7 @@ class Report:
         """Show the page in a notebook, inside a frame that keeps their styles apart."""
         style = "width:100%;height:48rem;border:1px solid #ccc;background:#fff"
         # Without a base, a link to a section would load the notebook inside the frame.
-        page = escape(self._page().html.replace("<head>", '<head><base href="about:srcdoc">', 1))
+        page = escape(self._rendered().html.replace("<head>", '<head><base href="about:srcdoc">', 1))
         return f'<iframe title="Informe" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
 
     def __repr__(self) -> str:

@@ -10,8 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from filelock import FileLock, Timeout
-
 from informe.errors import InputError
 from informe.files.disk import explained, files_in, make_folder, write_all
 from informe.messages import Message
@@ -141,6 +139,8 @@ def opened_history(folder: Path) -> Iterator[History]:
 
     The lock is the operating system's, so a killed run does not keep it.
     """
+    from filelock import FileLock, Timeout  # most runs keep no history
+
     if os.path.isfile(folder):  # noqa: PTH113  (Path.is_file raises on some bad names)
         raise InputError("history_is_a_file", path=str(folder))
     make_folder(folder, with_parents=True)

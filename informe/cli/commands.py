@@ -11,6 +11,7 @@ from informe.cli.arguments import Command, keywords, parse
 from informe.cli.terminal import (
     complain,
     flushing_output,
+    keep_pandas_unloaded,
     say,
     set_up_process,
     showing_progress,
@@ -77,7 +78,15 @@ def generate(arguments: Namespace) -> int:
         name.lower().endswith(PAGE_SUFFIXES) for name in arguments.outputs
     )
     with on_a_second_core() if has_pages else nullcontext():
+        if _reads_only_csv(arguments):  # other sources may hold times in nanoseconds, which need pandas
+            keep_pandas_unloaded()
         return _generate(arguments)
+
+
+def _reads_only_csv(arguments: Namespace) -> bool:
+    """Tell whether every table that the command will read is a CSV file, read with no engine."""
+    names = [*arguments.data, *(arguments.truth_file or ())]
+    return not (arguments.config or arguments.engine) and all(name.lower().endswith(".csv") for name in names)
 
 
 def _generate(arguments: Namespace) -> int:

@@ -164,5 +164,29 @@ def set_up_process() -> None:
             signal.signal(stop, signal.default_int_handler)
     # Imports and page layout make millions of objects and hardly any garbage. Collecting seldom, and not at
     # exit, saves about 15 % of the CPU time of `informe demo`, and 8 % of a small report in HTML.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
+
+
+def keep_pandas_unloaded() -> None:
+    """In a process that has loaded no arrays yet, let Arrow find no pandas. Other code may still import it.
+
+    Arrow looks for it once, on making its first array, and importing it takes a tenth of a small report.
+    """
+    if "numpy" in sys.modules:
+        return
+    import pyarrow
+
+    sys.meta_path.insert(0, finder := _WithoutPandas())
+    try:
+        pyarrow.array([])
+    finally:
+        sys.meta_path.remove(finder)
+
+
+class _WithoutPandas:
+    """A finder of modules that makes the import of pandas fail."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name, name=name)

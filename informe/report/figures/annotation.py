@@ -12,7 +12,8 @@ from informe.report.figures.request import Pen
 from informe.report.figures.style import text_width
 
 _DIRECTIONS = np.array([(1, -1), (1, 0), (0, -1), (-1, 1), (0, 1), (1, 1), (-1, 0), (-1, -1)])
-_DISTANCES = np.array([5, 11, 18, 28, 40, 56, 76, 100])  # points
+_DISTANCES = np.array([5, 11, 18, 28, 40, 56, 76, 100], dtype=float)  # points
+_NEAR = 2  # how many of the distances are tried first
 _CLEARANCE = 12  # points: a line farther than this from a label is not beside it
 _NEARER = 4  # points: by how much a label must be nearer to its own line than to another beside it
 _UNCLEAR = 400  # the penalty from which a label may be misread
@@ -26,6 +27,7 @@ class _Spot:
     touch: Floats  # where a leader line from there meets it
     centre: Floats
     is_clear: bool  # it is inside the axes, and neither it nor its leader is on or beside another's line
+    cost: float  # its distance and its penalties
 
     @property
     def has_leader(self) -> bool:
@@ -63,7 +65,9 @@ class Annotator:
         spots: list[tuple[str, str, _Spot]] = []
         for name, colour, own in sorted(self._names, key=lambda item: len(self._obstacles[item[2]]) > 1):
             half = np.array([text_width(name) / 2 + 1.5, 5.5])
-            spot = self._best_spot(own, half, boxes)
+            spot = self._best_spot(own, half, boxes, _DISTANCES[:_NEAR])
+            if spot.cost >= _DISTANCES[_NEAR]:  # or none farther off could beat it
+                spot = self._best_spot(own, half, boxes, _DISTANCES)
             boxes = np.vstack((boxes, [*spot.centre, *half]))
             spots.append((name, colour, spot))
             if spot.has_leader:
@@ -92,7 +96,7 @@ class Annotator:
         dots = np.column_stack([np.interp(stops, along, coordinate) for coordinate in path.T])
         return np.asarray(dots[((dots > -1) & (dots < self._size + 1)).all(axis=1)])
 
-    def _best_spot(self, own: int, half: Floats, boxes: Floats) -> _Spot:
+    def _best_spot(self, own: int, half: Floats, boxes: Floats, distances: Floats) -> _Spot:
         """Choose a label's place among candidates at several distances and directions from its mark.
 
         Each is penalised for leaving the axes, covering a label or a line, lying beside another label's line
@@ -102,9 +106,9 @@ class Annotator:
         anchors = line[np.unique(np.linspace(0.1 * len(line), 0.9 * len(line), 13).astype(int))]
         others = np.vstack([[[-1e3, -1e3]], *(ink for k, ink in enumerate(self._obstacles) if k != own)])
         crowding = np.maximum(0, 9 - np.linalg.norm(anchors[:, None] - others, axis=2).min(axis=1))
-        a, d, r = np.indices((len(anchors), len(_DIRECTIONS), len(_DISTANCES))).reshape(3, -1)
+        a, d, r = np.indices((len(anchors), len(_DIRECTIONS), len(distances))).reshape(3, -1)
         unit = _DIRECTIONS / np.linalg.norm(_DIRECTIONS, axis=1, keepdims=True)
-        touch = anchors[a] + unit[d] * _DISTANCES[r, None]
+        touch = anchors[a] + unit[d] * distances[r, None]
         centre = touch + _DIRECTIONS[d] * half
         ink = np.vstack(self._obstacles)
         covered = (np.abs(centre[:, :1] - ink[:, 0]) < half[0] + 1) & (
@@ -127,9 +131,10 @@ class Annotator:
         cuts = _cuts_across(anchors[a], touch, rival_ink)
         penalty = 5000 * outside + 1000 * overlaps + _UNCLEAR * misleads
         penalty = penalty + 60 * cuts + 40 * crossed + 25 * covered.sum(axis=1)
-        best = np.argmin(penalty + _DISTANCES[r] + 4 * crowding[a] + 0.5 * d)
+        cost = penalty + distances[r] + 4 * crowding[a] + 0.5 * d
+        best = np.argmin(cost)
         is_clear = bool(penalty[best] < _UNCLEAR and not cuts[best])
-        return _Spot(anchors[a[best]], touch[best], centre[best], is_clear)
+        return _Spot(anchors[a[best]], touch[best], centre[best], is_clear, cost[best])
 
 
 def _cuts_across(starts: Floats, ends: Floats, dots: Floats) -> Floats:

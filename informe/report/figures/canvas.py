@@ -10,13 +10,14 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import FixedFormatter, FixedLocator, FuncFormatter, MaxNLocator
 
 from informe.arrays import Floats
 from informe.metrics.bounds import CONFIDENCE
 from informe.metrics.confusion import Confusion
 from informe.metrics.histogram import Scale
 from informe.metrics.intervals import Estimate
+from informe.report.figures.axes import UniformAxes
 from informe.report.figures.request import Pen, pen
 from informe.report.figures.style import MUTED, NARROW, WIDTH, text_width
 from informe.report.outline.lineup import names
@@ -142,7 +143,7 @@ class Chart(Figure):
         height = self.get_figheight()
         x, y = panel.left + left, height - panel.top - panel.height + bottom
         across, down = panel.width - left - right, panel.height - top - bottom
-        return self.add_axes((x / WIDTH, y / height, across / WIDTH, down / height))
+        return self.add_axes((x / WIDTH, y / height, across / WIDTH, down / height), axes_class=UniformAxes)
 
 
 def panels(
@@ -220,7 +221,8 @@ def _set_stretched_ticks(axis: Axis, scale: Scale, format_tick: Callable[[float]
         if low <= at <= high and all(abs(at - other) >= reach + taken for other, _, taken in ticks):
             ticks.append((at, label, reach))
     ticks.sort()
-    axis.set_ticks([at for at, _, _ in ticks], [label for _, label, _ in ticks])
+    axis.set_major_locator(FixedLocator([at for at, _, _ in ticks]))  # `set_ticks` would make their artists
+    axis.set_major_formatter(FixedFormatter([label for _, label, _ in ticks]))
     axis.set_tick_params(length=2.5, width=0.6)
 
 

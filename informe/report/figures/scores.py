@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
+from matplotlib.patches import Polygon, Rectangle
 
 from informe.arrays import Flags, Floats
 from informe.metrics.confusion import Confusion
@@ -103,7 +103,8 @@ def _draw_bars(axes: Axes, edges: Floats, floors: Floats, tops: Floats, **style:
     left, right, axis = edges[:-1] + gap, edges[1:] - gap, np.zeros_like(tops)
     x = np.column_stack((left, left, left, right, right, left, left))
     y = np.column_stack((axis, floors, tops, tops, floors, floors, axis))
-    axes.fill(x.ravel(), y.ravel(), linewidth=0, **style)
+    # The limits are already set, and `fill` would go over every side to widen them.
+    axes.add_artist(Polygon(np.column_stack((x.ravel(), y.ravel())), linewidth=0, **style))
 
 
 def _mark_cuts(canvas: Canvas, axes: Axes, model: ModelResult, bars: Histogram, edges: Floats) -> None:
