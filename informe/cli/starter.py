@@ -1,4 +1,4 @@
-"""The informe.toml that `informe iniciar` writes: what the data show, and the rest as comments."""
+"""The informe.toml that `informe iniciar` writes: what was given, what the data show, and suggestions."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -39,9 +39,18 @@ def write_starter(data: Sequence[str], given: Mapping[str, Any], target: Path) -
     for keyword in keywords:
         if OPTIONS[keyword].names_a_path(keywords[keyword]):
             keywords[keyword] = _relative_to(target, keywords[keyword])
-    text = config_text([_relative_to(target, name) for name in data], keywords, guesses, reading.data.classes)
+    paths = [_relative_to(target, name) for name in data]
+    text = config_text(paths, keywords, guesses, reading.data.classes, _suggestions(keywords))
     write_all({target: text.encode()})
     return [OPTIONS[keyword].key for keyword in guesses]
+
+
+def _suggestions(chosen: Mapping[str, Any]) -> list[str]:
+    """List a few options that are worth adding. Costs are among them only if errors have no price yet."""
+    costs = ["cost_fp", "cost_fn"] if "positive" in chosen else ["cost_error"]
+    if chosen.keys() & {"cost_fp", "cost_fn", "cost_error", "cost_matrix"}:
+        costs = []
+    return [keyword for keyword in (*costs, "currency", "groups", "criteria") if keyword not in chosen]
 
 
 def _guessed_models(reading: Reading) -> list[str]:

@@ -11,7 +11,7 @@ import tomlkit
 
 from informe.errors import InputError
 from informe.files.text import read_toml
-from informe.options import GROUPS, OPTIONS, help_texts
+from informe.options import OPTIONS
 from informe.settings.notation import as_list, key_as_typed
 from informe.settings.validation import Settings
 from informe.urls import is_url
@@ -77,14 +77,16 @@ def config_text(
     keywords: Mapping[str, Any],
     guessed: Collection[str] = (),
     classes: Sequence[str] = (),
+    suggested: Sequence[str] = (),
 ) -> str:
-    """Write a settings file with these values, and every other option as a comment.
+    """Write a settings file with these values, and the `suggested` options as comments.
 
     The `guessed` keywords are marked for review, and the `classes` are listed beside the positive one.
     """
     template = environment(Settings(), html=False).get_template("text/settings.j2")
     return template.render(
-        groups={help_texts()["groups"][group]: options for group, options in GROUPS.items()},
+        chosen=[option for keyword, option in OPTIONS.items() if keyword in keywords],
+        suggested=[OPTIONS[keyword] for keyword in suggested],
         values={keyword: _as_toml(value) for keyword, value in keywords.items()},
         guessed=guessed,
         data=_as_toml(data),

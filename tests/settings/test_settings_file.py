@@ -1,3 +1,4 @@
+import re
 import tomllib
 
 import pandas as pd
@@ -44,7 +45,24 @@ def test_a_guess_is_marked_as_one_and_odd_names_survive(tmp_path, capsys):
     assert (tmp_path / "informe.toml").read_text(encoding="utf-8") == written
 
 
-def test_every_example_in_the_starter_file_is_toml():
+@pytest.mark.parametrize(
+    ("line", "costs"),
+    [
+        (["tres_clasificadores.csv"], ["coste_fp", "coste_fn"]),
+        (["tres_clasificadores.csv", "--coste-error", "3"], []),
+        (["iris.csv", "--recuento", "casos"], ["coste_error"]),
+    ],
+)
+def test_the_starter_file_is_short_and_suggests_costs_that_suit_the_data(line, costs, tmp_path):
+    assert main(["iniciar", str(DATA / line[0]), *line[1:]]) == 0
+    written = (tmp_path / "informe.toml").read_text(encoding="utf-8")
+    assert len(written.splitlines()) < 50
+    assert re.findall(r"^# (coste_\w+) = ", written, re.MULTILINE) == costs
+    (tmp_path / "informe.toml").write_text(re.sub(r"# (coste_|moneda =)", r"\1", written), encoding="utf-8")
+    assert results_of("--config", "informe.toml").settings.currency == "EUR"
+
+
+def test_the_example_of_every_option_is_toml():
     for option in OPTIONS.values():
         assert option.key in tomllib.loads(f"{option.key} = {option.example}")
 
