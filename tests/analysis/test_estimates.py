@@ -13,7 +13,9 @@ from sklearn.metrics import roc_auc_score
 
 import informe
 from informe.analysis.track_record import expectations_to_keep
+from informe.metrics.intervals import Estimate
 from informe.report.gravest import gravest_finding
+from informe.report.outline.estimates import Pair
 from informe.report.outline.findings import findings
 from informe.report.sheets import sheets
 from informe.signoff.recomputation import recompute
@@ -127,6 +129,12 @@ def test_outcomes_are_set_beside_the_estimate_of_their_own_rows(first, tmp_path)
     assert sheets(arrived.results)["estimate_checks"][0]["is_outside"]
     assert "fuera del intervalo" in arrived.to_html()
     assert verifies(arrived, rows)
+
+
+@pytest.mark.parametrize(("errors", "warns"), [(2.5, False), (2.65, True)])
+def test_one_figure_of_five_warns_only_past_the_normal_quantile_of_one_percent(errors, warns):
+    pair = Pair("cost_per_case", Estimate(2, 2 - 1.96, 2 + 1.96), 2 + errors)  # that quantile is 2.576
+    assert (pair.is_outside, pair.came_worse) == (True, warns)
 
 
 def test_rows_that_mature_are_set_beside_their_part_of_the_estimate(tmp_path):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from informe.metrics.bounds import AUC_FALL_THAT_MATTERS, COST_CHANGE_THAT_MATTERS, RATE_CHANGE_THAT_MATTERS
-from informe.metrics.intervals import Estimate
+from informe.metrics.intervals import TAIL, Estimate, p_of_zero
 from informe.report.outline.lineup import lineup
 from informe.results import Results
 from informe.results.estimates import CELLS, FIGURES, Hindrance
@@ -33,8 +33,15 @@ class Pair:
 
     @property
     def came_worse(self) -> bool:
-        """Whether the measured figure is worse than the estimate, clearly and by enough to matter."""
-        return self.is_outside and _is_much_worse(self.figure, self.measured or 0, self.estimate.value or 0)
+        """Whether the measured figure is worse than the estimate, clearly and by enough to matter.
+
+        Any of the figures may warn, so Bonferroni's correction keeps their chances from adding up.
+        """
+        measured, own = self.measured or 0, self.estimate
+        if not self.is_outside or not _is_much_worse(self.figure, measured, own.value or 0):
+            return False
+        gap = Estimate(*((each or 0) - measured for each in (own.value, own.low, own.high)))
+        return len(FIGURES) * p_of_zero(gap) < 2 * TAIL
 
 
 def _is_much_worse(figure: str, value: float, other: float) -> bool:
