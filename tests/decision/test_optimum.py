@@ -29,6 +29,7 @@ def candidates_of(*models):
 
 
 @given(rows(), tenths, tenths)
+@pytest.mark.slow
 def test_the_optimum_is_the_cheapest_threshold_that_flags_fewest(data, fp, fn):
     expected = min(data.every_confusion(), key=lambda m: (fp * m.fp + fn * m.fn, m.flagged))
     assert Policy(Costs(float(fp), float(fn))).optimum(candidates_of(data)[0]).confusion == expected
@@ -61,6 +62,7 @@ def test_each_corner_is_the_cheapest_rule_inside_its_range_of_cost_ratios(models
 
 
 @given(rows())
+@pytest.mark.slow
 def test_twin_models_are_both_possibly_optimal_or_neither(data):
     assert possibly_optimal(frontier(candidates_of(data, data))) in (set(), {0, 1})
 
@@ -92,6 +94,7 @@ def test_gains_a_prevalence_and_limits_match_brute_force(data, fp, fn, gain, pre
 
 
 @given(rows(), tenths, tenths)
+@pytest.mark.slow
 def test_every_threshold_in_the_near_range_costs_within_five_percent(data, fp, fn):
     policy, costs = (
         Policy(Costs(float(fp), float(fn))),

@@ -442,11 +442,13 @@ def leaks_by_output(folder, **changes):
 
 
 @pytest.mark.parametrize("name", STUDIES)
+@pytest.mark.slow
 def test_the_results_give_no_case_away(name, tmp_path):
     assert leaks_in_results(STUDIES[name](), tmp_path) == []
 
 
 @pytest.mark.parametrize("name", STUDIES)
+@pytest.mark.slow
 def test_the_search_finds_cases_in_results_with_no_floor(name, tmp_path):
     study = STUDIES[name]()
     kinds = {leak.partition(":")[0] for leak in leaks_in_results(study, tmp_path, min_cell=1)}

@@ -129,6 +129,7 @@ def test_the_python_signatures_are_the_real_ones():
         assert listed.split(", ") == real
 
 
+@pytest.mark.slow
 def test_every_promised_key_is_in_some_results():
     listing = re.search("```text(.*?)```", page("results.md"), re.DOTALL)[1]
     promised = set()

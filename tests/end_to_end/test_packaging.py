@@ -25,6 +25,7 @@ def distribution(requirement):
     return re.match(r"[\w-]+", requirement)[0].lower().replace("_", "-")
 
 
+@pytest.mark.slow
 def test_every_library_that_the_source_imports_is_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     declared = set(map(distribution, project["dependencies"]))

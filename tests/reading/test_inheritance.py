@@ -46,6 +46,7 @@ def test_every_inherited_option_has_a_name():
     assert set(terms()["inherited"]) == set(keywords_with(Trait.INHERITED))
 
 
+@pytest.mark.slow
 def test_weights_pass_along_a_chain_and_are_verified(saved):
     first = saved(month(1), **BASE, weight="peso", subject="cliente")
     second, data = saved(month(2), **BASE, previous_report=first), month(3)

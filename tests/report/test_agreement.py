@@ -98,6 +98,7 @@ def cells(rates):
         ({"date": "part", "period": "mes"}, "periods"),
     ],
 )
+@pytest.mark.slow
 def test_probabilities_that_fail_in_a_part_are_not_called_sound(options, fault):
     # The errors of the two parts cancel out exactly.
     data = cells({("2025-01", 0.2): 0.1, ("2025-01", 0.6): 0.5, ("2025-02", 0.2): 0.3, ("2025-02", 0.6): 0.7})
@@ -190,6 +191,7 @@ def test_the_terminal_tells_a_doubt_once(kind, words):
         ({0.9: 0.82, 0.97: 0.94}, "demasiado altas"),  # 94 for each 100, but twice the negatives
     ],
 )
+@pytest.mark.slow
 def test_the_reason_given_for_failed_probabilities_is_one_that_matters(rates, reason):
     data = cells({(part, p): rate for part in "abcde" for p, rate in rates.items()})
     report = informe.evaluate(data, models="m")

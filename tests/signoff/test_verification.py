@@ -57,6 +57,7 @@ DATA_CHANGES = {
 
 
 @pytest.mark.parametrize("change", DATA_CHANGES)
+@pytest.mark.slow
 def test_changed_data_fail(made, change, tmp_path, capsys):
     (tmp_path / "d.csv").write_text(DATA_CHANGES[change](CSV.read_text()))
     status, said = verified(capsys, made, tmp_path / "d.csv")
@@ -175,6 +176,7 @@ DOCUMENTED_CHANGES = {
 
 
 @pytest.mark.parametrize("line", DOCUMENTED_CHANGES)
+@pytest.mark.slow
 def test_a_figure_that_differs_is_left_for_its_release_to_confirm(
     made, line, tmp_path, capsys, later_release
 ):
@@ -220,6 +222,7 @@ def test_files_that_only_their_release_can_read_are_left_to_it(made, tmp_path, l
 
 
 @pytest.mark.parametrize("own_template", [None, "style.css", "text/notices.j2"])
+@pytest.mark.slow
 def test_a_notice_speaks_to_its_caller_under_one_id_and_verifies_anywhere(own_template, tmp_path, capsys):
     data, folder = tmp_path / "d.csv", tmp_path / "plantillas"
     pd.DataFrame(generated()).assign(m=lambda rows: 1 - rows["m"]).to_csv(data, index=False)
