@@ -17,6 +17,7 @@ from informe.metrics.intervals import Estimate
 from informe.report.gravest import gravest_finding
 from informe.report.outline.estimates import Pair
 from informe.report.outline.findings import findings
+from informe.report.outline.findings.finding import Gravity
 from informe.report.sheets import sheets
 from informe.signoff.recomputation import recompute
 
@@ -125,7 +126,11 @@ def test_outcomes_are_set_beside_the_estimate_of_their_own_rows(first, tmp_path)
     check = arrived.results.models[0].estimate_check
     assert (check.report_id, check.match) == (waiting.results.report_id, "rows")
     assert check.figures["ppv"] == waiting.results.models[0].estimated.ppv
-    assert "worse_than_estimated" in codes(arrived)
+    quiet = arrived.results.model_copy(update={"alarms": ()})
+    for results, gravity in ((arrived.results, Gravity.WARNING), (quiet, Gravity.CAVEAT)):
+        assert [each.gravity for each in findings(results) if each.code == "worse_than_estimated"] == [
+            gravity
+        ]
     assert sheets(arrived.results)["estimate_checks"][0]["is_outside"]
     assert "fuera del intervalo" in arrived.to_html()
     assert verifies(arrived, rows)
