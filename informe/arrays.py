@@ -13,12 +13,20 @@ Masses = NDArray[Any]  # counts of cases, as integers, or sums of their weights,
 Mass = int | float  # one of those
 Codes = NDArray[np.signedinteger[Any]]  # of any width, since narrow ones are quicker to work with
 
+_BLOCK = 8192
 _FEW = 32  # comparing each value with so many numbers is quicker than searching or indexing by it
 
 
-def blocks(size: int, length: int = 8192) -> Iterator[slice]:
+def blocks(size: int, length: int = _BLOCK) -> Iterator[slice]:
     """Yield the slices that cut a long array into pieces small enough for the processor's cache."""
     return (slice(start, start + length) for start in range(0, size, length))
+
+
+def dot(first: Masses, second: Masses) -> float:
+    """Return the sum of products, by blocks, since a long one sets BLAS's threads spinning."""
+    if len(first) <= _BLOCK:
+        return float(first @ second)
+    return sum(float(first[rows] @ second[rows]) for rows in blocks(len(first)))
 
 
 def count_rows(rows: Ints | Flags | slice, size: int) -> int:

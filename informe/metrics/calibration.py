@@ -12,7 +12,7 @@ from typing import Literal
 
 import numpy as np
 
-from informe.arrays import Floats, Ints, Mass, blocks
+from informe.arrays import Floats, Ints, Mass, blocks, dot
 from informe.metrics.intervals import (
     NO_VARIANCE,
     Estimate,
@@ -23,7 +23,6 @@ from informe.metrics.intervals import (
     wald,
     widest,
 )
-from informe.metrics.logits import logistic
 from informe.metrics.means import Moments, moments, pooled_moments
 from informe.metrics.ranking import Weights
 from informe.metrics.tally import Tally
@@ -248,10 +247,10 @@ class _LogisticFit:
 
     def influence(self, is_positive: bool, logits: Floats) -> Floats:
         """Return how far a case with each of these logits moves the last free coefficient."""
-        sign = 1 if is_positive else -1
         # Not the outcome minus its fitted probability, which loses its digits when they are nearly equal.
-        residuals = sign * logistic(-sign * (self.beta[0] + self.beta[1] * logits))
-        return np.asarray(residuals * np.polyval(self.direction[::-1], logits))
+        residuals = _opposite(is_positive, logits, self.beta)
+        constant, slope = np.append(self.direction, 0)[:2] * (1 if is_positive else -1)
+        return np.asarray(residuals * (constant + slope * logits))
 
 
 def _coefficient(
@@ -314,39 +313,43 @@ def _fit(sample: Sequence[_ClassLogits], beta: Floats, free: int, robust: bool) 
     return None
 
 
-def _log_odds(part: _ClassLogits, beta: Floats) -> Floats:
+def _log_odds(is_positive: bool, logits: Floats, beta: Floats) -> Floats:
     """Return the fitted log odds of the outcome that the cases had."""
-    intercept, slope = beta if part.is_positive else -beta
-    return np.asarray(intercept + slope * part.logits)
+    intercept, slope = beta if is_positive else -beta
+    return np.asarray(intercept + slope * logits)
 
 
 def _total_loss(sample: Sequence[_ClassLogits], beta: Floats) -> float:
     """Return the negative of the log-likelihood."""
-    return sum(float(np.sum(part.cases * np.logaddexp(0, -_log_odds(part, beta)))) for part in sample)
+    return sum(
+        dot(part.cases, np.logaddexp(0, -_log_odds(part.is_positive, part.logits, beta))) for part in sample
+    )
 
 
-def _opposite(part: _ClassLogits, beta: Floats) -> Floats:
+def _opposite(is_positive: bool, logits: Floats, beta: Floats) -> Floats:
     """Return the fitted probability of the outcome that the cases did not have."""
     with np.errstate(over="ignore"):  # infinite odds rightly give zero
-        return np.reciprocal(1 + np.exp(_log_odds(part, beta)))
+        return np.reciprocal(1 + np.exp(_log_odds(is_positive, logits, beta)))
 
 
 def _derivatives(part: _ClassLogits, beta: Floats) -> list[float]:
     """Return the two derivatives of the log-likelihood, and the three entries of the information matrix."""
-    opposite = _opposite(part, beta)
+    opposite = _opposite(part.is_positive, part.logits, beta)
     residuals, sign = part.cases * opposite, 1 if part.is_positive else -1
-    gradient = (sign * residuals.sum(), sign * float(residuals @ part.logits))
+    gradient = (sign * residuals.sum(), sign * dot(residuals, part.logits))
     return [*gradient, *_power_sums(residuals * (1 - opposite), part.logits)]
 
 
 def _squared_scores(part: _ClassLogits, beta: Floats) -> list[float]:
     """Return the three entries of the middle matrix of the sandwich estimator."""
-    return _power_sums(part.weight * part.cases * _opposite(part, beta) ** 2, part.logits)
+    return _power_sums(
+        part.weight * part.cases * _opposite(part.is_positive, part.logits, beta) ** 2, part.logits
+    )
 
 
 def _power_sums(weights: Floats, x: Floats) -> list[float]:
     """Return the weighted sums of 1, x and x²."""
-    return [weights.sum(), float(weights @ x), float((weights * x) @ x)]
+    return [weights.sum(), dot(weights, x), dot(weights * x, x)]
 
 
 def _symmetric(entries: Floats, size: int) -> Floats:

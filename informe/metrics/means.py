@@ -13,7 +13,7 @@ from itertools import product
 
 import numpy as np
 
-from informe.arrays import Codes, Flags, Floats
+from informe.arrays import Codes, Flags, Floats, dot
 from informe.metrics.intervals import Estimate, wilson_bounds
 from informe.metrics.sampling import Sampling
 
@@ -35,8 +35,8 @@ def moments(values: Floats, weights: Floats) -> Moments:
     """Return the weighted moments of some values."""
     if not (cases := float(weights.sum())):
         return Moments(0.0, 0.0, 0.0)
-    mean = float(weights @ values) / cases
-    return Moments(cases, mean, float(weights @ np.square(values - mean)))
+    mean = dot(weights, values) / cases
+    return Moments(cases, mean, dot(weights, np.square(values - mean)))
 
 
 def pooled_moments(parts: Sequence[Moments]) -> Moments:

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from informe.arrays import Flags, Floats, Ints, Mass, Masses
+from informe.arrays import Flags, Floats, Ints, Mass, Masses, dot
 from informe.metrics.bounds import PARTIAL_AUC_FPR
 from informe.metrics.crosstab import FIRST_ROW
 from informe.metrics.intervals import (
@@ -203,7 +203,7 @@ def _linearised_average_precision(
     added = weights[0] * levels.positives
     hits, alarms = added.cumsum(), weights[1] * levels.negatives.cumsum()
     steps, flagged = added / hits[-1], hits + alarms
-    area = float(steps @ (hits / flagged))
+    area = dot(steps, hits / flagged)
 
     def from_here_down(terms: Floats) -> Floats:
         return np.asarray((steps * terms / flagged**2)[::-1].cumsum()[::-1])

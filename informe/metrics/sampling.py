@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from informe.arrays import Codes, Flags, Floats, Ints, Mass, Masses, blocks, count_rows, occurrences
+from informe.arrays import Codes, Flags, Floats, Ints, Mass, Masses, blocks, count_rows, dot, occurrences
 
 ROUNDING = 1e-9  # sums of weights that differ by less than this share are taken as equal
 _BLOCK_ROWS = 2**17  # taken at once, to bound the memory of a pass over the rows
@@ -136,7 +136,7 @@ class Sampling:
             return None
         from scipy import sparse  # slow to import
 
-        masses = self.weighted(np.ones(self.size))
+        masses = np.ones(self.size) if self.masses is None else self.masses.astype(np.float64, copy=False)
         if self.subjects is None:
             squares = masses * self.weights if self.weights is not None else masses
             return sparse.diags_array(np.bincount(cells, squares, size)).tocsr()
@@ -157,15 +157,16 @@ class Sampling:
         if not self.has_design:
             return 1
         kish = self._mass / self._effective_size
-        # Not a dot product: one so long wakes BLAS's threads, which then spin on every other core.
-        if influence is None or not (independent := self.total(influence**2)):
+        if influence is None or not (independent := dot(self.weighted(influence), influence)):
             return kish
         design = self.allowance(self._effective_size) * self.sum_of_squares(influence)
         return max(design / independent, kish / self._effective_size)
 
     def effective_size(self, rows: Flags | None = None) -> float:
         """Return how many independent, equal cases the rows are worth (Kish, 1965, over subjects)."""
-        ones = np.ones(self.size) if rows is None else rows.astype(np.float64)
+        return self._effective_size if rows is None else self._kish_size(rows.astype(np.float64))
+
+    def _kish_size(self, ones: Floats) -> float:
         squares = self.sum_of_squares(ones)
         return self.total(ones) ** 2 / squares if squares else 0.0
 
@@ -236,7 +237,7 @@ class Sampling:
 
     @cached_property
     def _effective_size(self) -> float:
-        return self.effective_size()
+        return self._kish_size(np.ones(self.size))
 
     @cached_property
     def _draws(self) -> int:

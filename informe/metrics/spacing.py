@@ -25,11 +25,17 @@ class Headcount:
         first, last = int(self.running[start]), int(self.running[stop])
         if last - first in (0, self.running[-1]):
             return True
-        if self.subjects is None:
+        if self.subjects is None or last - first < self.floor:
             return last - first >= self.floor
-        rows, seen = self.subjects[first:last], set()
-        for block in blocks(len(rows), 16 * self.floor):  # the first block is nearly always enough
-            seen.update(rows[block].tolist())
+        rows = self.subjects[first:last]
+        # The first few rows are nearly always enough.
+        return len(set(rows[: 2 * self.floor].tolist())) >= self.floor or self._has_enough(rows)
+
+    def _has_enough(self, subjects: Ints) -> bool:
+        """Tell whether some rows have the floor of subjects, reading no more of them than it takes."""
+        seen = set()
+        for block in blocks(len(subjects), 16 * self.floor):
+            seen.update(subjects[block].tolist())
             if len(seen) >= self.floor:
                 return True
         return False
@@ -58,7 +64,9 @@ class Spacing:
             return np.unique([*cuts, *wanted])
         known = sorted({*cuts, *avoided})
         for cut in wanted:
-            if not _contains(cuts, cut) and self._fits(cut, cuts) and self._fits(cut, known):
+            if _contains(cuts, cut) or not self._fits(cut, cuts):
+                continue
+            if _neighbours(known, cut) == _neighbours(cuts, cut) or self._fits(cut, known):
                 insort(cuts, cut)
                 insort(known, cut)
         return np.array(cuts)
@@ -67,8 +75,8 @@ class Spacing:
         """Tell whether a cut is one of some sorted others, or far enough from its neighbours among them."""
         if _contains(others, cut):
             return True
-        k = bisect(others, cut)
-        return all(each.allows(others[k - 1], cut) and each.allows(cut, others[k]) for each in self._heads)
+        before, after = _neighbours(others, cut)
+        return all(each.allows(before, cut) and each.allows(cut, after) for each in self._heads)
 
     @cached_property
     def _heads(self) -> list[Headcount]:
@@ -91,6 +99,12 @@ class Spacing:
 def has_unequal_weights(sampling: Sampling) -> bool:
     """Tell whether a sum of weights says more than how many cases it has."""
     return sampling.weights is not None and bool(sampling.weights.min() != sampling.weights.max())
+
+
+def _neighbours(cuts: Sequence[int], cut: int) -> Sequence[int]:
+    """Return the last of some sorted cuts that is not past a cut, and the first that is."""
+    k = bisect(cuts, cut)
+    return cuts[k - 1 : k + 1]
 
 
 def _contains(cuts: Sequence[int], cut: int) -> bool:

@@ -165,7 +165,8 @@ def _weight_fields(whole: Columns, selection: RowSelection, floor: int) -> dict[
         return float(np.sort(masses[rows]).sum())  # sorted, so that the rows' order cannot move a digit
 
     classes = [selection.kept & whole.truth.among({key}) for key in selection.columns.truth.keys]
-    share = total(selection.dropped) / (total(selection.dropped) + total(selection.kept))
+    lost = total(selection.dropped)
+    share = lost and lost / (lost + total(selection.kept))
     dropped = Sampling(len(masses), whole.counts, subjects=whole.subjects).take(selection.dropped)
     is_withheld = 0 < size_of(dropped) < floor and share <= TOO_MANY_DROPPED
     return {

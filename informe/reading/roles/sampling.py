@@ -65,6 +65,10 @@ def read_subjects(dataset: Dataset, settings: Settings) -> Ints | None:
     name = dataset.name(settings.subject)
     parts = [table.cells(name) for table in dataset.tables]
     are_numbers = len(parts) == 1 and pa.types.is_integer(parts[0].type)  # then writing them out is a waste
+    if are_numbers and len(parts[0]) and not parts[0].null_count:
+        numbers = parts[0].to_numpy()
+        if numbers.min() >= 0 and numbers.max() <= len(numbers):  # they can serve as they are
+            return np.asarray(numbers, dtype=np.int64)
     ids = parts[0] if are_numbers else read_identifiers(dataset.tables, name)
     encoded = ids.combine_chunks().dictionary_encode()
     codes: Ints = encoded.indices.fill_null(-1).to_numpy().astype(np.int64)
