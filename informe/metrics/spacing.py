@@ -1,7 +1,7 @@
 """How far apart two cuts of a tally must be, so that their difference describes no handful of cases."""
 
 from bisect import bisect, insort
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,14 +16,15 @@ from informe.metrics.tally import Tally, tally
 class Headcount:
     """The cases of one kind that each cut flags, whatever they weigh."""
 
-    running: Ints  # cases at each cut; with subjects, rows
+    flagged: Callable[[int], int]  # cases at a cut; with subjects, rows
+    total: int
     subjects: Ints | None  # of those rows, from the highest score down
     floor: int
 
     def allows(self, start: int, stop: int) -> bool:
         """Tell whether two cuts differ by none of these cases, by all of them, or by the floor at least."""
-        first, last = int(self.running[start]), int(self.running[stop])
-        if last - first in (0, self.running[-1]):
+        first, last = self.flagged(start), self.flagged(stop)
+        if last - first in (0, self.total):
             return True
         if self.subjects is None or last - first < self.floor:
             return last - first >= self.floor
@@ -81,19 +82,18 @@ class Spacing:
     @cached_property
     def _heads(self) -> list[Headcount]:
         if not (self.kinds or self.sampling.has_design):  # the tally has the counts, which spares a sort
-            return [Headcount((self.tally.tp + self.tally.fp).astype(np.int64), None, self.floor)]
+            tp, fp = self.tally.tp, self.tally.fp
+            return [Headcount(lambda k: int(tp.item(k) + fp.item(k)), int(tp[-1] + fp[-1]), None, self.floor)]
         is_sorted = (self.scores[1:] <= self.scores[:-1]).all()
         order = slice(None) if is_sorted else np.argsort(-self.scores)
         scores, sampling = self.scores[order], self.sampling.take(order)
         counts, subjects = (sampling.counts, None) if sampling.subjects is None else (None, sampling.subjects)
-        return [
-            Headcount(
-                tally(scores, rows, counts).tp.astype(np.int64),
-                None if subjects is None else subjects[rows],
-                self.floor,
-            )
-            for rows in (np.ones(len(scores), dtype=np.bool_), *(kind[order] for kind in self.kinds))
-        ]
+        heads = []
+        for rows in (np.ones(len(scores), dtype=np.bool_), *(kind[order] for kind in self.kinds)):
+            running = tally(scores, rows, counts).tp.astype(np.int64, copy=False)
+            own = None if subjects is None else subjects[rows]
+            heads.append(Headcount(running.item, running.item(-1), own, self.floor))
+        return heads
 
 
 def has_unequal_weights(sampling: Sampling) -> bool:
