@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from samples import undrawn
+from samples import text, undrawn
 
 import informe
 from informe.errors import InputError
@@ -86,8 +86,9 @@ def test_a_doubtful_filter_band_or_reference_is_refused_with_its_cause(keywords,
 
 @pytest.mark.slow
 def test_page_one_names_a_band_with_its_column():
-    report = informe.evaluate(ROWS, truth="real", models="m", groups="edad", bands="edad=40", context="salud")
-    assert "comparar «edad: menos de 40»" in undrawn(report)
+    rows = pd.concat([ROWS, ROWS])  # or the bands would be too small to be named
+    report = informe.evaluate(rows, truth="real", models="m", groups="edad", bands="edad=40", context="salud")
+    assert "comparar «edad: menos de 40»" in text(report, "#summary")
 
 
 NOTED = ROWS.assign(nota=["baja", "BAJA", None, " ", "NA", "alta", "alta", "otra"])
