@@ -47,6 +47,7 @@ def folder(two_months, tmp_path):
     return shutil.copytree(two_months, tmp_path / "serie")
 
 
+@pytest.mark.slow
 def test_a_report_continues_the_latest_and_is_stored_without_the_folders_name(folder):
     earlier = [informe.load(path).results.report_id for path in sorted(folder.glob("*.json"))]
     moved = shutil.copytree(folder, folder.with_name("otra-carpeta"))
@@ -56,6 +57,7 @@ def test_a_report_continues_the_latest_and_is_stored_without_the_folders_name(fo
     assert audit(month(4), moved).to_json() == report.to_json()
 
 
+@pytest.mark.slow
 def test_the_same_data_on_another_day_give_the_same_report_and_status(folder, tmp_path, monkeypatch, caplog):
     before = contents(folder)
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "4000000000")
@@ -81,6 +83,7 @@ def test_the_same_cases_with_more_rows_that_lack_a_score_are_other_data(folder):
     assert len(audit(data, folder).results.history) == 2
 
 
+@pytest.mark.slow
 def test_another_filter_on_the_same_file_gives_other_data(tmp_path):
     pd.concat([month(1), month(2)]).to_csv(tmp_path / "todo.csv", index=False)
     for day in ("2025-01-15", "2025-02-15"):
@@ -102,6 +105,7 @@ def test_another_filter_on_the_same_file_gives_other_data(tmp_path):
         (month(4), {"models": "otro"}, "«otro»"),
     ],
 )
+@pytest.mark.slow
 def test_a_refusal_leaves_the_history_as_it_was(folder, data, changes, words):
     before = contents(folder)
     with refused(words):
@@ -156,6 +160,7 @@ def test_an_empty_name_does_not_turn_the_audit_off():
         audit(month(1), "")
 
 
+@pytest.mark.slow
 def test_runs_at_once_take_turns(tmp_path):
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(lambda number: audit(month(number), tmp_path, date=None), [1, 2, 2]))
@@ -175,6 +180,7 @@ def test_a_run_holds_the_folder_until_it_is_killed(folder, monkeypatch):
     assert len(audit(month(4), folder).results.history) == 2
 
 
+@pytest.mark.slow
 def test_an_export_with_late_outcomes_is_judged_once_and_in_order(tmp_path):
     exports = [pd.concat(map(month, range(1, last + 1))) for last in (2, 3, 4)]
     made = [audit(exports[k], tmp_path, maturity="1m").to_json() for k in (0, 2, 2, 0)]
@@ -186,6 +192,7 @@ def test_an_export_with_late_outcomes_is_judged_once_and_in_order(tmp_path):
     assert len(contents(tmp_path)) == 2
 
 
+@pytest.mark.slow
 def test_what_a_report_inherited_is_no_change_when_its_data_come_again(tmp_path):
     audit(month(1).assign(w=2.0), tmp_path, weight="w")
     first, again = (audit(month(2).assign(w=2.0), tmp_path) for _ in range(2))

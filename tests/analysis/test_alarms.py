@@ -91,6 +91,7 @@ def test_a_fall_in_volume_to_under_a_third_is_an_alarm(chain, divisor, expected)
     assert [(each.figure, each.model, each.before, each.now) for each in alarms] == expected
 
 
+@pytest.mark.slow
 def test_a_fall_in_volume_is_an_alarm_until_it_is_the_usual_volume(chain):
     thin = [size // 5 for size in GOOD]
     reports = [chain(month(sizes, extra)) for extra, sizes in enumerate([GOOD] * 3 + [thin] * 4)]
@@ -159,6 +160,7 @@ def test_a_failure_by_alarms_alone_does_not_blame_the_model(chain):
     assert "Pida que se corrija el modelo" not in page
 
 
+@pytest.mark.slow
 def test_with_dates_the_volume_is_by_day(chain):
     chain(daily("2025-01-01", 59, 60), date="dia")
     assert figures(chain(daily("2025-03-13", 7, 60), date="dia")) == []

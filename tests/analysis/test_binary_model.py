@@ -37,6 +37,7 @@ def judged(request):
     )
 
 
+@pytest.mark.slow
 def test_ranking_measures(judged):
     real, p, model = judged.real, judged.p, judged.model
     assert model.ks.value == pytest.approx(

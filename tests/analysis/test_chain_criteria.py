@@ -27,6 +27,7 @@ def chain(tmp_path_factory):
     return months, paths
 
 
+@pytest.mark.slow
 def test_each_criterion_is_set_against_its_own_report(chain):
     (first, second), paths = chain
     now = month(3, 0.8, 2)

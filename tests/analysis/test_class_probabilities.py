@@ -17,6 +17,7 @@ def judged(shares, real=REAL, **options):
     return informe.evaluate(table, probabilities="p_{clase}", **options)
 
 
+@pytest.mark.slow
 def test_probabilities_that_come_true_pass_and_their_losses_decide_criteria():
     report = judged(SHARES, criteria=["brier<=0,6", "log_loss<=0,5"])
     found = report.results.models[0].class_calibration

@@ -37,6 +37,7 @@ def test_psi_is_on_the_deciles_of_the_first_report(audit):
     ],
 )
 @pytest.mark.parametrize("low", [(), "m"])
+@pytest.mark.slow
 def test_few_values_get_a_bin_each_and_half_a_case_only_when_one_is_empty(audit, now, bins, low):
     audit(graded({2: 50, 3: 30, 5: 20}), lower_is_positive=low)
     drift = audit(graded(now), lower_is_positive=low).results.models[0].drift
@@ -146,6 +147,7 @@ def test_many_classes_are_audited_by_their_answers(audit):
         (generated() | {"real": ["a", "b"] * 200}, {}, "clases del informe anterior"),
     ],
 )
+@pytest.mark.slow
 def test_reports_that_cannot_be_compared_are_refused(audit, data, options, cause):
     audit(generated())
     with pytest.raises(informe.InputError, match=cause):

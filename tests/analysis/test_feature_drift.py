@@ -104,12 +104,14 @@ CHANGES = {
 
 
 @pytest.mark.parametrize(("column", "direction"), CHANGES)
+@pytest.mark.slow
 def test_an_alarm_names_the_one_input_that_moved_and_its_direction(first, column, direction):
     rows = loans(1)
     rows[column] = CHANGES[column, direction](rows[column])
     assert alarms(audit(rows, first)) == [(column, direction)]
 
 
+@pytest.mark.slow
 def test_a_drift_reaches_page_one_the_criteria_the_tables_and_verification(first, tmp_path):
     rows = richer(loans(1))
     rows.loc[:30, "channel"] = "app"
@@ -168,6 +170,7 @@ def test_many_levels_of_one_size_do_not_drift_for_having_been_chosen(tmp_path):
 
 
 @pytest.mark.parametrize("subject", [None, "who"])
+@pytest.mark.slow
 def test_a_higher_floor_hides_what_the_first_report_showed(tmp_path, subject):
     before, now = (loans(k).assign(who=np.arange(1200) // 2) for k in (0, 1))
     before.loc[:19, "channel"] = now.loc[:19, "channel"] = "pigeon"

@@ -54,6 +54,7 @@ def test_no_pool_and_no_remainder_is_under_the_floor(pool, has_subjects):
         assert (pooled[codes >= 0] >= 0).all()
 
 
+@pytest.mark.slow
 def test_a_small_pool_joins_the_smallest_other_group():
     made, exact = (report(data(TOWNS), groups=["g"], min_cell=floor) for floor in (5, 1))
     assert sizes_of(made.results.models[0].groups) == {"Madrid": 200, "Soria y otros": 123}
@@ -125,6 +126,7 @@ def test_a_small_partition_is_left_out():
         ("sensibilidad[g]>=0,99", "Lo incumplen «Madrid» y «Soria»."),
     ],
 )
+@pytest.mark.slow
 def test_criteria_are_judged_on_the_exact_groups_and_give_a_pooled_figure(rule, sentence):
     made, exact = (report(data(TOWNS), groups=["g"], criteria=[rule], min_cell=floor) for floor in (5, 1))
     (judged,) = made.results.criteria
@@ -136,6 +138,7 @@ def test_criteria_are_judged_on_the_exact_groups_and_give_a_pooled_figure(rule, 
 
 
 @pytest.mark.parametrize("floor", [1, 5])
+@pytest.mark.slow
 def test_an_audit_copies_no_small_group_and_follows_no_pool(floor, tmp_path):
     report(data(TOWNS), groups=["g"], min_cell=floor).save(tmp_path / "before.json")
     made = report(data(TOWNS, seed=1), groups=["g"], previous_report=tmp_path / "before.json")
@@ -145,6 +148,7 @@ def test_an_audit_copies_no_small_group_and_follows_no_pool(floor, tmp_path):
 
 
 @pytest.mark.parametrize("scores", [np.linspace(0.1, 0.9, 24), np.repeat([0.2, 0.6, 0.9], [12, 11, 1])])
+@pytest.mark.slow
 def test_an_audit_copies_and_shows_no_small_bin(scores, tmp_path):
     report(data({"a": 24}) | {"p": scores}, min_cell=1).save(tmp_path / "before.json")
     now = np.repeat([0.2, 0.6, 0.95], [20, 19, 1])

@@ -18,6 +18,7 @@ def advice(data=None, **options):
     ).results.recommendation
 
 
+@pytest.mark.slow
 def test_a_good_model_clearly_saves_and_costs_more_on_new_cases_on_average():
     found = [advice(generated(1000, seed)) for seed in range(12)]
     assert {(each.action, each.evidence) for each in found} == {("model", "clear")}
@@ -114,6 +115,7 @@ def test_a_prevalence_moves_predictive_values_and_bands_but_not_the_matrix():
     assert from_matrix(80, 0, 20, 90, prevalence=0.01).results.models[0].at_prevalence["ppv"].value == 1
 
 
+@pytest.mark.slow
 def test_a_limit_has_a_price_and_a_held_out_figure():
     free, limited = sample("fraud").results, sample("fraud", capacity="2%").results
     (item,) = limited.limits.items
@@ -143,6 +145,7 @@ def test_limits_that_no_rule_meets_are_reported_with_the_nearest(costs):
     assert "Ninguna regla cumple los límites" in text(report, "#summary")
 
 
+@pytest.mark.slow
 def test_with_no_currency_costs_are_points():
     assert "no son dinero. Una falsa alarma cuesta 1 y un positivo no detectado, 20" in text(
         sample("cancer"), "#summary"

@@ -42,6 +42,7 @@ def test_the_bill_adds_up_with_the_reviewers_fee(options):
 
 
 @pytest.mark.parametrize("is_declared", [True, False])
+@pytest.mark.slow
 def test_a_backwards_score_has_the_same_band_the_other_way_round(is_declared):
     options = {"lower_is_positive": ["m"]} if is_declared else {}
     rule, usual = results(DATA | {"m": -SCORES}, **options).recommendation, results().recommendation

@@ -60,6 +60,7 @@ def named_cuts(model, scores):
 
 @pytest.mark.parametrize("shape", [(40,), (150,), (150, -1.5), (150, 1.5, 1), (3000,)])
 @pytest.mark.parametrize("kind", OPTIONS)
+@pytest.mark.slow
 def test_any_two_stored_cuts_are_five_cases_apart(kind, shape):
     columns = rows(*shape)
     (model,) = evaluated(columns, **OPTIONS[kind]).models

@@ -86,6 +86,7 @@ def test_neither_a_high_risk_nor_a_poor_calibration_is_a_segment():
     assert found(rows.assign(p=rows.p**4), features=[*INPUTS, "logit"]) == ()
 
 
+@pytest.mark.slow
 def test_the_scale_of_the_scores_and_the_order_of_the_rows_play_no_part():
     rows = loans(by_agents)
     (segment,) = found(rows)

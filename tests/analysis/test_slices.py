@@ -51,6 +51,7 @@ def test_small_one_class_and_unnamed_groups_are_marked_and_kept():
 
 
 @pytest.mark.parametrize(("period", "frequency"), [("mes", "M"), ("trimestre", "Q"), ("año", "Y")])
+@pytest.mark.slow
 def test_periods_match_pandas(period, frequency):
     model = sample("fraud", date="fecha", period=period).results.models[0]
     flagged = FRAUD.bosque >= model.threshold

@@ -70,6 +70,7 @@ def ends(estimate):
 
 
 @pytest.mark.parametrize("design", [*DESIGNS.values(), {"prevalence": 0.1}], ids=[*DESIGNS, "prevalence"])
+@pytest.mark.slow
 def test_the_worst_case_is_the_report_with_the_wrong_answers_written_out(design):
     frame = two_classes()
     gaps = frame.index % 17 == 0
@@ -167,6 +168,7 @@ def test_an_unscored_row_with_no_amount_costs_as_the_dearest_of_its_class():
 
 
 @pytest.mark.parametrize("design", DESIGNS.values(), ids=DESIGNS)
+@pytest.mark.slow
 def test_a_saving_is_clear_only_if_it_outlasts_the_gaps(design):
     frame, options = two_classes(), {"cost_fp": 1, "cost_fn": 10, **design}
     few = evaluated(without_scores(frame, first_of(frame.real == 1, 3)), **options).results
@@ -250,6 +252,7 @@ def test_the_worst_case_does_not_depend_on_the_order_of_the_rows():
     assert first.report_id == second.report_id
 
 
+@pytest.mark.slow
 def test_verification_notices_a_change_in_the_rows_with_no_score(tmp_path):
     frame = without_scores(two_classes(), np.arange(SIZE) < 20)
     report = evaluated(frame, criteria=["auc>=0,6"])
@@ -261,6 +264,7 @@ def test_verification_notices_a_change_in_the_rows_with_no_score(tmp_path):
 
 
 @pytest.mark.parametrize("rule", [{"cost_review": 0.3}, {"rule": "per_case"}, {"capacity": 0.3}], ids=str)
+@pytest.mark.slow
 def test_a_gap_is_an_error_under_any_kind_of_rule(rule):
     frame = two_classes()
     frame = without_scores(frame, first_of(frame.real == 1, 5))
@@ -271,6 +275,7 @@ def test_a_gap_is_an_error_under_any_kind_of_rule(rule):
 
 
 @pytest.mark.parametrize("most_rows", [20_000, 12_000], ids=["whole", "each model apart"])
+@pytest.mark.slow
 def test_an_engine_gives_the_same_worst_case(most_rows, tmp_path, monkeypatch):
     monkeypatch.setattr("informe.maxima.MOST_ENGINE_ROWS", most_rows)
     monkeypatch.setattr("informe.maxima.MOST_ENGINE_CELLS", 8000)

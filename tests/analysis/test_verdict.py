@@ -67,6 +67,7 @@ def test_a_figure_that_just_reaches_its_bar_or_is_undefined_is_not_met():
     assert judged(report) == [("inconclusive", "interval"), *[("inconclusive", "undefined")] * 3]
 
 
+@pytest.mark.slow
 def test_a_figure_that_lacks_its_interval_is_never_met():
     data = {"real": [1] + [0] * 99, "m": np.arange(100.0)[::-1]}
     assert judged(informe.evaluate(data, models="m", criteria="auc>0,5")) == [("inconclusive", "no_interval")]
@@ -170,6 +171,7 @@ def test_nothing_is_met_under_a_doubt(doubt):
     assert "si bien" in report.results.criteria[1].reason
 
 
+@pytest.mark.slow
 def test_a_threshold_picked_on_these_data_passes_nothing_that_depends_on_it(tmp_path):
     options = {
         "models": "m",
@@ -198,6 +200,7 @@ def test_a_criterion_needs_the_model_named():
     ("bar", "status", "words"),
     [("0,8", 0, "«logistica» cumple el"), ("0,89", 4, "No se puede afirmar"), ("0,92", 3, "incumple el")],
 )
+@pytest.mark.slow
 def test_the_first_models_verdict_sets_the_exit_status_and_stands_on_page_one(bar, status, words, tmp_path):
     line = f"--real fraude --modelo logistica --modelo bosque --criterio auc>={bar} -o {tmp_path}/i.json"
     assert main(["generar", str(DATA / "fraude_sintetico.csv"), *line.split()]) == status

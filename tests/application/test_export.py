@@ -80,6 +80,7 @@ def test_a_last_row_without_a_score_is_not_taken_for_a_note():
     assert applied()[1:] == [["A 1", "0.9", "positivo"], ["A 2", "", ""]]
 
 
+@pytest.mark.slow
 def test_a_large_file_keeps_its_digits():
     rows = [["codigo", "m"], *([f"{k}.10", f"0.{k % 10}000"] for k in range(30_000))]
     write(rows)

@@ -43,6 +43,7 @@ def ranked(frame, key):
         ),
     ],
 )
+@pytest.mark.slow
 def test_mistakes_go_by_cost_and_then_by_the_probability_of_the_answer(frame, options, stake):
     report = informe.evaluate(frame, truth="real", models="m", **options)
     expected = ranked(

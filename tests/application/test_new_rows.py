@@ -63,6 +63,7 @@ def decided(report, data, **options):
         ("m\n\n0.9\n0.1\n\n", ["", P, N, ""]),
     ],
 )
+@pytest.mark.slow
 def test_each_row_given_is_written_and_only_cases_are_decided(text, expected):
     report = report_of(threshold=0.5)
     rows = applied(saved(text))

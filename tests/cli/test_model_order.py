@@ -45,6 +45,7 @@ def test_a_starter_file_keeps_the_order():
     assert lineup("--config informe.toml") == (3, [PATTERN, "a"])
 
 
+@pytest.mark.slow
 def test_a_model_named_by_a_flag_goes_before_those_of_the_file():
     Path("informe.toml").write_text('probabilidades = "p_{clase}"\nmodelo = "a"')
     assert lineup("--config informe.toml") == (0, ["a", PATTERN])

@@ -82,6 +82,7 @@ def chains(*files):
 
 
 @pytest.mark.parametrize("names", ["abc", "cab", "ac", "cca"])
+@pytest.mark.slow
 def test_a_chain_is_its_latest_in_any_order_and_with_links_missing(names):
     assert chains(*(f"{name}.json" for name in names)) == [("c.json", False)]
 
@@ -134,6 +135,7 @@ def test_a_first_report_without_criteria_needs_attention_if_its_model_has_fallen
 
 
 @pytest.mark.parametrize(("criteria", "verdict"), [("auc>=0,8", "not_met"), (None, None)])
+@pytest.mark.slow
 def test_a_failure_and_its_alarm_stand_through_a_month_with_no_outcomes(criteria, verdict, monkeypatch):
     monthly(monkeypatch, [2, 1, 2], lacking=[3], criteria=criteria)
     status, page = notified("m")
@@ -151,6 +153,7 @@ def test_a_pass_stands_through_a_month_with_no_outcomes_and_says_its_date(monkey
     assert "se cumple, según el informe del 1 feb 2026" in " ".join(chain["message"].split())
 
 
+@pytest.mark.slow
 def test_a_sound_chain_needs_attention_only_once_it_is_overdue(monkeypatch):
     monthly(monkeypatch, [2, 2, 2], criteria="auc>=0,8")
     assert notified("m")[1]["headline"] == "La única serie no necesita atención."
@@ -174,6 +177,7 @@ def test_a_folder_of_histories_has_a_row_for_each_and_an_empty_one_is_not_passed
     assert notified("all/two", "all/never")[0] == 4
 
 
+@pytest.mark.slow
 def test_only_the_latest_report_of_a_folder_of_history_is_read():
     for seed in range(3):
         latest = informe.evaluate(generated(seed=seed), models="m", history_folder="kept")
@@ -182,6 +186,7 @@ def test_only_the_latest_report_of_a_folder_of_history_is_read():
     assert (status, [chain["report_id"] for chain in page["chains"]]) == (0, [latest.results.report_id])
 
 
+@pytest.mark.slow
 def test_a_portfolio_written_among_its_reports_is_not_read_as_one():
     assert notified(".") == notified(".") == notified(*Path().glob("*.json"))
 

@@ -80,6 +80,7 @@ def test_an_amount_that_goes_with_the_outcome_is_weighed_as_evidence():
         (np.negative, {"lower_is_positive": "m"}),
     ],
 )
+@pytest.mark.slow
 def test_only_the_order_of_the_scores_matters(turned, options):
     frame = payments()
     other = frame.assign(m=turned(frame.m))

@@ -74,6 +74,7 @@ def test_the_scale_of_the_weights_decides_nothing(seed):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_equal_weights_and_subjects_of_one_row_change_nothing(seed):
     cases, settings = drawn(seed)
     plain = replace(cases, weights=None, subjects=None, counts=None)
@@ -82,6 +83,7 @@ def test_equal_weights_and_subjects_of_one_row_change_nothing(seed):
 
 
 @pytest.mark.parametrize("seed", [1, 3, 5])
+@pytest.mark.slow
 def test_neither_the_order_of_the_rows_nor_the_names_of_the_subjects_matter(seed):
     cases, settings = drawn(seed)
     renamed = replace(cases, subjects=99 - cases.subjects).take(np.arange(120)[::-1])
@@ -216,6 +218,7 @@ def test_with_no_costs_the_lightest_miss_outweighs_all_false_alarms(scale):
 
 @pytest.mark.parametrize("limit", ["capacity", "min_sensitivity", "min_specificity"])
 @pytest.mark.parametrize("prevalence", [None, 0.2])
+@pytest.mark.slow
 def test_a_limit_on_new_cases_is_the_weighted_share_of_the_forecast(limit, prevalence):
     cases = drawn(3)[0].in_order()
     found = binary_findings(cases, Settings(**{limit: 0.6}, prevalence=prevalence), False).limits

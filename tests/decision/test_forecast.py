@@ -71,6 +71,7 @@ def test_it_is_own_plus_held_out_less_the_folds_rules_on_all_the_cases(fitter):
         {"cost_review": 0.4},
     ],
 )
+@pytest.mark.slow
 def test_the_sums_are_the_price_of_the_forecast_and_page_one_tells_it(options):
     results = informe.evaluate(
         frame(), truth="real", models=["score"], cost_fp=1, cost_fn=4, **options

@@ -51,6 +51,7 @@ def reviewed(data, **options):
 
 @pytest.mark.parametrize("capacity", [None, 0.15])
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_the_cut_is_the_cheapest_that_splits_no_tie(seed, capacity):
     data, p = graded(300, seed)
     real, weights = data["real"], np.random.default_rng(seed).integers(1, 5, 300) / 2
@@ -96,6 +97,7 @@ def test_a_counted_row_is_reviewed_as_its_cases_would_be():
     assert counted.expected_cost_per_case.high == pytest.approx(written.expected_cost_per_case.high)
 
 
+@pytest.mark.slow
 def test_a_cut_does_not_flatter_itself_on_the_cases_that_chose_it():
     rules = [reviewed(graded(120, seed, digits=3)[0]).recommendation for seed in range(8)]
     assert np.mean([rule.expected_cost_per_case.value - rule.cost_per_case for rule in rules]) > 0.02

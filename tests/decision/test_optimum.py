@@ -71,6 +71,7 @@ shares = st.integers(1, 19).map(lambda k: Fraction(k, 20))
 
 
 @given(rows(), tenths, tenths, tenths, shares, st.dictionaries(st.sampled_from(list(MEETS)), shares))
+@pytest.mark.slow
 def test_gains_a_prevalence_and_limits_match_brute_force(data, fp, fn, gain, prevalence, bounds):
     def rates(m):
         return Fraction(m.tp, m.positives), Fraction(m.fp, m.negatives)

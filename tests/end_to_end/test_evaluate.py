@@ -53,6 +53,7 @@ def test_a_model_no_more_accurate_than_the_commonest_answer_is_noticed():
     assert "accuracy_trap" not in codes(from_matrix(tp=1, fp=0, fn=4, tn=4995))
 
 
+@pytest.mark.slow
 def test_a_frame_a_dict_and_a_file_give_the_same_figures():
     frame, options = pd.read_csv(DATA / "fraude_sintetico.csv"), SAMPLES["fraud"][1]
     expected = figures(report_of("fraud"))
@@ -61,6 +62,7 @@ def test_a_frame_a_dict_and_a_file_give_the_same_figures():
 
 
 @pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.slow
 def test_row_order_changes_no_result(name):
     file_name, options = SAMPLES[name]
     shuffled = pd.read_csv(DATA / file_name).sample(frac=1, random_state=0)
@@ -99,6 +101,7 @@ def test_a_backwards_score_keeps_its_figures_and_competes_inverted():
     ("scale", "options", "source"),
     [(1, {}, "half"), (100, {}, "youden"), (1, {"cost_fp": 1, "cost_fn": 4}, "cost")],
 )
+@pytest.mark.slow
 def test_the_users_threshold_comes_before_any_other(scale, options, source):
     data = generated()
     data["m"] = data["m"] * scale

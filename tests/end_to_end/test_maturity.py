@@ -68,6 +68,7 @@ def test_maturity_is_counted_on_the_calendar(latest: str, maturity: str, last: s
     assert last_mature_day(datetime.date.fromisoformat(latest), maturity).isoformat() == last
 
 
+@pytest.mark.slow
 def test_each_month_is_judged_once_and_the_history_stays_in_order(tmp_path: Path) -> None:
     rows, previous = loans(), None
     for month in range(1, 6):
@@ -95,6 +96,7 @@ def test_a_shift_in_the_latest_month_is_seen_that_month(may: Path) -> None:
 
 
 @pytest.mark.parametrize("figure", ["volume", "unanswered"])
+@pytest.mark.slow
 def test_a_fault_of_the_feed_is_not_diluted_by_earlier_months(may: Path, figure: str) -> None:
     rows = export(6)
     if figure == "volume":
@@ -154,6 +156,7 @@ def test_a_month_with_no_score_is_still_later_than_the_last(may: Path) -> None:
 
 
 @pytest.mark.parametrize("design", [{"weight": "w"}, {"count": "w"}, {"subject": "cliente"}])
+@pytest.mark.slow
 def test_the_judged_figures_are_those_of_the_mature_rows_alone(design: dict[str, Any]) -> None:
     rows = export(4)
     rows = rows.assign(w=1 + rows.id % 3, cliente=rows.id % 250).drop(columns="id")

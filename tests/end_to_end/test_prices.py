@@ -79,6 +79,7 @@ def test_each_band_of_cost_ratios_goes_to_the_cheapest_with_its_use(share):
     [{}, {"cost_review": 0.4}, {"cost_fn": "importe", "rule": "por-caso"}, {"weight": "importe"}],
     ids=["threshold", "review", "by_amount", "weights"],
 )
+@pytest.mark.slow
 def test_the_use_shifts_every_cost_and_the_saving_but_no_width(options):
     options = COSTS | {"models": "caro", "groups": "zona", "criteria": "coste<=9"} | options
     free, paid = (evaluate(two_classes(), **options, cost_use=use).results for use in (0, "0,05"))

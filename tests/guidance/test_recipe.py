@@ -40,6 +40,7 @@ OPTION_SETS = st.fixed_dictionaries(
 
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(OPTION_SETS)
+@pytest.mark.slow
 def test_the_file_and_the_command_give_back_the_same_settings(tmp_path_factory, options):
     try:
         expected = validated(options)

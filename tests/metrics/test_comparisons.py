@@ -21,6 +21,7 @@ from informe.metrics.tally import sampled_tally
 
 
 @given(rivals(most=2))
+@pytest.mark.slow
 def test_delongs_test_matches_the_covariance_over_all_pairs(pair):
     wins = [(np.sign(s[y][:, None] - s[~y]) + 1) / 2 for s, y in (model.expanded() for model in pair)]
     covariance = sum(np.cov([w.mean(axis) for w in wins]) / wins[0].shape[1 - axis] for axis in (0, 1))
@@ -57,6 +58,7 @@ def test_delongs_test_adds_up_blocks_of_rows_and_never_splits_a_subject(copies, 
 
 
 @given(st.integers(0, 400), st.integers(0, 400))
+@pytest.mark.slow
 def test_mcnemar_agrees_with_statsmodels(a, b):
     assert comparisons.mcnemar(a, b) == pytest.approx(reference_mcnemar([[0, a], [b, 0]], exact=True).pvalue)
 

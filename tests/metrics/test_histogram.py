@@ -10,6 +10,7 @@ from informe.metrics.thresholds import threshold_of
 
 
 @given(rows(), st.integers(1, 30))
+@pytest.mark.slow
 def test_no_bar_mixes_flagged_and_cleared_cases(data, cut):
     counted = data.tally()
     cut = min(cut, counted.last_cut - 1) or 1

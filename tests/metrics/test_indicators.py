@@ -55,6 +55,7 @@ def test_values_agree_with_scikit_learn(m):
 
 
 @given(confusions(least=1))
+@pytest.mark.slow
 def test_intervals_agree_with_statsmodels(m):
     found, table = indicators(m), Table2x2(m.as_matrix())
     assert proportion_confint(m.tp, m.positives, method="wilson") == bounds(found["sensitivity"])

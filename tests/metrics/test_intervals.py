@@ -79,6 +79,7 @@ def test_a_cautious_interval_holds_the_usual_one(cells):
 
 
 @given(rows())
+@pytest.mark.slow
 def test_the_intervals_of_a_ranking_hold_its_figures(data):
     counted = data.tally()
     for figure, found in (

@@ -57,6 +57,7 @@ def test_the_top_tenth_may_end_within_a_row():
 
 
 @pytest.mark.parametrize("prevalence", [None, 0.1])
+@pytest.mark.slow
 def test_with_many_subjects_the_interval_is_that_of_resampling_them(prevalence):
     random = np.random.default_rng(1)
     subjects = np.arange(3000).repeat(4)

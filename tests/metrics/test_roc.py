@@ -12,12 +12,14 @@ from informe.metrics.tally import tally
 
 
 @given(rows())
+@pytest.mark.slow
 def test_auc_agrees_with_scikit_learn(data):
     expected = roc_auc_score(data.positive, data.scores, sample_weight=data.counts)
     assert roc.auc(data.tally()).value == pytest.approx(expected)
 
 
 @given(rows())
+@pytest.mark.slow
 def test_delong_variance_matches_the_definition_over_all_pairs(data):
     scores, positive = data.expanded()
     wins = (np.sign(scores[positive][:, None] - scores[~positive]) + 1) / 2
@@ -37,6 +39,7 @@ def test_one_positive_gives_an_auc_and_no_interval():
 
 
 @given(rows())
+@pytest.mark.slow
 def test_youden_point_is_the_first_best_threshold(data):
     index = [Fraction(m.tp, m.positives) - Fraction(m.fp, m.negatives) for m in data.every_confusion()]
     assert roc.youden_cut(data.tally()) == index.index(max(index))
@@ -50,6 +53,7 @@ def height(matrices, x):
 
 
 @given(rivals(most=2))
+@pytest.mark.slow
 def test_enclosure_matches_the_heights_of_the_two_curves(pair):
     a, b = (model.every_confusion() for model in pair)
     hair = Fraction(1, 10**9)

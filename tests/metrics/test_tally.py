@@ -9,18 +9,21 @@ from informe.metrics.tally import tally, upper_hull
 
 
 @given(rows())
+@pytest.mark.slow
 def test_every_cut_matches_a_plain_count(data):
     counted = data.tally()
     assert [counted.confusion(cut) for cut in range(counted.last_cut + 1)] == data.every_confusion()
 
 
 @given(rows())
+@pytest.mark.slow
 def test_a_score_equal_to_the_threshold_is_flagged(data):
     counted, threshold = data.tally(), data.scores[0]
     assert counted.confusion(counted.cut_at(threshold)) == data.confusion(data.scores >= threshold)
 
 
 @given(rows())
+@pytest.mark.slow
 def test_counted_rows_equal_repeated_rows(data):
     counted, repeated = data.tally(), tally(*data.expanded())
     assert counted.tp.tolist() == repeated.tp.tolist()
@@ -28,6 +31,7 @@ def test_counted_rows_equal_repeated_rows(data):
 
 
 @given(rows())
+@pytest.mark.slow
 def test_the_inverse_is_the_tally_of_the_negated_scores(data):
     inverse, negated = data.tally().inverted(), tally(-data.scores, data.positive, data.counts)
     for part in ("scores", "tp", "fp"):

@@ -41,6 +41,7 @@ def test_the_callers_decimal_precision_changes_nothing():
 
 
 @given(rows())
+@pytest.mark.slow
 def test_typing_a_threshold_back_gives_its_cut(data):
     counted = data.tally()
     cuts = range(1, counted.last_cut + 1)
@@ -59,6 +60,7 @@ def test_a_threshold_of_zero_gains_no_minus_sign():
 
 
 @given(rows())
+@pytest.mark.slow
 def test_a_tally_turned_back_is_that_of_the_models_own_scores(data):
     found = LOW.oriented_tally(tally(LOW.oriented(data.scores), data.positive, data.counts))
     own = data.tally()

@@ -76,6 +76,7 @@ def with_truth_apart(cases, folder):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.slow
 def test_every_row_is_counted_once(seed, tmp_path):
     cases, options = drawn_cases(seed), drawn_options(seed)
     given, joining = with_truth_apart(cases, tmp_path) if seed % 2 else (cases, {})
@@ -84,6 +85,7 @@ def test_every_row_is_counted_once(seed, tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_every_row_of_a_long_table_is_counted_once(seed, tmp_path):
     cases, options = drawn_cases(seed), drawn_options(seed)
     wide, joining = with_truth_apart(cases, tmp_path) if seed % 2 else (cases, {"id": "id"})
@@ -93,6 +95,7 @@ def test_every_row_of_a_long_table_is_counted_once(seed, tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_an_engine_counts_the_rows_and_not_their_distinct_combinations(seed, tmp_path):
     cases, options = pd.concat([drawn_cases(seed)] * 3, ignore_index=True), drawn_options(seed)
     options = {key: options[key] for key in options.keys() & {"where", "count"}}  # engines refuse the others

@@ -53,6 +53,7 @@ def test_a_cost_known_beforehand_is_taken(shape):
     assert by_case.cost_per_case <= evaluated(INNOCENT[shape]).recommendation.cost_per_case
 
 
+@pytest.mark.slow
 def test_the_negatives_amounts_are_in_the_fingerprint_only_where_they_decide():
     other = np.where(REAL, AMOUNTS, AMOUNTS + 1)
     assert evaluated(AMOUNTS).data.fingerprint == evaluated(other).data.fingerprint

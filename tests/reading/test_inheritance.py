@@ -58,6 +58,7 @@ def test_weights_pass_along_a_chain_and_are_verified(saved):
 
 
 @pytest.mark.parametrize(("keyword", "column"), [("weight", "peso"), ("subject", "cliente")])
+@pytest.mark.slow
 def test_a_missing_column_is_asked_for_and_each_answer_works(saved, keyword, column):
     options = BASE | {"previous_report": saved(month(1), **BASE, **{keyword: column})}
     data = month(2).rename(columns={column: column + "s"})
@@ -146,6 +147,7 @@ def test_empty_values_drop_from_a_settings_file_and_from_flags(saved, tmp_path):
 
 
 @pytest.mark.parametrize("schema", ["schema-1", "schema-2"])
+@pytest.mark.slow
 def test_stored_reports_hand_on_their_settings(schema):
     folder, inherited = STORED / schema, keywords_with(Trait.INHERITED)
     typed = read_config(folder / "informe.toml").keywords

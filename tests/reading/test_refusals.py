@@ -103,6 +103,7 @@ PARTS = ["ajuste"] * 2 + ["prueba"] * 4
         ("unknown_partition", COLOURS | {"parte": PARTS}, {"positive": "azul", "partition": "parte=x"}, 2),
     ],
 )
+@pytest.mark.slow
 def test_every_alternative_settles_its_refusal(code, data, options, offered):
     with refused() as refusal:
         informe.evaluate(data, **options)

@@ -103,6 +103,7 @@ def endings(data, call, gives_labels, questions=MOST_QUESTIONS):
 
 
 @pytest.mark.parametrize("seed", range(40))
+@pytest.mark.slow
 def test_dirty_data_give_the_right_figures_or_a_question_that_leads_to_them(seed):
     data, call, cases, gives_labels = sprinkled(seed)
     right = pytest.approx(brute_force(cases, call.get("positive"), gives_labels))

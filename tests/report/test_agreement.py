@@ -58,6 +58,7 @@ def test_without_costs_an_inverted_model_answers_the_opposite():
 
 
 @pytest.mark.parametrize(("kind", "name"), [("three", "«C»"), ("backwards", "«m»")])
+@pytest.mark.slow
 def test_a_model_that_competes_inverted_is_never_named_bare_where_it_is_ranked(kind, name):
     said = text(report_of(kind), "#other_costs, #hull li, #roc figcaption, #ranking, #recommendation li")
     assert name in said
@@ -156,6 +157,7 @@ def test_a_rule_chosen_by_its_limits_is_not_disowned_for_want_of_costs():
     assert "no hay una regla mejor" not in said
 
 
+@pytest.mark.slow
 def test_a_rule_that_breaks_the_limits_is_not_said_to_be_chosen_within_them():
     said = text(report_of("infeasible"), "#recommendation")
     assert "Como ninguna cumple los límites" in said

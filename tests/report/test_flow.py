@@ -36,6 +36,7 @@ def stored(schema):
     return ROOT / "tests" / "stored" / f"schema-{schema}" / "informe.json"
 
 
+@pytest.mark.slow
 def test_with_no_exclusion_the_diagram_is_two_boxes():
     report = informe.evaluate(generated())
     assert diagram(report) == {"Filas leídas": "400", "Casos evaluados": "400"}

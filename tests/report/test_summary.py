@@ -151,6 +151,7 @@ def test_flagging_everybody_cannot_cost_more_than_a_false_alarm_for_each():
     assert 0.35 < advice.expected_cost_per_case.low < 0.5 < advice.expected_cost_per_case.high < 0.65
 
 
+@pytest.mark.slow
 def test_a_limit_that_clearly_costs_more_says_so():
     assert "aunque cuesta más" in page_one(sample("fraud", threshold=0.05, capacity="5%"))
 

@@ -12,6 +12,7 @@ def sheet_rows(report, tmp_path):
     return {sheet.title: list(sheet.rows) for sheet in openpyxl.load_workbook(tmp_path / "r.xlsx")}
 
 
+@pytest.mark.slow
 def test_the_workbook_holds_real_formatted_numbers(tmp_path):
     report = sample("fraud", groups="region", date="fecha", prevalence=0.01, capacity=0.1, threshold=0.5)
     sheets = sheet_rows(report, tmp_path)

@@ -87,6 +87,7 @@ def test_a_report_prints_though_todays_validators_would_refuse_it(stored, tmp_pa
     ],
     ids=lambda value: str(value)[:12],
 )
+@pytest.mark.slow
 def test_a_setting_that_would_harm_a_page_is_refused(key, value, stored, tmp_path):
     stored["settings"][key] = value
     with pytest.raises(informe.InputError, match=f"dañados en «(settings.)?{key}"):

@@ -59,6 +59,7 @@ def test_results_print_again_with_the_stored_document_attached(folder, tmp_path)
     assert read_stored(tmp_path / "i.pdf").text == (folder / "informe.json").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_results_verify_against_their_data(folder):
     found = informe.verify(folder / "informe.json", folder / "casos.csv")
     assert found.failed == ()
@@ -73,6 +74,7 @@ def test_the_pdf_verifies_with_its_pages(folder):
     assert informe.verify(folder / "informe.pdf", folder / "casos.csv").failed == ()
 
 
+@pytest.mark.slow
 def test_the_settings_file_gives_the_stored_results(folder):
     config, stored = read_config(folder / "informe.toml"), json.loads((folder / "informe.json").read_bytes())
     again = json.loads(informe.evaluate(config.data, **config.keywords, min_cell=1).to_json())
@@ -83,6 +85,7 @@ def test_the_settings_file_gives_the_stored_results(folder):
     assert differences(stored, again, skipped, both_ways=False) == []
 
 
+@pytest.mark.slow
 def test_a_stored_report_serves_as_the_previous_one(folder):
     config = read_config(folder / "informe.toml")
     audit = informe.evaluate(config.data, **config.keywords | {"previous_report": folder / "informe.json"})

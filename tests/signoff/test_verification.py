@@ -40,6 +40,7 @@ def edited(source, target, change, forge=True):
     return target
 
 
+@pytest.mark.slow
 def test_a_frame_and_a_resaved_file_verify_too(made, tmp_path):
     frame = pd.read_csv(CSV).sample(frac=1, random_state=0).assign(nota="x")
     frame["diagnostico"] = frame["diagnostico"].str.upper()
@@ -142,6 +143,7 @@ def test_settings_from_which_nothing_follows_fail_with_their_cause(made, tmp_pat
         ("logo", False),
     ],
 )
+@pytest.mark.slow
 def test_nothing_in_a_report_makes_us_open_a_file(made, key, is_refused, tmp_path, monkeypatch):
     bait = tmp_path / "cebo.toml"
     bait.write_text("No vale para ninguna opción, así que leerlo haría fallar la verificación.")
@@ -199,6 +201,7 @@ def test_other_cases_fail_in_any_release(made, later_release):
     assert (len(found.failed), found.unchecked) == (2, ())
 
 
+@pytest.mark.slow
 def test_the_data_of_another_release_match_by_hash_or_by_fingerprint(made, tmp_path, later_release):
     assert informe.verify(made, pd.read_csv(CSV)).holds
     path = edited(made, tmp_path / "e.json", lambda r: r["data"].update(fingerprint="0" * 64))

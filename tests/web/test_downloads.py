@@ -54,6 +54,7 @@ def test_each_download_is_what_the_library_writes_and_the_pdf_verifies(fetch, wo
     assert verified.h1.text == "El informe se corresponde con los datos."
 
 
+@pytest.mark.slow
 def test_without_pango_every_other_format_is_offered_with_the_reason(fetch, work, monkeypatch):
     class NoPango:
         def find_spec(self, name, *_):

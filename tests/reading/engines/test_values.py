@@ -52,6 +52,7 @@ def outcome(data, **options):
 
 
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.slow
 def test_duckdb_gives_the_results_of_memory_or_asks_the_same(case, tmp_path):
     changes, options = CASES[case]
     BASE.assign(**changes).to_csv(path := tmp_path / "casos.csv", index=False)
@@ -83,6 +84,7 @@ def apart(monkeypatch, tmp_path):
     ("scale", "value", "code"),
     [(1, -1, "-1"), (1, "Error", "error"), (100, -9, "m=-9"), (100, "Error", "m=error"), (100, 99, "99")],
 )
+@pytest.mark.slow
 def test_codes_are_missing_in_scores_that_are_counted_apart(apart, scale, value, code):
     changes = {"m": with_tenth(BASE.m * scale, value), "b": BASE.m[::-1].to_numpy() + BASE.m}
     read, counted = apart(changes, missing=code, models=["m", "b"])
@@ -102,12 +104,14 @@ def test_the_decimal_mark_of_scores_that_are_counted_apart_is_kept(apart):
 
 
 @pytest.mark.parametrize("sample", [10, 10_000])
+@pytest.mark.slow
 def test_limits_are_refused_by_name_in_scores_that_are_counted_apart(apart, sample, monkeypatch):
     monkeypatch.setattr("informe.reading.engines.numbers.SAMPLE_ROWS", sample)
     assert apart({"m": [*(BASE.m[1:] * 100 + 1), "<0.5"]})[1].code == "engine_given_limits"
 
 
 @pytest.mark.parametrize("size", [300, 12_000])
+@pytest.mark.slow
 def test_a_row_for_each_model_and_case_is_not_pooled(size, tmp_path):
     cases = pd.DataFrame(generated(size))
     long = pd.concat([cases.assign(modelo="arbol"), cases.assign(modelo="lineal", m=cases.m**2)])

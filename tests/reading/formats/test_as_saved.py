@@ -164,6 +164,7 @@ def test_a_missing_value_drops_its_row(gap, tmp_path):
         ("real;m\n0;−3,5\n1;+2", {}, [-3.5, 2]),
     ],
 )
+@pytest.mark.slow
 def test_thousands_and_decimals(content, options, expected, tmp_path):
     clean = informe.evaluate({"real": [0, 1], "m": expected}, models="m")
     assert figures(read(tmp_path, content, models="m", threshold=None, **options)) == figures(clean)
@@ -259,6 +260,7 @@ def test_bare_years_serve_for_a_report_by_year():
     ],
     ids=["plain", "utf-16", "gzip"],
 )
+@pytest.mark.slow
 def test_a_file_of_megabytes_is_read_whole_and_an_open_quote_in_it_is_found(saved, tmp_path):
     rows = "sí,0.75,norte\nno,0.25,sur\n" * 25_000
     (path := tmp_path / "d.csv").write_bytes(saved(f'"real","m","zona"\n{rows}{rows}'))

@@ -26,6 +26,7 @@ TEXTS = [
 
 @pytest.mark.parametrize("separator", ",;\t|")
 @pytest.mark.parametrize("at", range(3))
+@pytest.mark.slow
 def test_what_the_csv_module_writes_is_read_back(separator, at, tmp_path):
     choose = random.Random(at).choice
     for texts in ([choose(TEXTS) for _ in range(12)], *([text] * 4 for text in TEXTS)):

@@ -29,6 +29,7 @@ def models(report):
         ("AL_DIA", "EN_MORA", "{clase}"),
     ],
 )
+@pytest.mark.slow
 def test_columns_that_differ_only_in_the_class_are_one_model(no, yes, pattern):
     data = {"real": words(IS_YES), no: 1 - P, yes: P}
     for options in ({}, {"probabilities": pattern}):

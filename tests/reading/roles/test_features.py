@@ -87,6 +87,7 @@ def test_a_word_among_many_numbers_is_refused_until_it_is_declared_missing(loans
     assert_holds(read(data, features=["edad", "canal"], **refusal.alternatives[0]).cases, loans)
 
 
+@pytest.mark.slow
 def test_the_star_leaves_out_what_is_no_input_and_says_why(loans, tmp_path, capsys):
     random, rows = np.random.default_rng(1), np.arange(SIZE)
     kept = {
@@ -135,6 +136,7 @@ def test_the_terminal_offers_the_option_only_for_columns_that_could_serve(
     assert ("--variable" in capsys.readouterr().out) == is_offered
 
 
+@pytest.mark.slow
 def test_what_cannot_be_an_input_is_refused(loans):
     assert refusal_of(loans, features="real").code == "feature_is_judged"
     assert refusal_of(loans, features="p").code == "feature_is_judged"
@@ -206,6 +208,7 @@ def test_counted_rows_have_the_fingerprint_of_the_rows_that_they_stand_for(loans
 
 
 @pytest.mark.parametrize(("column", "value"), [("edad", 99), ("canal", "agente")])
+@pytest.mark.slow
 def test_verification_notices_an_edited_input_only_if_it_was_named(loans, column, value, tmp_path):
     edited = loans.copy()
     edited.loc[0, column] = value
@@ -215,6 +218,7 @@ def test_verification_notices_an_edited_input_only_if_it_was_named(loans, column
     assert read(edited).data.fingerprint == read(loans).data.fingerprint
 
 
+@pytest.mark.slow
 def test_an_audit_inherits_the_columns_that_the_star_took(loans, tmp_path):
     informe.evaluate(loans[:150], features="*", **ROLES).save(tmp_path / "a.json")
     later, audit = (

@@ -230,6 +230,7 @@ def test_an_engine_has_the_same_doubts_and_remedies(name, tmp_path):
         ("edad", np.arange(N) // 2, {}, False),
     ],
 )
+@pytest.mark.slow
 def test_an_id_that_repeats_is_noticed(column, values, options, is_noticed):
     report = informe.evaluate({"real": REAL, "p": P, column: values}, **options)
     assert ("looks_repeated" in codes(report)) == is_noticed

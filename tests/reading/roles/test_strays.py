@@ -48,6 +48,7 @@ def question(data, **options):
         ({"gato": 30, "perro": 60, "loro": 30, "-9": 5}, "gato", "-9"),
     ],
 )
+@pytest.mark.slow
 def test_a_stray_true_value_is_asked_about_and_every_answer_works(sizes, positive, stray):
     data, call = scored(sizes), {"models": "p", "positive": positive}
     asked = question(data, **call)
@@ -61,6 +62,7 @@ def test_a_stray_true_value_is_asked_about_and_every_answer_works(sizes, positiv
 @pytest.mark.parametrize(
     "options", [{}, {"cost_fp": 1, "cost_fn": 2}, {"probabilities": "q_{clase}"}, {"models": "p"}]
 )
+@pytest.mark.slow
 def test_a_positive_class_is_not_advised_while_a_value_is_pending(options):
     data = scored({"sí": 30, "no": 60, "pendiente": 9})
     data |= {"q_sí": data["p"], "q_no": 1 - data["p"]}
@@ -92,6 +94,7 @@ def test_ordinary_classes_are_not_questioned(sizes):
     assert classes(informe.evaluate(scored(sizes), models="p", positive=next(iter(sizes)))) == sizes
 
 
+@pytest.mark.slow
 def test_a_value_that_a_model_predicts_or_has_a_column_for_is_a_class():
     sizes = {"sí": 30, "no": 60, "dudoso": 9}
     data = scored(sizes)

@@ -57,6 +57,7 @@ def test_a_useless_model_suggests_no_other_order(classes):
     ],
     ids=["records", "mapping", "pairs", "all but one", "two lists"],
 )
+@pytest.mark.slow
 def test_probabilities_are_read_by_their_own_labels(columns):
     table = pd.DataFrame({"real": CLASSES[REAL], **columns})
     assert accuracy(table) == ACCURACY

@@ -98,6 +98,7 @@ def test_clases_gives_the_class_of_each_position(columns, model):
 
 
 @pytest.mark.parametrize("classes", [NAMES, np.array([1, 2, 3]), np.array(["a, b", "c d", "e"])])
+@pytest.mark.slow
 def test_indexes_are_never_matched_to_other_classes_unasked(remedies, classes):
     real, said = classes[REAL], SHARES.argmax(axis=1)
     shares = {f"p_{name}": SHARES[:, k] for k, name in enumerate(classes)}
@@ -138,6 +139,7 @@ def test_a_one_hot_truth_is_one_column_also_in_another_file(tmp_path):
     assert same(read(ids | NAMED, truth="es_{clase}", truth_file=tmp_path / "real.csv", id="id"), plain)
 
 
+@pytest.mark.slow
 def test_shapes_work_together_with_filters_counts_groups_starters_audits_and_verification(tmp_path):
     others = {"zona": np.arange(60) % 2, "lote": np.arange(60) // 50, "n": 1 + np.arange(60) % 3}
     options = {"groups": "zona", "where": "lote=0", "count": "n"}

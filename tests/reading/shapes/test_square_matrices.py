@@ -29,6 +29,7 @@ def cases():
         ("actual,0,1\n0,50,7\n1,12,31\n", "truth"),
     ],
 )
+@pytest.mark.slow
 def test_the_headings_tell_which_way_round_a_matrix_is(saved, text, rows):
     report = informe.evaluate(saved(text))
     assert cells(report) == CELLS

@@ -41,6 +41,7 @@ def files(saved):
     ],
     ids=["blocks", "interleaved", "any name", "shuffled"],
 )
+@pytest.mark.slow
 def test_a_long_table_is_questioned_and_every_answer_works(table, remedies):
     paired, *filters, pooled = remedies(table)
     assert aucs(table, **paired) == AUCS
@@ -85,6 +86,7 @@ def test_an_option_may_name_a_model_or_the_column_of_them_all():
     ],
     ids=["logits", "vectors", "pattern", "label beside", "design"],
 )
+@pytest.mark.slow
 def test_each_form_of_prediction_can_be_stacked(table, options):
     assert aucs(table, model_column="modelo", **options) == AUCS
 
@@ -136,6 +138,7 @@ def test_monthly_files_stack_with_no_question(files, is_sorted):
 
 
 @pytest.mark.parametrize("options", [{"truth": "target", "models": "target"}, {}])
+@pytest.mark.slow
 def test_the_model_may_have_the_name_of_the_truth_in_its_own_file(files, tmp_path, options):
     scores = {name: part[["id", "prob"]].rename(columns={"prob": "target"}) for name, part in PARTS.items()}
     *paths, truth = files(

@@ -26,6 +26,7 @@ def with_cells(rows, text, values=P):
 
 
 @pytest.mark.parametrize("code", [-1, 9, 999, -9999, -0.5])
+@pytest.mark.slow
 def test_a_code_among_probabilities_is_questioned_and_both_answers_work(code):
     scores = np.where(FAILED, code, P)
     with refused("--sin-dato") as refusal:
@@ -51,6 +52,7 @@ def test_a_lone_whole_number_is_a_code_only_if_it_looks_like_one(cell, cause):
 
 @pytest.mark.parametrize("options", [{}, {"kinds": {"m": "probabilidad"}}])
 @pytest.mark.parametrize("cell", ["-1,0", "error"])
+@pytest.mark.slow
 def test_a_refused_code_is_settled_by_the_first_alternative_or_by_its_bare_value(cell, options):
     with refused() as refusal:
         evaluated(with_cells(FAILED, cell), **options)
@@ -146,6 +148,7 @@ def test_a_cell_that_means_something_is_never_offered_as_missing(cell):
 
 
 @pytest.mark.parametrize("name", ["Troponina (ng/mL)", "pcr_mg_dl", "TSH µUI/mL", "Grosor [cm]", "pio_mmHg"])
+@pytest.mark.slow
 def test_a_column_with_a_unit_in_its_name_is_a_measurement(name):
     assert evaluated(P, name).models[0].kind == "score"
     assert evaluated(P, name, kinds={name: "probabilidad"}).models[0].kind == "probability"
