@@ -86,7 +86,7 @@ def test_a_doubtful_filter_band_or_reference_is_refused_with_its_cause(keywords,
 
 @pytest.mark.slow
 def test_page_one_names_a_band_with_its_column():
-    rows = pd.concat([ROWS, ROWS])  # or the bands would be too small to be named
+    rows = pd.concat([ROWS] * 3)  # or the bands would be too small to be named
     report = informe.evaluate(rows, truth="real", models="m", groups="edad", bands="edad=40", context="salud")
     assert "comparar «edad: menos de 40»" in text(report, "#summary")
 
