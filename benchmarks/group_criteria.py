@@ -24,7 +24,7 @@ from informe.metrics.crosstab import Crosstab, Share
 from informe.metrics.intervals import Estimate, wald
 from informe.metrics.multiclass import padded_mean
 from informe.metrics.roc import auc_interval
-from informe.results.audit import GroupStanding
+from informe.results.criteria import GroupStanding
 from informe.settings.criteria import Criterion
 
 TARGET = 0.05

@@ -1,6 +1,5 @@
 """The cases to judge: what reading hands to the statistics. Every array has one entry per row."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, Self, TypeVar, cast
@@ -8,11 +7,12 @@ from typing import Any, Literal, Self, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from informe.arrays import Flags, Floats, Ints, Mass, blocks, taken
+from informe.arrays import Flags, Floats, Ints, Mass, taken
 from informe.metrics.crosstab import Crosstab, answers_table
 from informe.metrics.sampling import Sampling, round_for_exact_sums
 from informe.metrics.tally import Tally, sampled_tally
 from informe.metrics.thresholds import Cutoffs, Direction
+from informe.ordering import row_hashes, scrambled, sort_order
 
 Kind = Literal["label", "probability", "score"]
 Rows = Ints | Flags
@@ -330,7 +330,7 @@ def _in_order(cases: _Cases, descending: int = 0) -> _Cases:
     unnamed = replace(cases, subjects=None)
     if cases.weights is not None:
         unnamed = replace(unnamed, weights=round_for_exact_sums(cases.weights, cases.counts))
-    order = _sort_order([*unnamed.contents(), *_tie_breakers(cases)], descending)
+    order = sort_order([*unnamed.contents(), *_tie_breakers(cases)], descending)
     ordered = _take(unnamed, order)
     if cases.subjects is None:
         return ordered
@@ -341,7 +341,7 @@ def _in_order(cases: _Cases, descending: int = 0) -> _Cases:
     ordered = replace(ordered, subjects=_renumber_subjects(cases.subjects[order], kinds, ordered))
     if is_new[1:].all():
         return ordered
-    return _take(ordered, _sort_order([kinds, ordered.subjects, *_tie_breakers(ordered)]))
+    return _take(ordered, sort_order([kinds, ordered.subjects, *_tie_breakers(ordered)]))
 
 
 def _tie_breakers(cases: Cases) -> list[Column | None]:
@@ -361,7 +361,7 @@ def in_order_of_features(cases: _Cases, kinds: Ints) -> _Cases:
     """Sort the rows of each kind by their inputs alone, so that rows with equal inputs are together."""
     if cases.counts is None and (not isinstance(cases, BinaryCases) or cases.amounts is None):
         return cases  # their canonical order has nothing else to break ties by
-    return _take(cases, _sort_order([kinds, _feature_hashes(cases)]))
+    return _take(cases, sort_order([kinds, _feature_hashes(cases)]))
 
 
 def _feature_hashes(cases: Cases) -> NDArray[np.uint64] | None:
@@ -371,15 +371,7 @@ def _feature_hashes(cases: Cases) -> NDArray[np.uint64] | None:
     columns = [
         each.values if isinstance(each, NumberFeature) else each.codes for each in features_by_name(cases)
     ]
-    hashes = np.zeros(len(columns[0]), dtype=np.uint64)
-    for rows in blocks(len(hashes)):
-        own = hashes[rows]
-        for column in columns:
-            own ^= (column[rows] + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
-            own ^= own >> np.uint64(32)  # the low bits of a whole number's float are all zero
-            own *= np.uint64(0x9E3779B97F4A7C15)
-            own ^= own >> np.uint64(29)
-    return hashes
+    return row_hashes(columns)
 
 
 def _renumber_subjects(subjects: Ints, kinds: Ints, cases: Cases) -> Ints:
@@ -389,12 +381,12 @@ def _renumber_subjects(subjects: Ints, kinds: Ints, cases: Cases) -> Ints:
     hash breaks those ties. It does not replace the first, on which the folds of stored reports depend.
     A third tells apart the subjects that differ only in their inputs.
     """
-    first = _mixed(kinds.astype(np.uint64) + np.uint64(1))
-    second = _mixed(first + np.uint64(1))
+    first = scrambled(kinds.astype(np.uint64) + np.uint64(1))
+    second = scrambled(first + np.uint64(1))
     if isinstance(cases, BinaryCases) and cases.amounts is not None:
-        second = _mixed(second ^ (cases.amounts + 0.0).view(np.uint64))  # adding zero turns -0.0 into 0.0
+        second = scrambled(second ^ (cases.amounts + 0.0).view(np.uint64))  # adding zero turns -0.0 into 0.0
     inputs = _feature_hashes(cases)
-    keys = [first, second] if inputs is None else [first, second, _mixed(second ^ inputs)]
+    keys = [first, second] if inputs is None else [first, second, scrambled(second ^ inputs)]
     present = np.flatnonzero(np.bincount(subjects))
     sums = np.zeros((len(keys), present[-1] + 1), dtype=np.uint64)
     for totals, hashes in zip(sums, keys, strict=True):
@@ -402,17 +394,8 @@ def _renumber_subjects(subjects: Ints, kinds: Ints, cases: Cases) -> Ints:
             totals, subjects, hashes if cases.counts is None else hashes * cases.counts.astype(np.uint64)
         )
     numbers = np.zeros(sums.shape[1], dtype=np.int64)
-    numbers[present[_sort_order(list(sums[:, present]))]] = np.arange(len(present))
+    numbers[present[sort_order(list(sums[:, present]))]] = np.arange(len(present))
     return numbers[subjects]
-
-
-def _mixed(keys: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    """Scramble each key with the multipliers of SplitMix64."""
-    hashes = keys.copy()
-    for multiplier in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
-        hashes *= np.uint64(multiplier)
-        hashes ^= hashes >> np.uint64(31)
-    return hashes
 
 
 def _take(holder: _Holder, rows: Rows) -> _Holder:
@@ -425,35 +408,3 @@ def _take(holder: _Holder, rows: Rows) -> _Holder:
     elif is_dataclass(value) and not isinstance(value, type):
         value = replace(value, **{f.name: _take(getattr(value, f.name), rows) for f in fields(value)})
     return cast(_Holder, value)
-
-
-def _sort_order(keys: Sequence[Column | None], descending: int = 0) -> Ints:
-    """Return the order of the rows by each key in turn. The first `descending` keys go from high to low."""
-    given = [key for key in keys if key is not None]
-    order, same = _rough_order(given[0], is_descending=descending > 0)
-    # Sorting by every key is slow, so it is kept for the rows that tie on the first.
-    tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
-    rows = np.sort(order[tied])
-    order[tied] = rows[
-        np.lexsort([-key[rows] if k < descending else key[rows] for k, key in enumerate(given)][::-1])
-    ]
-    return order
-
-
-def _rough_order(values: Column, is_descending: bool) -> tuple[Ints, Flags]:
-    """Return the order of some numbers but for their last digits, and which ones tie with the next.
-
-    Each row's position takes the place of those digits, since `sort` is far quicker than `argsort`.
-    """
-    keys = np.add(values, 0.0, dtype=np.float64).view(np.int64)  # adding zero turns -0.0 into 0.0
-    if keys.min(initial=0) < 0:
-        keys ^= (keys >> 63) & np.iinfo(np.int64).max  # the bits of negative floats sort backwards
-    if is_descending:
-        np.invert(keys, out=keys)
-    position_bits = (1 << len(keys).bit_length()) - 1
-    keys &= ~position_bits
-    keys |= np.arange(len(keys))
-    keys.sort()
-    order = keys & position_bits
-    keys ^= order
-    return order, keys[1:] == keys[:-1]

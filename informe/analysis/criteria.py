@@ -15,7 +15,8 @@ from informe.metrics.intervals import Estimate
 from informe.metrics.sample_size import Lead, growth_needed, rounded_up
 from informe.reading.assembly import Reading
 from informe.reading.values.labels import label_key
-from informe.results.audit import Alarm, Basis, Doubt, Earlier, GroupStanding, Judgement, State, worst_state
+from informe.results.audit import Alarm, Earlier
+from informe.results.criteria import Basis, Doubt, GroupStanding, Judgement, State, worst_state
 from informe.results.models import ModelResult
 from informe.results.recommendation import Recommendation
 from informe.settings.criteria import ANSWERED, AUC_CHANGES, PSIS, Criterion

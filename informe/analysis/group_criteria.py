@@ -19,7 +19,7 @@ from informe.metrics.intervals import Estimate, proportion
 from informe.metrics.roc import auc
 from informe.metrics.tally import sampled_tally
 from informe.pooling import Pooling, pool_groups
-from informe.results.audit import GroupStanding, State
+from informe.results.criteria import GroupStanding, State
 from informe.settings.criteria import Criterion
 
 _ALL = np.ones((2, 2), dtype=np.bool_)

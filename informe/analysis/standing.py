@@ -1,7 +1,8 @@
 """The verdict and the alarms that a report hands to the next, in case that one cannot measure them."""
 
 from informe.results import Results
-from informe.results.audit import Alarm, Judgement, MeasuredVerdict, worst_state
+from informe.results.audit import Alarm
+from informe.results.criteria import Judgement, MeasuredVerdict, worst_state
 from informe.settings.criteria import ANSWERED
 
 

@@ -16,7 +16,8 @@ from informe.report.gravest import GravestFinding, gravest_finding
 from informe.report.outline.audit import audit
 from informe.report.outline.criteria import warnings
 from informe.report.outline.lineup import printable_names
-from informe.results.audit import Alarm, Milestone, State
+from informe.results.audit import Alarm, Milestone
+from informe.results.criteria import State
 from informe.results.data import Period, last_day_of
 from informe.wording.templating import plain_macro
 

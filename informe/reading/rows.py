@@ -19,7 +19,7 @@ from informe.reading.shapes.classes import one_hot_columns, with_one_truth_colum
 from informe.reading.shapes.cost_matrix import with_cost_matrix_read
 from informe.reading.shapes.matrix import holds_matrices, unfold_matrices
 from informe.reading.shapes.plain import refuse_lists, with_plain_models, without_lists
-from informe.reading.shapes.pooling import question_pooling
+from informe.reading.shapes.repeated_cases import question_repeated_cases
 from informe.reading.shapes.stacked import with_a_column_per_model
 from informe.reading.table import Table, empty_column, normalised_name
 from informe.reading.truth_file import TruthFile, with_truth_apart, without_outcomes_of
@@ -59,7 +59,7 @@ def shaped_dataset(tables: Sequence[Table], settings: Settings, earlier: Earlier
         name = truth_file.name if truth_file and not asked else truth_column(dataset, asked)
         dataset = with_cells_emptied(dataset, [name], unread)
     if not (settings.model_column or settings.model_per_file):
-        question_pooling(dataset, settings, earlier)
+        question_repeated_cases(dataset, settings, earlier)
         return with_plain_models(dataset, settings, earlier)
     dataset = with_a_column_per_model(dataset, settings, earlier)
     return truth_file.with_account(dataset) if truth_file else dataset

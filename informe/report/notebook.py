@@ -9,9 +9,10 @@ from typing import Any, get_args
 import pandas
 
 from informe.metrics.intervals import Estimate
-from informe.report.sheets import BOOLEANS, COLUMNS, MARKS, TEXTS, Row, Worded, sheets
+from informe.report.sheet_columns import BOOLEANS, COLUMNS, MARKS, TEXTS
+from informe.report.sheets import Row, Worded, sheets
 from informe.results import Results
-from informe.results.audit import State
+from informe.results.criteria import State
 from informe.settings.notation import folded
 
 # MLflow takes keys of up to 250 letters, and may use them as file names, of up to 255 bytes.

@@ -10,7 +10,8 @@ import xlsxwriter
 
 from informe.messages import Message
 from informe.metrics.intervals import Estimate
-from informe.report.sheets import MARKS, Row, Worded, sheets
+from informe.report.sheet_columns import MARKS
+from informe.report.sheets import Row, Worded, sheets
 from informe.results import Results
 from informe.wording.formatting import UNDEFINED
 from informe.wording.terms import term, terms

@@ -6,9 +6,10 @@ from typing import Final, Literal, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from informe.pooling import AND_OTHERS
-from informe.results.audit import Alarm, Earlier, Judgement, MeasuredVerdict, Milestone, State, worst_state
-from informe.results.audit import Doubt as Doubt
+from informe.results.audit import Alarm, Earlier, Milestone
 from informe.results.base import Frozen
+from informe.results.criteria import Doubt as Doubt
+from informe.results.criteria import Judgement, MeasuredVerdict, State, worst_state
 from informe.results.data import Data, period_of
 from informe.results.features import FeatureResult
 from informe.results.models import Comparison, Curve, ModelResult, Trivial

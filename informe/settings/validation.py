@@ -11,6 +11,7 @@ from informe.decision.policy import Limit
 from informe.errors import InputError
 from informe.messages import Message
 from informe.options import OPTIONS, Trait, keywords_with
+from informe.settings import decision_values, document_values
 from informe.settings import values as kind
 from informe.settings.contexts import Context, read_context
 from informe.settings.criteria import Criterion, criterion
@@ -61,24 +62,26 @@ class Settings(BaseModel):
     engine: kind.Engine | None = None
     decimal: kind.DecimalMark | None = None
 
-    cost_fp: kind.Cost | None = None
-    cost_fn: kind.Cost | None = None
-    cost_tp: kind.Cost | None = None
-    cost_tn: kind.Cost | None = None
-    cost_error: kind.ErrorCost | None = None  # with two classes, it becomes `cost_fp` and `cost_fn`
-    cost_matrix: kind.CostMatrixOrFile | None = None
-    cost_use: kind.UseCosts = {}  # once the data are read, keyed by each model's exact name
-    prevalence: kind.Prevalence | None = None
-    volume: kind.Volume | None = None
-    currency: kind.Currency | None = None
+    cost_fp: decision_values.Cost | None = None
+    cost_fn: decision_values.Cost | None = None
+    cost_tp: decision_values.Cost | None = None
+    cost_tn: decision_values.Cost | None = None
+    cost_error: decision_values.ErrorCost | None = (
+        None  # with two classes, it becomes `cost_fp` and `cost_fn`
+    )
+    cost_matrix: decision_values.CostMatrixOrFile | None = None
+    cost_use: decision_values.UseCosts = {}  # once the data are read, keyed by each model's exact name
+    prevalence: decision_values.Prevalence | None = None
+    volume: decision_values.Volume | None = None
+    currency: decision_values.Currency | None = None
 
-    rule: kind.Rule = None  # None is one threshold for every case
-    cost_review: kind.Fee | None = None
+    rule: decision_values.Rule = None  # None is one threshold for every case
+    cost_review: decision_values.Fee | None = None
 
-    capacity: kind.Share | None = None
-    review_capacity: kind.Share | None = None
-    min_sensitivity: kind.Share | None = None
-    min_specificity: kind.Share | None = None
+    capacity: decision_values.Share | None = None
+    review_capacity: decision_values.Share | None = None
+    min_sensitivity: decision_values.Share | None = None
+    min_specificity: decision_values.Share | None = None
 
     groups: kind.Names = ()
     bands: kind.Bands = {}  # each column's cuts, from low to high
@@ -96,22 +99,22 @@ class Settings(BaseModel):
     history_folder: kind.Text | None = None
 
     context: Context | None = None  # whole, so that stored results name no file
-    names: kind.ModelNames = {}  # once the data are read, keyed by each model's exact name
-    unit: kind.Units = {}
+    names: document_values.ModelNames = {}  # once the data are read, keyed by each model's exact name
+    unit: document_values.Units = {}
     locale: kind.Region = "es_ES"
     summary_only: bool = False
-    omit: kind.Sections = ()
+    omit: document_values.Sections = ()
 
-    title: kind.Line | None = None
-    organisation: kind.Line | None = None
+    title: document_values.Line | None = None
+    organisation: document_values.Line | None = None
     logo: kind.Text | None = None
-    accent: kind.Colour | None = None
-    model_version: kind.Line | None = None
-    intended_use: kind.Prose | None = None
-    data_origin: kind.Prose | None = None
-    limitations: kind.Prose | None = None
-    conclusions: kind.Prose | None = None
-    signers: kind.Signers = ()
+    accent: document_values.Colour | None = None
+    model_version: document_values.Line | None = None
+    intended_use: document_values.Prose | None = None
+    data_origin: document_values.Prose | None = None
+    limitations: document_values.Prose | None = None
+    conclusions: document_values.Prose | None = None
+    signers: document_values.Signers = ()
     templates: kind.Text | None = None
 
     # Not an option: it keeps what each criterion meant when it was typed, since the glossary may change.
@@ -321,4 +324,6 @@ def _check_costs(settings: Settings) -> None:
         if error < hit:
             raise InputError("error_cheaper_than_hit", wrong=f"cost_{wrong}", right=f"cost_{right}")
         stakes.append(error - hit)
-    kind.refuse_negligible_costs(max(stakes), Message("options_named", keywords=["cost_fp", "cost_fn"]))
+    decision_values.refuse_negligible_costs(
+        max(stakes), Message("options_named", keywords=["cost_fp", "cost_fn"])
+    )

@@ -1,7 +1,8 @@
-"""The types of the settings' values, each with a reader for what people type.
+"""The types of the settings on how data are read and judged, and the readers that all settings share.
 
-A reader may grow stricter from one release to the next. Stored settings skip it, and are only checked against
-the type and its bounds, which keep an untrusted value from harming a page or a sum.
+Each type has a reader for what people type, which may grow stricter from one release to the next. Stored
+settings skip it, and are only checked against the type and its bounds, which keep an untrusted value from
+harming a page or a sum.
 """
 
 import csv
@@ -11,32 +12,25 @@ from contextlib import contextmanager
 from typing import Annotated, Any, Literal
 
 from babel import localedata
-from babel.numbers import is_currency
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
 from informe.cases import Kind
 from informe.errors import InputError
 from informe.maxima import (
-    LARGEST_COST,
     LARGEST_FLOOR,
-    LEAST_COST,
-    LEAST_STAKE,
     LONGEST_LINE,
     LONGEST_PROSE,
-    LONGEST_UNIT,
     MOST_CRITERIA,
     MOST_GROUPS,
     MOST_LEVELS,
-    MOST_SIGNERS,
 )
 from informe.messages import Message
 from informe.options import Trait, keywords_with
 from informe.questions import confirmable_codes
 from informe.settings import notation
-from informe.settings.notation import Condition, comparison_in, exclusion_in, sections_to_omit
+from informe.settings.notation import Condition, comparison_in, exclusion_in
 
 EVERY_MODEL = "*"  # stands for the column in a threshold that names none
-LEAST_PREVALENCE = 1e-9
 DeclaredKind = Literal[Kind, "logit"]  # logits are probabilities by the time that they are judged
 TYPED = "typed"  # the validation context of values that come from a person
 
@@ -50,7 +44,7 @@ def blaming_option(keyword: str) -> Iterator[None]:
         raise InputError("invalid_option", error.choices, keyword=keyword, cause=error.cause) from None
 
 
-def _typed(read: Callable[[Any], object]) -> BeforeValidator:
+def if_typed(read: Callable[[Any], object]) -> BeforeValidator:
     """Return a validator that applies `read` to typed values, and passes stored ones through."""
 
     def read_if_typed(value: Any, info: ValidationInfo) -> object:
@@ -59,7 +53,8 @@ def _typed(read: Callable[[Any], object]) -> BeforeValidator:
     return BeforeValidator(read_if_typed)
 
 
-def _text(value: Any) -> str:
+def read_text(value: Any) -> str:
+    """Read one value as text, refusing a list."""
     if isinstance(value, list | tuple | dict):
         raise InputError("list_for_one_value")
     return str(value)
@@ -71,7 +66,7 @@ def _pairs(value: Any, form: str | Message) -> list[tuple[str, Any]]:
         return [(str(column), item) for column, items in value.items() for item in notation.as_list(items)]
     split = str.rpartition if form == "COL=TIPO" else str.partition  # a label may hold an =, and a kind not
     pairs = []
-    for text in _names(value):
+    for text in read_names(value):
         if "=" not in text:
             raise InputError("malformed_pair", text=text, form=form)
         column, _, item = split(text, "=")
@@ -81,7 +76,7 @@ def _pairs(value: Any, form: str | Message) -> list[tuple[str, Any]]:
     return pairs
 
 
-def _model_and_value(item: Any) -> tuple[str, Any]:
+def model_and_value(item: Any) -> tuple[str, Any]:
     """Split COL=VALUE into a model and its value. A bare value is for every model."""
     if not isinstance(item, str):
         return EVERY_MODEL, item
@@ -89,11 +84,12 @@ def _model_and_value(item: Any) -> tuple[str, Any]:
     return column.strip() or EVERY_MODEL, value
 
 
-def _names(value: Any) -> tuple[str, ...]:
+def read_names(value: Any) -> tuple[str, ...]:
+    """Read one value or a list of them as texts."""
     return tuple(str(name) for name in notation.as_list(value))
 
 
-def _one_of(spanish: Mapping[str, str]) -> Callable[[Any], str]:
+def one_of(spanish: Mapping[str, str]) -> Callable[[Any], str]:
     """Return a reader that takes one of these Spanish words, or its English code, and gives the code."""
     known = {key: key for key in spanish.values()}
     known |= {notation.folded(name): key for name, key in spanish.items()}
@@ -112,7 +108,7 @@ def _thresholds(value: Any) -> dict[str, float | str]:
     if isinstance(value, Mapping):
         return {str(column): _number_or_label(cut) for column, cut in value.items()}
     thresholds: dict[str, float | str] = {}
-    for column, typed in map(_model_and_value, notation.as_list(value)):
+    for column, typed in map(model_and_value, notation.as_list(value)):
         cut = _number_or_label(typed)
         if thresholds.setdefault(column, cut) != cut:
             raise InputError("two_thresholds_for_a_model")
@@ -126,35 +122,8 @@ def _number_or_label(value: Any) -> float | str:
     return notation.number(value)
 
 
-def _units(value: Any) -> dict[str, str]:
-    if not isinstance(value, Mapping):
-        value = dict(map(_model_and_value, _names(value)))
-    return {str(column): _at_most(_line(unit), LONGEST_UNIT) for column, unit in value.items()}
-
-
-def _model_names(value: Any) -> dict[str, str]:
-    """Read the name that the report gives each model."""
-    pairs = value.items() if isinstance(value, Mapping) else map(_model_and_name, _names(value))
-    names: dict[str, str] = {}
-    for model, typed in pairs:
-        name = "" if typed is None else _line(typed)
-        if not notation.folded(name):
-            raise InputError("empty_model_name", model=model)
-        if names.setdefault(str(model), name) != name:
-            raise InputError("model_named_twice", model=model)
-    return names
-
-
-def _model_and_name(text: str) -> tuple[str, str]:
-    """Split at the first = outside brackets, since both sides may hold one: `P(y=1)=Vecinos, k=5`."""
-    masked = re.sub(r"\([^()]*\)|\[[^\[\]]*\]", lambda match: " " * len(match[0]), text)
-    if (at := masked.find("=")) < 0:
-        raise InputError("malformed_pair", text=text, form="COL=TEXTO")
-    return text[:at].strip(), text[at + 1 :]
-
-
 def _kinds(value: Any) -> dict[str, str]:
-    kind = _one_of(
+    kind = one_of(
         {"etiqueta": "label", "probabilidad": "probability", "puntuacion": "score", "logit": "logit"}
     )
     return {column: kind(word) for column, word in _pairs(value, "COL=TIPO")}
@@ -163,8 +132,8 @@ def _kinds(value: Any) -> dict[str, str]:
 def _labels(value: Any) -> tuple[str, ...]:
     """Read a list of labels. A text is a line of CSV, so a label with a comma goes in double quotes."""
     if isinstance(value, str):
-        value = next(csv.reader([_at_most(" ".join(value.split()), LONGEST_PROSE)], skipinitialspace=True))
-    return tuple(name.strip() for name in _names(value))
+        value = next(csv.reader([at_most(" ".join(value.split()), LONGEST_PROSE)], skipinitialspace=True))
+    return tuple(name.strip() for name in read_names(value))
 
 
 def _class_order(value: Any) -> tuple[str, ...]:
@@ -201,7 +170,7 @@ def _filters(value: Any) -> dict[str, list[Condition]]:
         for column, item in _pairs(value, "COL=VALOR"):
             conditions.setdefault(column, []).append(item if isinstance(item, Condition) else str(item))
         return conditions
-    for text in _names(value):
+    for text in read_names(value):
         column, condition = (
             comparison_in(text) or exclusion_in(text) or _pairs(text, Message("form_of_a_filter"))[0]
         )
@@ -213,7 +182,7 @@ def _missing(value: Any) -> tuple[str, ...]:
     """Read the values that stand for an empty cell, each bare or as COL=VALUE."""
     if isinstance(value, Mapping):
         value = [f"{column}={item}" for column, item in _pairs(value, "COL=VALOR")]
-    return tuple(dict.fromkeys(_names(value)))
+    return tuple(dict.fromkeys(read_names(value)))
 
 
 def _aliases(value: Any) -> dict[str, str]:
@@ -227,7 +196,7 @@ def _aliases(value: Any) -> dict[str, str]:
 
 def _confirmed(value: Any) -> tuple[str, ...]:
     """Read the codes of the questions that the user has answered with the plain reading."""
-    codes, known = tuple(dict.fromkeys(_names(value))), confirmable_codes()
+    codes, known = tuple(dict.fromkeys(read_names(value))), confirmable_codes()
     for code in codes:
         if code not in known:
             raise InputError("unknown_question", code=code, known=known)
@@ -255,96 +224,6 @@ def _references(value: Any) -> dict[str, str]:
     return references
 
 
-def _cost(value: Any) -> float | str:
-    """Read a cost, which is a number or else the name of a column."""
-    if isinstance(value, str) and not notation.possible_numbers(value):
-        return value
-    return _cost_in_range(value)
-
-
-def _cost_in_range(value: Any) -> float:
-    """Read a number, refusing one too large or too small to compute costs with."""
-    cost = notation.number(value)
-    if abs(cost) > LARGEST_COST:
-        raise InputError("cost_too_large", value=value)
-    if 0 < abs(cost) < LEAST_COST:
-        raise InputError("cost_too_small", value=value)
-    return cost
-
-
-def _fee(value: Any) -> float:
-    """Read the cost of a review, which is one number, zero or more."""
-    fee = _cost(value)
-    if isinstance(fee, str):
-        raise InputError("fee_not_a_number", value=value)
-    if fee < 0:
-        raise InputError("negative_fee", value=value)
-    return fee
-
-
-def _error_cost(value: Any) -> float:
-    """Read the cost of any wrong answer, which is one number above zero."""
-    cost = _cost(value)
-    if isinstance(cost, str) or cost < LEAST_STAKE:
-        raise InputError("not_an_error_cost", value=value)
-    return cost
-
-
-def _use_costs(value: Any) -> dict[str, float]:
-    """Read what it costs to run each model on one case, refusing two costs for the same model."""
-    pairs = value.items() if isinstance(value, Mapping) else map(_model_and_value, notation.as_list(value))
-    costs: dict[str, float] = {}
-    for model, typed in pairs:
-        cost = _cost(typed)
-        if isinstance(cost, str) or cost < 0:
-            raise InputError("not_a_use_cost", value=typed)
-        if costs.setdefault(str(model), cost) != cost:
-            raise InputError("two_use_costs_for_a_model")
-    return costs
-
-
-def _rule(value: Any) -> str | None:
-    """Read the kind of rule. The default becomes None, so that naming it does not change a report's id."""
-    kind = _one_of({"umbral": "threshold", "por-caso": "per_case"})(value)
-    return None if kind == "threshold" else kind
-
-
-def _cost_matrix(value: Any) -> Any:
-    """Read a cost matrix from a data frame or nested mappings, or keep the name of its file."""
-    if hasattr(value, "to_dict"):  # a data frame, whose index holds the real classes unless its name says not
-        corner = str(getattr(getattr(value, "index", None), "name", "")).partition("\\")[0]
-        value = value.to_dict("dict" if notation.roles_in(corner) == {"prediction"} else "index")
-    if not isinstance(value, Mapping):
-        return _text(value)
-    if not all(isinstance(row, Mapping) for row in value.values()):
-        raise InputError("cost_matrix_not_nested")
-    return {
-        str(real): {str(predicted): _cost_in_range(cost) for predicted, cost in row.items()}
-        for real, row in value.items()
-    }
-
-
-def _share(value: Any) -> float:
-    share = notation.number(value)
-    if not 0 <= share <= 1:
-        raise InputError("not_a_share", value=value)
-    return share
-
-
-def _prevalence(value: Any) -> float:
-    share = _share(value)
-    if not LEAST_PREVALENCE <= share <= 1 - LEAST_PREVALENCE:
-        raise InputError("prevalence_leaves_one_class", value=value)
-    return share
-
-
-def _volume(value: Any) -> int:
-    cases = notation.number(value)
-    if not (1 <= cases <= LARGEST_COST and cases.is_integer()):
-        raise InputError("not_a_volume", value=value)
-    return int(cases)
-
-
 def _min_cell(value: Any) -> int:
     """Read the fewest cases that a breakdown may describe."""
     cases = notation.number(value)
@@ -355,7 +234,7 @@ def _min_cell(value: Any) -> int:
 
 def _maturity(value: Any) -> str:
     """Read how long an outcome takes to be known, such as `12m` or `90 días`, into its short form."""
-    match = re.fullmatch(r"0*([1-9][0-9]{0,3}) ?(m|mes|meses|d|dias?)", notation.folded(_text(value)))
+    match = re.fullmatch(r"0*([1-9][0-9]{0,3}) ?(m|mes|meses|d|dias?)", notation.folded(read_text(value)))
     if not match:
         raise InputError("not_a_maturity", value=value)
     return match[1] + match[2][0]
@@ -388,121 +267,56 @@ def _checked_inheritable(keywords: tuple[str, ...]) -> tuple[str, ...]:
     return keywords
 
 
-def _currency(value: Any) -> str:
-    code = str(value).strip().upper().replace("€", "EUR")
-    if not is_currency(code):
-        raise InputError("unknown_currency", value=value)
-    return code
-
-
-def _colour(value: Any) -> str:
-    """Read a hexadecimal colour as `#rrggbb`."""
-    digits = str(value).strip().lower().removeprefix("#")
-    if not re.fullmatch(r"[0-9a-f]{6}|[0-9a-f]{3}", digits):
-        raise InputError("not_a_colour", value=value)
-    if len(digits) == 3:
-        digits = "".join(2 * digit for digit in digits)
-    return f"#{digits}"
-
-
-def _at_most(text: str, most: int) -> str:
+def at_most(text: str, most: int) -> str:
     """Return the text, refusing it if it is longer than `most` characters."""
     if len(text) > most:
         raise InputError("text_too_long", length=len(text), most=most)
     return text
 
 
-def _line(value: Any) -> str:
+def read_line(value: Any) -> str:
     """Read a short text, and put it on one line."""
-    return _at_most(" ".join(_text(value).split()), LONGEST_LINE)
-
-
-def _prose(value: Any) -> str:
-    """Read a long text. The items of a list become its paragraphs."""
-    return _at_most("\n\n".join(_names(value)).strip(), LONGEST_PROSE)
-
-
-def _sections(value: Any) -> tuple[str, ...]:
-    """Read headings as ids of sections, sorted so that their order does not change the report's id."""
-    return tuple(sorted({key for name in notation.as_list(value) for key in sections_to_omit(_text(name))}))
-
-
-def _signers(value: Any) -> tuple[str, ...]:
-    roles = tuple(map(_line, notation.as_list(value)))
-    if len(roles) > MOST_SIGNERS or not all(roles):
-        raise InputError("bad_signers", most=MOST_SIGNERS)
-    return roles
+    return at_most(" ".join(read_text(value).split()), LONGEST_LINE)
 
 
 def _criteria(value: Any) -> tuple[str, ...]:
-    rules = tuple(dict.fromkeys(map(_line, notation.as_list(value))))
+    rules = tuple(dict.fromkeys(map(read_line, notation.as_list(value))))
     if len(rules) > MOST_CRITERIA:
         raise InputError("too_many_criteria", most=MOST_CRITERIA)
     return rules
 
 
-def refuse_negligible_costs(largest_stake: float, source: Message) -> None:
-    """Refuse costs under which no error matters. `source` names the options that gave them.
+Text = Annotated[str, if_typed(read_text)]
+Names = Annotated[tuple[str, ...], if_typed(read_names)]
+Criteria = Annotated[tuple[str, ...], if_typed(_criteria)]
 
-    An error's stake is what it costs over the right answer.
-    """
-    if largest_stake == 0:
-        raise InputError("costs_without_stakes", source=source)
-    if largest_stake < LEAST_STAKE:
-        raise InputError("stakes_too_small", source=source)
+Missing = Annotated[tuple[str, ...], if_typed(_missing)]
+Aliases = Annotated[dict[str, str], if_typed(_aliases)]
+Confirmed = Annotated[tuple[str, ...], if_typed(_confirmed)]
+Filters = Annotated[dict[str, tuple[Condition, ...]], if_typed(_filters)]
+Bands = Annotated[dict[str, Annotated[tuple[float, ...], Field(min_length=1)]], if_typed(_bands)]
+References = Annotated[dict[str, str], if_typed(_references)]
+ClassOrder = Annotated[tuple[str, ...], if_typed(_class_order)]
+Kinds = Annotated[dict[str, DeclaredKind], if_typed(_kinds)]
+Orders = Annotated[dict[str, tuple[str, ...]], if_typed(_orders)]
+Partition = Annotated[dict[str, str], Field(max_length=1), if_typed(_partition)]
+Thresholds = Annotated[dict[str, float | str], if_typed(_thresholds)]
 
-
-Text = Annotated[str, _typed(_text)]
-Line = Annotated[str, _typed(_line)]
-Prose = Annotated[str, _typed(_prose)]
-Names = Annotated[tuple[str, ...], _typed(_names)]
-Criteria = Annotated[tuple[str, ...], _typed(_criteria)]
-Sections = Annotated[tuple[str, ...], _typed(_sections)]
-Signers = Annotated[tuple[str, ...], _typed(_signers)]
-
-Missing = Annotated[tuple[str, ...], _typed(_missing)]
-Aliases = Annotated[dict[str, str], _typed(_aliases)]
-Confirmed = Annotated[tuple[str, ...], _typed(_confirmed)]
-Filters = Annotated[dict[str, tuple[Condition, ...]], _typed(_filters)]
-Bands = Annotated[dict[str, Annotated[tuple[float, ...], Field(min_length=1)]], _typed(_bands)]
-References = Annotated[dict[str, str], _typed(_references)]
-ClassOrder = Annotated[tuple[str, ...], _typed(_class_order)]
-Kinds = Annotated[dict[str, DeclaredKind], _typed(_kinds)]
-ModelNames = Annotated[dict[str, str], _typed(_model_names)]
-Orders = Annotated[dict[str, tuple[str, ...]], _typed(_orders)]
-Partition = Annotated[dict[str, str], Field(max_length=1), _typed(_partition)]
-Thresholds = Annotated[dict[str, float | str], _typed(_thresholds)]
-Units = Annotated[dict[str, str], _typed(_units)]
-
-_Amount = Annotated[float, Field(ge=-LARGEST_COST, le=LARGEST_COST)]
-Cost = Annotated[_Amount | str, _typed(_cost)]
-Fee = Annotated[float, Field(ge=0, le=LARGEST_COST), _typed(_fee)]
-ErrorCost = Annotated[float, Field(gt=0, le=LARGEST_COST), _typed(_error_cost)]
-UseCosts = Annotated[dict[str, Annotated[float, Field(ge=0, le=LARGEST_COST)]], _typed(_use_costs)]
-CostMatrix = dict[str, dict[str, float]]  # by real class, then by predicted class
-CostMatrixOrFile = Annotated[CostMatrix | str, _typed(_cost_matrix)]
-Share = Annotated[float, Field(ge=0, le=1), _typed(_share)]
-Prevalence = Annotated[float, Field(ge=LEAST_PREVALENCE, le=1 - LEAST_PREVALENCE), _typed(_prevalence)]
-Maturity = Annotated[str, Field(pattern=r"^[1-9][0-9]{0,3}[md]$"), _typed(_maturity)]
-MinCell = Annotated[int, Field(ge=1, le=LARGEST_FLOOR), _typed(_min_cell)]
-Volume = Annotated[int, Field(ge=1, le=int(LARGEST_COST)), _typed(_volume)]
-
-Colour = Annotated[str, Field(pattern=r"^#[0-9a-f]{6}$"), _typed(_colour)]  # it goes into a style sheet
-Currency = Annotated[str, Field(pattern=r"^[A-Z]{3}$"), _typed(_currency)]
+Maturity = Annotated[str, Field(pattern=r"^[1-9][0-9]{0,3}[md]$"), if_typed(_maturity)]
+MinCell = Annotated[int, Field(ge=1, le=LARGEST_FLOOR), if_typed(_min_cell)]
+Region = Annotated[str, AfterValidator(_checked_region), if_typed(_region)]
 Inheritable = Annotated[tuple[str, ...], AfterValidator(_checked_inheritable)]
-Region = Annotated[str, AfterValidator(_checked_region), _typed(_region)]
 
-DecimalMark = Annotated[Literal[",", "."], _typed(_one_of({"coma": ",", "punto": "."}))]
-Engine = Annotated[Literal["duckdb", "spark"], _typed(_one_of({"duckdb": "duckdb", "spark": "spark"}))]
+DecimalMark = Annotated[Literal[",", "."], if_typed(one_of({"coma": ",", "punto": "."}))]
+Engine = Annotated[Literal["duckdb", "spark"], if_typed(one_of({"duckdb": "duckdb", "spark": "spark"}))]
 MatrixRows = Annotated[
-    Literal["truth", "prediction"], _typed(_one_of({"real": "truth", "prediccion": "prediction"}))
+    Literal["truth", "prediction"], if_typed(one_of({"real": "truth", "prediccion": "prediction"}))
 ]
 Period = Annotated[
     Literal["month", "quarter", "year"],
-    _typed(_one_of({"mes": "month", "trimestre": "quarter", "año": "year"})),
+    if_typed(one_of({"mes": "month", "trimestre": "quarter", "año": "year"})),
 ]
-Rule = Annotated[Literal["per_case"] | None, _typed(_rule)]
 Sample = Annotated[
     Literal["training", "test", "external"],
-    _typed(_one_of({"entrenamiento": "training", "prueba": "test", "externa": "external"})),
+    if_typed(one_of({"entrenamiento": "training", "prueba": "test", "externa": "external"})),
 ]

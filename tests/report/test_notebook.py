@@ -11,7 +11,7 @@ from samples import ROOT, class_probabilities, generated
 from sklearn.metrics import confusion_matrix, recall_score, roc_auc_score
 
 import informe
-from informe.report.sheets import COLUMNS
+from informe.report.sheet_columns import COLUMNS
 from informe.wording.terms import terms
 
 DOCS = (ROOT / "docs/python.md").read_text(encoding="utf-8")

@@ -15,7 +15,7 @@ from informe.errors import InputError
 from informe.reading.dataset import Dataset
 from informe.reading.engines import roles
 from informe.reading.engines.numbers import as_number, mark_of_other_columns
-from informe.reading.engines.pooling import has_few_labels, question_equal_parts, question_first_rows
+from informe.reading.engines.repeated_cases import has_few_labels, question_equal_parts, question_first_rows
 from informe.reading.engines.rounded_scores import Margin, band_edges, band_of, count_margin, pair_scores
 from informe.reading.engines.source import REPEATS, EngineTable, Frame, alias
 from informe.reading.formats.frames import read_frame
@@ -126,7 +126,7 @@ def count_rows(source: EngineTable, settings: Settings, earlier: Earlier | None)
         raise InputError("engine_given_a_matrix", title=source.blank.title)
     header = with_truth_column(Dataset([source.blank]), settings, earlier)
     truth = truth_column(header, with_earlier_truth(header, settings, earlier).truth)
-    _question_pooling(request, truth)
+    _question_repeated_cases(request, truth)
     models = _distinct(map(source.column, roles.model_columns(source, settings, truth, earlier)))
     others = request.other_columns(truth)
 
@@ -140,7 +140,7 @@ def count_rows(source: EngineTable, settings: Settings, earlier: Earlier | None)
     return _count_separately(request, _truncate_to_periods(source, frame, settings), others, models)
 
 
-def _question_pooling(request: _CountRequest, truth: str) -> None:
+def _question_repeated_cases(request: _CountRequest, truth: str) -> None:
     """Ask before counting as one model the rows of several."""
     source, settings = request.source, request.settings
     question_first_rows(source, settings, request.earlier)

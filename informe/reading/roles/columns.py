@@ -33,13 +33,13 @@ from informe.reading.roles.predictions import (
     refuse_review_without_probabilities,
     with_labels_in_use,
 )
-from informe.reading.roles.review import read_outcomes, reviewed_models
 from informe.reading.roles.sampling import read_subjects, read_weights
 from informe.reading.roles.score_questions import question_scores
 from informe.reading.roles.survey import refuse_table_of_counts, survey_columns
 from informe.reading.roles.truth import (
     positive_class,
 )
+from informe.reading.roles.vetting import read_outcomes, vetted_models
 from informe.reading.values.labels import Labels
 from informe.results.audit import Earlier
 from informe.results.data import DateOrder, LeftOutColumn
@@ -192,7 +192,7 @@ def read_columns(dataset: Dataset, settings: Settings, earlier: Earlier | None) 
     survey = survey_columns(dataset, settings, truth_name)
     if counts is None:
         refuse_table_of_counts(survey, truth)
-    models = reviewed_models(dataset, settings, outcomes, survey.taken, earlier.classes if earlier else ())
+    models = vetted_models(dataset, settings, outcomes, survey.taken, earlier.classes if earlier else ())
     question_scores(dataset, models, settings)
     if positive is None and settings.cost_review is not None and not settings.two_class_keywords():
         refuse_review_without_probabilities(models)

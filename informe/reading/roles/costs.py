@@ -22,8 +22,9 @@ from informe.reading.roles.orders import keys_of
 from informe.reading.table import matching_names, normalised_name
 from informe.reading.values.labels import Labels, label_key
 from informe.results.audit import Earlier
+from informe.settings.decision_values import CostMatrix, refuse_negligible_costs
 from informe.settings.validation import Settings
-from informe.settings.values import EVERY_MODEL, CostMatrix, refuse_negligible_costs
+from informe.settings.values import EVERY_MODEL
 
 # Signs that a cost was written after the outcome. An amount that only goes with the outcome has neither.
 _NEARLY_ALL = 0.9  # of one class, at a single value

@@ -23,9 +23,10 @@ from informe.reading.roles.truth import positive_choice
 from informe.reading.table import matching_names
 from informe.reading.values.labels import Labels, label_key, natural_sorted
 from informe.results.audit import Earlier
+from informe.settings.decision_values import CostMatrix
 from informe.settings.notation import possible_numbers
 from informe.settings.validation import Settings
-from informe.settings.values import EVERY_MODEL, CostMatrix
+from informe.settings.values import EVERY_MODEL
 
 Value = TypeVar("Value")
 _STAND_INS = (OTHER_ANSWERS, BLANK)  # the last labels, in this order

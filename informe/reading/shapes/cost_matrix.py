@@ -14,8 +14,8 @@ from informe.reading.roles.costs import are_valid_costs
 from informe.reading.shapes.matrix import first_column, read_axis, stated_roles
 from informe.reading.table import Table
 from informe.reading.values.labels import label_key
+from informe.settings.decision_values import CostMatrix
 from informe.settings.validation import Settings
-from informe.settings.values import CostMatrix
 
 
 def with_cost_matrix_read(settings: Settings) -> Settings:

@@ -6,7 +6,7 @@ from typing import get_args
 
 from informe.report.outline.lineup import Lineup
 from informe.results import Results
-from informe.results.audit import Judgement, State
+from informe.results.criteria import Judgement, State
 from informe.results.models import ModelResult
 from informe.results.recommendation import RuleResult
 

@@ -45,7 +45,7 @@ _PERIOD = re.compile(
 )
 
 
-def question_pooling(dataset: Dataset, settings: Settings, earlier: Earlier | None) -> None:
+def question_repeated_cases(dataset: Dataset, settings: Settings, earlier: Earlier | None) -> None:
     """Ask before stacking files, or the parts of a table, that seem to hold the same cases.
 
     They seem to if they have the same outcomes in the same order, or the same ids with the same outcomes.

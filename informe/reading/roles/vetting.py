@@ -35,7 +35,7 @@ def read_outcomes(dataset: Dataset, settings: Settings, earlier: Earlier | None)
     return TruthColumn(name, labels, positive, counts, is_guessed)
 
 
-def reviewed_models(
+def vetted_models(
     dataset: Dataset, settings: Settings, truth: TruthColumn, taken: Collection[str], known: Sequence[str]
 ) -> list[ModelColumn]:
     """Choose the models, and ask about any label in doubt. `known` are the classes of an earlier report."""

@@ -13,7 +13,7 @@ from informe.reading.dataset import Dataset
 from informe.reading.engines.roles import SAMPLE_ROWS, read_first_rows
 from informe.reading.engines.source import EngineTable
 from informe.reading.rows import dataset_of
-from informe.reading.shapes.pooling import ask_about_model_column, question_pooling
+from informe.reading.shapes.repeated_cases import ask_about_model_column, question_repeated_cases
 from informe.results.audit import Earlier
 from informe.settings.validation import Settings
 
@@ -29,7 +29,7 @@ def question_first_rows(source: EngineTable, settings: Settings, earlier: Earlie
     except InputError:
         return  # the filter may keep none of these rows; any real fault shows in the counts
     with _without_pairing():
-        question_pooling(sample, settings, earlier)
+        question_repeated_cases(sample, settings, earlier)
 
 
 def has_few_labels(source: EngineTable, name: str) -> bool:
