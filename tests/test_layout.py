@@ -43,24 +43,28 @@ def neighbours():
     return graph
 
 
+@pytest.mark.slow
 def test_no_file_or_folder_imports_one_that_imports_it():
     order = list(TopologicalSorter(neighbours()).static_order())  # raises CycleError, which names the cycle
     assert order.index("informe.metrics") < order.index("informe.analysis") < order.index("informe.pipeline")
 
 
 @pytest.mark.parametrize("folder", ["informe.metrics", "informe.decision"])
+@pytest.mark.slow
 def test_the_statistics_know_nothing_of_files_settings_or_words(folder):
     imported = neighbours()[folder]
     assert "informe.arrays" in imported
     assert imported <= {"informe.arrays", "informe.cases", "informe.metrics"}
 
 
+@pytest.mark.slow
 def test_the_pages_are_made_from_the_results_alone():
     imported = neighbours()["informe.report"]
     assert "informe.results" in imported
     assert not imported & {"informe.reading", "informe.analysis", "informe.pipeline"}
 
 
+@pytest.mark.slow
 def test_no_template_compares_a_figure_or_does_arithmetic():
     found = []
     for path in sorted((ROOT / "templates").rglob("*")):
@@ -73,6 +77,7 @@ def test_no_template_compares_a_figure_or_does_arithmetic():
     assert found == []
 
 
+@pytest.mark.slow
 def test_no_two_classes_share_a_name():
     trees = [ast.parse(path.read_text(encoding="utf-8")) for path in MODULES.values()]
     names = Counter(node.name for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ClassDef))

@@ -39,6 +39,7 @@ def facts_used_by(code):
     return jinja2.meta.find_undeclared_variables(tree).union(*map(facts_used_by, included))
 
 
+@pytest.mark.slow
 def test_every_message_is_given_the_facts_that_its_template_uses():
     made = list(calls())
     assert made
@@ -47,6 +48,7 @@ def test_every_message_is_given_the_facts_that_its_template_uses():
     assert [each for each in lacking if each[1]] == []
 
 
+@pytest.mark.slow
 def test_every_template_is_used_and_has_a_code_of_its_own():
     files = (ROOT / "templates/messages").glob("*.toml")
     codes = Counter(code for file in files for code in tomllib.loads(file.read_text(encoding="utf-8")))
@@ -121,6 +123,7 @@ def nodes_on_page(node):
         yield from nodes_on_page(child)
 
 
+@pytest.mark.slow
 def test_no_message_tells_the_page_of_a_flag_a_keyword_or_an_option_that_it_lacks():
     jargon = re.compile(r"--[a-z]|(?<!\S)-o\b|informe (generar|verificar|iniciar)|\bCOL=T\b")
     keywords = re.compile("|".join(keyword for keyword in OPTIONS if "_" in keyword))

@@ -83,6 +83,7 @@ def test_estimates_follow_the_true_risks_and_meet_no_criterion(first, tmp_path):
     assert verifies(made, blind(rows))
 
 
+@pytest.mark.slow
 def test_rows_with_an_empty_truth_are_estimated_alike_in_any_order():
     rows = pd.concat([loans(1, 800), blind(loans(2, 400, shift=1))], ignore_index=True)
     rows = rows.assign(peso=1 + rows.index % 3 / 7, cliente=rows.index // 2)
@@ -117,6 +118,7 @@ def test_points_and_labels_are_estimated(kind, tmp_path):
     assert "estimated_worse" not in codes(made)
 
 
+@pytest.mark.slow
 def test_outcomes_are_set_beside_the_estimate_of_their_own_rows(first, tmp_path):
     rows = loans(2, extra_risk=1.0)
     waiting = report(blind(rows), tmp_path, first)
@@ -142,6 +144,7 @@ def test_one_figure_of_five_warns_only_past_the_normal_quantile_of_one_percent(e
     assert (pair.is_outside, pair.came_worse) == (True, warns)
 
 
+@pytest.mark.slow
 def test_rows_that_mature_are_set_beside_their_part_of_the_estimate(tmp_path):
     months = [loans(k, 500, shift=k // 3).assign(fecha=f"2026-0{k}-15") for k in (1, 2, 3, 4)]
     options = {"date": "fecha", "maturity": "2m"}

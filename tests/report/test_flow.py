@@ -43,6 +43,7 @@ def test_with_no_exclusion_the_diagram_is_two_boxes():
     assert "No se ha descartado ninguna fila." in text(report, "#data figcaption")
 
 
+@pytest.mark.slow
 def test_the_gaps_of_many_models_are_pooled_and_still_add_up():
     report = with_gaps("abcdef")
     assert diagram(report) == {
@@ -58,6 +59,7 @@ def test_the_gaps_of_many_models_are_pooled_and_still_add_up():
     assert "Quedan fuera 23 filas." in text(report, "#data figcaption")
 
 
+@pytest.mark.slow
 def test_long_names_stay_apart_from_their_counts_and_within_a_phones_panel():
     report = with_gaps(["W" * 200, "un modelo de nombre largo " * 4])
     request = next(each for each in report.figures if each.name == "flujo-de-casos").request
@@ -73,6 +75,7 @@ def test_rows_that_await_an_outcome_are_not_called_judged():
     assert diagram(report) == {"Filas leídas": "400", "Casos con predicción": "400"}
 
 
+@pytest.mark.slow
 def test_a_report_of_schema_1_shows_its_rows_and_the_cases_that_they_stand_for():
     assert diagram(informe.load(stored(1))) == {
         "Filas leídas": "160",
@@ -82,6 +85,7 @@ def test_a_report_of_schema_1_shows_its_rows_and_the_cases_that_they_stand_for()
     }
 
 
+@pytest.mark.slow
 def test_a_report_of_schema_2_does_not_invent_the_rows_of_other_partitions():
     report = informe.load(stored(2))
     assert diagram(report) == {
@@ -117,6 +121,7 @@ def test_what_the_user_settled_is_on_record():
     assert f"{plain_reading(code)} ({code})." in said
 
 
+@pytest.mark.slow
 def test_merged_spellings_and_values_read_as_blanks_are_on_record_apart_from_what_was_asked():
     real = ["sano", "roto"] * 40 + ["Sano", "malo", "NA", "?"]
     options = {"positive": "roto", "aliases": {"malo": "roto"}, "missing": "?"}
@@ -126,6 +131,7 @@ def test_merged_spellings_and_values_read_as_blanks_are_on_record_apart_from_wha
     assert summary(report.results, [], None).count("«Sano»") == text(report, "#data").count("«Sano»") == 1
 
 
+@pytest.mark.slow
 def test_datos_and_the_terminal_count_the_hidden_rows(tmp_path):
     book = openpyxl.Workbook()
     for row in [("real", "m"), *((k % 2, k / 20) for k in range(20))]:
@@ -137,6 +143,7 @@ def test_datos_and_the_terminal_count_the_hidden_rows(tmp_path):
     assert "En «a.xlsx»: Se han incluido 3 filas ocultas." in summary(report.results, [], None)
 
 
+@pytest.mark.slow
 def test_datos_says_how_the_rows_of_a_long_table_were_paired():
     wide = pd.DataFrame(generated(a=1, b=2)).reset_index(names="caso")
     long = wide.melt(["caso", "real"], var_name="quien", value_name="p")
@@ -152,6 +159,7 @@ def test_datos_says_how_the_rows_of_a_long_table_were_paired():
     assert "No se ha descartado ninguna fila." in text(report, "#data figcaption")
 
 
+@pytest.mark.slow
 def test_the_ids_that_the_truth_lacks_are_counted_in_the_diagram_alone(tmp_path):
     cases = pd.DataFrame(generated()).reset_index(names="id")
     cases[7:][["id", "real"]].to_csv(tmp_path / "reales.csv", index=False)
@@ -175,6 +183,7 @@ def test_the_terminal_names_the_rest():
         (["m>0,1", "m<0,9"], "«m» es mayor que 0,1 y menor que 0,9."),
     ],
 )
+@pytest.mark.slow
 def test_datos_words_each_kind_of_filter(where, said):
     report = informe.evaluate(generated() | {"nota": ["a", "b", "c", None] * 100}, models="m", where=where)
     assert said in text(report, "#data")

@@ -21,6 +21,7 @@ def results_of(*line):
 
 
 @pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.slow
 def test_the_starter_file_runs_as_it_is(name):
     counted = ["--recuento", "casos"] * (name == "iris")
     assert main(["iniciar", str(DATA / SAMPLES[name][0]), *counted]) == 0

@@ -60,6 +60,7 @@ def as_shown(**changes):
         ({"truth": "revisado", "positive": "no"}, {"truth": "revisado"}),
     ],
 )
+@pytest.mark.slow
 def test_a_correction_sets_only_what_was_changed(work, send, changes, options):
     send("datos", **as_shown(**changes))
     assert work.options == {"truth": "real", "models": ["a", "b"]} | options
@@ -137,6 +138,7 @@ def test_saved_answers_ask_for_the_files_that_they_name(client, access):
 
 
 @pytest.mark.parametrize("sample", ["biopsies", "payments", "flowers"])
+@pytest.mark.slow
 def test_a_sample_asks_nothing(client, access, sample):
     screen = client.post(f"/{access.key}/ejemplo", data={"sample": sample}, follow_redirects=True).text
     assert "Esto es lo que se ha entendido" in screen
