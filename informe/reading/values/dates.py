@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -26,12 +27,6 @@ TIME = r"(?i)([T_:]|,?\s+(a las\s+)?)\d{1,2}:\d{2}.*$"
 _SHORT = re.compile(r"(\d{1,2})[-/. ]+(\d{1,2})[-/. ]+(\d{4}|\d{2})")
 _SPREADSHEET_DAYS = range(20_000, 80_000)  # since 1899-12-30: from 1954 to 2119
 _ARE_MONTHS = "dates_are_months"  # the code that confirms the other reading of 01/01 to 12/01
-_MONTHS = {
-    folded(name)[:length]: number
-    for language in ("es", "en")
-    for number, name in get_month_names("wide", locale=language).items()
-    for length in (3, 4, None)
-} | {"set": 9, "setiembre": 9}
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,7 +144,7 @@ def _split_date(text: str, day_first: bool) -> tuple[str, str | int, str | int]:
         date = datetime.date(1970, 1, 1) + datetime.timedelta(milliseconds=int(text))
         return str(date.year), date.month, date.day
     # «martes» and «mar» both start alike, so the last word that names a month is taken.
-    named = [_MONTHS[word] for word in re.findall(r"[a-z]+", text) if word in _MONTHS]
+    named = [_months()[word] for word in re.findall(r"[a-z]+", text) if word in _months()]
     *day, year = sorted(re.findall(r"\d+", text), key=lambda digits: len(digits) == 4)
     if not named or len(day) > 1:
         raise ValueError(text)
@@ -162,3 +157,14 @@ def _checked_day(year: str, month: str | int, day: str | int) -> int:
     if not (1900 <= full < 2200 and 1 <= int(day) <= calendar.monthrange(full, int(month))[1]):
         raise ValueError(year)
     return day_number(full, int(month), int(day))
+
+
+@cache
+def _months() -> dict[str, int]:
+    """Return the number of each month by its names and their abbreviations, in Spanish and English."""
+    return {
+        folded(name)[:length]: number
+        for language in ("es", "en")
+        for number, name in get_month_names("wide", locale=language).items()
+        for length in (3, 4, None)
+    } | {"set": 9, "setiembre": 9}

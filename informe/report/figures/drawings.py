@@ -25,6 +25,7 @@ from informe.report.figures.inline import inline_svg
 from informe.report.figures.request import FigureRequest
 from informe.report.figures.style import SPARE_FAMILY, house_style, text_width
 from informe.report.typeface import FAMILY
+from informe.wording.terms import terms
 
 _DRAWINGS: tuple[Callable[..., Figure], ...] = (
     flow.flow_diagram,
@@ -70,8 +71,10 @@ def page_markup(request: FigureRequest) -> str:
 
 
 def warm_up() -> None:
-    """Draw an empty chart, to load the modules and fonts that the first figure would wait for."""
+    """Draw an empty chart, to load the modules, words and fonts that the first figure would wait for."""
+    terms()
     with house_style():
+        text_width(FAMILY)
         inline_svg(panels(1, 1)[0], "", "")
 
 

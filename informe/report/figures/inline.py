@@ -19,7 +19,9 @@ _LETTERING = {"font-family": f"'{FAMILY}'", "font-size": f"{TEXT_SIZE}px"}  # sa
 def inline_svg(figure: Figure, prefix: str, description: str) -> str:
     """Return a figure as SVG with ids that start with `prefix`, and then the panels that a phone shows."""
     content = io.BytesIO()
-    figure.savefig(content, format="svg", transparent=True)
+    for holder in (figure, *figure.axes):
+        holder.patch.set_visible(False)  # a transparent background would still be drawn
+    figure.savefig(content, format="svg")
     root = ElementTree.fromstring(content.getvalue())
     _make_inline(root, prefix)
     root.attrib = {
@@ -43,17 +45,14 @@ def inline_svg(figure: Figure, prefix: str, description: str) -> str:
 
 
 def _ungrouped(parent: ElementTree.Element) -> list[ElementTree.Element]:
-    """Return an element's children, less those unseen, and with what each idle group holds in its place.
+    """Return an element's children, with each group that sets nothing replaced by what it holds.
 
     Matplotlib wraps every mark in groups, and the printer spends as long on one as on a mark.
     """
-    children: list[ElementTree.Element] = []
+    children = []
     for child in parent:
         child[:] = _ungrouped(child)
-        if child.tag == "g" and not child.attrib:
-            children += child
-        elif child.get("fill") != "none" or "stroke" in child.attrib or "id" in child.attrib:
-            children.append(child)
+        children += list(child) if child.tag == "g" and not child.attrib else [child]
     return children
 
 
