@@ -163,7 +163,7 @@ def set_up_process() -> None:
         if stop and signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
             signal.signal(stop, signal.default_int_handler)
     # Imports and page layout make millions of objects and hardly any garbage. Collecting seldom, and not at
-    # exit, saves about 15 % of the CPU time of `informe demo`, and 8 % of a small report in HTML.
+    # exit, saves about 15 % of the CPU time of `informe demo`, and a tenth of a small report in HTML.
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
 

@@ -7,13 +7,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from informe.arrays import Floats
+from informe.arrays import Floats, Ints
 from informe.report.figures.request import Pen
 from informe.report.figures.style import text_width
 
 _DIRECTIONS = np.array([(1, -1), (1, 0), (0, -1), (-1, 1), (0, 1), (1, 1), (-1, 0), (-1, -1)])
-_DISTANCES = np.array([5, 11, 18, 28, 40, 56, 76, 100], dtype=float)  # points
-_NEAR = 2  # how many of the distances are tried first
+_DISTANCES = np.array([5, 11, 18, 28, 40, 56, 76, 100])  # points
+_FIRST_TRIED = 64  # of the candidates for a label
 _CLEARANCE = 12  # points: a line farther than this from a label is not beside it
 _NEARER = 4  # points: by how much a label must be nearer to its own line than to another beside it
 _UNCLEAR = 400  # the penalty from which a label may be misread
@@ -27,7 +27,6 @@ class _Spot:
     touch: Floats  # where a leader line from there meets it
     centre: Floats
     is_clear: bool  # it is inside the axes, and neither it nor its leader is on or beside another's line
-    cost: float  # its distance and its penalties
 
     @property
     def has_leader(self) -> bool:
@@ -65,9 +64,7 @@ class Annotator:
         spots: list[tuple[str, str, _Spot]] = []
         for name, colour, own in sorted(self._names, key=lambda item: len(self._obstacles[item[2]]) > 1):
             half = np.array([text_width(name) / 2 + 1.5, 5.5])
-            spot = self._best_spot(own, half, boxes, _DISTANCES[:_NEAR])
-            if spot.cost >= _DISTANCES[_NEAR]:  # or none farther off could beat it
-                spot = self._best_spot(own, half, boxes, _DISTANCES)
+            spot = self._best_spot(own, half, boxes)
             boxes = np.vstack((boxes, [*spot.centre, *half]))
             spots.append((name, colour, spot))
             if spot.has_leader:
@@ -96,7 +93,7 @@ class Annotator:
         dots = np.column_stack([np.interp(stops, along, coordinate) for coordinate in path.T])
         return np.asarray(dots[((dots > -1) & (dots < self._size + 1)).all(axis=1)])
 
-    def _best_spot(self, own: int, half: Floats, boxes: Floats, distances: Floats) -> _Spot:
+    def _best_spot(self, own: int, half: Floats, boxes: Floats) -> _Spot:
         """Choose a label's place among candidates at several distances and directions from its mark.
 
         Each is penalised for leaving the axes, covering a label or a line, lying beside another label's line
@@ -106,14 +103,10 @@ class Annotator:
         anchors = line[np.unique(np.linspace(0.1 * len(line), 0.9 * len(line), 13).astype(int))]
         others = np.vstack([[[-1e3, -1e3]], *(ink for k, ink in enumerate(self._obstacles) if k != own)])
         crowding = np.maximum(0, 9 - np.linalg.norm(anchors[:, None] - others, axis=2).min(axis=1))
-        a, d, r = np.indices((len(anchors), len(_DIRECTIONS), len(distances))).reshape(3, -1)
+        a, d, r = np.indices((len(anchors), len(_DIRECTIONS), len(_DISTANCES))).reshape(3, -1)
         unit = _DIRECTIONS / np.linalg.norm(_DIRECTIONS, axis=1, keepdims=True)
-        touch = anchors[a] + unit[d] * distances[r, None]
+        touch = anchors[a] + unit[d] * _DISTANCES[r, None]
         centre = touch + _DIRECTIONS[d] * half
-        ink = np.vstack(self._obstacles)
-        covered = (np.abs(centre[:, :1] - ink[:, 0]) < half[0] + 1) & (
-            np.abs(centre[:, 1:] - ink[:, 1]) < half[1] + 1
-        )
         overlaps = (np.abs(centre[:, None] - boxes[:, :2]) < half + boxes[:, 2:]).all(axis=2).sum(axis=1)
         crossed = sum(
             (np.abs((anchors[a] + t * (touch - anchors[a]))[:, None] - boxes[:, :2]) < boxes[:, 2:])
@@ -122,19 +115,37 @@ class Annotator:
             for t in np.linspace(0.1, 1, 8)
         )
         outside = ((centre < half) | (centre > self._size - half)).any(axis=1)
+        known = 5000 * outside + 1000 * overlaps + 40 * crossed
+
+        def best_of(among: Ints) -> tuple[float, _Spot]:
+            starts, ends, centres = anchors[a[among]], touch[among], centre[among]
+            for_ink, cuts = self._ink_penalties(own, half, starts, ends, centres)
+            penalty = known[among] + for_ink
+            cost = penalty + _DISTANCES[r[among]] + 4 * crowding[a[among]] + 0.5 * d[among]
+            k = np.argmin(cost)
+            return cost[k], _Spot(starts[k], ends[k], centres[k], bool(penalty[k] < _UNCLEAR and not cuts[k]))
+
+        # Measuring against the ink is slow, so it is spared to those that have already lost without it.
+        least = known + _DISTANCES[r] + 4 * crowding[a] + 0.5 * d
+        to_beat, _ = best_of(np.argsort(least)[:_FIRST_TRIED])
+        return best_of(np.flatnonzero(least <= to_beat))[1]
+
+    def _ink_penalties(
+        self, own: int, half: Floats, anchors: Floats, touches: Floats, centres: Floats
+    ) -> tuple[Floats, Floats]:
+        """Return each candidate's penalty for the lines under or near it, and whether its leader cuts one."""
+        ink = np.vstack(self._obstacles)
+        covered = (np.abs(centres[:, :1] - ink[:, 0]) < half[0] + 1) & (
+            np.abs(centres[:, 1:] - ink[:, 1]) < half[1] + 1
+        )
         rivals = [self._obstacles[k] for _, _, k in self._names if k != own and len(self._obstacles[k]) > 1]
         rival_ink = np.vstack([[[-1e3, -1e3]], *rivals])
-        to_own, to_rival = _gaps(centre, half, line), _gaps(centre, half, rival_ink)
+        to_own, to_rival = _gaps(centres, half, self._obstacles[own]), _gaps(centres, half, rival_ink)
         misleads = to_rival < np.minimum(to_own + _NEARER, _CLEARANCE)
-        misleads |= (_gaps(anchors, np.zeros(2), rival_ink) < 2.5)[a]  # there the two lines are one
+        misleads |= _gaps(anchors, np.zeros(2), rival_ink) < 2.5  # there the two lines are one
         # A leader that cuts across another line is a last resort.
-        cuts = _cuts_across(anchors[a], touch, rival_ink)
-        penalty = 5000 * outside + 1000 * overlaps + _UNCLEAR * misleads
-        penalty = penalty + 60 * cuts + 40 * crossed + 25 * covered.sum(axis=1)
-        cost = penalty + distances[r] + 4 * crowding[a] + 0.5 * d
-        best = np.argmin(cost)
-        is_clear = bool(penalty[best] < _UNCLEAR and not cuts[best])
-        return _Spot(anchors[a[best]], touch[best], centre[best], is_clear, cost[best])
+        cuts = _cuts_across(anchors, touches, rival_ink)
+        return _UNCLEAR * misleads + 60 * cuts + 25 * covered.sum(axis=1), cuts
 
 
 def _cuts_across(starts: Floats, ends: Floats, dots: Floats) -> Floats:

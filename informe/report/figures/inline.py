@@ -19,8 +19,8 @@ _LETTERING = {"font-family": f"'{FAMILY}'", "font-size": f"{TEXT_SIZE}px"}  # sa
 def inline_svg(figure: Figure, prefix: str, description: str) -> str:
     """Return a figure as SVG with ids that start with `prefix`, and then the panels that a phone shows."""
     content = io.BytesIO()
-    for holder in (figure, *figure.axes):
-        holder.patch.set_visible(False)  # a transparent background would still be drawn
+    for background in (figure.patch, *(axes.patch for axes in figure.axes)):
+        background.set_visible(False)  # a transparent one would still be drawn
     figure.savefig(content, format="svg")
     root = ElementTree.fromstring(content.getvalue())
     _make_inline(root, prefix)
