@@ -18,7 +18,7 @@ from informe.pooling import SliceSizes, size_of
 from informe.reading.values.labels import label_key
 from informe.results.features import MISSING, REST, Bins, Distribution
 
-MOST_LEVELS = 20  # that get a bin of their own
+MOST_BINNED_LEVELS = 20  # that get a bin of their own
 _LEAST_REACH = 5  # cases on each side of a cut, even with a lower floor: a later audit may have a higher one
 _FAR_TAIL = 1e-4  # the level at which a test is decided, once it is corrected for many inputs
 _DECIMALS = 6  # of a stored share
@@ -77,7 +77,9 @@ class Binned:
 def in_own_bins(feature: Feature, sampling: Sampling, floor: int) -> Binned:
     """Bin numbers near their deciles, and labels by the commonest levels that meet the floor."""
     if isinstance(feature, LabelFeature):
-        levels = tuple(feature.levels[k] for k in common_levels(feature, sampling, floor)[:MOST_LEVELS])
+        levels = tuple(
+            feature.levels[k] for k in common_levels(feature, sampling, floor)[:MOST_BINNED_LEVELS]
+        )
         return Binned.of(feature, sampling, Bins(levels=levels))
     cases_each = sampling.cases() / size_of(sampling)  # of a subject
     edges = round_cuts(

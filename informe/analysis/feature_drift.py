@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from informe.analysis.feature_bins import MOST_LEVELS, Binned, common_levels, in_own_bins, within_floor
+from informe.analysis.feature_bins import MOST_BINNED_LEVELS, Binned, common_levels, in_own_bins, within_floor
 from informe.arrays import Floats
 from informe.cases import Cases, Feature, LabelFeature
 from informe.metrics.bounds import TOO_FEW_CASES
@@ -138,7 +138,7 @@ def _less_selection_bias(own: Floats, other: Floats, stored: Distribution) -> Fl
     if not stored.bins.levels or stored.shares[REST] is None:
         return own
     named, sizes = own[:REST], np.maximum(stored.sizes[:REST], 1)  # levels are chosen by size, not by weight
-    z = (sizes - (sizes.min() if len(sizes) == MOST_LEVELS else stored.floor)) / np.sqrt(sizes)
+    z = (sizes - (sizes.min() if len(sizes) == MOST_BINNED_LEVELS else stored.floor)) / np.sqrt(sizes)
     biases = named * np.minimum(3 * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi * sizes), 1)
     moved = np.clip(other[REST] * own.sum() / other.sum() - own[REST], 0, biases.sum())
     if not moved:
@@ -154,7 +154,9 @@ def _new_levels(feature: Feature, sampling: Sampling, then: Distribution, floor:
         label_key(level): share for level, share in zip(then.bins.levels, then.shares, strict=False) if share
     }
     most = then.most_hidden
-    if len(then.bins.levels) == MOST_LEVELS:  # a level may have met the floor and still have had no bin
+    if (
+        len(then.bins.levels) == MOST_BINNED_LEVELS
+    ):  # a level may have met the floor and still have had no bin
         most = max(most, min([then.shares[REST] or 0.0, *shown.values()]))
     masses = sampling.totals(feature.codes, len(feature.levels))
     new = (

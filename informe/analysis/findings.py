@@ -181,6 +181,7 @@ def _pending_findings(cases: Cases) -> Findings:
 
 
 def _pending_scorer(model: Scorer) -> ModelResult:
+    """Describe a model whose cases have no outcomes yet: it has no figures, but may have a threshold."""
     threshold: float | None = None
     source: ThresholdSource | None = None
     if model.threshold is not None or model.inherits_threshold:

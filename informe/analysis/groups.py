@@ -15,6 +15,7 @@ from informe.metrics.bounds import SIGNIFICANT, TOO_FEW_CASES
 from informe.metrics.comparisons import (
     fisher,
     holm,
+    holm_by_key,
     jeffreys,
     least_fisher_p,
     rate_ratio,
@@ -210,7 +211,7 @@ def _gap(m: Confusion) -> Estimate:
     return difference(Share(m.tp, m.positives).estimate, Share(m.fp, m.negatives).estimate)
 
 
-def _adjusted_tests(counts: Sequence[Mapping[str, Confusion]]) -> dict[tuple[int, str], float | None]:
+def _adjusted_tests(counts: Sequence[Mapping[str, Confusion]]) -> dict[tuple[int, str], float]:
     """Return Holm's p-values, by slice position and rate, of the tests that could find a difference."""
     tests = {
         (k, rate): _test(*map(whole_cases, (m.tp, m.positives, m.fp, m.negatives)))
@@ -218,8 +219,8 @@ def _adjusted_tests(counts: Sequence[Mapping[str, Confusion]]) -> dict[tuple[int
         for rate, m in own.items()
         if min(whole_cases(m.positives), whole_cases(m.negatives)) > 0
     }
-    made = list(compress(tests, worth_testing([test.least_p for test in tests.values()], SIGNIFICANT)))
-    return dict(zip(made, holm([tests[key].p for key in made]), strict=True))
+    made = compress(tests, worth_testing([test.least_p for test in tests.values()], SIGNIFICANT))
+    return holm_by_key({key: tests[key].p for key in made})
 
 
 def _test(errors: int, cases: int, other_errors: int, other_cases: int) -> _RateTest:

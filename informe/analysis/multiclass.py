@@ -66,6 +66,7 @@ def multiclass_findings(
 
 
 def _recommendation(problem: ClassProblem, doubtful: bool, dropped: Dropped) -> Recommendation:
+    """Recommend a rule and list its rivals. A saving that rests on rare classes is treated as doubtful."""
     contest, cases = problem.contest, problem.cases
     advice, worst_saving = advise_despite_gaps(contest, problem.in_use, doubtful, dropped)
     if advice.is_clear and rests_on_rare_classes(advice, contest):

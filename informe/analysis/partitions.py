@@ -13,7 +13,7 @@ from informe.cases import OTHER_ANSWERS, BinaryCases, Cases, Grouping, Multiclas
 from informe.decision.class_review import counted_right
 from informe.decision.costs import class_weights
 from informe.metrics.calibration import Forecasts
-from informe.metrics.comparisons import difference_p, holm
+from informe.metrics.comparisons import difference_p, holm_by_key
 from informe.metrics.crosstab import Crosstab
 from informe.metrics.intervals import Estimate
 from informe.metrics.multiclass import hand_till
@@ -71,6 +71,7 @@ def _partition(model: ModelResult, k: int, read: ReadPartition, judged: ReadPart
 
 
 def _of_two_classes(part: Partition, model: ModelResult, k: int, cases: BinaryCases) -> Partition:
+    """Add the kth model's figures on a partition's cases, and its calibration if it estimates a risk."""
     scorer, tally = cases.models[k], cases.tallies[k]
     (whole,) = binary_slices(cases, k, answers_as_shown(model, k, cases), _one_group(cases), None)
     part = part.model_copy(
@@ -92,6 +93,7 @@ def _of_two_classes(part: Partition, model: ModelResult, k: int, cases: BinaryCa
 def _of_more_classes(
     part: Partition, shown: RuleResult | None, k: int, cases: MulticlassCases, judged: Cases
 ) -> Partition:
+    """Add the kth model's figures on a partition's cases. The AUC needs the judged partition's classes."""
     model, predicted = cases.models[k], counted_right(classes_at(shown, k, cases), cases)
     (whole,) = multiclass_slices(cases, predicted == cases.classes, _one_group(cases))
     part = part.model_copy(update={"is_small": whole.is_small, "indicators": whole.indicators})
@@ -146,9 +148,9 @@ def _with_p_values(parts: Sequence[Partition]) -> tuple[Partition, ...]:
         if not (part.is_judged or part.is_small or judged.is_small)
         for key in COMPARED
     }
-    adjusted = dict(zip(tests, holm(list(tests.values())), strict=True))
+    adjusted = holm_by_key(tests)
     tested = []
     for part in parts:
-        own = {key: p for (name, key), p in adjusted.items() if name == part.name and p is not None}
+        own = {key: p for (name, key), p in adjusted.items() if name == part.name}
         tested.append(part.model_copy(update={"p_holm": own}))
     return tuple(tested)

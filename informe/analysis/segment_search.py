@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from informe.analysis.conditions import ConditionTable, rows_meeting
+from informe.analysis.segment_conditions import ConditionTable, rows_meeting
 from informe.arrays import Flags, Floats, Ints
 from informe.cases import Feature
 from informe.metrics.bounds import (

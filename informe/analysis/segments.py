@@ -5,8 +5,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from informe.analysis.conditions import rows_meeting
 from informe.analysis.groups import as_sampled
+from informe.analysis.segment_conditions import rows_meeting
 from informe.analysis.segment_search import PARTS, Search, Suspect
 from informe.arrays import Flags, Floats
 from informe.cases import BinaryCases, Cases, MulticlassCases

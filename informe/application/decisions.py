@@ -81,6 +81,7 @@ def apply_rule(rule: RuleResult, rows: NewRows) -> Decisions:
 
 
 def _decide_two_classes(rule: RuleResult, rows: NewRows) -> Decisions:
+    """Flag, review or pass each row. A missing value, or a limit that spans a cut, leaves it undecided."""
     size, is_label = rows.dataset.size, False
     scores = farthest = np.zeros(size)  # a trivial rule reads no column
     unanswered = np.zeros(size, dtype=np.bool_)
@@ -111,6 +112,7 @@ def scores_of(model: ModelResult, rows: NewRows, is_label: bool) -> Floats:
 
 
 def _decide_many_classes(rule: RuleResult, rows: NewRows) -> Decisions:
+    """Give each row its cheapest class, or send it to review. A row with no prediction stays undecided."""
     results, size = rows.results, rows.dataset.size
     scale = results.settings.order.get(results.data.truth_column, ())
     labels = scale or _labels_in(results)

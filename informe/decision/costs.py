@@ -81,7 +81,7 @@ def share_above(tally: Tally, cuts: Ints, prevalence: float | None) -> Floats:
     return (positive * tally.tp[cuts] + negative * tally.fp[cuts]) / (tally.positives + tally.negatives)
 
 
-def first_cheapest(costs: Floats, rounding: float = 0.0, unavoidable: float = 0.0) -> int:
+def first_cheapest(costs: Floats, rounding: float, unavoidable: float = 0.0) -> int:
     """Return the position of the first least cost. Costs that differ only by rounding are equal.
 
     `rounding` is that of the weights, which shows in what the errors add to the `unavoidable` cost.
@@ -91,7 +91,7 @@ def first_cheapest(costs: Floats, rounding: float = 0.0, unavoidable: float = 0.
     return int(np.argmax(costs <= bar + rounding * abs(least - unavoidable)))
 
 
-def relative_costs(tally: Tally, ratios: Floats, prevalence: float | None, handicap: float = 0) -> Floats:
+def relative_costs(tally: Tally, ratios: Floats, prevalence: float | None, handicap: float) -> Floats:
     """Return, at each cost ratio, the model's least cost over that of the cheaper trivial rule.
 
     These are Drummond and Holte's (2006) cost curves, on an axis that needs no explaining.

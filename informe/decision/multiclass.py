@@ -166,7 +166,7 @@ def cost_of_answers(cases: MulticlassCases, decisions: Ints, fee: float | None =
     return Ledger.of_many_classes(cases, fee, decisions).cost()
 
 
-def cost_of_likeliest(cases: MulticlassCases, model: Classifier, use: float = 0.0) -> float | None:
+def cost_of_likeliest(cases: MulticlassCases, model: Classifier, use: float) -> float | None:
     """Return the cost per case if the model answered its likeliest class, or None if it gives only labels."""
     if model.probabilities is None:
         return None

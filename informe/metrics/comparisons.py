@@ -7,11 +7,11 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
 from statistics import NormalDist
+from typing import TypeVar
 
 import numpy as np
 
 from informe.arrays import Flags, Floats
-from informe.metrics.bounds import CONFIDENCE
 from informe.metrics.confusion import Confusion
 from informe.metrics.crosstab import Crosstab
 from informe.metrics.indicators import INDICATORS
@@ -30,6 +30,8 @@ from informe.metrics.intervals import (
 from informe.metrics.roc import auc_and_variance
 from informe.metrics.sampling import Sampling
 from informe.metrics.tally import Tally
+
+_Key = TypeVar("_Key")
 
 _FAR_TAIL = 200  # a count this far above three times its mean has no probability to speak of
 
@@ -190,13 +192,12 @@ def unbounded_ratio(a: Estimate, b: Estimate) -> Estimate:
     return Estimate(math.inf, 1 / inverse.high, math.inf) if inverse.high else Estimate()
 
 
-def rate_ratio(counts: Confusion, confidence: float = CONFIDENCE) -> Estimate:
+def rate_ratio(counts: Confusion) -> Estimate:
     """Estimate the ratio of two rates from their Wilson intervals, given the counts of `ratio_counts`."""
     if not (counts.positives and counts.negatives):
         return Estimate()
-    z = NormalDist().inv_cdf((1 + confidence) / 2)
     own, other = (
-        Estimate(events / trials, *wilson_bounds(events, trials, z))
+        Estimate(events / trials, *wilson_bounds(events, trials))
         for events, trials in ((counts.tp, counts.positives), (counts.fp, counts.negatives))
     )
     return ratio(own, other)
@@ -226,6 +227,12 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
     for rank, (p, k) in enumerate(made):
         adjusted[k] = highest = max(highest, min(1.0, (len(made) - rank) * p))
     return adjusted
+
+
+def holm_by_key(p_values: Mapping[_Key, float | None]) -> dict[_Key, float]:
+    """Adjust a family of named p-values by Holm's method, and leave out the tests that were not made."""
+    adjusted = zip(p_values, holm(list(p_values.values())), strict=True)
+    return {key: p for key, p in adjusted if p is not None}
 
 
 def rejected_by_holm(family: Mapping[str, IntervalByTests], rejects: Callable[[Estimate], bool]) -> list[str]:

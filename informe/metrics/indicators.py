@@ -130,7 +130,7 @@ def _around(rate: Estimate, steps: Floats) -> Floats:
     return np.append(value, value + steps * reach).clip(0, 1)
 
 
-def _influence(formula: Formula, matrix: Masses, prevalence: float | None = None) -> Floats:
+def _influence(formula: Formula, matrix: Masses, prevalence: float | None) -> Floats:
     """Return a figure's derivative for more weight in each cell of a 2×2 matrix, by the complex step.
 
     An empty cell is taken as nearly empty, so that a ratio still has a slope.

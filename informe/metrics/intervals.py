@@ -78,10 +78,10 @@ class ExtremeCase:
     rise: float
 
 
-def wilson_bounds(events: float, trials: float, z: float = Z) -> tuple[float, float]:
+def wilson_bounds(events: float, trials: float) -> tuple[float, float]:
     """Return the ends of Wilson's (1927) interval for a proportion, without continuity correction."""
-    centre = (events + z**2 / 2) / (trials + z**2)
-    margin = z * math.sqrt(max(events * (1 - events / trials), 0) + z**2 / 4) / (trials + z**2)
+    centre = (events + Z**2 / 2) / (trials + Z**2)
+    margin = Z * math.sqrt(max(events * (1 - events / trials), 0) + Z**2 / 4) / (trials + Z**2)
     # Rounding would leave the exact bounds 0 and 1 a hair away.
     return (centre - margin if events > 0 else 0.0, centre + margin if events < trials else 1.0)
 

@@ -29,6 +29,7 @@ def notification(overview: Overview, path_of: Callable[[Path], str]) -> str:
 
 
 def _chain(row: ChainRow) -> dict[str, object]:
+    """Return a chain's row under the keys that the JSON promises."""
     return {
         "report_id": row.report_id,
         "title": row.title,

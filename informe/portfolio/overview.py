@@ -162,6 +162,7 @@ def _end_of_data(report: Milestone) -> datetime.date:
 
 
 def _row(chain: Chain, today: datetime.date) -> ChainRow:
+    """Sum up a chain from its latest report: verdict, alarms, gravest finding or news, trend and age."""
     results = chain.latest
     finding, names = gravest_finding(results), printable_names(results)
     milestone, amber = results.milestone(), warnings(results)

@@ -29,16 +29,12 @@ def gravest_finding(results: Results) -> GravestFinding | None:
     finding = next((each for each in findings(results) if each.needs_attention), None)
     if finding is None:
         return None
-    parts = (_worded(finding, results, part) for part in ("claim", "size", "step"))
+    parts = (word_finding(finding, results, part) for part in ("claim", "size", "step"))
     return GravestFinding(finding.code, finding.gravity, *parts)
 
 
-def claim_of(finding: Finding, results: Results) -> str:
-    """Word a finding's claim as one sentence of plain text."""
-    return _worded(finding, results, "claim")
-
-
-def _worded(finding: Finding, results: Results, part: str) -> str:
+def word_finding(finding: Finding, results: Results, part: str) -> str:
+    """Word one part of a finding as plain text: its claim, its size or the step to take."""
     settings = results.settings.model_copy(update={"templates": None})  # stored results name no folder to run
     return plain_macro(
         settings, "text/gravest.j2", "part", results, finding, part, names=printable_names(results)

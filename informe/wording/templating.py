@@ -99,6 +99,7 @@ def environment(settings: Audience, html: bool, folder: Path | None = None) -> E
 
 
 def _environment(formatter: Formatter, words: Vocabulary, html: bool, folder: Path | None) -> Environment:
+    """Build a Jinja engine with our filters and terms, in which the templates of `folder` come first."""
     own = [_OwnTemplates([folder, folder / _STYLES], encoding="utf-8-sig")] if folder else []
     engine = Environment(
         loader=ChoiceLoader([*own, _STOCK, PrefixLoader({"stock": _STOCK})]),

@@ -1,4 +1,4 @@
-// What a rule does and costs, by the same sums as the report (costs.py, limits.py and frequencies.py).
+// What a rule does and costs, by the same sums as the report (costs.py, policy.py and confusion.py).
 // A rule is { m, reviewed, sums, use }: its matrix, in which reviewed cases are right, how many of each class they are,
 // the sums of the cost columns by cell, and the cost of running its model on a case.
 // A scenario is { costs, byColumn, reviewFee, prevalence, limits, slack, isOwn }:

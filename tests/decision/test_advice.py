@@ -171,8 +171,8 @@ def test_the_likeliest_class_is_priced_whatever_the_model_answers():
     prices = ((0, 1, 1), (1, 0, 1), (9, 9, 0))
     cases = MulticlassCases(("a", "b", "c"), real, (model,), np.array([6, 1, 3]), prices)
     assert cost_of_answers(cases, model.predicted).value == pytest.approx(7 / 10)
-    assert cost_of_likeliest(cases, model) == pytest.approx((1 + 3 * 9) / 10)
-    assert cost_of_likeliest(cases, Classifier("", real)) is None
+    assert cost_of_likeliest(cases, model, 0.0) == pytest.approx((1 + 3 * 9) / 10)
+    assert cost_of_likeliest(cases, Classifier("", real), 0.0) is None
 
 
 @pytest.mark.parametrize(

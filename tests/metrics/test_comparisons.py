@@ -85,10 +85,9 @@ def counts(events, trials, other_events, other_trials):
     return Confusion(events, other_events, trials - events, other_trials - other_events)
 
 
-@pytest.mark.parametrize("confidence", [0.9, 0.99])
-def test_at_each_end_the_interval_of_the_scaled_difference_touches_zero(confidence):
-    found = rate_ratio(counts(36, 40, 16, 80), confidence)
-    a, b = (binomtest(*each).proportion_ci(confidence, "wilson") for each in ((36, 40), (16, 80)))
+def test_at_each_end_the_interval_of_the_scaled_difference_touches_zero():
+    found = rate_ratio(counts(36, 40, 16, 80))
+    a, b = (binomtest(*each).proportion_ci(0.95, "wilson") for each in ((36, 40), (16, 80)))
     assert found.value == pytest.approx(4.5)
     assert 0.9 - found.low * 0.2 == pytest.approx(math.hypot(0.9 - a.low, found.low * (b.high - 0.2)))
     assert found.high * 0.2 - 0.9 == pytest.approx(math.hypot(a.high - 0.9, found.high * (0.2 - b.low)))

@@ -34,7 +34,7 @@ from informe.settings.validation import Settings
 _FIRST_ROWS = 1000  # in which to look for the reason why a truth has too many values
 
 
-def read_checked_truth(dataset: Dataset, settings: Settings, known: Sequence[str] = ()) -> tuple[str, Labels]:
+def read_checked_truth(dataset: Dataset, settings: Settings, known: Sequence[str]) -> tuple[str, Labels]:
     """Return the truth's column and labels. Refuse a guessed column if the data suggest another."""
     name = truth_column(dataset, settings.truth)
     truth = read_truth(dataset, name, settings, known)
@@ -64,7 +64,7 @@ def truth_column(dataset: Dataset, asked: str | None) -> str:
     raise InputError("no_truth_found", title=dataset.title, columns=names)
 
 
-def read_truth(dataset: Dataset, name: str, settings: Settings, known: Sequence[str] = ()) -> Labels:
+def read_truth(dataset: Dataset, name: str, settings: Settings, known: Sequence[str]) -> Labels:
     """Read the true classes, deciding whether a word such as `NA` or `None` is a class or a missing value.
 
     `known` are the classes of an earlier report, which settle that question.

@@ -119,7 +119,7 @@ def with_one_truth_column(dataset: Dataset, pattern: str, settings: Settings, ma
     return replace(dataset.replacing(names, {pattern: truth}), shape=shape)
 
 
-def with_value_labels(tables: Sequence[Table], settings: Settings, known: Sequence[str] = ()) -> list[Table]:
+def with_value_labels(tables: Sequence[Table], settings: Settings, known: Sequence[str]) -> list[Table]:
     """Replace the codes of SPSS and Stata with their value labels, where the settings use those words.
 
     `known` are the classes of an earlier report.

@@ -6,7 +6,7 @@ from informe.metrics.bounds import RARE_POSITIVES, SIGNIFICANT
 from informe.report.outline.lineup import MOST_FEATURED, Lineup, Models, leaders, names
 from informe.report.outline.matrices import clearly_least_distinct
 from informe.results import Results
-from informe.results.models import PICKED, ClassResult, Comparison, ModelResult, Ranking
+from informe.results.models import ClassResult, Comparison, ModelResult, Ranking
 from informe.wording.grammar import RANKING_MEASURES
 from informe.wording.templating import vocabulary_for
 
@@ -98,7 +98,6 @@ class Contest:
     listed: Models
     unlisted: int
     has_thresholds: bool
-    has_fitted_thresholds: bool
 
 
 def roc(results: Results, models: Lineup) -> RocSection | None:
@@ -211,7 +210,6 @@ def contest(results: Results, models: Lineup) -> Contest:
         listed=tuple(listed),
         unlisted=len(ranked) - len(listed),
         has_thresholds=any(model.threshold_source for model in listed),
-        has_fitted_thresholds=any(model.threshold_source in PICKED for model in listed),
     )
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from informe.metrics.bounds import PSI_THAT_MATTERS, SIGNIFICANT
-from informe.metrics.comparisons import holm
+from informe.metrics.comparisons import holm_by_key
 from informe.results import Results
 from informe.results.changes import movements, significant_among
 from informe.results.features import MISSING, FeatureResult, Shift
@@ -126,6 +126,5 @@ def _tests(results: Results, shifts: dict[str, Shift]) -> tuple[set[str], set[st
         for name, shift in shifts.items()
         if name not in audited and shift.p is not None and not (is_repeat and shift.report is not None)
     }
-    adjusted = zip(others, holm(list(others.values())), strict=True)
-    significant |= {name for name, p in adjusted if p is not None and p < SIGNIFICANT}
+    significant |= {name for name, p in holm_by_key(others).items() if p < SIGNIFICANT}
     return audited | set(others), significant

@@ -165,6 +165,7 @@ def _answer(results: Results) -> Answer:
 
 
 def _advice(results: Results, rule: Recommendation) -> AdviceSummary:
+    """Outline what page one says of the recommended rule: its tone, its evidence, its ties and its leeway."""
     standing = verdict_on_advice(results, rule)
     is_the_verdict = standing == verdict(results)
     near, likeliest = leeway(results, rule), rule.likeliest_cost_per_case

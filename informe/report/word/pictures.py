@@ -46,6 +46,7 @@ def to_png(url: str, description: str) -> bytes:
 
 
 def _svg_to_png(svg: bytes) -> bytes:
+    """Draw an SVG on white in the report's typeface, without following its links to other files."""
     root = ElementTree.fromstring(svg)
     for element in root.iter():
         for name, value in list(element.attrib.items()):

@@ -9,7 +9,7 @@ from hypothesis import settings
 
 from informe.cli.summary import summary
 from informe.report import html, typeface
-from informe.report.gravest import claim_of
+from informe.report.gravest import word_finding
 from informe.report.outline import outline
 
 
@@ -121,7 +121,8 @@ def a_rule_is_told_whole(results, page, words):
 
 def every_finding_that_could_change_the_decision_is_told(results, page, words):
     for finding in page.findings:
-        assert finding.is_note or " ".join(claim_of(finding, results).split()) in words, finding.code
+        if not finding.is_note:
+            assert " ".join(word_finding(finding, results, "claim").split()) in words, finding.code
 
 
 def it_reads_as_prose(results, page, words):

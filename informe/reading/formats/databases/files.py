@@ -35,6 +35,7 @@ def reader_of(path: Path) -> Reader | None:
 
 
 def _sqlite_batches(path: Path, sql: str) -> Generator[Batch, None, None]:
+    """Yield the rows of a query on a SQLite file, refusing any statement that does more than read."""
     try:
         with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
             database.set_authorizer(_allow_only_reading)
@@ -64,6 +65,7 @@ def _allow_only_reading(action: int, table: str | None, *_: str | None) -> int:
 
 
 def _duckdb_batches(path: Path, sql: str) -> Generator[Batch, None, None]:
+    """Yield the rows of a query on a DuckDB file, refusing anything but one SELECT."""
     try:
         import duckdb
     except ModuleNotFoundError:
