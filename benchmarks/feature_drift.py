@@ -21,7 +21,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, ndtr
 
-from informe.analysis.feature_drift import features_of
+from informe.analysis.features import features_of
 from informe.cases import BinaryCases, Feature, LabelFeature, NumberFeature, Scorer
 from informe.metrics.bounds import PSI_THAT_MATTERS, SIGNIFICANT
 from informe.metrics.comparisons import holm

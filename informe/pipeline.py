@@ -8,10 +8,11 @@ from typing import Any, Unpack
 
 import pyarrow
 
-from informe.analysis.audit import cases_to_bin, read_earlier, with_drift
+from informe.analysis.audit import cases_to_bin, with_drift
 from informe.analysis.criteria import Judge, check_criteria, verdict
+from informe.analysis.earlier import read_earlier
 from informe.analysis.estimates import with_estimates
-from informe.analysis.feature_drift import features_of
+from informe.analysis.features import features_of
 from informe.analysis.findings import findings_of
 from informe.analysis.notices import doubts, notices
 from informe.analysis.rare_classes import has_two_common_classes

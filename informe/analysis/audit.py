@@ -6,23 +6,17 @@ All that is needed of those reports is in the previous one's results: their data
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
-from informe.analysis.earlier import without_small_cells
-from informe.analysis.feature_drift import origins_to_keep
 from informe.analysis.histograms import safe_distribution
 from informe.analysis.problem import BinaryProblem
 from informe.analysis.safe_cuts import nearest_among
 from informe.analysis.shown import answers_as_shown, classes_at
-from informe.analysis.standing import alarms_to_keep, verdict_to_keep
-from informe.analysis.track_record import expectations_to_keep
 from informe.arrays import Floats
 from informe.cases import BLANK, OTHER_ANSWERS, BinaryCases, Cases, MulticlassCases, answered_by
 from informe.decision.policy import near_optimal_ceiling
 from informe.decision.rules import REVIEW
-from informe.errors import InputError
 from informe.metrics.bounds import TOO_FEW_CASES
 from informe.metrics.comparisons import z_test
 from informe.metrics.crosstab import FIRST_COLUMN, Crosstab, share_of
@@ -38,7 +32,6 @@ from informe.metrics.stability import (
 from informe.pooling import pool_bins
 from informe.reading.assembly import Reading
 from informe.reading.values.labels import label_key
-from informe.results import Results
 from informe.results.audit import (
     PRICES,
     Change,
@@ -49,107 +42,9 @@ from informe.results.audit import (
     Psi,
     Scored,
     changed_settings,
-    inheritable_settings,
-    watched_settings,
 )
-from informe.results.baselines import SHARES, baselines_to_keep, rates
-from informe.results.data import Data
-from informe.results.models import PICKED, ModelResult
-from informe.results.storage import read_stored
-
-
-def read_earlier(path: Path, floor: int) -> Earlier:
-    """Read from the previous report all that an audit compares with. An edited report is refused.
-
-    Nothing is copied about fewer cases than `floor`.
-    """
-    stored = read_stored(path)
-    results = stored.results()
-    if not stored.is_intact:
-        raise InputError("previous_report_edited", file=path.name)
-    data = results.data
-    sizes = data.effective_sizes or data.effective_class_sizes
-    if data.lacks_outcomes and results.previous:
-        sizes = results.previous.class_sizes
-    earlier = Earlier(
-        history=(*results.history, results.milestone()),
-        fingerprint=data.fingerprint,
-        truth_column=data.truth_column,
-        classes=data.classes,
-        class_sizes=sizes,
-        positive=data.positive,
-        watched=watched_settings(results.settings),
-        read_with=inheritable_settings(results.settings, results.data, results.previous),
-        models=tuple(_earlier_model(model, results) for model in results.models),
-        alarms=alarms_to_keep(results),
-        measured=verdict_to_keep(results),
-        features=origins_to_keep(results, floor),
-        expectations=expectations_to_keep(results, floor),
-    )
-    return without_small_cells(earlier, results, floor)
-
-
-def picked_on(model: ModelResult, data: Data) -> str | None:
-    """Return the fingerprint of the cases that chose the model's rule, here or earlier in the chain."""
-    if model.threshold_source in PICKED:
-        return data.fingerprint
-    earlier = model.drift.earlier if model.drift else None
-    return earlier.picked_on if earlier and earlier.threshold == model.threshold else None
-
-
-def _earlier_model(model: ModelResult, results: Results) -> EarlierModel:
-    """Keep of a model what the next audit compares with.
-
-    If this report has no outcomes, the figures that need them are carried over from the one before. If it
-    adds or drops the weights, it becomes the model's first, since the earlier figures measure something else.
-    """
-    chosen_on = picked_on(model, results.data)
-    before = results.previous.read_with if results.previous else None
-    if before and bool(before.weight) != bool(results.settings.weight):
-        model = model.model_copy(update={"drift": None})
-    kept = EarlierModel(
-        name=model.name,
-        kind=model.kind,
-        levels=results.data.levels.get(model.name, ()),
-        lower_is_positive=model.lower_is_positive,
-        # An audit follows the labels themselves, not a threshold that happened to give them.
-        threshold=None if model.threshold_source == "labels" else model.threshold,
-        rule=model.compound_rule,
-        picked_on=chosen_on,
-        auc=model.auc,
-        auc_variance=model.auc_variance,
-        rates=rates(model, results.data),
-        origin=_origin(model, results),
-        baselines=baselines_to_keep(model, results),
-        scored=model.scored if model.drift else None,
-    )
-    if model.drift is None or not results.data.lacks_outcomes:
-        return kept
-    last = model.drift.earlier
-    still_hold = {each.figure for baseline in kept.baselines for each in baseline.figures} - set(SHARES)
-    carried = {key: rate for key, rate in last.rates.items() if key in still_hold}
-    update = {"auc": last.auc, "auc_variance": last.auc_variance, "rates": kept.rates | carried}
-    return kept.model_copy(update=update)
-
-
-def _origin(model: ModelResult, results: Results) -> Origin:
-    """Return the model as it was in the first report of the chain that had it."""
-    data = results.data
-    sizes = () if model.auc.value is None else data.effective_sizes or data.effective_class_sizes
-    if model.drift is None:
-        return Origin(
-            date=results.provenance.date,
-            scored=model.scored,
-            auc=model.auc,
-            auc_variance=model.auc_variance,
-            report=len(results.history),
-            class_sizes=sizes,
-        )
-    origin = model.drift.earlier.origin
-    if origin.auc.value is None:  # the chain started without outcomes
-        update = {"auc": model.auc, "auc_variance": model.auc_variance, "class_sizes": sizes}
-        return origin.model_copy(update=update)
-    return origin
+from informe.results.baselines import rates
+from informe.results.models import ModelResult
 
 
 @dataclass(frozen=True)

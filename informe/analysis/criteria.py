@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
-from informe.analysis.audit import picked_on
+from informe.analysis.earlier import picked_on
 from informe.analysis.evidence import Evidence, JudgedModel, class_evidence, evidence_of, improvement_evidence
 from informe.analysis.group_criteria import group_evidence, partition_evidence
 from informe.analysis.unscored import has_worst_case, in_worst_case

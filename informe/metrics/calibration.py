@@ -329,7 +329,8 @@ def _total_loss(sample: Sequence[_ClassLogits], beta: Floats) -> float:
 def _opposite(is_positive: bool, logits: Floats, beta: Floats) -> Floats:
     """Return the fitted probability of the outcome that the cases did not have."""
     with np.errstate(over="ignore"):  # infinite odds rightly give zero
-        return np.reciprocal(1 + np.exp(_log_odds(is_positive, logits, beta)))
+        opposite: Floats = np.reciprocal(1 + np.exp(_log_odds(is_positive, logits, beta)))
+    return opposite
 
 
 def _derivatives(part: _ClassLogits, beta: Floats) -> list[float]:
