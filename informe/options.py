@@ -314,6 +314,7 @@ def help_texts() -> dict[str, Any]:
     return tomllib.loads((files("informe.templates") / "help.toml").read_text(encoding="utf-8"))
 
 
+@cache
 def keywords_with(traits: Trait) -> tuple[str, ...]:
     """Return the keywords of the options that have any of these traits."""
     return tuple(keyword for keyword, option in OPTIONS.items() if option.traits & traits)

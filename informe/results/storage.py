@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import Field, ValidationError
+from pydantic_core import from_json
 
 from informe.errors import InputError
 from informe.files.disk import read_bytes
@@ -105,7 +106,7 @@ def read_report(path: Path) -> Stored | StoredSummary:
                 return StoredSummary(path.name, pdf, carried)
             content = carried
         text = content.decode(json.detect_encoding(content))
-        document = json.loads(text)
+        document = from_json(text)  # several times quicker than the standard parser
         version = document["schema_version"]
         if isinstance(version, int) and version > SCHEMA_VERSION:
             raise InputError("report_of_newer_schema", file=path.name)
