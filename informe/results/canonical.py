@@ -46,7 +46,7 @@ class CanonicalText:
 
     def exact(self) -> str:
         """Write the value with every digit."""
-        texts = _quick_texts(self._numbers, whole_ending="")
+        texts = _quick_text(self._numbers).replace(".0,", ",").split(",")[:-1]
         for k in _beyond_quick(self._values):
             texts[k] = _exact_text(self._numbers[k])
         return self._frame % tuple(texts)
@@ -56,7 +56,7 @@ class CanonicalText:
         is_rounded = np.abs(self._values) < _LARGEST
         values = _on_the_grid(np.where(is_rounded, self._values, np.nan))
         rounded = values.tolist()
-        texts = _quick_texts(rounded, whole_ending=".0")
+        texts = _quick_text(rounded).split(",")[:-1]
         for k in _beyond_quick(values):
             texts[k] = repr(rounded[k]) if is_rounded[k] else _exact_text(self._numbers[k])
         return self._frame % tuple(texts)
@@ -96,10 +96,9 @@ def _on_the_grid(values: Floats) -> Floats:
     return np.ldexp(np.floor(np.ldexp(values, -steps) + _OFFSET), steps)
 
 
-def _quick_texts(numbers: list[float], whole_ending: str) -> list[str]:
-    """Write numbers with pydantic, which finds Python's shortest digits several times sooner than Python."""
-    listed = f"{to_json(numbers)[1:-1].decode()},".replace(".0,", f"{whole_ending},")
-    return listed.split(",")[: len(numbers)]
+def _quick_text(numbers: list[float]) -> str:
+    """Write numbers, each with a comma. Pydantic finds the same digits as Python, several times sooner."""
+    return f"{to_json(numbers)[1:-1].decode()}," if numbers else ""
 
 
 def _beyond_quick(values: Floats) -> list[int]:

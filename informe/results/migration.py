@@ -5,7 +5,7 @@ itself proves, and never invents a figure or an interval. The id is checked befo
 stored, and it is that document that is written again.
 """
 
-import pickle
+import json
 from collections.abc import Callable, Iterator
 
 from informe.results import SCHEMA_VERSION, Results
@@ -14,11 +14,13 @@ from informe.results.identity import Document
 
 
 def migrated(stored: Document) -> Document:
-    """Return a copy of a stored document in the current schema.
+    """Return a stored document in the current schema. One of an older schema is copied, and not changed.
 
     A malformed document may raise LookupError, TypeError or AttributeError.
     """
-    document: Document = pickle.loads(pickle.dumps(stored))  # many times quicker than a deep copy
+    if stored["schema_version"] == SCHEMA_VERSION:
+        return stored
+    document: Document = json.loads(json.dumps(stored))  # several times quicker than a deep copy
     _complete_audit_chain(document)
     for version in range(document["schema_version"], SCHEMA_VERSION):
         _STEPS[version](document)
