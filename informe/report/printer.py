@@ -14,6 +14,7 @@ from importlib.metadata import version
 from typing import Any
 from xml.etree import ElementTree
 
+import pypdf  # noqa: F401  (the seal needs it, and this module loads while the figures are drawn)
 from pydyf import Array, Dictionary, Stream, String
 
 from informe.files.pdf import SEAL, Seal, blank_seal, digests_of
