@@ -71,9 +71,9 @@ def _curve_at(
 def _column_sums(candidate: Candidate, cuts: Ints, problem: BinaryProblem) -> dict[str, tuple[float, ...]]:
     """Sum each cost that is a column over the cases in its cell of the matrix, at each of these cuts."""
     cases = problem.cases
-    scores = cases.models[candidate.model].scores * (-1 if candidate.inverted else 1)
+    scores = cases.models[candidate.model].scores
     floors = np.where(cuts > 0, candidate.tally.scores[cuts - 1], np.inf)
-    first_to_flag = len(floors) - edges_reached(scores, floors[::-1])
+    first_to_flag = len(floors) - edges_reached(-scores if candidate.inverted else scores, floors[::-1])
 
     def sums(cell: str) -> Floats:
         costs = cases.cost_if_wrong if cell in ("fp", "fn") else cases.cost_if_right

@@ -70,7 +70,7 @@ class AmountGrid:
     def of(cls, cases: BinaryCases, candidate: Candidate) -> Self:
         """Set the levels for a candidate's scores and the cases' amounts."""
         assert cases.amounts is not None
-        amounts = tally(cases.amounts, np.zeros_like(cases.positive), cases.sampling.masses)
+        amounts = tally(cases.amounts, cases.positive, cases.sampling.masses)
         marks = amounts.scores[_cuts_at_shares(amounts, _AMOUNT_SHARES)[1:] - 1]
         marks = np.unique(np.append(marks, amounts.scores[0])).tolist()
         starts = [roundest(below, above) for below, above in pairwise(marks)]

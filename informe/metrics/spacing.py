@@ -81,17 +81,23 @@ class Spacing:
 
     @cached_property
     def _heads(self) -> list[Headcount]:
-        if not (self.kinds or self.sampling.has_design):  # the tally has the counts, which spares a sort
+        heads, kinds = [], self.kinds
+        if self.sampling.has_design:
+            kinds = (np.ones(len(self.scores), dtype=np.bool_), *kinds)
+        else:  # the tally has the counts of all the cases
             tp, fp = self.tally.tp, self.tally.fp
-            return [Headcount(lambda k: int(tp.item(k) + fp.item(k)), int(tp[-1] + fp[-1]), None, self.floor)]
+            heads.append(
+                Headcount(lambda k: int(tp.item(k) + fp.item(k)), int(tp[-1] + fp[-1]), None, self.floor)
+            )
+        if not kinds:
+            return heads
         is_sorted = (self.scores[1:] <= self.scores[:-1]).all()
         order = slice(None) if is_sorted else np.argsort(-self.scores)
         scores, sampling = self.scores[order], self.sampling.take(order)
         counts, subjects = (sampling.counts, None) if sampling.subjects is None else (None, sampling.subjects)
-        heads = []
-        for rows in (np.ones(len(scores), dtype=np.bool_), *(kind[order] for kind in self.kinds)):
-            running = tally(scores, rows, counts).tp.astype(np.int64, copy=False)
-            own = None if subjects is None else subjects[rows]
+        for rows in (kind[order] for kind in kinds):
+            running = tally(scores, rows, counts).tp
+            own = None if subjects is None else subjects[np.flatnonzero(rows)]
             heads.append(Headcount(running.item, running.item(-1), own, self.floor))
         return heads
 

@@ -232,27 +232,33 @@ def tally(
     order: slice | Ints = slice(None)
     if not (scores[1:] <= scores[:-1]).all():
         if counts is None and stakes is None:
-            return _counted_tally(scores, positive)
-        order = np.argsort(scores)[::-1]
+            scores, positive = _by_score(scores, positive)
+        else:
+            order = np.argsort(scores)[::-1]
     distinct, cuts = _distinct_scores(scores[order])
 
-    def at_cuts(values: NDArray[Number]) -> NDArray[Number]:
-        weighted: Masses = values if counts is None else values * counts
+    def at_cuts(values: Masses) -> Masses:
+        weighted = values if counts is None else values * counts
         running = _running_sums(weighted[order])
         return running if len(cuts) == len(running) else running[cuts]
 
-    tp = at_cuts(positive.astype(np.int64))
-    fp = cuts - tp if counts is None else at_cuts((~positive).astype(np.int64))
+    tp = at_cuts(positive)
+    fp = cuts - tp if counts is None else at_cuts(~positive)
     summed = None if stakes is None else Stakes(at_cuts(stakes * positive), at_cuts(stakes * ~positive))
     return Tally(distinct, tp, fp, summed)
 
 
-def _counted_tally(scores: Floats, positive: Flags) -> Tally:
-    """Tally rows of one case each. Sorting their scores is far quicker than finding the order of the rows."""
-    distinct, cuts = _distinct_scores(np.sort(scores)[::-1])
-    levels = np.searchsorted(distinct[::-1], np.sort(scores[np.flatnonzero(positive)]))
-    tp = _running_sums(np.bincount(levels, minlength=len(distinct))[::-1])
-    return Tally(distinct, tp, cuts - tp)
+def _by_score(scores: Floats, positive: Flags) -> tuple[Floats, Flags]:
+    """Return the scores from the highest down, each with its class.
+
+    Sorting each class and merging the two, which a stable sort does in one pass, takes half an `argsort`.
+    """
+    classes, positives = np.empty_like(scores), np.count_nonzero(positive)
+    for own, rows in zip(np.split(classes, [positives]), (positive, ~positive), strict=True):
+        np.take(scores, np.flatnonzero(rows), out=own, mode="clip")  # the default mode writes to a buffer
+        own.sort()
+    order = np.argsort(classes, kind="stable")[::-1]
+    return classes[order], order < positives
 
 
 def upper_hull(fp: Masses, tp: Masses) -> Ints:
@@ -309,8 +315,8 @@ def _from_the_end(running: NDArray[Number]) -> NDArray[Number]:
     return np.asarray(running[-1] - running[::-1])
 
 
-def _running_sums(values: NDArray[Number]) -> NDArray[Number]:
-    """Return cumulative sums that start at zero."""
-    sums = np.zeros(len(values) + 1, dtype=values.dtype)
-    np.cumsum(values, out=sums[1:])
-    return sums
+def _running_sums(values: Masses) -> Masses:
+    """Return cumulative sums that start at zero. Flags count as whole numbers."""
+    sums = np.zeros(len(values) + 1, dtype=np.result_type(values, np.int64))
+    sums[1:] = values
+    return np.cumsum(sums, out=sums)
