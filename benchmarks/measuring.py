@@ -58,6 +58,7 @@ def process(*command: object) -> Job:
 
 
 def medians(*jobs: Job, runs: int = 5, warm_up: bool = True) -> list[Measure]:
+    runs = min(runs, int(os.environ.get("RUNS", runs)))
     rounds = [[job() for job in jobs] for _ in range(runs + warm_up)][warm_up:]
     return [
         Measure(median(m.seconds for m in own), median(m.megabytes for m in own))

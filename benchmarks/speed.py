@@ -6,7 +6,7 @@ with bytecode compiled. Memory is the peak resident size, summed over the proces
     python benchmarks/speed.py [NAME…]
 
 The names are those of the functions in `ALL`. Data, Evidently's environment and an earlier release are kept
-in build/benchmarks.
+in build/benchmarks. With RUNS=2 in the environment no work is timed more than twice, after its warm-up.
 """
 
 import compileall

@@ -164,7 +164,7 @@ def _commonest_answer(cases: BinaryCases) -> Trivial:
     """Evaluate the rule that always answers the commoner class."""
     tally = cases.tallies[0]
     flags_all = tally.positives > tally.negatives * (1 + tally.rounding)
-    answers = cases.crosstab(np.full(len(cases.positive), flags_all))
+    answers = tally.answers(tally.last_cut if flags_all else 0)
     return Trivial(action="flag_all" if flags_all else "flag_none", indicators=indicators(answers))
 
 

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from informe.arrays import Ints
+from informe.arrays import Ints, occurrences
 from informe.cases import BinaryCases, MulticlassCases
 from informe.metrics.bounds import FOLDS
 
@@ -35,8 +35,8 @@ class Folds(Generic[CasesT]):
         """Yield each fold that has cases and leaves some to fit on."""
         # A fold is only added up, and these columns would make it slow to take and to tally.
         cases = replace(self.cases, subjects=None, groups=(), periods=None)
-        for number in range(FOLDS):
-            rows = np.flatnonzero(self.numbers == number)
+        by_fold = np.argsort(self.numbers, kind="stable")
+        for rows in np.split(by_fold, np.cumsum(occurrences(self.numbers, FOLDS))):
             if 0 < len(rows) < len(self.numbers):
                 yield Fold(rows, cases.take(rows))
 

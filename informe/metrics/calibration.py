@@ -297,14 +297,13 @@ def _fit(sample: Sequence[_ClassLogits], beta: Floats, free: int, robust: bool) 
     """Maximise the likelihood by Newton's method with step halving. Return None if it does not converge."""
     least_loss = None  # a start that is already the answer never needs it
     for _ in range(200):
-        sums = np.sum([_derivatives(part, beta) for part in sample], axis=0)
-        inverse = np.linalg.pinv(_symmetric(sums[2:], free))
+        sums = np.sum([_derivatives(part, beta, robust) for part in sample], axis=0)
+        inverse = np.linalg.pinv(_symmetric(sums[2:5], free))
         step = np.append(np.clip(inverse @ sums[:free], -10, 10), [0.0] * (2 - free))
         if np.abs(step).max() < 1e-7:  # and convergence is quadratic, so beta + step is exact
             direction = inverse[-1]
             if robust:
-                spread = np.sum([_squared_scores(part, beta) for part in sample], axis=0)
-                inverse = inverse @ _symmetric(spread, free) @ inverse
+                inverse = inverse @ _symmetric(sums[5:], free) @ inverse
             return _LogisticFit(beta + step, float(inverse[-1, -1]), direction)
         least_loss = _total_loss(sample, beta) if least_loss is None else least_loss
         while (loss := _total_loss(sample, beta + step)) > least_loss * (1 + 1e-12):
@@ -333,19 +332,16 @@ def _opposite(is_positive: bool, logits: Floats, beta: Floats) -> Floats:
     return opposite
 
 
-def _derivatives(part: _ClassLogits, beta: Floats) -> list[float]:
-    """Return the two derivatives of the log-likelihood, and the three entries of the information matrix."""
+def _derivatives(part: _ClassLogits, beta: Floats, robust: bool) -> list[float]:
+    """Return the two derivatives of the log-likelihood, and the three entries of the information matrix.
+
+    For a `robust` variance, the three of the sandwich's middle matrix follow.
+    """
     opposite = _opposite(part.is_positive, part.logits, beta)
     residuals, sign = part.cases * opposite, 1 if part.is_positive else -1
     gradient = (sign * residuals.sum(), sign * dot(residuals, part.logits))
-    return [*gradient, *_power_sums(residuals * (1 - opposite), part.logits)]
-
-
-def _squared_scores(part: _ClassLogits, beta: Floats) -> list[float]:
-    """Return the three entries of the middle matrix of the sandwich estimator."""
-    return _power_sums(
-        part.weight * part.cases * _opposite(part.is_positive, part.logits, beta) ** 2, part.logits
-    )
+    middle = _power_sums(part.weight * residuals * opposite, part.logits) if robust else []
+    return [*gradient, *_power_sums(residuals * (1 - opposite), part.logits), *middle]
 
 
 def _power_sums(weights: Floats, x: Floats) -> list[float]:

@@ -185,6 +185,8 @@ class Sampling:
         """
         if self.weights is None or self.is_simple:
             return np.ones(size)
+        if size == 1:
+            return np.array([self.weights.max() * self._mass / self.total(self.weights)])
         heaviest = np.zeros(size)
         np.maximum.at(heaviest, classes, self.weights)
         squares = self.sums(self.weights, classes, size)

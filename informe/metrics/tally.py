@@ -231,7 +231,7 @@ def tally(
     """Tally rows that each stand for one case, or for `counts` of them (all above zero)."""
     order: slice | Ints = slice(None)
     if not (scores[1:] <= scores[:-1]).all():
-        if counts is None and stakes is None:
+        if counts is None and stakes is None and scores.min() >= 0:
             scores, positive = _by_score(scores, positive)
         else:
             order = np.argsort(scores)[::-1]
@@ -249,16 +249,14 @@ def tally(
 
 
 def _by_score(scores: Floats, positive: Flags) -> tuple[Floats, Flags]:
-    """Return the scores from the highest down, each with its class.
+    """Return scores that are not negative from the highest down, each with its class.
 
-    Sorting each class and merging the two, which a stable sort does in one pass, takes half an `argsort`.
+    Their bits sort as they do, and the sign's bit is free to carry the class. That spares a slow `argsort`.
     """
-    classes, positives = np.empty_like(scores), np.count_nonzero(positive)
-    for own, rows in zip(np.split(classes, [positives]), (positive, ~positive), strict=True):
-        np.take(scores, np.flatnonzero(rows), out=own, mode="clip")  # the default mode writes to a buffer
-        own.sort()
-    order = np.argsort(classes, kind="stable")[::-1]
-    return classes[order], order < positives
+    keys = scores.astype(np.float64, copy=False).view(np.uint64) << np.uint64(1)
+    keys |= positive
+    keys.sort()
+    return (keys[::-1] >> np.uint64(1)).view(np.float64), keys[::-1].astype(np.uint8) & 1 == 1
 
 
 def upper_hull(fp: Masses, tp: Masses) -> Ints:

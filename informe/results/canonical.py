@@ -93,7 +93,7 @@ def _on_the_grid(values: Floats) -> Floats:
     sizes = np.frexp(values)[1]
     steps = np.maximum(sizes - _BITS, _FINEST)
     steps = np.where(sizes <= _WHOLE_BITS, np.minimum(steps, 0), steps)
-    return np.ldexp(np.floor(np.ldexp(values, -steps) + _OFFSET), steps)
+    return np.asarray(np.ldexp(np.floor(np.ldexp(values, -steps) + _OFFSET), steps))
 
 
 def _quick_text(numbers: list[float]) -> str:
