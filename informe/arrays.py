@@ -42,10 +42,10 @@ def compacted(column: Floats) -> Floats:
 
 
 def taken(column: NDArray[Any], rows: Ints | Flags) -> NDArray[Any]:
-    """Return these rows of a column. A compacted one stays so."""
+    """Return these rows of a column. A compacted one stays so, and a whole one is not copied."""
     if column.strides == (0,):
         return np.broadcast_to(column[:1], count_rows(rows, len(column)))
-    return column[rows]
+    return column if rows.dtype == np.bool_ and rows.all() else column[rows]
 
 
 def occurrences(codes: Codes, size: int) -> Ints:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from informe.arrays import Flags, Ints, blocks
+from informe.arrays import Ints, blocks
 
 
 def row_hashes(columns: Sequence[NDArray[Any]]) -> NDArray[np.uint64]:
@@ -34,7 +34,9 @@ def scrambled(keys: NDArray[np.uint64]) -> NDArray[np.uint64]:
 def sort_order(keys: Sequence[NDArray[Any] | None], descending: int = 0) -> Ints:
     """Return the order of the rows by each key in turn. The first `descending` keys go from high to low."""
     given = [key for key in keys if key is not None]
-    order, same = _rough_order(given[0], is_descending=descending > 0)
+    order = np.argsort(-given[0] if descending else given[0])
+    first = given[0][order]
+    same = first[1:] == first[:-1]
     # Sorting by every key is slow, so it is kept for the rows that tie on the first.
     tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
     rows = np.sort(order[tied])
@@ -42,22 +44,3 @@ def sort_order(keys: Sequence[NDArray[Any] | None], descending: int = 0) -> Ints
         np.lexsort([-key[rows] if k < descending else key[rows] for k, key in enumerate(given)][::-1])
     ]
     return order
-
-
-def _rough_order(values: NDArray[Any], is_descending: bool) -> tuple[Ints, Flags]:
-    """Return the order of some numbers but for their last digits, and which ones tie with the next.
-
-    Each row's position takes the place of those digits, since `sort` is far quicker than `argsort`.
-    """
-    keys = np.add(values, 0.0, dtype=np.float64).view(np.int64)  # adding zero turns -0.0 into 0.0
-    if keys.min(initial=0) < 0:
-        keys ^= (keys >> 63) & np.iinfo(np.int64).max  # the bits of negative floats sort backwards
-    if is_descending:
-        np.invert(keys, out=keys)
-    position_bits = (1 << len(keys).bit_length()) - 1
-    keys &= ~position_bits
-    keys |= np.arange(len(keys))
-    keys.sort()
-    order = keys & position_bits
-    keys ^= order
-    return order, keys[1:] == keys[:-1]

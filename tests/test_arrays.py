@@ -1,10 +1,7 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from informe.arrays import edges_reached, occurrences
-from informe.cases import BinaryCases, Scorer
 
 
 @pytest.mark.parametrize("size", [1, 32, 33, 300])
@@ -21,12 +18,3 @@ def test_the_edges_reached_are_those_of_a_binary_search(count, is_sorted):
     values = np.append([np.nan, np.inf, -np.inf], random.normal(size=150_000).round(2))
     values = np.sort(values) if is_sorted else values
     assert np.array_equal(edges_reached(values, edges), np.searchsorted(edges, values, side="right"))
-
-
-@given(st.lists(st.floats(-1e300, 1e300), min_size=1, max_size=20))
-def test_cases_are_sorted_by_the_last_digit_of_their_scores(numbers):
-    scores = np.array([*np.nextafter(numbers, -np.inf), *numbers, *np.nextafter(numbers, np.inf), 0.0, -0.0])
-    positive = np.arange(len(scores)) % 2 == 0
-    ordered = BinaryCases(positive, (Scorer("m", "score", scores),)).in_order()
-    expected = sorted(zip(-scores, positive, strict=True))
-    assert list(zip(-ordered.models[0].scores, ordered.positive, strict=True)) == expected

@@ -70,7 +70,10 @@ class AmountGrid:
     def of(cls, cases: BinaryCases, candidate: Candidate) -> Self:
         """Set the levels for a candidate's scores and the cases' amounts."""
         assert cases.amounts is not None
-        amounts = tally(cases.amounts, cases.positive, cases.sampling.masses)
+        values, masses = cases.amounts, cases.sampling.masses
+        if masses is None:
+            values, masses = (each[::-1] for each in np.unique(values, return_counts=True))
+        amounts = tally(values, np.zeros(len(values), dtype=np.bool_), masses)
         marks = amounts.scores[_cuts_at_shares(amounts, _AMOUNT_SHARES)[1:] - 1]
         marks = np.unique(np.append(marks, amounts.scores[0])).tolist()
         starts = [roundest(below, above) for below, above in pairwise(marks)]
@@ -92,7 +95,7 @@ class AmountGrid:
         by_score = len(floors) - edges_reached(-scores if self.candidate.inverted else scores, floors[::-1])
         by_amount = edges_reached(cases.amounts, self.starts)
         shape = (len(self.starts) + 1, len(floors) + 1, 2)
-        cells, size = 2 * (by_amount * shape[1] + by_score) + cases.positive, math.prod(shape)
+        cells, size = (by_amount * shape[1] + by_score) * 2 + cases.positive, math.prod(shape)
         sampling, misses, alarms = cases.sampling, cases.exposure.miss, cases.exposure.alarm
         masses = sampling.totals(cells, size).reshape(shape)
         stakes = sampling.sums(np.where(cases.positive, misses, alarms), cells, size).reshape(shape)

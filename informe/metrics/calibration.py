@@ -53,7 +53,7 @@ class Forecasts:
         """The positives and the negatives, each as blocks of probabilities and their weighted cases."""
         sides: list[list[tuple[Floats, Floats]]] = [[], []]
         for side, running, weight in zip(sides, (self.tally.tp, self.tally.fp), self.weights, strict=True):
-            for levels in blocks(self.tally.last_cut):
+            for levels in blocks(self.tally.last_cut, 2**15):
                 cases = running[1:][levels] - running[:-1][levels]
                 if len(occupied := np.flatnonzero(cases != 0)):
                     side.append((self.tally.scores[levels][occupied], weight * cases[occupied]))
@@ -172,7 +172,7 @@ class Forecasts:
         return [(side[0][0][0], side[-1][0][-1]) for side in self._by_class]
 
     def _sum(self, term: Term) -> float:
-        return sum(float(cases @ term(p)) for p, cases in chain(*self._by_class))
+        return sum(dot(cases, term(p)) for p, cases in chain(*self._by_class))
 
     def _loss(self, if_positive: Term, if_negative: Term, interval: IntervalKind, cap: float) -> Estimate:
         """Estimate a mean loss. The cautious interval allows for confident errors that were not seen."""

@@ -231,7 +231,7 @@ def tally(
     """Tally rows that each stand for one case, or for `counts` of them (all above zero)."""
     order: slice | Ints = slice(None)
     if not (scores[1:] <= scores[:-1]).all():
-        if counts is None and stakes is None and scores.min() >= 0:
+        if counts is None and stakes is None:
             scores, positive = _by_score(scores, positive)
         else:
             order = np.argsort(scores)[::-1]
@@ -249,14 +249,16 @@ def tally(
 
 
 def _by_score(scores: Floats, positive: Flags) -> tuple[Floats, Flags]:
-    """Return scores that are not negative from the highest down, each with its class.
+    """Return the scores from the highest down, each with its class.
 
-    Their bits sort as they do, and the sign's bit is free to carry the class. That spares a slow `argsort`.
+    Each class is sorted alone, and a stable sort merges the two in one pass.
     """
-    keys = scores.astype(np.float64, copy=False).view(np.uint64) << np.uint64(1)
-    keys |= positive
-    keys.sort()
-    return (keys[::-1] >> np.uint64(1)).view(np.float64), keys[::-1].astype(np.uint8) & 1 == 1
+    classes = np.concatenate([scores.compress(rows) for rows in (~positive, positive)])
+    negatives = len(positive) - np.count_nonzero(positive)
+    classes[:negatives].sort()
+    classes[negatives:].sort()
+    order = np.argsort(classes, kind="stable")[::-1]
+    return classes[order], order >= negatives
 
 
 def upper_hull(fp: Masses, tp: Masses) -> Ints:
@@ -316,5 +318,5 @@ def _from_the_end(running: NDArray[Number]) -> NDArray[Number]:
 def _running_sums(values: Masses) -> Masses:
     """Return cumulative sums that start at zero. Flags count as whole numbers."""
     sums = np.zeros(len(values) + 1, dtype=np.result_type(values, np.int64))
-    sums[1:] = values
-    return np.cumsum(sums, out=sums)
+    np.cumsum(values.astype(sums.dtype, copy=False), out=sums[1:])
+    return sums

@@ -66,7 +66,7 @@ def with_case_costs(
                     Message("error_cheaper_in_case", wrong=wrong, right=right),
                 )
     right_costs = taken(compacted(np.where(positive, values["tp"], values["tn"])), kept)
-    wrong_costs = np.where(positive, values["fn"], values["fp"])[kept]
+    wrong_costs = taken(np.where(positive, values["fn"], values["fp"]), kept)
     refuse_negligible_costs(
         float((wrong_costs - right_costs).max()), Message("options_named", keywords=["cost_fp", "cost_fn"])
     )
@@ -85,7 +85,8 @@ def _cost_by_row(dataset: Dataset, cost: str | float) -> Floats:
     if not isinstance(cost, str):
         return np.broadcast_to(float(cost), dataset.size)
     values = dataset.numbers(cost)
-    return np.where(are_valid_costs(values), values, np.nan)
+    is_valid = are_valid_costs(values)
+    return values if is_valid.all() else np.where(is_valid, values, np.nan)
 
 
 def decides_by_amount(settings: Settings, earlier: Earlier | None) -> bool:
@@ -143,7 +144,7 @@ def _with_amounts(cases: BinaryCases, dataset: Dataset, settings: Settings, kept
     A cost that reveals the outcome is refused if a per-case rule must read it.
     """
     for name in cost_columns(settings):
-        values = _cost_by_row(dataset, name)[kept]
+        values = taken(_cost_by_row(dataset, name), kept)
         if np.isnan(values).any():
             return cases
         sign = _sign_of_leakage(tally(values, cases.positive, cases.counts))
@@ -153,7 +154,7 @@ def _with_amounts(cases: BinaryCases, dataset: Dataset, settings: Settings, kept
             return cases
     whole = _exposure(dataset, settings)
     exposure = Exposure(taken(compacted(whole.miss), kept), taken(compacted(whole.alarm), kept))
-    return replace(cases, amounts=read_amounts(dataset, settings)[kept], exposure=exposure)
+    return replace(cases, amounts=taken(read_amounts(dataset, settings), kept), exposure=exposure)
 
 
 def _sign_of_leakage(values: Tally) -> Message | None:
