@@ -72,7 +72,8 @@ class AmountGrid:
         assert cases.amounts is not None
         values, masses = cases.amounts, cases.sampling.masses
         if masses is None:
-            values, masses = (each[::-1] for each in np.unique(values, return_counts=True))
+            rising, counts = np.unique(values, return_counts=True)
+            values, masses = rising[::-1], counts[::-1]
         amounts = tally(values, np.zeros(len(values), dtype=np.bool_), masses)
         marks = amounts.scores[_cuts_at_shares(amounts, _AMOUNT_SHARES)[1:] - 1]
         marks = np.unique(np.append(marks, amounts.scores[0])).tolist()

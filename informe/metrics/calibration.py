@@ -88,7 +88,7 @@ class Forecasts:
 
     def spiegelhalter_z(self) -> Estimate:
         """Return Spiegelhalter's (1986) z. Reweighted cases are not Bernoulli, so use their own variance."""
-        mean = self._mean(lambda p: (1 - p) * (1 - 2 * p), lambda p: -p * (1 - 2 * p))
+        mean = self._mean(lambda p: (1 - p) * (1 - 2 * p), lambda p: p * (2 * p - 1))
         variance = mean.variance
         if not self.is_reweighted:
             variance = self._sum(lambda p: (1 - 2 * p) ** 2 * p * (1 - p)) / self._cases**2 * mean.unit

@@ -13,7 +13,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from informe.arrays import Flags, Floats, Ints
+from informe.arrays import Flags, Floats, Ints, taken
 from informe.reading.table import normalised_name
 from informe.reading.values.labels import Labels
 
@@ -83,7 +83,7 @@ class Association:
 def association(values: Floats, flags: Flags, weights: Floats) -> Association:
     """Compute the weighted Pearson correlation, over the rows that have a value and some weight."""
     rows = (weights > 0) & ~np.isnan(values)
-    values, flags, weights = values[rows], flags[rows], weights[rows]
+    values, flags, weights = (taken(each, rows) for each in (values, flags, weights))
     cases = float(weights.sum())
     if not cases or values.min() == values.max() or flags.min() == flags.max():
         return Association(0.0, cases)
@@ -198,9 +198,11 @@ def are_sampling_weights(values: Floats, truth: Labels) -> bool:
         return False
     if abs(values.sum() - 1) < 1e-6:
         return True
+    if values.max() <= 1:
+        return False
     of_class = np.zeros(len(truth.keys) + 1)
     of_class[truth.codes] = values
-    return bool(values.max() > 1 and (of_class[truth.codes] == values).all())
+    return bool((of_class[truth.codes] == values).all())
 
 
 def are_min_max_scaled(values: Floats) -> bool:
