@@ -63,9 +63,12 @@ def test_results_print_again_with_the_stored_document_attached(folder, tmp_path)
 def test_results_verify_against_their_data(folder):
     found = informe.verify(folder / "informe.json", folder / "casos.csv")
     assert found.failed == ()
-    (release, figure), (unchecked,) = MOVED[folder.name], found.unchecked
-    assert f"solo la {release} puede confirmar" in unchecked
-    assert f"{figure} en el informe" in unchecked
+    if folder.name in MOVED:
+        (release, figure), (unchecked,) = MOVED[folder.name], found.unchecked
+        assert f"solo la {release} puede confirmar" in unchecked
+        assert f"{figure} en el informe" in unchecked
+    else:
+        assert found.holds
 
 
 @pytest.mark.slow
@@ -77,9 +80,9 @@ def test_the_pdf_verifies_with_its_pages(folder):
 @pytest.mark.slow
 def test_the_settings_file_gives_the_stored_results(folder):
     config, stored = read_config(folder / "informe.toml"), json.loads((folder / "informe.json").read_bytes())
-    again = json.loads(informe.evaluate(config.data, **config.keywords, min_cell=1).to_json())
+    again = json.loads(informe.evaluate(config.data, **{"min_cell": 1} | config.keywords).to_json())
     skipped = ["schema_version", "report_id", "provenance", "notices[].text", "criteria[].reason"]
-    skipped += {1: CHANGED_AFTER_SCHEMA_1, 2: CHANGED_AFTER_SCHEMA_2}[stored["schema_version"]]
+    skipped += {1: CHANGED_AFTER_SCHEMA_1, 2: CHANGED_AFTER_SCHEMA_2}.get(stored["schema_version"], [])
     if "logit" in config.keywords.get("kinds", {}).values():  # version 0.3 moved their last bits
         skipped += ["data.fingerprint"]
     assert differences(stored, again, skipped, both_ways=False) == []
