@@ -43,7 +43,7 @@ class Ledger:
     right: Floats  # the cost of the right answer
     cheapest: Floats  # of any answer
     dearest: Floats  # of the dearest error
-    certain: Floats  # the part that is paid whatever the answer, and so adds no variance
+    certain: Floats  # paid whatever the answer, so it adds no variance; one for all rows, or one for each
     review_fee: float  # on top of `right`
     groups: ClassStrata
     sampling: Sampling
@@ -61,9 +61,9 @@ class Ledger:
             positive, decisions, sampling = pool_rows(positive, decisions, sampling)
             cases = BinaryCases(positive, ())
         right, wrong = costs.per_row(cases)
-        certain = np.broadcast_to(_least(right, positive if positive.all() else ~positive), len(right))
-        if costs.prevalence is not None and positive.any():
-            certain = np.where(positive, _least(right, positive), certain)
+        certain = np.array([_least(right, positive if positive.all() else ~positive)])
+        if costs.prevalence is not None:
+            certain = np.where(positive, _least(right, positive) if positive.any() else 0.0, certain)
         entries = tuple(LedgerEntry.of(positive, each, wrong) for each in decisions)
         groups, cheapest = ClassStrata(positive.view(np.int8), costs.prevalence), np.minimum(right, wrong)
         return cls(
@@ -106,7 +106,9 @@ class Ledger:
         """
         (entry,) = self.entries
         erred, reviewed, certain = entry.erred, entry.reviewed, self.certain
-        right, wrong = self.right - certain, entry.wrong - certain
+        right, wrong = self.right, entry.wrong
+        if certain.any():
+            right, wrong = right - certain, wrong - certain
         if is_constant:
             right, wrong = right * ~erred, wrong * erred
             certain, reviewed = self._with_fees(certain, entry), np.zeros_like(reviewed)
@@ -178,7 +180,9 @@ def is_concentrated(cases: BinaryCases, costs: Costs, answers: Answers) -> bool:
     if not answers.is_constant:
         at_stake = np.maximum(np.abs(ledger.right - ledger.certain), np.abs(ledger.dearest - ledger.certain))
     weights = class_weights(cases.tallies[0], costs.prevalence)
-    total = cases.sampling.total(np.where(cases.positive, *weights) * paid)
+    total = cases.sampling.total(paid if weights == (1, 1) else np.where(cases.positive, *weights) * paid)
+    if max(weights) * cases.sampling.by_subject(at_stake).max() <= DEAREST_CASE * total:
+        return False  # as in most large samples, which spares taking each class apart
     for members, weight in zip((cases.positive, ~cases.positive), weights, strict=True):
         rows = np.flatnonzero(members & (at_stake > 0))
         own = cases.sampling.take(rows)

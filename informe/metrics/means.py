@@ -145,7 +145,7 @@ class _EventKind:
         rows = np.flatnonzero(self.rows)
         amounts, own = self.events.amounts[rows], sampling.take(rows)
         usual = own.mean(amounts)
-        size = own.mean(amounts**2) / usual
+        size = own.total_of_squares(amounts) / own.total(amounts)
         excess = own.by_subject(amounts - usual)
         total = self.total + float(excess.max() if size > 0 else excess.min())
         return _wilson_ends(total, size, self.trials, unit)[1]
@@ -186,7 +186,7 @@ def _kinds(events: Events, groups: ClassStrata, sampling: Sampling) -> Iterator[
         typical = np.flatnonzero(incurred if incurred.any() else at_stake)  # else, sized by those avoided
         own, values = sampling.take(typical), amounts[typical]
         total = own.total(values)
-        size = own.total(values**2) / total
+        size = own.total_of_squares(values) / total
         stratum, trials, weight = np.ones(len(rows), dtype=bool), float(masses.sum()), 1.0
         if groups.share_of_ones is not None:
             stratum, trials = members, float(masses[group])

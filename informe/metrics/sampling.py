@@ -95,6 +95,10 @@ class Sampling:
         """Return the weighted sum of a term of each case."""
         return float(np.sum(self.weighted(terms)))
 
+    def total_of_squares(self, terms: Floats) -> float:
+        """Return the weighted sum of the square of a term of each case."""
+        return dot(self.weighted(terms), terms)
+
     def mean(self, terms: Floats) -> float:
         """Return the weighted mean of a term of each case."""
         return self.total(terms) / self._mass
@@ -157,7 +161,7 @@ class Sampling:
         if not self.has_design:
             return 1
         kish = self._mass / self._effective_size
-        if influence is None or not (independent := dot(self.weighted(influence), influence)):
+        if influence is None or not (independent := self.total_of_squares(influence)):
             return kish
         design = self.allowance(self._effective_size) * self.sum_of_squares(influence)
         return max(design / independent, kish / self._effective_size)
