@@ -7,6 +7,7 @@ and 1.0 is written as 1, so that neither a new key nor a JSON tool changes it.
 import json
 import math
 from collections.abc import Mapping
+from functools import lru_cache
 from json.encoder import encode_basestring_ascii
 from typing import Any
 
@@ -46,19 +47,23 @@ class CanonicalText:
 
     def exact(self) -> str:
         """Write the value with every digit."""
-        texts = _quick_text(self._numbers).replace(".0,", ",").split(",")[:-1]
+        texts = _quick_text(self._numbers).replace(".0,", ",").split(",")
         for k in _beyond_quick(self._values):
             texts[k] = _exact_text(self._numbers[k])
-        return self._frame % tuple(texts)
+        return self._filled(texts)
 
     def coarse(self) -> str:
         """Write the value with its numbers on the grid. A number is rounded by its value, not by its type."""
         is_rounded = np.abs(self._values) < _LARGEST
         values = _on_the_grid(np.where(is_rounded, self._values, np.nan))
         rounded = values.tolist()
-        texts = _quick_text(rounded).split(",")[:-1]
+        texts = _quick_text(rounded).split(",")
         for k in _beyond_quick(values):
             texts[k] = repr(rounded[k]) if is_rounded[k] else _exact_text(self._numbers[k])
+        return self._filled(texts)
+
+    def _filled(self, texts: list[str]) -> str:
+        texts.pop()  # the nothing after the last comma
         return self._frame % tuple(texts)
 
     def _framed(self, value: Any) -> str:
@@ -69,7 +74,7 @@ class CanonicalText:
                 return f"[{('%s,' * len(value))[:-1]}]"
             return f"[{','.join(map(self._framed, value))}]"
         if isinstance(value, dict):
-            items = [(key, self._framed(value[key])) for key in sorted(value)]
+            items = [(key, self._framed(item)) for key in sorted(value) if (item := value[key]) is not None]
             return "{" + ",".join([f"{_quoted(k)}:{text}" for k, text in items if text not in _BLANKS]) + "}"
         if value is None or isinstance(value, bool):
             return _CONSTANTS[value]
@@ -84,6 +89,7 @@ def object_text(texts: Mapping[str, str]) -> str:
     return "{" + ",".join(f"{json.dumps(key)}:{texts[key]}" for key in sorted(texts)) + "}"
 
 
+@lru_cache(maxsize=1024)  # the same keys recur throughout
 def _quoted(text: str) -> str:
     """Write a string as a part of a frame."""
     return encode_basestring_ascii(text).replace("%", "%%")
