@@ -90,7 +90,9 @@ class SeparateCounts:
             edges = band_edges(margin, bands, thresholds.get(source.name(column), ()))
             banded[f"band_{column}"] = band_of(nw.col(column), edges)
         keys, most = [*self.strata, *banded], maxima.MOST_ENGINE_ROWS
-        joint = source.counts(self.frame, keys, most, keyed=lambda frame: frame.with_columns(**banded))
+        joint = source.counts(
+            self.frame, keys, most, keyed=lambda frame: frame.with_columns(**banded), is_rounded=True
+        )
         if joint is None:
             raise roles.too_many_combinations(self.request.settings)
         return self._paired(joint, [joint[key].to_numpy() for key in banded])

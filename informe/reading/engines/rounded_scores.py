@@ -55,7 +55,12 @@ def count_margin(
     for digits in DIGITS:
         keyed = partial(_with_cells, scores=scores, digits=digits)
         counted = source.counts(
-            frame, [*strata, "cell", "side"], maxima.MOST_ENGINE_CELLS, *ends, keyed=keyed
+            frame,
+            [*strata, "cell", "side"],
+            maxima.MOST_ENGINE_CELLS,
+            *ends,
+            keyed=keyed,
+            is_rounded=digits is not None,
         )
         if counted is not None:
             counted = counted.sort_by([(key, "ascending") for key in (*strata, "low")])

@@ -71,16 +71,23 @@ class EngineTable:
         most: int,
         *others: nw.Expr,
         keyed: Step = lambda frame: frame,
+        is_rounded: bool = False,
     ) -> pa.Table | None:
         """Count the rows by the keys, which `keyed` may add. Return None past `most` combinations."""
         # Scores that never repeat show in the first rows, and grouping them all would fill the disk.
-        distinct = keyed(frame.head(most + most // 4)).select(keys).unique().select(nw.len())
-        if self.collected(distinct)[0][0].as_py() > most:
-            return None
+        # Rounded ones seldom do, so a table small enough to be harmless is grouped at once.
+        if not is_rounded or self._size(frame.head(8 * most)) == 8 * most:
+            first_rows = keyed(frame.head(most + most // 4))
+            if self._size(first_rows.select(keys).unique()) > most:
+                return None
         result = self.collected(
             keyed(frame).group_by(keys).agg(nw.len().alias(REPEATS), *others).head(most + 1)
         )
         return result.sort_by([(key, "ascending") for key in keys]) if len(result) <= most else None
+
+    def _size(self, frame: Frame) -> int:
+        """Count a frame's rows."""
+        return int(self.collected(frame.select(nw.len()))[0][0].as_py())
 
     def collected(self, frame: Frame) -> pa.Table:
         """Run a query, and return its rows as an Arrow table."""
