@@ -125,7 +125,7 @@ def nodes_on_page(node):
 
 @pytest.mark.slow
 def test_no_message_tells_the_page_of_a_flag_a_keyword_or_an_option_that_it_lacks():
-    jargon = re.compile(r"--[a-z]|(?<!\S)-o\b|informe (generar|verificar|iniciar)|\bCOL=T\b")
+    jargon = re.compile(r"(?<!brew )--[a-z]|(?<!\S)-o\b|informe (generar|verificar|iniciar)|\bCOL=T\b")
     keywords = re.compile("|".join(keyword for keyword in OPTIONS if "_" in keyword))
     found = []
     for code in sorted(catalogue().keys() - NEVER_ON_PAGE):

@@ -92,7 +92,7 @@ def test_a_model_that_skips_the_positives_it_would_miss_has_not_shown_its_sensit
     assert (judged.estimate.value, judged.state, judged.basis) == (1, "inconclusive", "unscored")
     assert judged.worst_case.value == pytest.approx(1 - gaps.sum() / frame.real.sum())
     assert f"{gaps.sum()} casos sin puntuación" in judged.reason
-    assert "--filtro" in judged.reason
+    assert "acote los datos con un filtro" in judged.reason
     assert f"«m» deja {gaps.sum()} casos sin puntuación" in page_one(report)
     assert "--filtro" not in page_one(report)
 

@@ -58,7 +58,7 @@ def test_what_was_understood_accounts_for_every_row_and_value(tmp_path):
     understood = interpret(path, options)
     assert (understood.cases, understood.positive, understood.classes) == (41, "sí", {"no": 27, "sí": 14})
     assert understood.models == (
-        ModelRead("prueba", "un valor: cuanto más alto, más apunta a «sí»", "prueba"),
+        ModelRead("prueba", "un valor: cuanto más alto, más apunta a «sí»", "prueba", has_direction=True),
     )
     assert understood.account == (
         "Los nombres de las columnas están en la fila 2.",

@@ -106,7 +106,7 @@ def test_the_accuracy_trap_reaches_page_one_only_if_the_model_is_of_no_use():
 
 
 def test_with_no_costs_the_report_says_how_to_give_them():
-    assert "--coste-fp" in text(report_of("pressure"), "#other_costs")
+    assert "repita el informe indicando cuánto cuesta" in text(report_of("pressure"), "#other_costs")
     assert page_of("pressure").select("#recommendation, #cost_details") == []
 
 

@@ -41,7 +41,7 @@ def test_the_body_says_what_each_error_means_and_what_to_watch():
     whole = from_matrix(160, 1, 40, 799, context="Crédito")
     assert "Se niega el crédito a quien habría pagado" in text(whole, "#matrices")
     assert "Tasa de falsas omisiones. Es la morosidad" in text(whole, "#indicators")
-    assert "--grupo" in text(whole, "#indicators")
+    assert "repita el informe con los resultados por grupos" in text(whole, "#indicators")
 
 
 def test_a_users_own_context_is_text_and_travels_in_the_results(tmp_path):
