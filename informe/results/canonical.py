@@ -36,7 +36,7 @@ class CanonicalText:
         self._numbers: list[float] = []
         self._frame = self._framed(value)
         try:
-            self._values = np.array(self._numbers, dtype=np.float64)
+            self._values = np.fromiter(self._numbers, np.float64, len(self._numbers))
         except OverflowError:  # a whole number may have more digits than any float
             self._values = np.array([x if abs(x) < _LARGEST else math.inf for x in self._numbers], np.float64)
 
@@ -68,14 +68,13 @@ class CanonicalText:
 
     def _framed(self, value: Any) -> str:
         """Write a value with %s in the place of each number, and keep the numbers."""
+        if isinstance(value, dict):
+            return self._framed_object(value)
         if isinstance(value, list):
             if _NUMBER_TYPES.issuperset(map(type, value)):
                 self._numbers += value
                 return f"[{('%s,' * len(value))[:-1]}]"
             return f"[{','.join(map(self._framed, value))}]"
-        if isinstance(value, dict):
-            items = [(key, self._framed(item)) for key in sorted(value) if (item := value[key]) is not None]
-            return "{" + ",".join([f"{_quoted(k)}:{text}" for k, text in items if text not in _BLANKS]) + "}"
         if value is None or isinstance(value, bool):
             return _CONSTANTS[value]
         if isinstance(value, str):
@@ -83,13 +82,30 @@ class CanonicalText:
         self._numbers.append(value)
         return "%s"
 
+    def _framed_object(self, value: dict[str, Any]) -> str:
+        """Write an object as `_framed` does, without its empty keys."""
+        members = []
+        for key, label in _sorted_keys(tuple(value)):
+            item = value[key]
+            if type(item) in _NUMBER_TYPES:  # as most are
+                self._numbers.append(item)
+                members.append(label + "%s")
+            elif item is not None and (text := self._framed(item)) not in _BLANKS:
+                members.append(label + text)
+        return f"{{{','.join(members)}}}"
+
 
 def object_text(texts: Mapping[str, str]) -> str:
     """Write an object, given the text of each of its values."""
     return "{" + ",".join(f"{json.dumps(key)}:{texts[key]}" for key in sorted(texts)) + "}"
 
 
-@lru_cache(maxsize=1024)  # the same keys recur throughout
+@lru_cache(maxsize=1024)  # objects with the same keys recur throughout
+def _sorted_keys(keys: tuple[str, ...]) -> tuple[tuple[str, str], ...]:
+    """Sort an object's keys, and give each with the text that goes before its value."""
+    return tuple((key, f"{_quoted(key)}:") for key in sorted(keys))
+
+
 def _quoted(text: str) -> str:
     """Write a string as a part of a frame."""
     return encode_basestring_ascii(text).replace("%", "%%")
