@@ -11,9 +11,11 @@ from jinja2 import Environment
 from lxml.etree import strip_tags
 from markupsafe import Markup
 
+from informe.report import typeface
 from informe.report.dom import Element, parse_html, serialise, xml_safe
 from informe.report.explorer import EXPLORER_SCRIPTS, explorer_data
 from informe.report.figures.gallery import Gallery, Picture
+from informe.report.fitting import fit_page_one
 from informe.report.outline import outline
 from informe.results import Results
 from informe.wording.templating import blaming_own_templates, environment, formatter_for
@@ -63,9 +65,7 @@ def render(
             explorer=None if summary_only else explorer_data(results, plan, formatter),
             summary_only=summary_only,
         )
-        from informe.report.typeface import font_faces  # slow to import: the figures are drawn meanwhile
-
-        font_faces(markup)  # it is kept, and serves below unless a figure brings a new letter
+        typeface.font_faces(markup)  # it is kept, and serves below unless a figure brings a new letter
         meanwhile()
         own = tuple((name, entry.key) for entry in plan.glossary for name in entry.own_names)
         body = finish_body(markup, own, figures.drawing_for)
@@ -74,7 +74,7 @@ def render(
             r=results,
             names=plan.names,
             body=Markup(body),
-            fonts=Markup(font_faces(markup + body)),
+            fonts=Markup(typeface.font_faces(markup + body)),
             script=Markup(script),
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         )
@@ -88,8 +88,6 @@ def finish_body(
 
     `own` are the names that the report's context gives to some terms. `drawing_for` is given each comment.
     """
-    from informe.report.fitting import fit_page_one  # it imports the typeface, which is slow
-
     body = _parsed(markup)
     fit_page_one(body)
     for text in _editable(body.xpath(".//text()[contains(., '--')]")):

@@ -1,23 +1,47 @@
-"""The report's one typeface, cut down to the letters of a page so that it can travel inside it."""
+"""The report's one typeface, cut down to the usual letters and a page's own so that it can travel inside it.
+
+The font tools are slow to import and to run, so what they make from the typeface alone is kept between runs.
+"""
 
 import base64
 import io
+import json
+from collections.abc import Callable
 from functools import cache, lru_cache
+from hashlib import sha256
+from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
-from fontTools.ttLib import TTFont
+from informe.files.cache import keep, recall
 
 FAMILY = "Source Sans Pro"
 _FOLDER = Path(str(files("font_source_sans_pro") / "files"))
 FACES = {400: _FOLDER / "SourceSansPro-Regular.ttf", 600: _FOLDER / "SourceSansPro-Semibold.ttf"}
-# What the style sheet itself writes, and so the page may not hold.
-_GENERATED = "".join(map(chr, range(32, 127))) + "áéíóúñ\u00a0·•–—−"
+# What the style sheet and the templates write, and the rest of Spanish.
+_USUAL = "".join(map(chr, range(32, 127))) + "\n\u00a0áéíóúüñÁÉÍÓÚÜÑ¿¡«»·•–—−…†²×½χ√→≤≥€"
 
 
 def font_faces(text: str) -> str:
-    """Return the CSS rules that embed each weight of the typeface, with only the letters of this text."""
-    return _faces_with("".join(sorted(set(text + _GENERATED))))
+    """Return the CSS rules that embed each weight of the typeface, with the letters that this text needs."""
+    if unusual := set(text).difference(_USUAL):
+        return _faces_with(_USUAL + "".join(sorted(unusual)))
+    return _kept(f"faces of {_USUAL}", lambda: _faces_with(_USUAL))
+
+
+def _kept(name: str, make: Callable[[], str]) -> str:
+    """Return the text that an earlier run made with the same fonts and tools, or else make it and keep it."""
+    path = f"{_cache_folder()}/{sha256(name.encode()).hexdigest()}"
+    if content := recall(path):
+        return content.decode()
+    text = make()
+    keep(path, text.encode())
+    return text
+
+
+@cache
+def _cache_folder() -> str:
+    return "-".join([*map(version, ("informe", "fonttools", "font-source-sans-pro")), "typeface"])
 
 
 @lru_cache(maxsize=1)
@@ -34,9 +58,8 @@ def _faces_with(letters: str) -> str:
 
 def replace_missing_letters(text: str) -> str:
     """Put a question mark for each letter that the typeface lacks, for places that have no fallback font."""
-    with TTFont(FACES[400]) as font:
-        known = font.getBestCmap()
-    return "".join(letter if ord(letter) in known else "?" for letter in text)
+    known = _letter_widths(400)
+    return "".join(letter if letter in known else "?" for letter in text)
 
 
 def text_width(text: str, weight: int = 400) -> float:
@@ -47,13 +70,19 @@ def text_width(text: str, weight: int = 400) -> float:
 
 @cache
 def _letter_widths(weight: int) -> dict[str, float]:
+    return dict(json.loads(_kept(f"widths at {weight}", lambda: json.dumps(_measured_widths(weight)))))
+
+
+def _measured_widths(weight: int) -> dict[str, float]:
+    from fontTools.ttLib import TTFont
+
     with TTFont(FACES[weight]) as font:
         metrics, em = font["hmtx"], font["head"].unitsPerEm
         return {chr(code): metrics[glyph][0] / em for code, glyph in font.getBestCmap().items()}
 
 
 def _subset_font(path: Path, letters: str) -> bytes:
-    from fontTools import subset  # slow to import, and the process that draws the figures has no use for it
+    from fontTools import subset
 
     options = subset.Options(flavor="woff", layout_features=[], hinting=False)
     options.drop_tables += ["GPOS", "GSUB", "GDEF", "BASE"]  # most of the time goes in reading them

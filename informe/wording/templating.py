@@ -7,9 +7,8 @@ import os
 import re
 import traceback
 from collections.abc import Callable, Iterator, MutableMapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import lru_cache
-from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Protocol
@@ -26,9 +25,9 @@ from jinja2 import (
     pass_context,
 )
 from jinja2.bccache import Bucket
-from platformdirs import user_cache_path
 
 from informe.errors import InputError
+from informe.files.cache import keep, recall
 from informe.files.disk import read_bytes
 from informe.messages import Message, joined, on_terminal, option, options
 from informe.metrics import bounds
@@ -221,24 +220,18 @@ class _OwnTemplates(FileSystemLoader):
 class CompiledTemplates(BytecodeCache):
     """The stock templates, kept compiled between runs, since compiling takes a third of a short run.
 
-    Each file starts with a digest of the rest, so one that is damaged or half written is compiled and saved
-    again. Jinja checks each against its template's source. A cache that cannot be used only costs time.
+    Jinja checks each against its template's source.
     """
 
     def __init__(self, html: bool) -> None:
         kind = "html" if html else "text"
-        self._folder = user_cache_path("informe", False) / f"{version('informe')}-{version('jinja2')}-{kind}"
+        self._folder = f"{version('informe')}-{version('jinja2')}-{kind}"
 
     def load_bytecode(self, bucket: Bucket) -> None:
-        """Fill the bucket from its file, unless that is missing or damaged."""
-        with suppress(OSError):
-            digest, _, code = (self._folder / bucket.key).read_bytes().partition(b"\n")
-            if digest == sha256(code).hexdigest().encode():
-                bucket.bytecode_from_string(code)
+        """Fill the bucket from the cache, if its code is there."""
+        if code := recall(f"{self._folder}/{bucket.key}"):
+            bucket.bytecode_from_string(code)
 
     def dump_bytecode(self, bucket: Bucket) -> None:
-        """Save the bucket's code after its digest, if the folder can be written."""
-        code = bucket.bytecode_to_string()
-        with suppress(OSError):
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            (self._folder / bucket.key).write_bytes(sha256(code).hexdigest().encode() + b"\n" + code)
+        """Keep the bucket's code in the cache."""
+        keep(f"{self._folder}/{bucket.key}", bucket.bytecode_to_string())

@@ -87,14 +87,15 @@ def _defined() -> dict[str, dict[str, Any]]:
 
 @cache
 def _spellings(own: Spellings) -> tuple[list[str], re.Pattern[str]]:
-    """Return the key of each spelling of a term, and a pattern with a group for each, in the same order."""
+    """Return the key of each spelling of a term, and a pattern with a group after each, in that order."""
     keys = {
         spelling: key
         for key, words in _defined().items()
         for spelling in (words["name"], *words.get("spellings", ()))
     } | dict(own)
     longest_first = sorted(keys, key=len, reverse=True)
-    groups = "|".join(f"({_inflected(spelling)})" for spelling in longest_first)
+    # A spelling that starts with plain letters, and not with a group, is ruled out several times sooner.
+    groups = "|".join(f"{_inflected(spelling)}()" for spelling in longest_first)
     return [keys[spelling] for spelling in longest_first], re.compile(
         rf"(?<![\w-])(?=\w)(?:{groups})(?![\w-])"
     )
@@ -105,4 +106,5 @@ def _inflected(spelling: str) -> str:
     if spelling.isupper():
         return re.escape(spelling)
     rest = r"\s+".join(f"{re.escape(word)}(?:e?s)?" for word in spelling[1:].split(" "))
-    return f"(?i:{re.escape(spelling[0])}){rest}"
+    initials = (each for each in (spelling[0], spelling[0].lower(), spelling[0].upper()) if len(each) == 1)
+    return f"[{re.escape(''.join(initials))}]{rest}"

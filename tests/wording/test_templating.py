@@ -9,7 +9,7 @@ from informe.wording.templating import CompiledTemplates, checked_templates_fold
 
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
-    monkeypatch.setattr("informe.wording.templating.user_cache_path", lambda *_: tmp_path / "cache")
+    monkeypatch.setattr("informe.files.cache.user_cache_path", lambda *_: tmp_path / "cache")
     return tmp_path / "cache"
 
 
