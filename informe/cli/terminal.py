@@ -157,7 +157,7 @@ def _progress_line(listener: _Listener) -> Iterator[None]:
 
 
 def set_up_process() -> None:
-    """Make stop signals act as Ctrl-C, which removes unfinished files, and tune the garbage collector."""
+    """Make stop signals act as Ctrl-C, which removes unfinished files, and spare the process idle work."""
     for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
         stop = getattr(signal, name, None)
         if stop and signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
@@ -166,6 +166,7 @@ def set_up_process() -> None:
     # exit, saves about 15 % of the CPU time of `informe demo`, and a tenth of a small report in HTML.
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # or it searches every installed package
 
 
 def keep_pandas_unloaded() -> None:

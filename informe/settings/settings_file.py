@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import tomlkit
-
 from informe.errors import InputError
 from informe.files.text import read_toml
 from informe.options import OPTIONS
@@ -106,4 +104,6 @@ def _as_toml(value: Any) -> str:
         return f"[{', '.join(map(_as_toml, value))}]"
     if isinstance(value, str):
         return json.dumps(value, ensure_ascii=False).replace("\u00a0", r"\u00a0").replace("\x7f", r"\u007f")
+    import tomlkit  # most runs write no settings
+
     return str(tomlkit.item(value).as_string())

@@ -25,6 +25,8 @@ from informe.report.figures.inline import inline_svg
 from informe.report.figures.request import FigureRequest
 from informe.report.figures.style import SPARE_FAMILY, house_style, text_width
 from informe.report.typeface import FAMILY
+from informe.wording.formatting import Formatter
+from informe.wording.grammar import general
 from informe.wording.terms import terms
 
 _DRAWINGS: tuple[Callable[..., Figure], ...] = (
@@ -71,11 +73,15 @@ def page_markup(request: FigureRequest) -> str:
 
 
 def warm_up() -> None:
-    """Draw an empty chart, to load the modules, words and fonts that the first figure would wait for."""
+    """Draw a small chart, to load the modules, words and fonts that the first figure would wait for."""
     terms()
+    general()
     with house_style():
         text_width(FAMILY)
-        inline_svg(panels(1, 1)[0], "", "")
+        chart, (axes,) = panels(1, 1)
+        axes.plot([0, 1], "o--")
+        axes.set(title=FAMILY, xlabel=Formatter().percent(0.5))
+        inline_svg(chart, "", "")
 
 
 def picture_file(request: FigureRequest, **save_options: Any) -> bytes:
