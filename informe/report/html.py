@@ -67,10 +67,10 @@ def render(
         )
         typeface.font_faces(markup)  # it is kept, and serves below unless a figure brings a new letter
         meanwhile()
+        script, frame = "" if summary_only else _script(engine), engine.get_template("sections/page.html")
         own = tuple((name, entry.key) for entry in plan.glossary for name in entry.own_names)
         body = finish_body(markup, own, figures.drawing_for)
-        script = "" if summary_only else _script(engine)
-        html = engine.get_template("sections/page.html").render(
+        html = frame.render(
             r=results,
             names=plan.names,
             body=Markup(body),

@@ -107,13 +107,9 @@ class Annotator:
         unit = _DIRECTIONS / np.linalg.norm(_DIRECTIONS, axis=1, keepdims=True)
         touch = anchors[a] + unit[d] * _DISTANCES[r, None]
         centre = touch + _DIRECTIONS[d] * half
-        overlaps = (np.abs(centre[:, None] - boxes[:, :2]) < half + boxes[:, 2:]).all(axis=2).sum(axis=1)
-        crossed = sum(
-            (np.abs((anchors[a] + t * (touch - anchors[a]))[:, None] - boxes[:, :2]) < boxes[:, 2:])
-            .all(axis=2)
-            .sum(axis=1)
-            for t in np.linspace(0.1, 1, 8)
-        )
+        overlaps = _boxes_around(centre, boxes[:, :2], half + boxes[:, 2:])
+        leaders = anchors[a] + np.linspace(0.1, 1, 8)[:, None, None] * (touch - anchors[a])
+        crossed = _boxes_around(leaders, boxes[:, :2], boxes[:, 2:]).sum(axis=0)
         outside = ((centre < half) | (centre > self._size - half)).any(axis=1)
         known = 5000 * outside + 1000 * overlaps + 40 * crossed
 
@@ -146,6 +142,14 @@ class Annotator:
         # A leader that cuts across another line is a last resort.
         cuts = _cuts_across(anchors, touches, rival_ink)
         return _UNCLEAR * misleads + 60 * cuts + 25 * covered.sum(axis=1), cuts
+
+
+def _boxes_around(points: Floats, centres: Floats, halves: Floats) -> Ints:
+    """Count the boxes, given by their centres and half sizes, that hold each point."""
+    counts = np.zeros(points.shape[:-1], dtype=np.int64)
+    for (x, y), (across, up) in zip(centres, halves, strict=True):
+        counts += (np.abs(points[..., 0] - x) < across) & (np.abs(points[..., 1] - y) < up)
+    return counts
 
 
 def _cuts_across(starts: Floats, ends: Floats, dots: Floats) -> Floats:
