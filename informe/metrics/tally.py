@@ -242,9 +242,9 @@ def tally(
         running = _running_sums(weighted[order])
         return running if len(cuts) == len(running) else running[cuts]
 
-    tp = at_cuts(positive)
-    fp = cuts - tp if counts is None else at_cuts(~positive)
     summed = None if stakes is None else Stakes(at_cuts(stakes * positive), at_cuts(stakes * ~positive))
+    tp = at_cuts(positive)
+    fp = np.subtract(cuts, tp, out=cuts) if counts is None else at_cuts(~positive)  # the cuts' last use
     return Tally(distinct, tp, fp, summed)
 
 
@@ -253,12 +253,12 @@ def _by_score(scores: Floats, positive: Flags) -> tuple[Floats, Flags]:
 
     Each class is sorted alone, and a stable sort merges the two in one pass.
     """
-    classes = np.concatenate([scores.compress(rows) for rows in (~positive, positive)])
-    negatives = len(positive) - np.count_nonzero(positive)
-    classes[:negatives].sort()
-    classes[negatives:].sort()
-    order = np.argsort(classes, kind="stable")[::-1]
-    return classes[order], order >= negatives
+    parts = [scores.compress(rows) for rows in (~positive, positive)]
+    for part in parts:
+        part.sort()
+    classes, negatives = np.concatenate(parts), len(parts[0])
+    order = np.argsort(classes, kind="stable")
+    return classes.take(order)[::-1], (order >= negatives)[::-1]
 
 
 def upper_hull(fp: Masses, tp: Masses) -> Ints:
@@ -317,6 +317,7 @@ def _from_the_end(running: NDArray[Number]) -> NDArray[Number]:
 
 def _running_sums(values: Masses) -> Masses:
     """Return cumulative sums that start at zero. Flags count as whole numbers."""
-    sums = np.zeros(len(values) + 1, dtype=np.result_type(values, np.int64))
-    np.cumsum(values.astype(sums.dtype, copy=False), out=sums[1:])
+    sums = np.empty(len(values) + 1, dtype=np.result_type(values, np.int64))
+    sums[0], sums[1:] = 0, values
+    np.cumsum(sums[1:], out=sums[1:])
     return sums
