@@ -6,8 +6,6 @@ They may change in any major version, so pyproject.toml caps it. Raise the cap w
 import contextlib
 import datetime
 import io
-import re
-import string
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,13 +25,6 @@ from informe.report.signature_fields import SignatureField
 with contextlib.redirect_stdout(io.StringIO()):
     import weasyprint
     from weasyprint.text.ffi import pango
-
-# WeasyPrint's parser means to keep this pattern, but files it under the wrong key and so builds it again for
-# every attribute. That takes a third of its time.
-with contextlib.suppress(ImportError):
-    from tinyhtml5.inputstream import characters_until_regex
-
-    characters_until_regex[frozenset(string.ascii_letters), True] = re.compile("[A-Za-z]+")
 
 _POINTS_PER_PIXEL = 0.75
 _PRINTED = 4  # an annotation's flag
