@@ -65,21 +65,9 @@ def _draw(request: "FigureRequest") -> str:
 
 
 def _warm_up() -> None:
-    _skip_artists_help()
     from informe.report.figures.drawings import warm_up
 
     warm_up()
-
-
-def _skip_artists_help() -> None:
-    """Keep matplotlib from listing each artist's properties in its help, which takes a third of its import.
-
-    Nobody reads help in the worker. If matplotlib renames these two functions, only the saving is lost.
-    """
-    from matplotlib import artist
-
-    artist.kwdoc = lambda artist: ""
-    artist.Artist._update_set_signature_and_docstring = lambda: None  # type: ignore[attr-defined]
 
 
 def _set_up_worker(folder: str) -> None:
