@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -49,3 +50,16 @@ def pytest_collection_modifyitems(config, items):
     items.sort(key=lambda item: -slow_tests[groups[item]])
     for item in items:
         item.add_marker(pytest.mark.xdist_group(groups[item]))
+
+
+@pytest.fixture
+def no_pango(monkeypatch):
+    """Make the printer fail to load, as it does on a machine without Pango."""
+
+    class NoPango:
+        def find_spec(self, name, *_):
+            if name == "informe.report.printer":
+                raise OSError("cannot load library")
+
+    monkeypatch.delitem(sys.modules, "informe.report.printer", raising=False)
+    monkeypatch.setattr(sys, "meta_path", [NoPango(), *sys.meta_path])

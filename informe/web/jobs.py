@@ -7,7 +7,6 @@ at a time and is then kept, so that the next job finds its imports and its templ
 import logging
 import multiprocessing
 import os
-import shutil
 import signal
 import tempfile
 import threading
@@ -22,6 +21,7 @@ from typing import Any
 from informe.errors import InputError
 from informe.messages import Message, speaking_to
 from informe.progress import LOG
+from informe.workers import exit_if_orphaned
 
 _MOST_IDLE_WORKERS = 2
 
@@ -140,7 +140,7 @@ def _work(pipe: Any, folder: Path) -> None:
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.SIG_IGN)
     tempfile.tempdir = str(folder)
-    threading.Thread(target=_clean_up_if_orphaned, args=(folder,)).start()
+    threading.Thread(target=exit_if_orphaned, args=(folder,)).start()
     LOG.setLevel(logging.INFO)
     LOG.addHandler(_Relay(pipe))
     warming = _warm_up()
@@ -172,12 +172,3 @@ def _warm_up() -> Iterator[bool]:
     from informe.report.pdf import why_no_pdf
 
     why_no_pdf()
-
-
-def _clean_up_if_orphaned(folder: Path) -> None:
-    """Remove the uploads and end the worker if the server is killed before it can do so itself."""
-    server = multiprocessing.parent_process()
-    assert server is not None
-    server.join()
-    shutil.rmtree(folder, ignore_errors=True)
-    os._exit(1)

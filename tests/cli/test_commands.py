@@ -206,14 +206,7 @@ def test_an_earlier_file_that_cannot_be_put_back_is_kept_and_named(tmp_path, mon
     assert f"{name} por «i.pdf»" in str(refusal.value)
 
 
-def test_macos_is_told_how_to_make_any_python_find_pango(monkeypatch):
-    class NoPango:
-        def find_spec(self, name, *_):
-            if name == "informe.report.printer":
-                raise OSError("cannot load library")
-
-    monkeypatch.delitem(sys.modules, "informe.report.printer", raising=False)
-    monkeypatch.setattr(sys, "meta_path", [NoPango(), *sys.meta_path])
+def test_macos_is_told_how_to_make_any_python_find_pango(no_pango, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(sys, "platform", "darwin")
         refusal = why_no_pdf()

@@ -2,7 +2,6 @@
 
 import io
 import json
-import sys
 import zipfile
 
 import pytest
@@ -55,14 +54,7 @@ def test_each_download_is_what_the_library_writes_and_the_pdf_verifies(fetch, wo
 
 
 @pytest.mark.slow
-def test_without_pango_every_other_format_is_offered_with_the_reason(fetch, work, monkeypatch):
-    class NoPango:
-        def find_spec(self, name, *_):
-            if name == "informe.report.printer":
-                raise OSError("cannot load library")
-
-    monkeypatch.delitem(sys.modules, "informe.report.printer", raising=False)
-    monkeypatch.setattr(sys, "meta_path", [NoPango(), *sys.meta_path])
+def test_without_pango_every_other_format_is_offered_with_the_reason(fetch, work, no_pango):
     assert report_of(work).formats == ("docx", "html", "xlsx", "zip", "json")
     assert "Pango" in report_of(work).no_pdf
     assert fetch("descargas/xlsx").status_code == 200

@@ -6,7 +6,6 @@ Whatever it fails to draw is drawn here, so a real fault is reported as it would
 
 import multiprocessing
 import os
-import shutil
 import signal
 import sys
 import tempfile
@@ -16,6 +15,8 @@ from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExec
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
+
+from informe.workers import exit_if_orphaned
 
 if TYPE_CHECKING:
     from informe.report.figures.request import FigureRequest
@@ -77,13 +78,4 @@ def _set_up_worker(folder: str) -> None:
             signal.signal(getattr(signal, name), signal.SIG_IGN)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     tempfile.tempdir = folder  # matplotlib makes a folder there when it cannot write to its own
-    threading.Thread(target=_exit_if_orphaned, args=(folder,), daemon=True).start()
-
-
-def _exit_if_orphaned(folder: str) -> None:
-    """Clean up and end the worker if its parent is killed, since it would wait for work forever."""
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    shutil.rmtree(folder, ignore_errors=True)
-    os._exit(1)
+    threading.Thread(target=exit_if_orphaned, args=(folder,), daemon=True).start()
