@@ -1,6 +1,6 @@
 """The cases to judge: what reading hands to the statistics. Every array has one entry per row."""
 
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import fields, is_dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, Self, TypeVar, cast
 
@@ -13,6 +13,7 @@ from informe.metrics.sampling import Sampling, round_for_exact_sums
 from informe.metrics.tally import Tally, sampled_tally
 from informe.metrics.thresholds import Cutoffs, Direction
 from informe.ordering import row_hashes, scrambled, sort_order
+from informe.records import Record
 
 Kind = Literal["label", "probability", "score"]
 Rows = Ints | Flags
@@ -23,16 +24,14 @@ BLANK = ""  # no answer
 OTHER_ANSWERS = "<other>"  # the invented answers past the commonest few
 
 
-@dataclass(frozen=True)
-class Omissions:
+class Omissions(Record):
     """How many cases with a known truth have no answer from a model, whether they are judged or dropped."""
 
     n: int = 0
     positives: int = 0
 
 
-@dataclass(frozen=True, eq=False)
-class Grouping:
+class Grouping(Record, eq=False):
     """A division of the rows into groups, periods or grades."""
 
     column: str
@@ -51,8 +50,7 @@ class Grouping:
         return _take(self, rows)
 
 
-@dataclass(frozen=True, eq=False)
-class NumberFeature:
+class NumberFeature(Record, eq=False):
     """An input of the model that is a number."""
 
     name: str
@@ -68,8 +66,7 @@ class NumberFeature:
         return _take(self, rows)
 
 
-@dataclass(frozen=True, eq=False)
-class LabelFeature:
+class LabelFeature(Record, eq=False):
     """An input of the model that is a label. Its levels are those of all the data, so some may not occur."""
 
     name: str
@@ -89,8 +86,7 @@ class LabelFeature:
 Feature = NumberFeature | LabelFeature
 
 
-@dataclass(frozen=True, eq=False)
-class Scorer:
+class Scorer(Record, eq=False):
     """A model of two classes. A label model scores 1 where it says positive, and 0 elsewhere.
 
     Where its label is blank, it has the score of the wrong answer, so every figure counts an error there.
@@ -126,16 +122,14 @@ class Scorer:
         return self.kind == "probability" and not self.lower_is_positive
 
 
-@dataclass(frozen=True, eq=False)
-class Exposure:
+class Exposure(Record, eq=False):
     """What an error would add to the cost of each row's cases, were they positive and were they negative."""
 
     miss: Floats
     alarm: Floats
 
 
-@dataclass(frozen=True, eq=False)
-class BinaryCases:
+class BinaryCases(Record, eq=False):
     """The rows of a problem of two classes, with each model's scores."""
 
     positive: Flags
@@ -216,8 +210,7 @@ class BinaryCases:
         return _in_order(self, descending=len(self.models))
 
 
-@dataclass(frozen=True, eq=False)
-class Classifier:
+class Classifier(Record, eq=False):
     """A model of more than two classes."""
 
     name: str
@@ -229,8 +222,7 @@ class Classifier:
     unanswered: Omissions = Omissions()
 
 
-@dataclass(frozen=True, eq=False)
-class MulticlassCases:
+class MulticlassCases(Record, eq=False):
     """The rows of a problem of more than two classes, with each model's answers."""
 
     labels: tuple[str, ...]  # the real classes, then any that are only predicted

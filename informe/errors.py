@@ -1,18 +1,17 @@
 """The refusal that users see: a code, the facts, and the options that would settle it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from informe.messages import Message
+from informe.records import Record
 from informe.urls import with_passwords_hidden
 
 MOST_CHOICES = 12
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(Record):
     """One way to settle a refusal: the options to add to the call, and when they are the right ones."""
 
     options: Mapping[str, Any]  # by keyword, as `evaluate` takes them

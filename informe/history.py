@@ -6,7 +6,6 @@ The reports' own histories give their order, so the folder needs no index and it
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
@@ -15,6 +14,7 @@ from informe.files.disk import explained, files_in, make_folder, write_all
 from informe.messages import Message
 from informe.options import OPTIONS, Trait, keywords_with
 from informe.progress import announce, warn
+from informe.records import Record
 from informe.results import Results
 from informe.results.audit import Earlier
 from informe.results.data import Data, months_in
@@ -30,8 +30,7 @@ _SELECTORS = ("where", "partition")  # with others, the same file gives other da
 Analyse = Callable[[Settings, Earlier | None], Results]
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Record):
     """A report in the folder, without its figures, which would fill the memory in a long chain."""
 
     path: Path
@@ -44,8 +43,7 @@ class Entry:
         return read_stored(self.path)
 
 
-@dataclass(frozen=True)
-class History:
+class History(Record):
     """The reports of a folder, from the first to the latest. Some early ones may have been taken away."""
 
     folder: Path

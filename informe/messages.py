@@ -11,12 +11,12 @@ import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, Literal
 
 from informe.options import OPTIONS
+from informe.records import Record
 from informe.shell import command_line, flags_of, values_as_typed
 
 if TYPE_CHECKING:
@@ -26,8 +26,7 @@ Interface = Literal["python", "terminal", "page"]
 _INTERFACE: ContextVar[Interface] = ContextVar("interface", default="python")
 
 
-@dataclass(frozen=True, init=False)
-class Message:
+class Message(Record):
     """A sentence or a phrase. Its facts are plain values or other messages, and `str` words it."""
 
     code: str

@@ -6,12 +6,14 @@ of `Settings`, and the help is in `templates/help.toml`. Nothing heavy is import
 
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Flag, auto
 from functools import cache
 from importlib.resources import files
 from os import PathLike
 from typing import Annotated, Any, Protocol, TypedDict
+
+from informe.records import Record
 
 
 class Trait(Flag):
@@ -39,8 +41,7 @@ class Trait(Flag):
     PROSE = auto()  # its text may have paragraphs
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(Record):
     """How an option is typed on the command line, and what the rest of the product must know of it."""
 
     usage: str  # the flag, what follows it, and … if it may be repeated

@@ -6,7 +6,7 @@ be the difference between the total and the slices that are shown.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -15,6 +15,7 @@ from informe.arrays import Floats, Ints
 from informe.cases import Grouping
 from informe.metrics.sampling import Sampling
 from informe.metrics.stability import ScoreDistribution
+from informe.records import Record
 
 # Names are part of the results and of their id, so they are fixed here and not worded by a template.
 OTHERS = "(otros)"
@@ -23,8 +24,7 @@ AND_OTHERS = " y otros"
 _NO_SLICE = -1  # the code of a row with no date
 
 
-@dataclass(frozen=True, eq=False)
-class SliceSizes:
+class SliceSizes(Record, eq=False):
     """The size of each slice, as the floor counts it: in cases, or else in subjects. Weights play no part."""
 
     sizes: Ints  # by code, so the last is that of the rows in no slice
@@ -55,8 +55,7 @@ class SliceSizes:
         return np.flatnonzero(self.sizes[:-1]).tolist()
 
 
-@dataclass(frozen=True)
-class Pool:
+class Pool(Record):
     """The slices that are shown as one. Most pools are one slice that meets the floor."""
 
     title: str  # its name, before it hosts any other slice
@@ -74,8 +73,7 @@ class Pool:
         return self.members + self.guests
 
 
-@dataclass(frozen=True, eq=False)
-class Pooling:
+class Pooling(Record, eq=False):
     """The slices of a column as they may be shown."""
 
     exact: Grouping

@@ -54,7 +54,7 @@ def test_no_file_or_folder_imports_one_that_imports_it():
 def test_the_statistics_know_nothing_of_files_settings_or_words(folder):
     imported = neighbours()[folder]
     assert "informe.arrays" in imported
-    assert imported <= {"informe.arrays", "informe.cases", "informe.metrics"}
+    assert imported <= {"informe.arrays", "informe.cases", "informe.metrics", "informe.records"}
 
 
 @pytest.mark.slow

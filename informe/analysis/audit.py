@@ -5,7 +5,7 @@ All that is needed of those reports is in the previous one's results: their data
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -32,6 +32,7 @@ from informe.metrics.stability import (
 from informe.pooling import pool_bins
 from informe.reading.assembly import Reading
 from informe.reading.values.labels import label_key
+from informe.records import Record
 from informe.results.audit import (
     PRICES,
     Change,
@@ -47,14 +48,12 @@ from informe.results.baselines import rates
 from informe.results.models import ModelResult
 
 
-@dataclass(frozen=True)
-class _AucChange:
+class _AucChange(Record):
     change: Estimate
     p: float | None
 
 
-@dataclass(frozen=True)
-class _ThresholdCheck:
+class _ThresholdCheck(Record):
     """The earlier threshold on today's cases. All is None where it cannot be priced, or was not alone."""
 
     cost_per_case: float | None = None

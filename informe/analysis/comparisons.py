@@ -1,7 +1,7 @@
 """The paired comparison of each two models on the same cases."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 from typing import Literal
 
@@ -13,11 +13,11 @@ from informe.metrics import roc
 from informe.metrics.comparisons import delong, holm, mcnemar
 from informe.metrics.crosstab import Crosstab
 from informe.metrics.intervals import Estimate
+from informe.records import Record
 from informe.results.models import Comparison
 
 
-@dataclass(frozen=True)
-class _Disagreement:
+class _Disagreement(Record):
     """The cases that just one of two models gets right."""
 
     only_a_right: Mass
@@ -25,8 +25,7 @@ class _Disagreement:
     mcnemar_p: float
 
 
-@dataclass(frozen=True)
-class _CurveComparison:
+class _CurveComparison(Record):
     """The relation between two ROC curves and their areas. All is None with more than two classes."""
 
     relation: Literal["enclose", "cross", "coincide"] | None = None

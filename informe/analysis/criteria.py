@@ -1,7 +1,7 @@
 """Judges each model against the acceptance criteria. The signers approve a model; this never does."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal, get_args
 
 from informe.analysis.earlier import picked_on
@@ -15,6 +15,7 @@ from informe.metrics.intervals import Estimate
 from informe.metrics.sample_size import Lead, growth_needed, rounded_up
 from informe.reading.assembly import Reading
 from informe.reading.values.labels import label_key
+from informe.records import Record
 from informe.results.audit import Alarm, Earlier
 from informe.results.criteria import Basis, Doubt, GroupStanding, Judgement, State, worst_state
 from informe.results.models import ModelResult
@@ -23,8 +24,7 @@ from informe.settings.criteria import ANSWERED, AUC_CHANGES, PSIS, Criterion
 from informe.wording.templating import plain_macro
 
 
-@dataclass(frozen=True, eq=False)
-class Scope:
+class Scope(Record, eq=False):
     """What a criterion names in brackets: a column or a class. By default, all the cases."""
 
     grouping: Grouping | None = None
@@ -32,8 +32,7 @@ class Scope:
     kind: Literal["grades", "partitions"] | None = None  # of a column, unless it is of plain groups
 
 
-@dataclass(frozen=True)
-class Measurement:
+class Measurement(Record):
     """How a figure stands against a criterion, before any doubt is weighed."""
 
     evidence: Evidence
@@ -113,8 +112,7 @@ def _matching(typed: str, names: tuple[str, ...]) -> str | None:
     return next((name for name in names if label_key(name) == label_key(typed)), None)
 
 
-@dataclass(frozen=True, eq=False)
-class Judge:
+class Judge(Record, eq=False):
     """What every criterion of one report is judged on."""
 
     reading: Reading

@@ -1,7 +1,7 @@
 """The figures that a criterion can name, each with its cautious interval and the cases that it rests on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 
 import numpy as np
@@ -29,6 +29,7 @@ from informe.metrics.sampling import Sampling
 from informe.metrics.tally import sampled_tally
 from informe.metrics.thresholds import Answers
 from informe.reading.assembly import Reading
+from informe.records import Record
 from informe.results.audit import Alarm, Earlier, EarlierModel, Origin
 from informe.results.models import ModelResult
 from informe.results.recommendation import RuleResult
@@ -38,8 +39,7 @@ from informe.settings.criteria import AUC_CHANGES, PSIS
 _GAINS = np.array([[-1.0, 0.0, 1.0]])
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(Record):
     """A figure as a criterion sees it. The default stands for one that the model does not have."""
 
     estimate: Estimate = Estimate()
@@ -53,8 +53,7 @@ class Evidence:
     growing: Estimate | None = None  # of a change, the term that more cases would narrow
 
 
-@dataclass(frozen=True, eq=False)
-class JudgedModel:
+class JudgedModel(Record, eq=False):
     """A model at one rule, as criteria judge it."""
 
     model: ModelResult

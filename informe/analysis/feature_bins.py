@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +15,7 @@ from informe.metrics.stability import BINS, effective_counts
 from informe.metrics.thresholds import roundest
 from informe.pooling import SliceSizes, size_of
 from informe.reading.values.labels import label_key
+from informe.records import Record
 from informe.results.features import MISSING, REST, Bins, Distribution
 
 MOST_BINNED_LEVELS = 20  # that get a bin of their own
@@ -24,8 +24,7 @@ _FAR_TAIL = 1e-4  # the level at which a test is decided, once it is corrected f
 _DECIMALS = 6  # of a stored share
 
 
-@dataclass(frozen=True, eq=False)
-class Binned:
+class Binned(Record, eq=False):
     """The bin of each row of an input."""
 
     bins: Bins

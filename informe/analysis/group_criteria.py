@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -19,6 +19,7 @@ from informe.metrics.intervals import Estimate, proportion
 from informe.metrics.roc import auc
 from informe.metrics.tally import sampled_tally
 from informe.pooling import Pooling, pool_groups
+from informe.records import Record
 from informe.results.criteria import GroupStanding, State
 from informe.settings.criteria import Criterion
 
@@ -45,16 +46,14 @@ _SHARES: dict[str, tuple[Flags, Flags]] = {
 }
 
 
-@dataclass(frozen=True)
-class GroupFigure:
+class GroupFigure(Record):
     """A group's figure, and the effective cases that it rests on."""
 
     intervals: IntervalByTests
     size: float
 
 
-@dataclass(frozen=True)
-class GroupEvidence:
+class GroupEvidence(Record):
     """The outcome of a criterion on groups: the worst figure, the verdict and each group's standing."""
 
     evidence: Evidence  # the worst group's

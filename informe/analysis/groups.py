@@ -1,7 +1,7 @@
 """A model's results in each slice of the cases (a group or a period), at the one rule that all share."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -30,6 +30,7 @@ from informe.metrics.intervals import Estimate, difference
 from informe.metrics.ranking import Weights
 from informe.metrics.sampling import Sampling
 from informe.metrics.thresholds import Answers
+from informe.records import Record
 from informe.results.groups import BackTest, Slice
 
 # The columns of a table by slice: with two classes tp, fn, fp and tn; with more, errors and hits.
@@ -37,22 +38,19 @@ _POSITIVE = np.array([True, True, False, False])
 _FLAGGED = np.array([True, False, True, False])
 
 
-@dataclass(frozen=True)
-class _RateTest:
+class _RateTest(Record):
     p: float | None
     least_p: float = 0.0  # that it could have given
 
 
-@dataclass(frozen=True)
-class _SliceDraft:
+class _SliceDraft(Record):
     """A slice's results before it is compared with the others."""
 
     result: Slice
     errors: dict[str, Confusion]  # for each rate, effective errors and hits: its own above, the rest's below
 
 
-@dataclass(frozen=True, eq=False)
-class _SliceRate:
+class _SliceRate(Record, eq=False):
     """A rate in a table by slice: the share of the columns `events` in the columns `among` these."""
 
     table: Crosstab

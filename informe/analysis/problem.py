@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from typing import Any, Generic, Self
 
@@ -24,14 +24,14 @@ from informe.decision.review import ReviewFitter
 from informe.decision.rules import REVIEW, BinaryRule, Candidate, RuleT
 from informe.metrics.confusion import Confusion, natural_frequencies
 from informe.metrics.thresholds import Direction
+from informe.records import Record
 from informe.results.data import Rounded
 from informe.results.models import Optimum, ThresholdSource
 from informe.results.recommendation import Challenger, Recommendation, Review, RuleResult, Step
 from informe.settings.validation import Settings
 
 
-@dataclass(frozen=True, eq=False)
-class Problem(ABC, Generic[CasesT, RuleT]):
+class Problem(Record, ABC, Generic[CasesT, RuleT], eq=False):
     """The cases and what their decisions cost, with the way in which results describe a rule for them."""
 
     cases: CasesT
@@ -85,8 +85,7 @@ class Problem(ABC, Generic[CasesT, RuleT]):
         )
 
 
-@dataclass(frozen=True, eq=False)
-class BinaryProblem(Problem[BinaryCases, BinaryRule]):
+class BinaryProblem(Problem[BinaryCases, BinaryRule], eq=False):
     """A problem of two classes. Its results name a model and give thresholds on that model's own scale."""
 
     costs: Costs | None
@@ -250,8 +249,7 @@ def _costs(cases: BinaryCases, settings: Settings) -> Costs | None:
     )
 
 
-@dataclass(frozen=True, eq=False)
-class ClassProblem(Problem[MulticlassCases, ClassRule]):
+class ClassProblem(Problem[MulticlassCases, ClassRule], eq=False):
     """A problem of more than two classes."""
 
     reviewer: Reviewer | None

@@ -6,7 +6,7 @@ has one set of safe cuts, and its curves, tables, bins and histograms all take t
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise
@@ -21,13 +21,13 @@ from informe.metrics.spacing import Spacing, has_unequal_weights
 from informe.metrics.stability import decile_cuts
 from informe.metrics.tally import Tally
 from informe.metrics.thresholds import round_numbers, roundest, significant_digits, threshold_of
+from informe.records import Record
 
 CURVE_POINTS = 200
 TABLE_ROWS = 10
 
 
-@dataclass(frozen=True, eq=False)
-class SafeCuts:
+class SafeCuts(Record, eq=False):
     """One model's safe cuts. Under a floor of 1 every cut is safe, and no method moves or drops one."""
 
     spacing: Spacing

@@ -1,7 +1,6 @@
 """The conditions that may describe a segment, and sums over the rows that meet each one."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -12,14 +11,14 @@ from informe.cases import Feature, LabelFeature, NumberFeature
 from informe.metrics.round_cuts import round_cuts
 from informe.metrics.sampling import Sampling
 from informe.pooling import size_of
+from informe.records import Record
 from informe.results.segments import Condition
 
 _MOST_LEVELS = 40  # of a label: the commonest
 _PARTS = 20  # of a number, between round cuts
 
 
-@dataclass(frozen=True, eq=False)
-class _BinnedInput:
+class _BinnedInput(Record, eq=False):
     """One input in bins. Each of its conditions takes a run of them."""
 
     bins: Ints  # of each row
@@ -29,8 +28,7 @@ class _BinnedInput:
     describe: Callable[[int, int], Condition]
 
 
-@dataclass(frozen=True, eq=False)
-class ConditionTable:
+class ConditionTable(Record, eq=False):
     """Every condition on every input, for some rows."""
 
     inputs: Ints  # the position of each condition's input

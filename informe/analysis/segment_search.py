@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
@@ -19,6 +19,7 @@ from informe.metrics.bounds import (
 )
 from informe.metrics.sampling import Sampling
 from informe.metrics.segments import Contrast, Fault, Outcomes
+from informe.records import Record
 from informe.results.segments import Condition
 
 PARTS = 3  # finding a segment takes more cases than testing it, so two parts search and one tests
@@ -33,8 +34,7 @@ _NOISE = 1e-9  # a sum under this share of its total is a rounding error
 _DETECTABLE_Z = 6.5  # at which one input's segment is nearly always found (benchmarks/segments.py)
 
 
-@dataclass(frozen=True)
-class Suspect:
+class Suspect(Record):
     """A segment that the search suggests, with the p-value of its fault in the cases held out."""
 
     conditions: tuple[Condition, ...]
@@ -49,8 +49,7 @@ class Suspect:
         return z * abs(z) - penalty
 
 
-@dataclass(frozen=True, eq=False)
-class Search:
+class Search(Record, eq=False):
     """The rows in parts, and the sample of them in which segments are looked for."""
 
     outcomes: Outcomes
@@ -132,8 +131,7 @@ class Search:
         return _Scan(self, rows, np.column_stack(terms))
 
 
-@dataclass(frozen=True, eq=False)
-class _Scan:
+class _Scan(Record, eq=False):
     """The terms whose sums tell how far any segment of some rows departs from its peers."""
 
     search: Search

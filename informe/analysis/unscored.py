@@ -6,7 +6,7 @@ where it has no score, and is taken to be right on the rest of those cases.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -34,8 +34,7 @@ def has_worst_case(criterion: Criterion) -> bool:
     return criterion.figure.removeprefix("at_prevalence.") in _FIGURES
 
 
-@dataclass(frozen=True, eq=False)
-class _ModelWithGaps(JudgedModel):
+class _ModelWithGaps(JudgedModel, eq=False):
     """A model whose cases end with some unscored rows, which it answers as `last` says."""
 
     last: DecisionCodes

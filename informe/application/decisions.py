@@ -1,6 +1,6 @@
 """Which rule a report puts to work, what it decides for each row, and how that turned out if known."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from informe.reading.roles.costs import cost_columns, read_amounts
 from informe.reading.roles.models import Family
 from informe.reading.roles.predictions import multiclass_cases
 from informe.reading.values.labels import Labels, label_key, natural_sorted
+from informe.records import Record
 from informe.results import Results
 from informe.results.models import ModelResult
 from informe.results.recommendation import RuleResult
@@ -24,8 +25,7 @@ CELLS = ("tn", "fp", "fn", "tp")  # at twice the truth, plus the answer
 RIGHT_OR_WRONG = ("wrong", "right")
 
 
-@dataclass(frozen=True, eq=False)
-class Decisions:
+class Decisions(Record, eq=False):
     """What a rule decides for each new row."""
 
     labels: tuple[str, ...]  # the answers that a rule may give outright
@@ -147,8 +147,7 @@ def _labels_in(results: Results) -> tuple[str, ...]:
     )
 
 
-@dataclass(frozen=True, eq=False)
-class DecisionOutcomes:
+class DecisionOutcomes(Record, eq=False):
     """How each decision turned out, and what it cost."""
 
     names: tuple[str, ...]

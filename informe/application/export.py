@@ -4,7 +4,7 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from informe.errors import InputError
 from informe.reading.table import Cells, Table, as_text, decode_categories
 from informe.reading.values.numbers import plain_decimal_mark
+from informe.records import Record
 from informe.settings.notation import AMBIGUOUS_NUMBER
 
 SUFFIXES = (".csv", ".xlsx", ".parquet")
@@ -25,8 +26,7 @@ _NUMBER = r"^\s*[+-][-+\d.,' ]*([eE][+-]?\d+)?\s*[%€$£]?\s*$"  # or a mere si
 _RENAMED_SUFFIX = "_original"
 
 
-@dataclass(frozen=True, eq=False)
-class Export:
+class Export(Record, eq=False):
     """The user's rows with the added columns, and the separator and decimal mark that their file used."""
 
     table: Any  # a pyarrow.Table

@@ -1,7 +1,6 @@
 """`informe aplicar`: the rows with their decisions, in Spanish, and a summary of what was done."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +25,7 @@ from informe.progress import announce
 from informe.reading.formats.databases.query import with_query
 from informe.reading.new_rows import NewRows, reading_as
 from informe.reading.table import Cells
+from informe.records import Record
 from informe.report.outline.lineup import printable_names
 from informe.report.outputs import check_outputs
 from informe.results.data import DataFile
@@ -36,8 +36,7 @@ from informe.wording.templating import plain_macro
 from informe.wording.terms import terms
 
 
-@dataclass(frozen=True)
-class ApplicationSummary:
+class ApplicationSummary(Record):
     """The facts that the terminal tells after a rule has been applied."""
 
     rule: RuleResult

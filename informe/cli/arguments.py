@@ -3,20 +3,20 @@
 import argparse
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, NoReturn
 
 from informe.errors import InputError
 from informe.messages import Message
 from informe.options import GROUPS, OPTIONS, Option, Trait, help_texts, keywords_with
+from informe.records import Record
 
 _HELP_FLAGS = ("-h", "--help", "--ayuda")
 FULL_HELP_FLAG = "--ayuda-completa"
 _TEXTS: dict[str, str] = help_texts()["general"]
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(Record):
     """A subcommand of `informe`. Its help is under its name in `templates/help.toml`."""
 
     name: str

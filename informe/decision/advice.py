@@ -1,7 +1,7 @@
 """The rule to recommend, for any number of classes, and how far the evidence for it goes."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Generic
 
 from informe.arrays import Masses
@@ -10,10 +10,10 @@ from informe.decision.forecast import Performance, forecast
 from informe.decision.rules import DecisionCodes, RuleT, decision_matrix
 from informe.metrics.intervals import Estimate
 from informe.metrics.means import FeasibleRange, value_and_bounds
+from informe.records import Record
 
 
-@dataclass(frozen=True, eq=False)
-class Prospect(Generic[RuleT]):
+class Prospect(Record, Generic[RuleT], eq=False):
     """A rule, with what it should do on new cases."""
 
     rule: RuleT
@@ -25,8 +25,7 @@ class Prospect(Generic[RuleT]):
     saving: Estimate  # over the baseline
 
 
-@dataclass(frozen=True, eq=False)
-class Advice(Generic[RuleT]):
+class Advice(Record, Generic[RuleT], eq=False):
     """The recommended rule, and the rules that it was compared with."""
 
     recommended: Prospect[RuleT]

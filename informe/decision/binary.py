@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from typing import Self
 
@@ -20,12 +20,12 @@ from informe.decision.rules import BinaryRule, Candidate, DecisionCodes, as_give
 from informe.metrics import roc
 from informe.metrics.tally import Tally
 from informe.metrics.thresholds import Cutoffs, roundest
+from informe.records import Record
 
 Fitter = TableFitter | ReviewFitter  # each searches for a kind of rule that may beat a single threshold
 
 
-@dataclass(frozen=True, eq=False)
-class BinaryContest(RuleContest[BinaryCases, BinaryRule]):
+class BinaryContest(RuleContest[BinaryCases, BinaryRule], eq=False):
     """The contest between each candidate's best threshold, or its best rule of another kind."""
 
     policy: Policy
@@ -76,8 +76,7 @@ class BinaryContest(RuleContest[BinaryCases, BinaryRule]):
         return self.policy.best([threshold, self._fitters[model, inverted].fit(threshold, left_out)])
 
 
-@dataclass(frozen=True, eq=False)
-class _ThresholdTrainer:
+class _ThresholdTrainer(Record, eq=False):
     """A model's search for its best threshold without a fold, by subtracting the fold's tally."""
 
     whole: Candidate  # of all the cases

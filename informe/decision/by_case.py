@@ -7,7 +7,7 @@ The cases are first added up by level of amount and of score, so that no fit has
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 from typing import Self
 
@@ -20,6 +20,7 @@ from informe.decision.policy import Limits, Policy
 from informe.decision.rules import BinaryRule, Candidate
 from informe.metrics.tally import Stakes, Tally, tally
 from informe.metrics.thresholds import Cutoffs, roundest, threshold_of
+from informe.records import Record
 
 MOST_LINES = 8
 NEGLIGIBLE = 0.01  # of what errors cost: a shorter table is preferred if it adds no more than this
@@ -31,8 +32,7 @@ _SCORE_SHARES = 1 / (1 + np.exp(-np.linspace(-10, 10, 320)))
 _AMOUNT_SHARES = 1 / (1 + np.exp(-np.linspace(-7, 7, 24)))
 
 
-@dataclass(frozen=True, eq=False)
-class GridSums:
+class GridSums(Record, eq=False):
     """Totals of the cases, in tables with a row for each level of amount and a column for each of score."""
 
     positives: Masses
@@ -58,8 +58,7 @@ class GridSums:
         return Tally(np.array([1.0, 0.0]), tp, fp, stakes, like.units, like.rounding)
 
 
-@dataclass(frozen=True, eq=False)
-class AmountGrid:
+class AmountGrid(Record, eq=False):
     """Levels of amount and of score. They are set by ranks, not classes, so all folds may share them."""
 
     candidate: Candidate
@@ -216,8 +215,7 @@ class TableFitter:
         return BinaryRule(self._candidate, 1, stated, by_answer=sums.tally(cuts, self._candidate.tally))
 
 
-@dataclass(frozen=True, eq=False)
-class _CellCosts:
+class _CellCosts(Record, eq=False):
     """The cases and costs in each cell of the grid, at the prevalence where the model will work."""
 
     positives: Floats

@@ -1,7 +1,6 @@
 """Review with more than two classes: the cases whose best answer is dearest go to a person (Chow, 1970)."""
 
 import math
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -12,12 +11,12 @@ from informe.decision.costs import first_cheapest
 from informe.decision.rules import REVIEW
 from informe.metrics.sampling import ROUNDING
 from informe.metrics.thresholds import round_floor, roundest
+from informe.records import Record
 
 _DIGITS = 11  # of an expected cost: those past them come from the order of a sum, and must split no tie
 
 
-@dataclass(frozen=True)
-class Reviewer:
+class Reviewer(Record):
     """The people who review cases: their fee for one, and how many they can take."""
 
     fee: float
@@ -66,8 +65,7 @@ def with_review_column(prices: Floats, fee: float) -> Floats:
     return np.column_stack((prices, prices.diagonal() + fee))
 
 
-@dataclass(frozen=True, eq=False)
-class ReviewQueue:
+class ReviewQueue(Record, eq=False):
     """A model's rows in the order in which they would go to review: from the highest expected cost down."""
 
     reviewer: Reviewer

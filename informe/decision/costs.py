@@ -1,16 +1,14 @@
 """What each outcome costs, and so what each rule costs, at these costs and at others."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from informe.arrays import Floats, Ints
 from informe.cases import BinaryCases
 from informe.metrics.tally import Tally
+from informe.records import Record
 
 
-@dataclass(frozen=True)
-class Costs:
+class Costs(Record):
     """The cost of each cell of a two-class matrix. For one that comes from a column, its class's mean."""
 
     fp: float

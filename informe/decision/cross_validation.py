@@ -2,7 +2,6 @@
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic
 
@@ -15,10 +14,10 @@ from informe.decision.ledger import Ledger
 from informe.decision.policy import Chooser
 from informe.decision.rules import DecisionCodes, RuleT
 from informe.metrics.bounds import FOLDS
+from informe.records import Record
 
 
-@dataclass(frozen=True, eq=False)
-class RuleContest(ABC, Generic[CasesT, RuleT]):
+class RuleContest(Record, ABC, Generic[CasesT, RuleT], eq=False):
     """The rules that compete on some cases: how they are fitted, chosen and priced.
 
     Cross-validation and the advice know nothing else, so a new kind of problem needs only a subclass.
@@ -50,8 +49,7 @@ class RuleContest(ABC, Generic[CasesT, RuleT]):
         return assign_folds(self.cases)
 
 
-@dataclass(frozen=True, eq=False)
-class HeldOut:
+class HeldOut(Record, eq=False):
     """The decision for each row of the folds, by rules that were fitted and chosen on the other folds."""
 
     by_choice: DecisionCodes  # the model is chosen too

@@ -1,7 +1,7 @@
 """Ten stratified folds, the same whatever the order of the rows or the version of numpy."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -10,22 +10,21 @@ from numpy.typing import NDArray
 from informe.arrays import Ints, occurrences
 from informe.cases import BinaryCases, MulticlassCases
 from informe.metrics.bounds import FOLDS
+from informe.records import Record
 
 _LONGEST_DECK = 100_000  # a larger class goes through the same deck again
 
 CasesT = TypeVar("CasesT", BinaryCases, MulticlassCases)
 
 
-@dataclass(frozen=True, eq=False)
-class Fold(Generic[CasesT]):
+class Fold(Record, Generic[CasesT], eq=False):
     """The cases that are held out in one round, and their rows in `Folds.cases`."""
 
     rows: Ints
     cases: CasesT
 
 
-@dataclass(frozen=True, eq=False)
-class Folds(Generic[CasesT]):
+class Folds(Record, Generic[CasesT], eq=False):
     """The cases, with counted rows split so that each row is in one fold, and the number of that fold."""
 
     cases: CasesT

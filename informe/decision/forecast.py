@@ -7,17 +7,16 @@ own is corrected by what those rules lose on cases that they did not see (Burman
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from informe.arrays import Floats, Masses
 from informe.decision.policy import Chooser
 from informe.decision.rules import RuleT
+from informe.records import Record
 
 
-@dataclass(frozen=True, eq=False)
-class Performance:
+class Performance(Record, eq=False):
     """A `decision_matrix`, and the cost per case of its decisions."""
 
     matrix: Masses

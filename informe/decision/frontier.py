@@ -6,7 +6,6 @@ A model that has a cost of use starts with a handicap of so many false alarms.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -14,10 +13,10 @@ import numpy as np
 from informe.arrays import Floats, Masses
 from informe.decision.rules import BinaryRule, Candidate, trivial_rules
 from informe.metrics.tally import upper_hull
+from informe.records import Record
 
 
-@dataclass(frozen=True)
-class Corner:
+class Corner(Record):
     """A corner of the hull, with the rules that reach it and the cost ratios at which they win."""
 
     rules: tuple[BinaryRule, ...]  # all that reach this point; the first one wins
@@ -30,8 +29,7 @@ class Corner:
         return self.low != self.high
 
 
-@dataclass(frozen=True)
-class CaseWeights:
+class CaseWeights(Record):
     """The mean weight of a case of each class."""
 
     positive: float = 1.0

@@ -1,7 +1,6 @@
 """The cost per case of a set of decisions, and the saving of one set over another, with their intervals."""
 
 import math
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -14,14 +13,14 @@ from informe.metrics.intervals import Estimate
 from informe.metrics.means import ClassStrata, Events, FeasibleRange, mean, share_of_top_tenth
 from informe.metrics.sampling import Sampling
 from informe.metrics.thresholds import Answers
+from informe.records import Record
 
 # Costs are concentrated where both shares are passed. They were set in benchmarks/simulation.py.
 TOP_TENTH = 0.75  # of what a class has at stake, in the dearest tenth of its cases
 DEAREST_CASE = 0.05  # at stake in one case, as a share of the whole cost
 
 
-@dataclass(frozen=True, eq=False)
-class LedgerEntry:
+class LedgerEntry(Record, eq=False):
     """How one set of decisions turns out on each row."""
 
     erred: Flags
@@ -35,8 +34,7 @@ class LedgerEntry:
         return cls((decisions != real) & ~reviewed, reviewed, wrong)
 
 
-@dataclass(frozen=True, eq=False)
-class Ledger:
+class Ledger(Record, eq=False):
     """What a case of each row can cost, and how some sets of decisions turn out on it."""
 
     entries: tuple[LedgerEntry, ...]

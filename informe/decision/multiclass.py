@@ -1,6 +1,6 @@
 """How rules for more than two classes decide, and how they are fitted and compared."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from typing import Self
 
@@ -21,10 +21,10 @@ from informe.decision.ledger import Ledger
 from informe.decision.policy import Chooser
 from informe.decision.rules import REVIEW, DecisionCodes, decision_matrix
 from informe.metrics.intervals import Estimate
+from informe.records import Record
 
 
-@dataclass(frozen=True)
-class ClassRule:
+class ClassRule(Record):
     """A rule for more than two classes: a model's answers, less those it sends to review, or one answer."""
 
     matrix: Masses = field(compare=False)  # its `decision_matrix` on the cases on which it was fitted
@@ -50,8 +50,7 @@ class ClassRule:
         return answers_of(cases.models[self.model], cases, self.review_from)
 
 
-@dataclass(frozen=True, eq=False)
-class ClassPolicy(Chooser[ClassRule]):
+class ClassPolicy(Record, Chooser[ClassRule], eq=False):
     """The cost matrix and the reviewers, by which rules for more than two classes are chosen."""
 
     prices: Floats
@@ -101,8 +100,7 @@ class ClassPolicy(Chooser[ClassRule]):
         return [*rules, always(REVIEW)] if self.reviewer and self.reviewer.can_take(1.0) else rules
 
 
-@dataclass(frozen=True, eq=False)
-class ClassContest(RuleContest[MulticlassCases, ClassRule]):
+class ClassContest(RuleContest[MulticlassCases, ClassRule], eq=False):
     """The contest between models of more than two classes, each at its cheapest cut for review."""
 
     policy: ClassPolicy

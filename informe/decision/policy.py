@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Generic, Literal
 
 import numpy as np
@@ -12,14 +12,14 @@ from informe.decision.costs import Costs, first_cheapest, share_above
 from informe.decision.rules import BinaryRule, Candidate, RuleT, as_tally, trivial_rules
 from informe.metrics.bounds import NEARLY_AS_CHEAP
 from informe.metrics.tally import Tally
+from informe.records import Record
 
 Limit = Literal["capacity", "min_sensitivity", "min_specificity", "review_capacity"]
 CEILINGS: tuple[Limit, ...] = ("capacity", "review_capacity")  # the others are floors
 _ROUNDING = 1e-13  # 97 of 100 meets 0.97, whatever the floats say
 
 
-@dataclass(frozen=True)
-class Limits:
+class Limits(Record):
     """The bounds that a rule for two classes must meet to be recommended."""
 
     bounds: dict[Limit, float]
@@ -123,8 +123,7 @@ class Chooser(ABC, Generic[RuleT]):
         return first_cheapest(costs, self.rounding(like), self.unavoidable_cost(like))
 
 
-@dataclass(frozen=True)
-class Policy(Chooser[BinaryRule]):
+class Policy(Record, Chooser[BinaryRule]):
     """The costs and the limits by which rules for two classes are chosen."""
 
     costs: Costs

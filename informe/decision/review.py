@@ -6,7 +6,7 @@ the first term over a range of cuts.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,12 +16,12 @@ from informe.decision.costs import first_cheapest, share_above
 from informe.decision.policy import Limit, Limits, Policy, nearest_to_limits, slack
 from informe.decision.rules import BinaryRule, Candidate
 from informe.metrics.tally import Tally
+from informe.records import Record
 
 FEW_CUTS = 1000  # all of so few are tried
 
 
-@dataclass(frozen=True, eq=False)
-class ReviewFitter:
+class ReviewFitter(Record, eq=False):
     """The search for a candidate's cheapest band of review."""
 
     cases: BinaryCases

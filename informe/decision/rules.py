@@ -1,7 +1,6 @@
 """What a rule is, and the rules for two classes: a model's, its inverse's and the trivial ones."""
 
 import math
-from dataclasses import dataclass
 from typing import Any, Literal, Protocol, TypeVar
 
 import numpy as np
@@ -12,6 +11,7 @@ from informe.metrics import roc
 from informe.metrics.confusion import Confusion
 from informe.metrics.tally import Stakes, Tally
 from informe.metrics.thresholds import Answers, Cutoffs, threshold_of
+from informe.records import Record
 
 REVIEW = -1  # in place of a class. As an index, it is the last column of a matrix of decisions or of costs
 DecisionCodes = Codes  # each row's class, or REVIEW. Of two classes, 1 is positive
@@ -63,8 +63,7 @@ def decode(decisions: DecisionCodes) -> Answers:
     return Answers(decisions == 1, decisions == REVIEW)
 
 
-@dataclass(frozen=True, eq=False)
-class Candidate:
+class Candidate(Record, eq=False):
     """A model, or its inverse, whose cut is still to be chosen."""
 
     model: int
@@ -97,8 +96,7 @@ class Candidate:
         return Candidate(self.model, tally, self.is_label, not self.inverted)
 
 
-@dataclass(frozen=True)
-class BinaryRule:
+class BinaryRule(Record):
     """A rule for two classes, with what it does to the cases on which it was fitted.
 
     It flags those above a cut of its candidate's tally, and sends those of the next few scores to review.

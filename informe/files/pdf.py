@@ -12,10 +12,11 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from informe.errors import InputError
+from informe.records import Record
 
 if TYPE_CHECKING:
     from pypdf import PdfReader
@@ -63,8 +64,7 @@ def is_signed(content: bytes) -> bool:
     return b"/ByteRange" in content
 
 
-@dataclass(frozen=True)
-class Digests:
+class Digests(Record):
     """The SHA-256 digests of a PDF's pages, its fonts and its attached results."""
 
     pages: tuple[str, ...]
@@ -72,8 +72,7 @@ class Digests:
     results: str  # or a summary's mark
 
 
-@dataclass(frozen=True)
-class Seal:
+class Seal(Record):
     """The digests that a PDF had when it was printed, and what printed it."""
 
     digests: Digests

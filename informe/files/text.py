@@ -5,19 +5,18 @@ import logging
 import re
 import tomllib
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from informe.errors import InputError
 from informe.files.disk import read_bytes
+from informe.records import Record
 
 # Without a handler, bs4 prints a complaint in English when it cannot decode, even for an empty file.
 logging.getLogger("bs4").addHandler(logging.NullHandler())
 
 
-@dataclass(frozen=True)
-class Decoding:
+class Decoding(Record):
     """A text, and the encoding that it was read with."""
 
     text: str

@@ -1,15 +1,14 @@
 """The answers that a user has chosen, kept as changes to the options so that each can be undone."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, Self
 
 from informe.guidance.question import Answer
+from informe.records import Record
 
 
-@dataclass(frozen=True)
-class Amendment:
+class Amendment(Record):
     """What one answer changes in the options."""
 
     label: str

@@ -1,19 +1,19 @@
 """Boxes for the options that are typed as `edad=40` or `auc>=0,75`, so that only the value is asked for."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from informe.guidance.preview import Preview
 from informe.messages import Message
 from informe.options import Option, help_texts
+from informe.records import Record
 
 _OF_EACH_MODEL = ("threshold", "unit", "cost_use", "names")
 WITH_BOXES = (*_OF_EACH_MODEL, "criteria", "bands", "reference")
 _CUTS_OFFERED = 3
 
 
-@dataclass(frozen=True)
-class Boxes:
+class Boxes(Record):
     """A labelled row of boxes. Each box that is filled in gives the entry `prefix` + its text."""
 
     label: str

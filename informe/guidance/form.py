@@ -1,7 +1,7 @@
 """The options as the fields of a form, and a submitted form as options."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,6 +13,7 @@ from informe.messages import Message
 from informe.options import OPTIONS, Option, Trait, help_texts
 from informe.questions import confirmable_codes, plain_reading
 from informe.reading.table import matching_names
+from informe.records import Record
 from informe.settings.notation import as_list
 from informe.settings.validation import EVERY_COLUMN
 from informe.shell import values_as_typed
@@ -36,8 +37,7 @@ SWITCHED_ON = "true"
 _MAY_NAME_A_MODEL = ("truth", "models", "lower_is_positive", "grade", "confidence", "confirmed")
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Record):
     """An option as the page asks for it."""
 
     keyword: str
@@ -51,8 +51,7 @@ class Field:
     other_lines: tuple[str, ...] | None = None  # those that fit in no row, or None if all can
 
 
-@dataclass(frozen=True)
-class Purpose:
+class Purpose(Record):
     """The fields that serve one end, such as comparing groups."""
 
     key: str

@@ -1,20 +1,19 @@
 """What a report would understand of some data, told before any figure is computed."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from informe.cases import Classifier, Scorer
 from informe.messages import Message
 from informe.pipeline import read_only
 from informe.reading.formats.workbook import remembering_workbooks
+from informe.records import Record
 from informe.report.outline.data import column_and_value
 from informe.report.outline.flow import flow_table
 from informe.wording.templating import plain_macro
 
 
-@dataclass(frozen=True)
-class ModelRead:
+class ModelRead(Record):
     """A model that was found in the data."""
 
     name: str
@@ -23,8 +22,7 @@ class ModelRead:
     has_direction: bool  # whether its low values could be declared the positive ones
 
 
-@dataclass(frozen=True)
-class Interpretation:
+class Interpretation(Record):
     """The roles that the columns were given, and an account of the rows and the values."""
 
     cases: int

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from informe.reading.formats.sources import read_source
 from informe.reading.formats.workbook import remembering_workbooks, sheet_titles
 from informe.reading.rows import hints_from
 from informe.reading.table import Cells, Table, as_text, decode_categories
+from informe.records import Record
 from informe.settings.notation import AMBIGUOUS_NUMBER, possible_numbers
 from informe.settings.validation import validated
 
@@ -22,8 +22,7 @@ MOST_VALUES = 200  # a column with more holds measurements or ids, among which n
 FINDING_THE_TABLE = ("sheet", "decimal", "truth", "models", "confirmed")
 
 
-@dataclass(frozen=True)
-class Preview:
+class Preview(Record):
     """The table that a file holds, as text, before any column is given a role."""
 
     header: tuple[str, ...]

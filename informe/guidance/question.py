@@ -2,27 +2,25 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from informe.errors import InputError
 from informe.messages import Message, speaking_to
 from informe.options import OPTIONS, Trait, keywords_with
 from informe.reading.table import matching_names
+from informe.records import Record
 from informe.settings.notation import as_list
 from informe.wording.grammar import sentence
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(Record):
     """One way to settle a question."""
 
     label: str  # such as «Se quiere detectar «maligno»»
     options: dict[str, Any]  # all of them, with this answer laid over those that were given
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(Record):
     """Why the report cannot go on, and what the user can do about it."""
 
     code: str

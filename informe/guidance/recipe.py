@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from informe.errors import InputError
 from informe.messages import Message, speaking_to
 from informe.options import OPTIONS, Trait
+from informe.records import Record
 from informe.settings.notation import as_list
 from informe.settings.settings_file import OPTION_OF_KEY, config_text, read_keys
 from informe.settings.validation import validated
@@ -20,8 +20,7 @@ SETTINGS_FILE = "informe.toml"
 _UNSAFE_ON_WINDOWS = re.compile(r'["“”„$`!]|%.*%|\\(?:\\|$)|^@|^$')
 
 
-@dataclass(frozen=True)
-class UploadedSettings:
+class UploadedSettings(Record):
     """What the page takes from a settings file. Its options name no file, folder or query."""
 
     options: dict[str, Any]

@@ -5,7 +5,7 @@ The line is the logistic regression of the outcome on the logit of its forecast 
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain, groupby, pairwise
 from typing import Literal
@@ -26,6 +26,7 @@ from informe.metrics.intervals import (
 from informe.metrics.means import Moments, moments, pooled_moments
 from informe.metrics.ranking import Weights
 from informe.metrics.tally import Tally
+from informe.records import Record
 
 _MANY_FORECASTS = 128_000  # beyond so many, a fit starts from that of pooled forecasts
 _POOL_WIDTH = 1 / 256  # in logits
@@ -34,15 +35,13 @@ Obstacle = Literal["certainty", "separation", "constant"]
 Term = Callable[[Floats], Floats]  # of a probability
 
 
-@dataclass(frozen=True)
-class _MeanTerm:
+class _MeanTerm(Record):
     value: float
     variance: float
     unit: Mass  # what an effective case weighs for it
 
 
-@dataclass(frozen=True, eq=False)
-class Forecasts:
+class Forecasts(Record, eq=False):
     """A tally whose scores are probabilities, with the class weights that bring it to a prevalence."""
 
     tally: Tally
@@ -227,8 +226,7 @@ def _on_the_log_scale(slope: Estimate) -> Estimate:
     return Estimate(slope.value, slope.low, slope.value * math.exp(slope.high / slope.value - 1))
 
 
-@dataclass(frozen=True, eq=False)
-class _ClassLogits:
+class _ClassLogits(Record, eq=False):
     """A block of the cases of one class, by the logit of their forecast."""
 
     is_positive: bool
@@ -237,8 +235,7 @@ class _ClassLogits:
     weight: float
 
 
-@dataclass(frozen=True, eq=False)
-class _LogisticFit:
+class _LogisticFit(Record, eq=False):
     """The intercept and slope of a logistic regression, and what the last free one's interval needs."""
 
     beta: Floats

@@ -1,17 +1,15 @@
 """The 2×2 confusion matrix, and its natural frequencies: whole cases out of a round number."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from informe.arrays import Mass, Masses
+from informe.records import Record
 
 MOST_PLACES = 12  # of a fraction of a case
 FEWEST_OF_A_CLASS = 10  # in natural frequencies, so that its split into hits and errors means something
 
 
-@dataclass(frozen=True)
-class Confusion:
+class Confusion(Record):
     """A 2×2 matrix of sums of weights or of counts (Python integers, so that products cannot overflow)."""
 
     tp: Mass

@@ -4,7 +4,6 @@ The usual formulas take counts of independent, equal cases. Dividing the sums of
 *unit* gives the counts at which such a formula has the design's variance (Korn and Graubard, 1998).
 """
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -14,14 +13,14 @@ from informe.arrays import Flags, Floats, Ints, Mass, Masses
 from informe.metrics.confusion import Confusion
 from informe.metrics.intervals import Estimate, proportion
 from informe.metrics.sampling import ROUNDING, Sampling, allowance
+from informe.records import Record
 
 FIRST_COLUMN = np.array([True, False])  # of a 2×2 table: the flagged cases
 FIRST_ROW = FIRST_COLUMN[:, None]  # the positives
 LEAST_PRIOR = 0.25  # of a subject: so that a few subjects who happen to agree do not pass for many
 
 
-@dataclass(frozen=True)
-class Share:
+class Share(Record):
     """A proportion as effective counts, which need not be whole."""
 
     events: Mass
@@ -32,8 +31,7 @@ class Share:
         return proportion(self.events, self.trials)
 
 
-@dataclass(frozen=True, eq=False)
-class Crosstab:
+class Crosstab(Record, eq=False):
     """A table of masses, with what its variances need to know of the `Sampling` that it came from."""
 
     masses: Masses  # real classes in rows

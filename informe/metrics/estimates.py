@@ -5,7 +5,7 @@ delta method: the error of those rates, and the chance in the outcomes to come. 
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from informe.arrays import Flags, Floats, Ints
 from informe.metrics.intervals import NO_VARIANCE, Estimate, ExtremeCase, padded_wald, wilson_bounds
 from informe.metrics.sampling import Sampling
+from informe.records import Record
 
 _NEIGHBOURS = 2  # ranges on each side that steady a rate, for its variance only
 # An open range that holds this share of the cases, and this many times the share that it had, is overrun.
@@ -20,8 +21,7 @@ _CROWDED_SHARE, _CROWDED_TIMES = 0.1, 20
 _LEAST_PREVALENCE = 1e-4  # so that neither class vanishes
 
 
-@dataclass(frozen=True)
-class ScoreRanges:
+class ScoreRanges(Record):
     """The mass of the positives and of the negatives in each range of scores, from the lowest up."""
 
     edges: tuple[float, ...]  # where each range but the first starts; higher is more positive
@@ -62,8 +62,7 @@ class ScoreRanges:
         return p * (1 - p) * ((1 - p) * self.units[0] + p * self.units[1]) / self.masses
 
 
-@dataclass(frozen=True, eq=False)
-class AwaitedOutcomes:
+class AwaitedOutcomes(Record, eq=False):
     """The outcomes that some scored cases may have, if their scores mean what they meant in `ranges`."""
 
     ranges: ScoreRanges

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from informe.arrays import Flags, Floats, Mass
 from informe.metrics.sampling import Sampling
 from informe.metrics.tally import Tally
+from informe.records import Record
 
 MOST_BINS = 40
 MOST_DISCRETE = 20
@@ -22,8 +23,7 @@ _FINEST_KNEE = 1e-6  # of the largest score
 _LEAST_KNEE = 1e-300  # so that its inverse is finite
 
 
-@dataclass(frozen=True)
-class Scale:
+class Scale(Record):
     """The scale of an axis of scores: linear, logarithmic or logistic.
 
     With a `knee` k it is asinh(x / k). With a `top` too it is log((x + k) / (top − x + k)), for scores from 0
@@ -57,8 +57,7 @@ class Scale:
         return np.asarray((self.top + 2 * self.knee) / (1 + np.exp(-t)) - self.knee)
 
 
-@dataclass(frozen=True)
-class Histogram:
+class Histogram(Record):
     """The mass of each class between each two edges. Scores past the ends count in the end bars."""
 
     edges: tuple[float, ...]
@@ -81,8 +80,7 @@ class Histogram:
         return Histogram(edges, self.positives[::-1], self.negatives[::-1], self.clipped, self.discrete)
 
 
-@dataclass(frozen=True)
-class StretchedHistogram:
+class StretchedHistogram(Record):
     """A histogram whose bars were laid out evenly on a scale that is not linear."""
 
     scale: Scale

@@ -5,7 +5,7 @@ design, and `estimate`, which takes those counts.
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 
 import numpy as np
 
@@ -22,14 +22,14 @@ from informe.metrics.intervals import (
     proportion,
     widest,
 )
+from informe.records import Record
 
 _ANGLES = np.linspace(0, 2 * np.pi, 720, endpoint=False)  # at which an ellipse is searched
 
 Formula = Callable[["CellShares"], Floats]
 
 
-@dataclass(frozen=True, eq=False)
-class CellShares:
+class CellShares(Record, eq=False):
     """The share of all cases in each cell, for several matrices at once."""
 
     tp: Floats
@@ -38,8 +38,7 @@ class CellShares:
     tn: Floats
 
 
-@dataclass(frozen=True)
-class ClassRate:
+class ClassRate(Record):
     """An indicator that is a share of one real class, such as the sensitivity."""
 
     counts: Callable[[Confusion], tuple[Mass, Mass]]
@@ -52,8 +51,7 @@ class ClassRate:
         return proportion(*self.counts(m), interval)
 
 
-@dataclass(frozen=True)
-class RatesIndicator:
+class RatesIndicator(Record):
     """An indicator that follows from the two error rates, whatever the prevalence."""
 
     published: Callable[[Confusion], Estimate]  # with its ordinary interval
@@ -69,8 +67,7 @@ class RatesIndicator:
         return widest(self.published(m), _on_the_ellipse(self.formula, m, 0.5, interval))
 
 
-@dataclass(frozen=True)
-class PrevalenceIndicator:
+class PrevalenceIndicator(Record):
     """An indicator that depends on the prevalence. At one that is given, it rests on both classes."""
 
     in_sample: Callable[[Confusion, IntervalKind], Estimate]

@@ -6,11 +6,11 @@ ordinary one. benchmarks/criteria.py measures how often each end of a cautious i
 """
 
 import math
-from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Literal
 
 from informe.metrics.bounds import CONFIDENCE
+from informe.records import Record
 
 TAIL = round((1 - CONFIDENCE) / 2, 12)  # left out on each side; rounded, since 1 − 0.95 is not 0.05 in floats
 Z = NormalDist().inv_cdf(1 - TAIL)
@@ -36,8 +36,7 @@ Base = Literal[
 ]
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(Record):
     """A figure and its interval. An undefined figure, or a missing interval, is None."""
 
     value: float | None = None
@@ -70,8 +69,7 @@ class Estimate:
         return self.high is not None and self.high < bar
 
 
-@dataclass(frozen=True)
-class ExtremeCase:
+class ExtremeCase(Record):
     """How far a figure would fall with one more case of the worst kind, and rise with one of the best."""
 
     fall: float

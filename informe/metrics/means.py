@@ -8,7 +8,6 @@ cases (Korn and Graubard, 1998), and the shares are correlated as the sampling m
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -16,10 +15,10 @@ import numpy as np
 from informe.arrays import Codes, Flags, Floats, dot
 from informe.metrics.intervals import Estimate, wilson_bounds
 from informe.metrics.sampling import Sampling
+from informe.records import Record
 
 
-@dataclass(frozen=True)
-class Moments:
+class Moments(Record):
     """The total weight, mean and sum of squares of some values."""
 
     cases: float
@@ -46,8 +45,7 @@ def pooled_moments(parts: Sequence[Moments]) -> Moments:
     return Moments(cases, mean, sum(part.squares_about(mean) for part in parts))
 
 
-@dataclass(frozen=True, eq=False)
-class Events:
+class Events(Record, eq=False):
     """For each row, an amount that is incurred if the event happens."""
 
     amounts: Floats
@@ -55,8 +53,7 @@ class Events:
     is_sampled: bool = False  # the amounts vary by case, so larger ones than those incurred may come
 
 
-@dataclass(frozen=True)
-class FeasibleRange:
+class FeasibleRange(Record):
     """The least and the greatest value that a mean can take."""
 
     least: float = -math.inf
@@ -76,8 +73,7 @@ def value_and_bounds(mean: Estimate) -> tuple[float, float, float]:
     return mean.value, mean.low, mean.high
 
 
-@dataclass(frozen=True, eq=False)
-class ClassStrata:
+class ClassStrata(Record, eq=False):
     """The division of the rows into two groups, usually the real classes, whose events are counted apart."""
 
     codes: Codes  # 0 or 1
@@ -95,8 +91,7 @@ class ClassStrata:
         return FeasibleRange(self.least(lowest), -self.least(-highest))
 
 
-@dataclass(frozen=True, eq=False)
-class _EventKind:
+class _EventKind(Record, eq=False):
     """The events of one group whose amounts have one sign."""
 
     events: Events

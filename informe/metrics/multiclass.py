@@ -6,7 +6,6 @@ the row sums and the column sums), and gets its interval by the delta method.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -25,6 +24,7 @@ from informe.metrics.intervals import (
     wald,
 )
 from informe.metrics.sampling import Sampling
+from informe.records import Record
 
 CLASS_INDICATORS = ("sensitivity", "specificity", "ppv", "npv", "f1")
 _STEP = 1e-40  # imaginary, to take derivatives
@@ -95,8 +95,7 @@ def f1_weighted(table: Table, interval: IntervalKind = "ordinary") -> Estimate:
     )
 
 
-@dataclass(frozen=True)
-class MatrixSummary:
+class MatrixSummary(Record):
     """A figure of the whole matrix, and the cases that it rests on."""
 
     estimate: Callable[[Table, IntervalKind], Estimate]

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -22,6 +21,7 @@ from informe.metrics.intervals import (
 )
 from informe.metrics.means import moments
 from informe.metrics.tally import Tally
+from informe.records import Record
 
 BAND_STEP = 5  # cuts of the ROC band between two at which the unit is computed
 
@@ -126,8 +126,7 @@ def roc_band(tally: Tally, cuts: Ints) -> tuple[Floats, Floats]:
     return np.column_stack((fpr[:, 1], tpr[:, 0])), np.column_stack((fpr[:, 0], tpr[:, 1]))
 
 
-@dataclass(frozen=True, eq=False)
-class _Levels:
+class _Levels(Record, eq=False):
     """The cases of each class at each score, from the highest down."""
 
     positives: Floats
@@ -145,8 +144,7 @@ class _Levels:
         )
 
 
-@dataclass(frozen=True, eq=False)
-class _Linearised:
+class _Linearised(Record, eq=False):
     """A figure, with its variance and the influence of a case of each class at each score."""
 
     value: float

@@ -2,18 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from statistics import NormalDist
 
 from informe.metrics.bounds import TOO_FEW_CASES
 from informe.metrics.intervals import Estimate, Z
+from informe.records import Record
 
 POWER = 0.8  # four times in five
 _MOST_DOUBLINGS = 20  # an estimate that needs a million times the cases is as good as on the bar
 
 
-@dataclass(frozen=True)
-class Lead:
+class Lead(Record):
     """An estimate on the passing side of a bar, with the arm of its interval that faces the bar.
 
     In a sample k times as large that arm is taken to be Z·error/√k + skew/k, as that of Wilson's interval

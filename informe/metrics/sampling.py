@@ -7,20 +7,20 @@ A row's *mass* is its count times its weight. A sample has a *design* if it has 
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from informe.arrays import Codes, Flags, Floats, Ints, Mass, Masses, blocks, count_rows, dot, occurrences
+from informe.records import Record
 
 ROUNDING = 1e-9  # sums of weights that differ by less than this share are taken as equal
 _BLOCK_ROWS = 2**17  # taken at once, to bound the memory of a pass over the rows
 
 
-@dataclass(frozen=True, eq=False)
-class Sampling:
+class Sampling(Record, eq=False):
     """The counts, weights and subjects of some rows. By default each row is one independent case."""
 
     size: int  # rows
@@ -253,8 +253,7 @@ class Sampling:
         return self.cases()
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class _PooledSampling(Sampling):
+class _PooledSampling(Sampling, eq=False, kw_only=True):
     """A sampling whose rows are the cells of another. It keeps that one's sums of squares."""
 
     source: Sampling

@@ -5,7 +5,6 @@ Cases with adjacent scores form small strata, and every comparison is made withi
 """
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, Self
 
@@ -13,6 +12,7 @@ import numpy as np
 
 from informe.arrays import Flags, Floats, Ints
 from informe.metrics.sampling import Sampling
+from informe.records import Record
 
 # A segment has more events than its peers, or fewer, or its scores order them worse.
 Fault = Literal["more", "fewer", "flat"]
@@ -21,8 +21,7 @@ STRATUM = 10  # independent cases, unless more share one score. With so few, the
 _DIGITS = 6  # kept of a statistic, so that no choice depends on a processor's last bits
 
 
-@dataclass(frozen=True, eq=False)
-class Outcomes:
+class Outcomes(Record, eq=False):
     """Whether each row had an event, which is a positive or an error, and what the model had said."""
 
     events: Flags
@@ -81,8 +80,7 @@ class Outcomes:
         return np.asarray((np.cumsum(self.masses) - self.masses / 2) / self.masses.sum())
 
 
-@dataclass(frozen=True, eq=False)
-class Contrast:
+class Contrast(Record, eq=False):
     """The rows of a segment, set against their peers among the same outcomes."""
 
     outcomes: Outcomes

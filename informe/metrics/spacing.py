@@ -2,7 +2,6 @@
 
 from bisect import bisect, insort
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,10 +9,10 @@ import numpy as np
 from informe.arrays import Flags, Floats, Ints, blocks
 from informe.metrics.sampling import Sampling
 from informe.metrics.tally import Tally, tally
+from informe.records import Record
 
 
-@dataclass(frozen=True, eq=False)
-class Headcount:
+class Headcount(Record, eq=False):
     """The cases of one kind that each cut flags, whatever they weigh."""
 
     flagged: Callable[[int], int]  # cases at a cut; with subjects, rows
@@ -42,8 +41,7 @@ class Headcount:
         return False
 
 
-@dataclass(frozen=True, eq=False)
-class Spacing:
+class Spacing(Record, eq=False):
     """The floor on what lies between two cuts of a tally: cases, or subjects if there are any.
 
     It holds for all the cases, and for each kind whose weights or amounts are summed apart.

@@ -2,7 +2,6 @@
 
 import math
 from bisect import bisect
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,13 +11,13 @@ from informe.metrics.crosstab import Crosstab
 from informe.metrics.intervals import TAIL, Estimate, Z
 from informe.metrics.tally import Tally
 from informe.metrics.thresholds import threshold_of
+from informe.records import Record
 
 BINS = 10
 _LEAST_EXPECTED = 5  # cases in a cell of a χ² test (Cochran, 1954)
 
 
-@dataclass(frozen=True)
-class ScoreDistribution:
+class ScoreDistribution(Record):
     """The cases in each bin, lowest first: between `edges`, or at each of `values` and then at any other."""
 
     counts: tuple[Mass, ...]
@@ -26,8 +25,7 @@ class ScoreDistribution:
     values: tuple[float, ...] = ()
 
 
-@dataclass(frozen=True)
-class Stability:
+class Stability(Record):
     """A PSI, with the values that chance alone would give it."""
 
     psi: Estimate

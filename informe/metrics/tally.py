@@ -6,7 +6,7 @@ the cumulative sums at the cuts.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar, cast
 
@@ -17,21 +17,20 @@ from informe.arrays import Flags, Floats, Ints, Mass, Masses
 from informe.metrics.confusion import Confusion
 from informe.metrics.crosstab import Crosstab
 from informe.metrics.sampling import ROUNDING, Sampling
+from informe.records import Record
 
 Number = TypeVar("Number", np.int64, np.float64)
 OfScores = Callable[[Floats], Floats]  # gives a value for each of some scores
 
 
-@dataclass(frozen=True, eq=False)
-class Stakes:
+class Stakes(Record, eq=False):
     """The extra cost of an error, summed over the cases flagged at each cut, where costs differ by case."""
 
     tp: Floats
     fp: Floats
 
 
-@dataclass(frozen=True, eq=False)
-class TalliedRows:
+class TalliedRows(Record, eq=False):
     """The rows behind a tally, from the highest score down. Under a design, variances need them."""
 
     scores: Floats
@@ -67,8 +66,7 @@ class TalliedRows:
         return np.arange(len(floors) + 1).repeat(np.diff(ends, prepend=0, append=len(self.scores)))
 
 
-@dataclass(frozen=True, eq=False)
-class Tally:
+class Tally(Record, eq=False):
     """One model's distinct scores, with the running mass of positives and negatives at each cut."""
 
     scores: Floats  # distinct and descending; higher means more positive

@@ -5,7 +5,6 @@ negated on the way in, and its thresholds and charts are turned back on the way 
 """
 
 import math
-from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Context, Decimal, localcontext
 from typing import Protocol, Self, TypeVar
 
@@ -14,6 +13,7 @@ import numpy as np
 from informe.arrays import Flags, Floats, Ints, edges_reached
 from informe.metrics.histogram import Histogram
 from informe.metrics.tally import Tally
+from informe.records import Record
 
 MOST_MULTIPLES = 150
 _LEADING = (10, 15, 20, 25, 30, 40, 50, 60, 70, 80, 90)
@@ -85,8 +85,7 @@ class _Negatable(Protocol):
 _Values = TypeVar("_Values", bound=_Negatable)
 
 
-@dataclass(frozen=True)
-class Direction:
+class Direction(Record):
     """Which end of a model's scale is positive. Each method converts both to and from that scale."""
 
     lower_is_positive: bool
@@ -104,8 +103,7 @@ class Direction:
         return bars.mirrored() if self.lower_is_positive else bars
 
 
-@dataclass(frozen=True, eq=False)
-class Answers:
+class Answers(Record, eq=False):
     """What a rule of two classes does with each row: flag it, send it to a person, or neither."""
 
     flagged: Flags
@@ -143,8 +141,7 @@ class Answers:
         self.flagged[rows], self.reviewed[rows] = answers.flagged, answers.reviewed
 
 
-@dataclass(frozen=True)
-class Cutoffs:
+class Cutoffs(Record):
     """The numbers that state a rule of two classes. A score at or over its threshold is flagged."""
 
     thresholds: tuple[float, ...]  # one, or one for each line of a table by case; infinity flags nobody

@@ -4,7 +4,6 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from informe.errors import InputError
@@ -12,6 +11,7 @@ from informe.files.disk import files_in, read_bytes
 from informe.maxima import MOST_REPORTS
 from informe.messages import Message
 from informe.progress import announce
+from informe.records import Record
 from informe.results import Results
 from informe.results.storage import StoredSummary, read_report, read_stored
 
@@ -21,8 +21,7 @@ _ID_IN_THE_NAME = re.compile(r"[0-9]+-([0-9a-f-]{14})\.json")  # as a folder of 
 _ID_IN_THE_HEADER = re.compile(rb"informe ([0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4})</span>")
 
 
-@dataclass(frozen=True)
-class Chain:
+class Chain(Record):
     """A series of audits, known by the report that no other continues. Each branch of a fork is one."""
 
     latest: Results
@@ -30,8 +29,7 @@ class Chain:
     is_forked: bool
 
 
-@dataclass(frozen=True)
-class Rejected:
+class Rejected(Record):
     """A file that does not open or was edited. Its history is ignored, or it could hide a sound report."""
 
     file: Path

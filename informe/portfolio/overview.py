@@ -6,12 +6,12 @@ The page, the workbook, the JSON and the terminal all read one `Overview`, so th
 import datetime
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import accumulate, takewhile
 from pathlib import Path
 
 from informe.portfolio.chains import Chain, Rejected
 from informe.portfolio.rhythm import Rhythm, rhythm
+from informe.records import Record
 from informe.report.gravest import GravestFinding, gravest_finding
 from informe.report.outline.audit import audit
 from informe.report.outline.criteria import warnings
@@ -27,8 +27,7 @@ WORST_FIRST: tuple[State | None, ...] = ("not_met", "inconclusive", None, "met")
 _LONGEST_NAME = 60
 
 
-@dataclass(frozen=True)
-class Trend:
+class Trend(Record):
     """How a chain's verdict and AUC have gone over its reports."""
 
     reports: int  # those that were not given too
@@ -50,8 +49,7 @@ def _report_in_force(before: Milestone, report: Milestone) -> Milestone:
     return before if report.lacks_outcomes and report.verdict == "inconclusive" else report
 
 
-@dataclass(frozen=True)
-class ChainRow:
+class ChainRow(Record):
     """The portfolio's row for a chain, taken from its latest report."""
 
     file: Path
@@ -93,8 +91,7 @@ class ChainRow:
         return self.finding is not None or self.is_overdue or self.verdict in ("not_met", "inconclusive")
 
 
-@dataclass(frozen=True)
-class Overview:
+class Overview(Record):
     """Everything that the portfolio says on one date."""
 
     date: datetime.date

@@ -2,10 +2,10 @@
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_high
 
+from informe.records import Record
 from informe.results.audit import Milestone
 from informe.results.data import months_in
 
@@ -14,8 +14,7 @@ LEAST_GRACE = 3  # days, so that a long weekend does not make a daily audit over
 _DAYS_IN_A_MONTH = 365.25 / 12
 
 
-@dataclass(frozen=True)
-class Rhythm:
+class Rhythm(Record):
     """The usual gap between a chain's reports, and how long ago the latest was made."""
 
     days: int

@@ -2,7 +2,6 @@
 
 import datetime
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -26,6 +25,7 @@ from informe.reading.roles.models import Family, ModelColumn, predicted_labels
 from informe.reading.roles.sampling import count_repeats_across, looks_repeated, read_identifiers
 from informe.reading.values.dates import date_of
 from informe.reading.values.labels import Labels, label_key
+from informe.records import Record
 from informe.results.data import Data, Gap, Merged, Rounded, last_day_of, period_of
 from informe.settings.validation import Settings
 
@@ -216,8 +216,7 @@ def _unused_columns(dataset: Dataset, whole: Columns, settings: Settings) -> tup
     return tuple(name for name in dataset.header if name and name not in used)
 
 
-@dataclass(frozen=True)
-class Oddity:
+class Oddity(Record):
     """Something doubtful about a column that is not enough to refuse it. It becomes a notice."""
 
     code: str

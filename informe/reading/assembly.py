@@ -1,7 +1,7 @@
 """From the dataset and the settings to cases, with an account of what was understood."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 import numpy as np
@@ -45,6 +45,7 @@ from informe.reading.table import Table
 from informe.reading.truth_file import with_truth_apart
 from informe.reading.unscored import Dropped, read_dropped
 from informe.reading.waiting import Waiting, read_waiting, watched_rows, with_dates_accounted
+from informe.records import Record
 from informe.results.audit import Earlier
 from informe.results.data import Data
 from informe.settings.validation import Settings, validated
@@ -58,8 +59,7 @@ _GUESSABLE = frozenset(
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Reading:
+class Reading(Record, eq=False):
     """The outcome of reading: the cases, the account of the data, and the settings as they were applied."""
 
     cases: Cases  # the same as `scored` if the data lack outcomes

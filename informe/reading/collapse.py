@@ -1,7 +1,6 @@
 """An outcome that all but vanishes in the latest periods, as it does when it has not had time to happen."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,11 +11,11 @@ from informe.metrics.intervals import wilson_bounds
 from informe.metrics.sampling import Sampling
 from informe.pooling import pool_neighbours, size_of
 from informe.reading.roles.columns import Columns
+from informe.records import Record
 from informe.results.data import Collapse, OneClass, months_in, period_of
 
 
-@dataclass(frozen=True, eq=False)
-class _Series:
+class _Series(Record, eq=False):
     """One outcome in each period, counted in effective cases."""
 
     cases: Floats

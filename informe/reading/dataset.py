@@ -1,7 +1,7 @@
 """Several tables read as one. Each keeps its own way of writing numbers."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +14,7 @@ from informe.reading.table import Cells, Table
 from informe.reading.values.codes import codes_of, without_codes
 from informe.reading.values.labels import EMPTY, MAYBE_EMPTY, Labels, label_key, labels, undecorated
 from informe.reading.values.numbers import numbers
+from informe.records import Record
 from informe.results.data import DataFile, Gap, Join, Shape
 from informe.settings.validation import Settings
 
@@ -31,16 +32,14 @@ def clip_probabilities(probabilities: Floats) -> Floats:
     return probabilities.clip(0, 1) if has_strays else probabilities
 
 
-@dataclass(frozen=True, eq=False)
-class Rounding:
+class Rounding(Record, eq=False):
     """How an engine rounded a column of scores in order to count it."""
 
     digits: int | None  # None if all were kept
     merged: Floats  # the scores, with high as positive, that stand for several
 
 
-@dataclass(frozen=True, eq=False)
-class Dataset:
+class Dataset(Record, eq=False):
     """The rows of all the tables, one after another, with a record of how they were filtered and joined."""
 
     tables: Sequence[Table]

@@ -8,7 +8,6 @@ nothing in it, which is what lets an audit be verified.
 import difflib
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from informe.errors import Choice, InputError
@@ -21,6 +20,7 @@ from informe.reading.roles.evidence import USUAL_NAMES, NameHint, name_suggests
 from informe.reading.roles.models import SLOT, columns_like
 from informe.reading.shapes.pairing import rows_by_column, rows_by_file
 from informe.reading.table import Table, matching_names, normalised_name
+from informe.records import Record
 from informe.results.audit import Earlier
 from informe.settings.validation import Settings
 
@@ -89,8 +89,7 @@ def _question_names(settings: Settings, before: Settings) -> None:
                 ask(question, settings.confirmed)
 
 
-@dataclass(frozen=True, eq=False)
-class _AuditedData:
+class _AuditedData(Record, eq=False):
     """The columns of an audit's data, and the roles that its own settings give them."""
 
     dataset: Dataset

@@ -3,7 +3,7 @@
 import calendar
 import datetime
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +18,7 @@ from informe.reading.partitions import read_split
 from informe.reading.table import decode_categories
 from informe.reading.values.codes import without_codes
 from informe.reading.values.dates import date_of, day_number, read_dates
+from informe.records import Record
 from informe.results.audit import Earlier
 from informe.settings.validation import Settings
 
@@ -25,8 +26,7 @@ _LONG_GAP = 93  # days with no row, after which a few rows may have a mistyped d
 _FEW_STRAYS = 0.01  # of the rows
 
 
-@dataclass(frozen=True, eq=False)
-class Timeline:
+class Timeline(Record, eq=False):
     """The day of each row, and the dates that divide the rows."""
 
     days: Ints  # as `day_number` gives them; -1 only outside the judged partition

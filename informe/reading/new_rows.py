@@ -6,7 +6,7 @@ scale are refused.
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -55,6 +55,7 @@ from informe.reading.values.labels import (
     label_key,
     natural_sorted,
 )
+from informe.records import Record
 from informe.results import Results
 from informe.results.models import ModelResult
 
@@ -82,8 +83,7 @@ def reading_as(results: Results) -> Iterator[None]:
         raise InputError(error.code, own, **error.facts) from None
 
 
-@dataclass(frozen=True, eq=False)
-class NewRows:
+class NewRows(Record, eq=False):
     """Tables of new cases, read in the terms of a finished report."""
 
     tables: Sequence[Table]  # as they were given

@@ -1,6 +1,6 @@
 """The partitions of the data: the one that is judged, and the others that are compared with it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,12 +14,12 @@ from informe.reading.roles.columns import Columns, in_canonical_order
 from informe.reading.roles.orders import read_levels
 from informe.reading.roles.truth import positive_choice
 from informe.reading.values.labels import Labels, label_key
+from informe.records import Record
 from informe.results.audit import Earlier
 from informe.settings.validation import Settings
 
 
-@dataclass(frozen=True, eq=False)
-class PartitionCases:
+class PartitionCases(Record, eq=False):
     """The cases of one partition. Only the judged one has groups, periods, grades and per-case costs."""
 
     name: str
@@ -29,8 +29,7 @@ class PartitionCases:
     lacks_outcomes: bool  # it has none, or all are of one class
 
 
-@dataclass(frozen=True, eq=False)
-class Split:
+class Split(Record, eq=False):
     """Which partition each row of the dataset is in."""
 
     labels: Labels

@@ -1,7 +1,7 @@
 """A table as it was found, before any cell is given a meaning."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 import numpy as np
@@ -11,14 +11,14 @@ import pyarrow.compute as pc
 from informe.arrays import Flags, Ints
 from informe.errors import Choice, InputError
 from informe.messages import Message
+from informe.records import Record
 from informe.results.data import DataFile
 from informe.settings.notation import folded
 
 Cells = Any  # a pyarrow.ChunkedArray; pyarrow publishes no types
 
 
-@dataclass(frozen=True, eq=False)
-class Table:
+class Table(Record, eq=False):
     """The header and columns of one file or frame, with what is known of how it was saved."""
 
     header: tuple[str, ...]

@@ -1,6 +1,6 @@
 """The outcomes of `--fichero-real`, joined to the predictions by their id."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -14,14 +14,14 @@ from informe.reading.roles.models import predicted_labels
 from informe.reading.roles.sampling import count_repeats, normalise_ids, read_identifiers
 from informe.reading.table import Cells, matching_names
 from informe.reading.values.labels import MAYBE_EMPTY, Labels
+from informe.records import Record
 from informe.results.data import Join
 from informe.settings.validation import Settings
 
 APART = " (real)"  # ends the name of the truth's column where a model's column has the same name
 
 
-@dataclass(frozen=True, eq=False)
-class TruthFile:
+class TruthFile(Record, eq=False):
     """The file of outcomes, with its column of true classes."""
 
     outcomes: Dataset

@@ -4,7 +4,7 @@ No figure counts these rows. They are kept so that a criterion or a saving can b
 model's own gaps counted as its errors, which analysis/unscored.py does.
 """
 
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -15,13 +15,13 @@ from informe.maxima import LARGEST_COST
 from informe.metrics.sampling import round_for_exact_sums
 from informe.reading.dataset import Dataset
 from informe.reading.roles.columns import Columns, RowSelection, in_canonical_order
+from informe.records import Record
 from informe.settings.validation import Settings
 
 _Cases = TypeVar("_Cases", bound=Cases)
 
 
-@dataclass(frozen=True, eq=False)
-class UnscoredRows:
+class UnscoredRows(Record, eq=False):
     """Rows that some model did not score, as cases. Their predictions are placeholders and mean nothing."""
 
     cases: Cases
@@ -34,8 +34,7 @@ class UnscoredRows:
         return UnscoredRows(self.cases.take(rows), tuple(each[rows] for each in self.is_missing), self.judged)
 
 
-@dataclass(frozen=True, eq=False)
-class Dropped:
+class Dropped(Record, eq=False):
     """How much of the data was dropped, as the largest share of the whole or of any one class."""
 
     share: float

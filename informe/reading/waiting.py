@@ -1,6 +1,6 @@
 """The rows that a report watches while outcomes are late, and the account of those that it sets aside."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from informe.reading.maturity import Timeline
 from informe.reading.roles.columns import Columns
 from informe.reading.roles.costs import are_valid_costs
 from informe.reading.values.dates import date_of
+from informe.records import Record
 from informe.results.audit import Earlier
 from informe.results.data import Data, Maturity
 from informe.settings.validation import Settings
@@ -25,8 +26,7 @@ from informe.settings.validation import Settings
 _MOSTLY_ZERO = 0.9  # an error that costs nothing in this share of the rows is priced after the outcome
 
 
-@dataclass(frozen=True, eq=False)
-class Waiting:
+class Waiting(Record, eq=False):
     """The scored rows whose outcome is not known yet, in an order that does not depend on the file's."""
 
     sampling: Sampling

@@ -11,6 +11,7 @@ from informe.metrics.confusion import Confusion
 from informe.metrics.histogram import Histogram
 from informe.metrics.sampling import ROUNDING
 from informe.metrics.thresholds import significant_digits
+from informe.records import Record
 from informe.report.outline import Outline
 from informe.results import Results
 from informe.results.models import Inverse, ModelResult
@@ -40,8 +41,7 @@ class _Cut:
     thresholds: list[float] = field(default_factory=list)  # all known to make this cut; the first labels it
 
 
-@dataclass(frozen=True)
-class _Candidate:
+class _Candidate(Record):
     """A model, or its inverse, that the reader can choose."""
 
     model: ModelResult

@@ -5,10 +5,10 @@ has the same words and the HTML needs no Pango. Lengths are in points, and follo
 """
 
 import html
-from dataclasses import dataclass
 
 from lxml.etree import strip_attributes
 
+from informe.records import Record
 from informe.report.dom import Element
 from informe.report.typeface import text_width
 
@@ -18,8 +18,7 @@ _LOGO_WIDTH = 110
 _BOLD = {"strong", "em", "h1", "h2", "h3"}
 
 
-@dataclass(frozen=True)
-class _Block:
+class _Block(Record):
     """How a kind of element is set."""
 
     space: float = 0  # its margins, padding and borders, above and below

@@ -1,15 +1,13 @@
 """A report's gravest finding in plain text, for pages that list or link to reports."""
 
-from dataclasses import dataclass
-
+from informe.records import Record
 from informe.report.outline.findings import Finding, Gravity, findings
 from informe.report.outline.lineup import printable_names
 from informe.results import Results
 from informe.wording.templating import plain_macro
 
 
-@dataclass(frozen=True)
-class GravestFinding:
+class GravestFinding(Record):
     """The finding at the top of a report's list. Its sentences hold users' text, and are not escaped."""
 
     code: str

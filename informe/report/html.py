@@ -4,13 +4,13 @@ import base64
 import hashlib
 import re
 from collections.abc import Callable, Container, Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from jinja2 import Environment
 from lxml.etree import strip_tags
 from markupsafe import Markup
 
+from informe.records import Record
 from informe.report import typeface
 from informe.report.dom import Element, parse_html, serialise, xml_safe
 from informe.report.explorer import EXPLORER_SCRIPTS, explorer_data
@@ -34,8 +34,7 @@ _VERBATIM_CLASSES = {"prose", "verbatim", "model", "organisation", "synonyms"}
 _PLAIN_TAGS = {"a", "svg", "select", "button", "h2", "h3", "h4", "h5", "h6"}
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(Record):
     """A finished HTML report."""
 
     html: str

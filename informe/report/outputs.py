@@ -5,13 +5,13 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from informe.errors import InputError
 from informe.files.disk import check_writable, files_in, make_folder, read_bytes, remove, write_all
 from informe.files.pdf import is_signed
+from informe.records import Record
 
 if TYPE_CHECKING:
     from informe.report.figures.gallery import Picture
@@ -39,8 +39,7 @@ def check_outputs(paths: Iterable[Path], inputs: Sequence[Path], suffixes: Seque
             raise InputError("output_format_unknown", path=str(path), suffixes=list(suffixes))
 
 
-@dataclass(frozen=True)
-class FigureFolder:
+class FigureFolder(Record):
     """The folder of `--figuras`. It holds the pictures of one report, and an index that identifies them."""
 
     path: Path

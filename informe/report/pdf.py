@@ -2,13 +2,13 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from informe.errors import InputError
 from informe.files.pdf import APPLICATION, ATTACHMENT
 from informe.messages import Message
 from informe.progress import announce
+from informe.records import Record
 from informe.report.signature_fields import SignatureField, signature_fields
 from informe.results import Results
 from informe.results.storage import summary_mark, to_json
@@ -27,8 +27,7 @@ class PangoMissingError(InputError):
     """The system library that lays out the PDF's text is not installed."""
 
 
-@dataclass(frozen=True)
-class Printed:
+class Printed(Record):
     """A finished PDF, and what its fonts allow it to claim."""
 
     content: bytes

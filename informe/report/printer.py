@@ -8,7 +8,6 @@ import datetime
 import io
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
 from typing import Any
@@ -18,6 +17,7 @@ import pypdf  # noqa: F401  (the seal needs it, and this module loads while the 
 from pydyf import Array, Dictionary, Stream, String
 
 from informe.files.pdf import SEAL, Seal, blank_seal, digests_of
+from informe.records import Record
 from informe.report.inks import cmyk_as_png
 from informe.report.signature_fields import SignatureField
 
@@ -31,8 +31,7 @@ _PRINTED = 4  # an annotation's flag
 _SVG = "{http://www.w3.org/2000/svg}"
 
 
-@dataclass(frozen=True)
-class AttachedResults:
+class AttachedResults(Record):
     """The file that the pages were made from, to be attached to them."""
 
     name: str
@@ -41,8 +40,7 @@ class AttachedResults:
     date: datetime.date
 
 
-@dataclass(frozen=True)
-class PrivateNote:
+class PrivateNote(Record):
     """A program's private note in the document, which no viewer shows."""
 
     application: str
@@ -50,8 +48,7 @@ class PrivateNote:
     date: datetime.date
 
 
-@dataclass(frozen=True)
-class Printout:
+class Printout(Record):
     """A PDF, and what its fonts turned out to be."""
 
     content: bytes

@@ -1,10 +1,10 @@
 """The report's tables as rows, for the workbook and for notebooks."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 from typing import Any
 
+from informe.records import Record
 from informe.report.outline.estimates import model_estimates
 from informe.report.outline.features import features
 from informe.report.outline.flow import flow_table
@@ -33,8 +33,7 @@ _NAMING_A_MODEL = ("model", "a", "b", "dominant", "rival")
 _LEVELS = {"threshold": "level", "review_threshold": "review_level"}
 
 
-@dataclass(frozen=True)
-class Worded:
+class Worded(Record):
     """A cell that a program reads as a code, and a person in Spanish. It may be empty for either."""
 
     code: str | None

@@ -1,11 +1,11 @@
 """The empty signature field over each signer's box, which any signing program can fill."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from informe.records import Record
 
 
-@dataclass(frozen=True)
-class SignatureField:
+class SignatureField(Record):
     """The place in the PDF where one signer signs."""
 
     name: str

@@ -3,13 +3,13 @@
 import datetime
 import io
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import xlsxwriter
 
 from informe.messages import Message
 from informe.metrics.intervals import Estimate
+from informe.records import Record
 from informe.report.sheet_columns import MARKS
 from informe.report.sheets import Row, Worded, sheets
 from informe.results import Results
@@ -29,8 +29,7 @@ _NUMBER_FORMATS = {
 }
 
 
-@dataclass(frozen=True)
-class _SheetColumn:
+class _SheetColumn(Record):
     title: str
     number_format: str
     values: list[Any]
@@ -41,8 +40,7 @@ class _SheetColumn:
         return min(80, max([15, *(len(text) + 2 for text in texts if isinstance(text, str))]))
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(Record):
     """A cell that opens another file."""
 
     text: str

@@ -6,7 +6,7 @@ it reaches its bound, one of those named `*_THAT_MATTERS` in metrics/bounds.py.
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 from informe.metrics.bounds import (
@@ -23,6 +23,7 @@ from informe.metrics.bounds import (
 from informe.metrics.comparisons import holm
 from informe.metrics.intervals import Estimate, difference, p_of_zero, proportion
 from informe.metrics.stability import p_of_psi
+from informe.records import Record
 from informe.results import Results
 from informe.results.audit import Alarm, Followed, Milestone
 from informe.results.baselines import SHARES, comparable_baselines, followed_figures
@@ -40,8 +41,7 @@ _WATCHED_FIGURES = ("psi", "feature_psi", "volume", "unanswered", *SHARES)  # th
 _CAUSES = ("volume", "unanswered", "auc", "observed_expected")  # the other figures follow from these
 
 
-@dataclass(frozen=True)
-class Movement:
+class Movement(Record):
     """One figure of a model, of one of its groups or of an input, in an earlier report and in this one."""
 
     model: str

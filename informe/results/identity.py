@@ -7,9 +7,9 @@ full too.
 """
 
 import hashlib
-from dataclasses import dataclass
 from typing import Any
 
+from informe.records import Record
 from informe.results import Results
 from informe.results.canonical import CanonicalText, object_text
 
@@ -21,8 +21,7 @@ _FACTS_OF_A_CONTEXT = ("base", "own", "falls_on_people")
 _NOT_HASHED = {"date": None, "wording_checksum": None, "figures_checksum": None}  # of the provenance
 
 
-@dataclass(frozen=True)
-class _FactsAndWording:
+class _FactsAndWording(Record):
     facts: Document
     wording: Document
 

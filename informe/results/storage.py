@@ -2,7 +2,6 @@
 
 import json
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import Field, ValidationError
@@ -12,6 +11,7 @@ from informe.errors import InputError
 from informe.files.disk import read_bytes
 from informe.files.pdf import APPLICATION, ATTACHMENT, opened_pdf, private_note
 from informe.maxima import MOST_REPORT_BYTES
+from informe.records import Record
 from informe.results import SCHEMA_VERSION, Results
 from informe.results.base import Frozen
 from informe.results.identity import Document, report_id
@@ -27,8 +27,7 @@ class SummaryMark(Frozen):
     signers: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class StoredSummary:
+class StoredSummary(Record):
     """The PDF of a summary, which names its report but does not carry the results."""
 
     name: str
@@ -36,8 +35,7 @@ class StoredSummary:
     mark: SummaryMark
 
 
-@dataclass(frozen=True)
-class Stored:
+class Stored(Record):
     """A report as it was read from a file. Nothing in it is trusted."""
 
     name: str

@@ -1,17 +1,15 @@
 """Which way an input has moved, read off its stored shares, so that it tells nothing of a small cell."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from informe.arrays import Floats
+from informe.records import Record
 from informe.results.features import MISSING, REST, Bins, Direction, FeatureResult, Shares
 
 _LEAST_SHARE = 1e-3  # stands for an empty bin in a logarithm
 
 
-@dataclass(frozen=True)
-class FeatureTrend:
+class FeatureTrend(Record):
     """A direction, and the set of values whose share shows it best."""
 
     direction: Direction

@@ -2,13 +2,13 @@
 
 import operator
 import re
-from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
 from informe.errors import InputError
 from informe.messages import Message
 from informe.metrics.intervals import Estimate
+from informe.records import Record
 from informe.settings import notation
 from informe.wording.terms import term, terms
 
@@ -27,8 +27,7 @@ _SIGNS: dict[str, Sign] = {">=": "≥", "=>": "≥", "≥": "≥", "<=": "≤", 
 _TESTS = {"≥": operator.ge, "≤": operator.le, ">": operator.gt, "<": operator.lt}
 
 
-@dataclass(frozen=True)
-class Criterion:
+class Criterion(Record):
     """An acceptance criterion: a figure, a sign, and the bar that the figure is compared with."""
 
     figure: str  # its JSON key

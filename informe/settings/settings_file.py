@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any
 
 from informe.errors import InputError
 from informe.files.text import read_toml
 from informe.options import OPTIONS
+from informe.records import Record
 from informe.settings.notation import as_list, key_as_typed
 from informe.settings.validation import Settings
 from informe.urls import is_url
@@ -19,8 +20,7 @@ OPTION_OF_KEY = {option.key: option for option in OPTIONS.values()}
 _KEYS = (*OPTION_OF_KEY, "datos", "salida", "figuras")
 
 
-@dataclass(frozen=True)
-class Config:
+class Config(Record):
     """What a settings file holds: keywords for `evaluate`, the data to read and the files to write."""
 
     keywords: dict[str, Any] = field(default_factory=dict)

@@ -1,14 +1,14 @@
 """Which digests and keys are too weak for a signature to prove anything (NIST SP 800-131A, revision 2)."""
 
-from dataclasses import dataclass
 from typing import Any
+
+from informe.records import Record
 
 _BROKEN_DIGESTS = {"md2": "MD2", "md4": "MD4", "md5": "MD5", "sha1": "SHA-1"}
 _FEWEST_BITS = {"rsa": 2048, "rsassa_pss": 2048, "dsa": 2048, "ec": 224}
 
 
-@dataclass(frozen=True)
-class Weakness:
+class Weakness(Record):
     """Why a signature could be forged: a broken digest, named here, or a key with too few bits."""
 
     digest: str | None = None

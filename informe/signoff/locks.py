@@ -3,16 +3,15 @@
 See ISO 32000-2, 12.7.5.5 and 12.8.2. No lock forbids a document timestamp or validation data.
 """
 
-from dataclasses import dataclass
 from typing import Any
 
 from informe.files.pdf import entry
+from informe.records import Record
 
 _NO_CHANGES = 1  # the strictest value of the permissions, /P. The others allow signing
 
 
-@dataclass(frozen=True)
-class Lock:
+class Lock(Record):
     """The limits that one signature sets on those that follow it."""
 
     is_total: bool  # nothing may change

@@ -8,7 +8,6 @@ import math
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, get_args
 
 from informe.analysis.notices import notices
@@ -19,6 +18,7 @@ from informe.pipeline import analyse
 from informe.reading.assembly import Reading
 from informe.reading.table import normalised_name
 from informe.reading.values.labels import NO, YES, label_key
+from informe.records import Record
 from informe.results import Results
 from informe.results.data import Data
 from informe.results.documented import documented_figures
@@ -49,8 +49,7 @@ _LOST_IN_SAVING = (
 )
 
 
-@dataclass(frozen=True)
-class Difference:
+class Difference(Record):
     """The stored and the computed value at one key of the results."""
 
     key: str  # models[bosque].auc.value
@@ -64,8 +63,7 @@ class Difference:
         return any(re.match(rf"{pattern}($|[.\[])", self.route) for pattern in patterns)
 
 
-@dataclass(frozen=True)
-class Recomputation:
+class Recomputation(Record):
     """How a stored report compares with the one that the given data produce now."""
 
     data: Data  # as read now

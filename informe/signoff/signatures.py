@@ -3,17 +3,16 @@
 import datetime
 import io
 import warnings
-from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
+from informe.records import Record
 from informe.signoff.algorithms import Weakness, is_self_signed, signature_weakness
 from informe.signoff.locks import Lock, lock_of
 from informe.signoff.revisions import LaterChange, change_since, field_names
 
 
-@dataclass(frozen=True)
-class Signature:
+class Signature(Record):
     """One signature or document timestamp of a PDF, and what has happened to the document since."""
 
     signer: str

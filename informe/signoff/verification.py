@@ -5,7 +5,6 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,6 +15,7 @@ from informe.files.pdf import Digests, Seal, digests_of, is_signed, seal_in
 from informe.reading.formats.databases.batches import DatabaseError
 from informe.reading.formats.databases.query import with_query
 from informe.reading.formats.sources import paths_in
+from informe.records import Record
 from informe.report.pdf import PangoMissingError, to_pdf
 from informe.report.signature_fields import signature_fields
 from informe.results import Results
@@ -32,8 +32,7 @@ Outcome = Literal["passed", "failed", "unchecked", "note", "seal_only"]
 _FIRST_SEALED = (0, 2, 0)  # no release before it wrote a seal
 
 
-@dataclass(frozen=True)
-class Verification:
+class Verification(Record):
     """The result of verifying a report: each check as a sentence in Spanish, by its outcome."""
 
     passed: tuple[str, ...]
@@ -48,8 +47,7 @@ class Verification:
         return not (self.failed or self.unchecked)
 
 
-@dataclass(frozen=True)
-class _Check:
+class _Check(Record):
     outcome: Outcome
     sentence: str
 

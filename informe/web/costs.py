@@ -1,7 +1,6 @@
 """The form of the costs: one for each error of two classes or, with more, one for any error or a matrix."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from informe.guidance.form import field
 from informe.guidance.interpretation import Interpretation
 from informe.guidance.preview import Preview
 from informe.options import Trait, keywords_with
+from informe.records import Record
 from informe.settings.contexts import read_context
 from informe.settings.notation import possible_numbers
 from informe.wording.grammar import Vocabulary
@@ -20,8 +20,7 @@ COSTS_ASKED = (*PAIR, "cost_error", "cost_matrix")
 _MOST_CLASSES_TYPED = 12  # a larger matrix is brought as a file
 
 
-@dataclass(frozen=True)
-class CostForm:
+class CostForm(Record):
     """What the form shows."""
 
     context: str | None  # the name of a stock one, empty if there is none, and None if it is the user's own

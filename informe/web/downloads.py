@@ -3,7 +3,6 @@
 import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ from informe.deliverable import Report
 from informe.errors import InputError
 from informe.messages import Message
 from informe.pipeline import evaluate, load
+from informe.records import Record
 from informe.report.pdf import why_no_pdf
 from informe.results import Results
 from informe.web.works import Work
@@ -25,8 +25,7 @@ FORMATS = ("pdf", "docx", "html", "xlsx", "zip", "json")  # the zip holds the fi
 _REPORT_POLICY = "sandbox allow-scripts allow-modals; frame-ancestors 'self'"
 
 
-@dataclass(frozen=True)
-class MadeReport:
+class MadeReport(Record):
     """A report whose page and JSON are written."""
 
     folder: Path

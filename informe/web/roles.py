@@ -1,7 +1,6 @@
 """The form that corrects what was understood: the sheet, the truth, the positive class and the models."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from werkzeug.datastructures import MultiDict
@@ -9,10 +8,10 @@ from werkzeug.datastructures import MultiDict
 from informe.guidance.form import field, with_form
 from informe.guidance.interpretation import Interpretation
 from informe.guidance.preview import Preview
+from informe.records import Record
 
 
-@dataclass(frozen=True)
-class RoleForm:
+class RoleForm(Record):
     """What each list of the form offers, as a label by value, and what the form starts with."""
 
     sheets: dict[str, str]

@@ -1,13 +1,14 @@
 """The one formatter that writes every number."""
 
 import datetime
-from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_HALF_UP, Context, Decimal
 from functools import cached_property
 
 from babel import Locale
 from babel.dates import format_date
 from babel.numbers import get_currency_symbol, get_decimal_symbol
+
+from informe.records import Record
 
 UNDEFINED = "no definido"
 SPACE = "\u00a0"
@@ -16,8 +17,7 @@ _TWO_DIGITS_UP = Context(prec=2, rounding=ROUND_CEILING)
 _THREE_DIGITS = Context(prec=3, rounding=ROUND_HALF_UP)
 
 
-@dataclass(frozen=True)
-class Formatter:
+class Formatter(Record):
     """The ways of writing numbers and dates for one region and currency.
 
     Thousands are set off by a space, from five digits up, because a point or a comma would read two ways.

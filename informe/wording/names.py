@@ -4,11 +4,12 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import lru_cache
 
 from informe.cases import BLANK, OTHER_ANSWERS
 from informe.messages import shortened
+from informe.records import Record
 from informe.wording.terms import terms
 
 PLACEHOLDER = "{clase}"
@@ -17,8 +18,7 @@ _LONGEST_LEVEL = 24
 _WORD = re.compile(r"[^\W_]+(?:[.,]\d+)*")
 
 
-@dataclass(frozen=True)
-class Names:
+class Names(Record):
     """The names of a report's models and labels, which are shortened together so that they stay different."""
 
     models: Mapping[str, str] = field(default_factory=dict)  # by their name in the results

@@ -3,10 +3,11 @@
 import re
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
+
+from informe.records import Record
 
 Spellings = tuple[tuple[str, str], ...]  # each way to write a term, with the key of that term
 
@@ -24,8 +25,7 @@ def term(key: str) -> dict[str, Any]:
     )
 
 
-@dataclass(frozen=True)
-class Definition:
+class Definition(Record):
     """A term of the glossary, and what it means."""
 
     key: str

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import narwhals as nw
@@ -28,6 +28,7 @@ from informe.reading.shapes.matrix import is_matrix
 from informe.reading.shapes.vectors import holds_vectors
 from informe.reading.table import empty_column, matching_names, row_numbers
 from informe.reading.values.dates import TIME
+from informe.records import Record
 from informe.results.audit import Earlier
 from informe.settings.validation import Settings
 
@@ -35,8 +36,7 @@ _MOST_DAYS = 20_000  # distinct dates that are grouped into periods inside the e
 MOST_BANDS = 128  # of each model, in the joint count
 
 
-@dataclass(frozen=True, eq=False)
-class _CountRequest:
+class _CountRequest(Record, eq=False):
     """A table in an engine, with the settings and the earlier report that say what to count."""
 
     source: EngineTable
@@ -64,8 +64,7 @@ class _CountRequest:
         return with_truth_column(dataset_of([table], self.settings), self.settings, self.earlier)
 
 
-@dataclass(frozen=True, eq=False)
-class SeparateCounts:
+class SeparateCounts(Record, eq=False):
     """Each model's scores counted on their own, which is enough to choose its threshold."""
 
     request: _CountRequest

@@ -8,7 +8,7 @@ import re
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial, reduce
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -33,6 +33,7 @@ from informe.reading.formats.layout import Hints
 from informe.reading.formats.sources import STANDARD_INPUT, paths_in, read_tables, refuse_repeated
 from informe.reading.rows import hints_from
 from informe.reading.table import Table, blank_table
+from informe.records import Record
 from informe.results.data import DataFile
 from informe.settings.validation import Settings
 
@@ -48,8 +49,7 @@ _CONFIGURATION: dict[str, Any] = {
 _FILE = "informe_source_file"
 
 
-@dataclass(frozen=True)
-class TextLayout:
+class TextLayout(Record):
     """How DuckDB must read a CSV file."""
 
     dialect: Dialect
@@ -57,16 +57,14 @@ class TextLayout:
     is_zipped: bool
 
 
-@dataclass(frozen=True)
-class PartitionKey:
+class PartitionKey(Record):
     """A subfolder such as `mes=2026-01`, which adds a column."""
 
     place: int  # among the parts of the path
     name: str
 
 
-@dataclass(frozen=True)
-class FilePart:
+class FilePart(Record):
     """One file of the table, with its layout and the partition keys in its path."""
 
     path: Path  # absolute

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
 
 import narwhals as nw
 import pyarrow.compute as pc
@@ -17,12 +16,12 @@ from informe.reading.table import Table, first_true, matching_names
 from informe.reading.values.codes import codes_of
 from informe.reading.values.labels import EMPTY, MAYBE_EMPTY
 from informe.reading.values.numbers import LIMIT_SIGN, has_decimal_commas, shown_decimal_mark
+from informe.records import Record
 from informe.settings.notation import AMBIGUOUS_NUMBER, folded, possible_numbers
 from informe.settings.validation import Settings
 
 
-@dataclass(frozen=True, eq=False)
-class ParsedColumn:
+class ParsedColumn(Record, eq=False):
     """The expressions that read a column as floats and flag its missing cells."""
 
     values: nw.Expr

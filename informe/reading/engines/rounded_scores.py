@@ -8,7 +8,6 @@ random, which can only hide some agreement. Each model keeps its own counts in e
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import narwhals as nw
@@ -22,12 +21,12 @@ from informe.decision.folds import shuffled
 from informe.metrics.thresholds import Direction
 from informe.reading.dataset import Rounding
 from informe.reading.engines.source import REPEATS, EngineTable, Frame
+from informe.records import Record
 
 DIGITS = (None, 4, 3, 2)  # significant digits that are tried in turn; None keeps them all
 
 
-@dataclass(frozen=True)
-class ScoreColumn:
+class ScoreColumn(Record):
     """A column of scores, with what rounding must respect: its direction and its threshold."""
 
     column: str
@@ -35,8 +34,7 @@ class ScoreColumn:
     threshold: float | None  # the one in use, which need not be on the grid
 
 
-@dataclass(frozen=True, eq=False)
-class Margin:
+class Margin(Record, eq=False):
     """One model's counts, by stratum and then by rising score."""
 
     strata: pa.Table

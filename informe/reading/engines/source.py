@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import narwhals as nw
@@ -15,6 +15,7 @@ from informe.messages import Message, shortened
 from informe.reading.formats.frames import read_frame
 from informe.reading.shapes.plain import with_lists_emptied
 from informe.reading.table import Table
+from informe.records import Record
 
 REPEATS = "n"
 Frame = nw.LazyFrame[Any]
@@ -26,8 +27,7 @@ def alias(position: int) -> str:
     return f"c{position}"
 
 
-@dataclass(frozen=True, eq=False)
-class EngineTable:
+class EngineTable(Record, eq=False):
     """A lazy table in an engine, which is asked only for counts and small samples."""
 
     frame: Frame

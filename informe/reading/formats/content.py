@@ -7,7 +7,6 @@ bytes: one of its threads may release them after the interpreter has ended, whic
 import hashlib
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,6 +16,7 @@ import pyarrow as pa
 from informe.errors import Choice, InputError
 from informe.maxima import MOST_BYTES, MOST_ROWS
 from informe.messages import Message
+from informe.records import Record
 
 # At the peak of a run, as benchmarks/speed.py measures it.
 _BYTES_PER_ROW = 100
@@ -26,8 +26,7 @@ _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 _BLOCK = 2**18  # bytes
 
 
-@dataclass(frozen=True)
-class Content:
+class Content(Record):
     """The bytes of a file, in a form that Arrow can read safely."""
 
     source: Any  # a Path, or a pyarrow.Buffer

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter, deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -29,6 +29,7 @@ from informe.reading.formats.stray_quotes import check_quotes
 from informe.reading.table import Table, empty_column, normalised_name, row_numbers
 from informe.reading.values.labels import MAYBE_EMPTY
 from informe.reading.values.numbers import plain_decimal_mark
+from informe.records import Record
 from informe.settings.notation import possible_numbers
 
 _SEPARATORS = [",", ";", "\t", "|", " "]
@@ -44,8 +45,7 @@ _SAMPLE_ROWS, _LARGEST_SAMPLE = 300, 2**23  # the rows that show what the column
 _WORTH_SKIPPING = 2**23  # bytes from which it pays to leave unused columns unread
 
 
-@dataclass(frozen=True)
-class Dialect:
+class Dialect(Record):
     """How a delimited text is laid out: its separator, its quote character and its header."""
 
     separator: str

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +14,7 @@ from informe.errors import InputError
 from informe.maxima import MOST_COLUMNS
 from informe.reading.table import Cells, Table, normalised_name, row_numbers
 from informe.reading.values.labels import BOOLEANS, EMPTY, MAYBE_EMPTY
+from informe.records import Record
 from informe.settings.notation import folded, possible_numbers
 
 HEADER_SEARCH_ROWS = 60
@@ -25,8 +26,7 @@ _SUMMARY = re.compile(
 _GRADES = frozenset({"alta", "baja", "leve", "grave"})  # among these, «media» is no average
 
 
-@dataclass(frozen=True)
-class Hints:
+class Hints(Record):
     """What the settings say about a table before it is read."""
 
     names: frozenset[str] = frozenset()  # likely to be in the header; they help to find it under a title

@@ -7,7 +7,7 @@ import sys
 import zlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,7 @@ from informe.reading.formats.layout import Hints, refuse_headless
 from informe.reading.formats.originals import with_originals
 from informe.reading.formats.workbook import read_workbook
 from informe.reading.table import Table, normalised_name
+from informe.records import Record
 from informe.results.data import DataFile
 from informe.urls import is_url
 
@@ -32,8 +33,7 @@ STANDARD_INPUT = "-"
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-@dataclass(frozen=True)
-class Pipe(os.PathLike[str]):
+class Pipe(Record, os.PathLike[str]):
     """Standard input or a named pipe, which keeps its bytes since it can give them only once."""
 
     path: Path

@@ -1,7 +1,7 @@
 """The dataset's columns, each read in its role, and the choice of the rows that can be judged."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -41,6 +41,7 @@ from informe.reading.roles.truth import (
 )
 from informe.reading.roles.vetting import read_outcomes, vetted_models
 from informe.reading.values.labels import Labels
+from informe.records import Record
 from informe.results.audit import Earlier
 from informe.results.data import DateOrder, LeftOutColumn
 from informe.settings.validation import Settings
@@ -48,8 +49,7 @@ from informe.settings.validation import Settings
 _Model = TypeVar("_Model", Scorer, Classifier)
 
 
-@dataclass(frozen=True, eq=False)
-class Columns:
+class Columns(Record, eq=False):
     """The columns by role, with an entry for each row. The truth may name classes that do not occur."""
 
     truth_name: str
@@ -213,8 +213,7 @@ def with_groups_and_periods(columns: Columns, dataset: Dataset, settings: Settin
     return replace(columns, groups=groups, periods=periods, days=dates.days, date_order=dates.order)
 
 
-@dataclass(frozen=True, eq=False)
-class RowSelection:
+class RowSelection(Record, eq=False):
     """Which rows are judged and which are dropped, as a flag for each row of the dataset."""
 
     columns: Columns  # of the kept rows

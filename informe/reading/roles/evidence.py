@@ -7,7 +7,6 @@ hold in every row is first tried on a few, where nearly every pair of columns fa
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum
 from itertools import pairwise
 
@@ -16,6 +15,7 @@ import numpy as np
 from informe.arrays import Flags, Floats, Ints, taken
 from informe.reading.table import normalised_name
 from informe.reading.values.labels import Labels
+from informe.records import Record
 
 # Usual names of the truth that some tools give to a prediction, or to whether it was right.
 AMBIGUOUS_NAMES = frozenset(
@@ -67,8 +67,7 @@ def name_suggests(name: str, *roles: NameHint) -> bool:
     return any(re.search(role.value, words) for role in roles)
 
 
-@dataclass(frozen=True)
-class Association:
+class Association(Record):
     """The correlation between a column and a yes/no flag, with the number of cases behind it."""
 
     correlation: float

@@ -7,7 +7,7 @@ Otherwise it is refused, with a choice for each way of reading them.
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -29,14 +29,14 @@ from informe.reading.roles.models import (
 )
 from informe.reading.table import normalised_name
 from informe.reading.values.labels import Labels, label_key
+from informe.records import Record
 
 _FRACTION = re.compile(r"\s*(0?[.,]\d+|[\d.,]+\s*%)\s*")
 _MOST_LABELS_TRIED = 5  # beside each number, as the label that it may be the confidence in
 _ENOUGH_CASES = 100  # for a model of any use to show it
 
 
-@dataclass(frozen=True, eq=False)
-class TruthColumn:
+class TruthColumn(Record, eq=False):
     """The column of true classes, against which the other columns are tested."""
 
     name: str
@@ -56,8 +56,7 @@ class TruthColumn:
         return evidence.association(values, self.labels.among({key or self.positive or ""}), self.weights)
 
 
-@dataclass(frozen=True, eq=False)
-class Candidates:
+class Candidates(Record, eq=False):
     """The columns that could be models, and those that seem to be something else."""
 
     models: Sequence[ModelColumn]  # in the order of the columns

@@ -8,7 +8,7 @@ alike in the report and in new rows.
 import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
@@ -26,6 +26,7 @@ from informe.reading.values.codes import emptied, without_codes
 from informe.reading.values.labels import MAYBE_EMPTY
 from informe.reading.values.numbers import LIMIT_SIGN, are_numbers, shown_decimal_mark, words_in
 from informe.reading.values.vocabulary import evident_order
+from informe.records import Record
 from informe.results.data import DecimalMark
 from informe.settings.notation import possible_numbers
 from informe.settings.validation import Settings
@@ -53,8 +54,7 @@ _FEW_FRACTIONS, _MANY_FRACTIONS = 3, 20  # distinct values from 0 to 1 that sugg
 _SAMPLE_CELLS = 1000
 
 
-@dataclass(frozen=True, eq=False)
-class Measurements:
+class Measurements(Record, eq=False):
     """A column's numbers, and which of them are censored."""
 
     values: Floats  # a censored one is just beyond its limit

@@ -7,7 +7,7 @@ that has a slot for the class: `p_{clase}`.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -33,6 +33,7 @@ from informe.reading.values.labels import (
     undecorated,
 )
 from informe.reading.values.vocabulary import codes_among
+from informe.records import Record
 from informe.settings.notation import possible_numbers
 from informe.settings.values import DeclaredKind
 
@@ -43,8 +44,7 @@ _FIRST_ROWS = 1000  # enough to tell free text from numbers that are stored as t
 _TOKEN = re.compile(r"\d+|[^\W\d_][^\W\d_A-Z]*(?:(?<=[A-Z])[A-Z]+)?|.")
 
 
-@dataclass(frozen=True, eq=False)
-class Family:
+class Family(Record, eq=False):
     """The probabilities of a model that gives a column for each class."""
 
     columns: dict[str, tuple[str, ...]]  # by class key, in the classes' order
@@ -61,8 +61,7 @@ class Family:
         return not (np.abs(self.values.sum(axis=1) - 1) > 0.005 * len(self.columns) + 1e-9).any()
 
 
-@dataclass(frozen=True, eq=False)
-class ModelColumn:
+class ModelColumn(Record, eq=False):
     """One model's predictions, as they were read from the data."""
 
     name: str

@@ -6,7 +6,6 @@ would change the figures. The models' columns are evidence, so the questions wai
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +19,7 @@ from informe.reading.roles.guesses import TruthColumn
 from informe.reading.roles.models import Family, ModelColumn, columns_like, find_patterns
 from informe.reading.values import vocabulary
 from informe.reading.values.labels import Labels, comparing_labels, label_key, labels, undecorated
+from informe.records import Record
 from informe.settings.notation import possible_numbers
 from informe.settings.validation import Settings
 
@@ -30,8 +30,7 @@ _FAITHFUL = 0.8  # the share of each spelling that a model repeats, if it tells 
 _MOST_SINGLED_OUT = 4  # strays that each get a choice of their own
 
 
-@dataclass(frozen=True, eq=False)
-class LabelReview:
+class LabelReview(Record, eq=False):
     """The truth's labels, with all that the models, the settings and an earlier report say about them."""
 
     dataset: Dataset

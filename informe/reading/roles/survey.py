@@ -6,7 +6,6 @@ Both hold unless the user states otherwise. The columns that have no role yet ma
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -27,6 +26,7 @@ from informe.reading.values.labels import (
     label_key,
 )
 from informe.reading.values.vocabulary import is_word_for_no_outcome
+from informe.records import Record
 from informe.settings.notation import OtherThan
 from informe.settings.validation import Settings
 
@@ -41,8 +41,7 @@ def truth_choice(name: str) -> Choice:
     return Choice({"truth": name}, Message("truth_is", column=name))
 
 
-@dataclass(frozen=True, eq=False)
-class Survey:
+class Survey(Record, eq=False):
     """The columns that have no role yet, each read in whatever way it can be."""
 
     dataset: Dataset

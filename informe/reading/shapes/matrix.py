@@ -1,7 +1,7 @@
 """A confusion matrix as a square, unfolded into a row for each of its cells."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +14,7 @@ from informe.reading.dataset import Dataset
 from informe.reading.roles.models import SLOT
 from informe.reading.table import Table, normalised_name, row_numbers
 from informe.reading.values.labels import label_key
+from informe.records import Record
 from informe.results.data import MatrixRows, Shape
 from informe.settings.notation import AXIS_WORDS, roles_in
 from informe.settings.validation import Settings
@@ -23,8 +24,7 @@ _TOTAL = re.compile(r"(grand )?total(es| general)?|suma?")
 _MAYBE_TOTAL = ("", "all")  # pandas' margin, or a leukaemia
 
 
-@dataclass(frozen=True)
-class MatrixAxis:
+class MatrixAxis(Record):
     """The headings of the rows or of the columns."""
 
     classes: tuple[str, ...]

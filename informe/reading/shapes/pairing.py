@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePath
 
@@ -19,14 +19,14 @@ from informe.reading.roles.evidence import NameHint, name_suggests
 from informe.reading.roles.sampling import count_repeats, normalise_ids, read_identifiers, stacked_texts
 from informe.reading.table import normalised_name
 from informe.reading.values.labels import MAYBE_EMPTY, label_key, labels
+from informe.records import Record
 from informe.settings.validation import Settings
 
 # These options name columns that may differ from one model's row to another's, or are checked apart.
 _NOT_OF_THE_CASE = ("truth", "id", "model_column", "where", "order")
 
 
-@dataclass(frozen=True, eq=False)
-class Stack:
+class Stack(Record, eq=False):
     """A dataset in which each row is one model's prediction for one case."""
 
     dataset: Dataset

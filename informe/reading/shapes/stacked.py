@@ -5,7 +5,7 @@ An option may name a model (`arbol`) or the column that it is read from (`prob`)
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -27,12 +27,12 @@ from informe.reading.shapes.pairing import Stack, pair_rows, rows_by_column, row
 from informe.reading.shapes.plain import plain_settings, with_plain_models
 from informe.reading.table import Cells, Table, matching_names
 from informe.reading.values.labels import label_key
+from informe.records import Record
 from informe.results.audit import Earlier
 from informe.settings.validation import Settings
 
 
-@dataclass(frozen=True, eq=False)
-class _StackedModel:
+class _StackedModel(Record, eq=False):
     """One model of a stack, read from its own rows so that a refusal names the right file and row."""
 
     name: str

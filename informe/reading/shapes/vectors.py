@@ -5,7 +5,6 @@ sparse one has its size and the indices of those values, and prints as `(3,[0,2]
 """
 
 import re
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -21,6 +20,7 @@ from informe.reading.roles.models import SLOT, columns_like, columns_of_classes,
 from informe.reading.shapes.labelled import holds_labelled_numbers
 from informe.reading.table import Cells, Table, decode_categories, first_true
 from informe.reading.values.labels import EMPTY, MAYBE_EMPTY, label_key
+from informe.records import Record
 
 _SAMPLE_CELLS = 100  # cells
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|nan"
@@ -36,8 +36,7 @@ _SPELLINGS = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class _VectorFields:
+class _VectorFields(Record, eq=False):
     """The fields of each row's vector. A dense one has no size or indices; an empty cell, no values."""
 
     size: Cells

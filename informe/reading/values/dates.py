@@ -5,7 +5,6 @@ import datetime
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -20,6 +19,7 @@ from informe.messages import Message
 from informe.questions import ask, plain_reading
 from informe.reading.table import Table
 from informe.reading.values.labels import EMPTY, MAYBE_EMPTY
+from informe.records import Record
 from informe.results.data import DateOrder
 from informe.settings.notation import folded
 
@@ -29,8 +29,7 @@ _SPREADSHEET_DAYS = range(20_000, 80_000)  # since 1899-12-30: from 1954 to 2119
 _ARE_MONTHS = "dates_are_months"  # the code that confirms the other reading of 01/01 to 12/01
 
 
-@dataclass(frozen=True, eq=False)
-class Dates:
+class Dates(Record, eq=False):
     """The day of each row, and whether the dates were read with the day before the month."""
 
     days: Ints  # as `day_number` gives them; -1 where the date is missing

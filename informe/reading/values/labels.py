@@ -6,12 +6,13 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import numpy as np
 
 from informe.arrays import Flags, Ints, occurrences
 from informe.reading.table import Cells
+from informe.records import Record
 from informe.settings.notation import folded
 
 BOOLEANS = {"true": "1", "verdadero": "1", "false": "0", "falso": "0"}
@@ -93,8 +94,7 @@ def natural_sorted(keys: Collection[str]) -> list[str]:
     )
 
 
-@dataclass(frozen=True, eq=False)
-class Labels:
+class Labels(Record, eq=False):
     """A column of labels: the distinct ones, and which of them each row has."""
 
     spellings: dict[str, str]  # each key, with the way in which the data most often write it

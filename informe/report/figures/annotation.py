@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from informe.arrays import Floats, Ints
+from informe.records import Record
 from informe.report.figures.request import Pen
 from informe.report.figures.style import text_width
 
@@ -19,8 +20,7 @@ _NEARER = 4  # points: by how much a label must be nearer to its own line than t
 _UNCLEAR = 400  # the penalty from which a label may be misread
 
 
-@dataclass(frozen=True)
-class _Spot:
+class _Spot(Record):
     """A place for a label, in points from the corner of the axes."""
 
     anchor: Floats  # the point that it names

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from informe.metrics.bounds import CONFIDENCE
 from informe.metrics.confusion import Confusion
 from informe.metrics.histogram import Scale
 from informe.metrics.intervals import Estimate
+from informe.records import Record
 from informe.report.figures.axes import UniformAxes
 from informe.report.figures.request import Pen, pen
 from informe.report.figures.style import MUTED, NARROW, WIDTH, text_width
@@ -34,8 +34,7 @@ NAME_WIDTH = 92  # points
 FEWEST_LETTERS = 6
 
 
-@dataclass(frozen=True)
-class Canvas:
+class Canvas(Record):
     """The results that a drawing shows, with the words and number formats to label it."""
 
     results: Results
@@ -120,8 +119,7 @@ class Canvas:
         return self.formatter.significant(value, 9)
 
 
-@dataclass(frozen=True)
-class Panel:
+class Panel(Record):
     """A part of a chart that can be read alone, in inches from its top left corner."""
 
     left: float

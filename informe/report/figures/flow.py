@@ -1,12 +1,12 @@
 """The flow diagram of the rows: the stages in a column, with the exclusions beside them, as in STARD."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from matplotlib.figure import Figure
 from matplotlib.patches import Polygon, Rectangle
 from matplotlib.transforms import Affine2D, Transform
 
+from informe.records import Record
 from informe.report.figures.canvas import FEWEST_LETTERS, Canvas, Chart, Panel
 from informe.report.figures.style import MUTED, NARROW, WIDTH, text_width
 from informe.report.outline.flow import Flow, FlowLine
@@ -25,8 +25,7 @@ _APART = 4  # between two boxes of exclusions, and above the caption
 _STAGE_FILL = "#eaf1f8"
 
 
-@dataclass(frozen=True)
-class _Box:
+class _Box(Record):
     """A box of counts. It is placed by its left side and its middle, measured down from the first box's."""
 
     lines: Sequence[FlowLine]

@@ -4,12 +4,12 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
 from markupsafe import Markup
 
+from informe.records import Record
 from informe.report.dom import parse_html
 from informe.report.figures.plotter import finish_drawing, start_drawing
 from informe.report.figures.request import FigureRequest, IconArray, icon_array, pen
@@ -24,8 +24,7 @@ _WITH_SCORE_AXIS = ("cost_by_threshold", "calibration", "score_histogram")
 _PLACEHOLDER = Markup("<!--{}-->")  # no user's text can hold one, because it is escaped
 
 
-@dataclass(frozen=True)
-class Picture:
+class Picture(Record):
     """A figure of the page that can be saved alone, with a title and a legend in place of its caption."""
 
     name: str  # for a file: no other picture of the page has it

@@ -4,7 +4,6 @@ import textwrap
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 
+from informe.records import Record
 from informe.report.figures.canvas import Canvas, Chart, Panel
 from informe.report.figures.request import DOTS, ROWS, IconArray
 from informe.report.figures.style import FAINT, INK, MUTED, NARROW, TEXT_SIZE, WIDTH, text_width
@@ -43,8 +43,7 @@ _MARKS: dict[str, dict[str, Any]] = {
 }
 
 
-@dataclass(frozen=True)
-class _ColourScale:
+class _ColourScale(Record):
     """The shades of one kind of cell. They go in steps, so that each can be read off the legend."""
 
     word: str

@@ -1,9 +1,9 @@
 """The parts of a figure that need no matplotlib: the request, each model's pen, and page one's dots."""
 
-from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
+from informe.records import Record
 from informe.report.outline.practice import RuleOutcomes
 from informe.results import Results
 from informe.results.groups import Slice
@@ -21,8 +21,7 @@ _DASHES: tuple[Any, ...] = ("-", (0, (5, 1.5)), (0, (1.2, 1.2)), (0, (5, 1.2, 1.
 _MARKERS = "osD^v"
 
 
-@dataclass(frozen=True)
-class Pen:
+class Pen(Record):
     """The colour, line style and marker of one model, in every figure and table."""
 
     colour: str
@@ -35,8 +34,7 @@ def pen(index: int) -> Pen:
     return Pen(*(choices[index % len(choices)] for choices in (_COLOURS, _DASHES, _MARKERS)))
 
 
-@dataclass(frozen=True)
-class FigureRequest:
+class FigureRequest(Record):
     """All that it takes to draw a figure, in this process or in another."""
 
     id: str  # of its <svg> in the page
@@ -79,8 +77,7 @@ class FigureRequest:
         return [each for subjects in lists for each in subjects if isinstance(each, kind)]
 
 
-@dataclass(frozen=True)
-class IconArray:
+class IconArray(Record):
     """The thousand dots of page one, grouped by what happens to each case."""
 
     places: dict[str, range]  # of each outcome's dots, counted down the columns

@@ -1,6 +1,5 @@
 """A model's scores in each true class, with the cut line and the two tails of errors."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from matplotlib.patches import Polygon, Rectangle
 from informe.arrays import Flags, Floats
 from informe.metrics.confusion import Confusion
 from informe.metrics.histogram import Histogram
+from informe.records import Record
 from informe.report.figures.canvas import Canvas, Chart, Panel, add_to_legend
 from informe.report.figures.style import INK, MUTED, NARROW
 from informe.results.models import ModelResult
@@ -21,8 +21,7 @@ _HIT_OPACITY = 0.3  # errors are solid
 _REVIEWED: dict[str, Any] = {"color": MUTED, "alpha": 0.55}
 
 
-@dataclass(frozen=True)
-class _ClassBars:
+class _ClassBars(Record):
     """The bars of one true class. The positives' rise from the axis, and the negatives' hang from it."""
 
     name: str

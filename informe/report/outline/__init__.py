@@ -4,9 +4,10 @@ The outline is a pure function of the results. The pages, the terminal and the w
 cannot disagree; the templates only word it.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
+from informe.records import Record
 from informe.report.outline.annex import (
     DecisionCurveSection,
     OtherModelsSection,
@@ -56,8 +57,7 @@ from informe.wording.templating import vocabulary_for
 from informe.wording.terms import Definition, terms
 
 
-@dataclass(frozen=True)
-class ModelSection:
+class ModelSection(Record):
     """What the validator declares about the model."""
 
     version: str | None
@@ -65,8 +65,7 @@ class ModelSection:
     limitations: str | None
 
 
-@dataclass(frozen=True)
-class SignaturesSection:
+class SignaturesSection(Record):
     """The validator's conclusions, and the roles of those who sign."""
 
     conclusions: str | None
@@ -78,8 +77,7 @@ class SignaturesSection:
         return [(field.name, field.role) for field in signature_fields(self.signers)]
 
 
-@dataclass(frozen=True)
-class Outline:
+class Outline(Record):
     """The content of every section, which is None or empty where there is nothing to say.
 
     It is complete even if the user omits sections: `contents` says which ones are printed.

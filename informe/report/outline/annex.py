@@ -1,8 +1,9 @@
 """Outline the sections of the annex alone: other models, other thresholds, decision curve and glossary."""
 
 import unicodedata
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from informe.records import Record
 from informe.report.outline.lineup import MOST_FEATURED, MOST_PANELS, Lineup, Models, batches
 from informe.report.outline.matrices import MatricesSection, matrices_of
 from informe.results import Results
@@ -12,8 +13,7 @@ from informe.wording.templating import vocabulary_for
 from informe.wording.terms import Definition, entries
 
 
-@dataclass(frozen=True)
-class OtherModelsSection:
+class OtherModelsSection(Record):
     """The models that do not fit in the body, in batches for each table and figure."""
 
     matrices: MatricesSection
@@ -23,8 +23,7 @@ class OtherModelsSection:
     scored: Models
 
 
-@dataclass(frozen=True)
-class DecisionCurveSection:
+class DecisionCurveSection(Record):
     """The net benefit of each model by threshold."""
 
     sweep: Sweep

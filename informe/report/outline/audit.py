@@ -1,8 +1,8 @@
 """Outline the audit section: what has changed since the previous report and since the first."""
 
-from dataclasses import dataclass
 from typing import Literal
 
+from informe.records import Record
 from informe.report.outline.lineup import MOST_FEATURED, names
 from informe.results import Results
 from informe.results.audit import Alarm, Change, Drift, Milestone
@@ -18,8 +18,7 @@ MOST_CHANGES = 12  # listed after the headline
 LEAST_CHARTED = 3  # periods that it takes to show a trend
 
 
-@dataclass(frozen=True)
-class AuditedModel:
+class AuditedModel(Record):
     """A model that the previous report had too, with its significant changes."""
 
     model: ModelResult
@@ -62,8 +61,7 @@ class AuditedModel:
         return change if change and change.change.value is not None else None
 
 
-@dataclass(frozen=True)
-class AuditSection:
+class AuditSection(Record):
     """How this report compares with the earlier ones of its chain."""
 
     previous: Milestone

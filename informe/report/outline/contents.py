@@ -1,15 +1,15 @@
 """Decide which sections are printed, in what order, and whether in the body or in the annex."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import Literal
+
+from informe.records import Record
 
 Place = Literal["body", "annex", "screen"]  # what is only for the screen has no number
 
 
-@dataclass(frozen=True)
-class PlannedSection:
+class PlannedSection(Record):
     """A section that a report may have, and where it goes by default."""
 
     id: str  # of its part of the outline, its template and its heading
@@ -62,8 +62,7 @@ PLAN = (
 )
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(Record):
     """A section as it is printed: numbered, titled and placed."""
 
     id: str
@@ -75,8 +74,7 @@ class Section:
     extends: str | None  # the section of the body that this one, in the annex, gives the details of
 
 
-@dataclass(frozen=True)
-class Contents:
+class Contents(Record):
     """The table of contents. Iterating over it gives the body and then the annex."""
 
     body: tuple[Section, ...]

@@ -1,9 +1,9 @@
 """Outline the acceptance criteria, and the verdict on the model under validation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import get_args
 
+from informe.records import Record
 from informe.report.outline.lineup import Lineup
 from informe.results import Results
 from informe.results.criteria import Judgement, State
@@ -13,8 +13,7 @@ from informe.results.recommendation import RuleResult
 MOST_NAMED = 3  # criteria, on page one
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(Record):
     """How one model fares against all the criteria."""
 
     model: str
@@ -47,8 +46,7 @@ class Verdict:
         return len(self.deciding[MOST_NAMED:])
 
 
-@dataclass(frozen=True)
-class Warnings:
+class Warnings(Record):
     """How one model fares against the warning criteria, which play no part in the verdict."""
 
     model: str
@@ -75,8 +73,7 @@ class Warnings:
         return len(self.raised) + len(self.unsettled) - len(self.named)
 
 
-@dataclass(frozen=True)
-class ModelCriteria:
+class ModelCriteria(Record):
     """One model's judgements, of both kinds."""
 
     model: ModelResult
@@ -84,8 +81,7 @@ class ModelCriteria:
     warnings: tuple[Judgement, ...]
 
 
-@dataclass(frozen=True)
-class CriteriaSection:
+class CriteriaSection(Record):
     """The verdict, the warnings, and each model's judgements."""
 
     verdict: Verdict | None

@@ -1,10 +1,10 @@
 """Outline how the data were understood, and the notices about them."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 
 from informe.messages import Message
 from informe.questions import confirmable_codes, plain_reading
+from informe.records import Record
 from informe.report.outline.flow import Flow, flow
 from informe.report.outline.matrices import MOST_CLASSES_LISTED
 from informe.results import Notice, Results
@@ -22,8 +22,7 @@ _FULLER_THAN_FINDING = (
 )
 
 
-@dataclass(frozen=True)
-class DataSection:
+class DataSection(Record):
     """The files, classes and notices that describe the data."""
 
     files: tuple[DataFile, ...]

@@ -1,8 +1,7 @@
 """Outline how well each model tells the classes apart, and whether one does it better than another."""
 
-from dataclasses import dataclass
-
 from informe.metrics.bounds import RARE_POSITIVES, SIGNIFICANT
+from informe.records import Record
 from informe.report.outline.lineup import MOST_FEATURED, Lineup, Models, leaders, names
 from informe.report.outline.matrices import clearly_least_distinct
 from informe.results import Results
@@ -16,8 +15,7 @@ MOST_NAMED_CLASSES = 7  # in a figure
 Rivals = tuple[tuple[str, tuple[str, ...]], ...]  # each model, with those that it beats, encloses or equals
 
 
-@dataclass(frozen=True)
-class CurveRelations:
+class CurveRelations(Record):
     """How the ROC curves lie against each other."""
 
     enclosing: Rivals
@@ -26,8 +24,7 @@ class CurveRelations:
     all_cross: bool
 
 
-@dataclass(frozen=True)
-class RocSection:
+class RocSection(Record):
     """The measures of discrimination, and which models lie on the ROC convex hull."""
 
     main_measures: tuple[str, ...]
@@ -50,8 +47,7 @@ class RocSection:
         return bool(self.highest or self.curves or self.other_measures)
 
 
-@dataclass(frozen=True)
-class ClassAucRange:
+class ClassAucRange(Record):
     """The range of one model's one-against-the-rest AUCs."""
 
     model: ModelResult
@@ -61,16 +57,14 @@ class ClassAucRange:
     named_curves: int | None  # how many are labelled, if not all
 
 
-@dataclass(frozen=True)
-class ClassCurvesSection:
+class ClassCurvesSection(Record):
     """The ROC curves by class of the models that give class probabilities."""
 
     models: Models
     figures: tuple[ClassAucRange, ...]
 
 
-@dataclass(frozen=True)
-class RankingSection:
+class RankingSection(Record):
     """How many positives one model finds among its highest scores."""
 
     model: ModelResult
@@ -79,8 +73,7 @@ class RankingSection:
     compared: Models
 
 
-@dataclass(frozen=True)
-class ComparisonSection:
+class ComparisonSection(Record):
     """The paired tests between models, and their clear winners."""
 
     winners: Rivals  # and those that each clearly beats
@@ -89,8 +82,7 @@ class ComparisonSection:
     only_those_of: str | None
 
 
-@dataclass(frozen=True)
-class Contest:
+class Contest(Record):
     """Which model does best, where no costs say which to use."""
 
     best: tuple[str, ...]  # the one that comes first, and those that it does not clearly beat

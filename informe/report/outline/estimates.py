@@ -1,17 +1,15 @@
 """What to expect of the cases that wait for an outcome, and how earlier estimates turned out."""
 
-from dataclasses import dataclass
-
 from informe.metrics.bounds import AUC_FALL_THAT_MATTERS, COST_CHANGE_THAT_MATTERS, RATE_CHANGE_THAT_MATTERS
 from informe.metrics.intervals import TAIL, Estimate, p_of_zero
+from informe.records import Record
 from informe.report.outline.lineup import lineup
 from informe.results import Results
 from informe.results.estimates import CELLS, FIGURES, Hindrance
 from informe.results.models import ModelResult
 
 
-@dataclass(frozen=True)
-class Pair:
+class Pair(Record):
     """An estimate and a measured figure: the one that it started from, or the one that then came."""
 
     figure: str
@@ -53,8 +51,7 @@ def _is_much_worse(figure: str, value: float, other: float) -> bool:
     return other - value >= RATE_CHANGE_THAT_MATTERS * (value if figure == "ppv" else 1 - other)
 
 
-@dataclass(frozen=True)
-class ModelEstimates:
+class ModelEstimates(Record):
     """One model's estimates, and the outcomes of its earlier ones."""
 
     model: ModelResult
@@ -68,8 +65,7 @@ class ModelEstimates:
         return [pair for pair in self.checked if pair.is_outside]
 
 
-@dataclass(frozen=True)
-class EstimatesSection:
+class EstimatesSection(Record):
     """The models with something to tell, the judged one first, and why others have less."""
 
     models: tuple[ModelEstimates, ...]

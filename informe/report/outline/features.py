@@ -1,9 +1,8 @@
 """Outline the drift of the model's inputs: which have moved, which way, and which are gone."""
 
-from dataclasses import dataclass
-
 from informe.metrics.bounds import PSI_THAT_MATTERS, SIGNIFICANT
 from informe.metrics.comparisons import holm_by_key
+from informe.records import Record
 from informe.results import Results
 from informe.results.changes import movements, significant_among
 from informe.results.features import MISSING, FeatureResult, Shift
@@ -13,8 +12,7 @@ MOST_LISTED = 12  # inputs in the table
 MOST_DRAWN = 3
 
 
-@dataclass(frozen=True)
-class ComparedFeature:
+class ComparedFeature(Record):
     """An input against its reference."""
 
     feature: FeatureResult
@@ -43,8 +41,7 @@ class ComparedFeature:
         return self.shift.before[MISSING], self.feature.distribution.shares[MISSING]
 
 
-@dataclass(frozen=True)
-class FeaturesSection:
+class FeaturesSection(Record):
     """The inputs that have a reference, those that moved most first, and those that are new or gone."""
 
     compared: tuple[ComparedFeature, ...]

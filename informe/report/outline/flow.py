@@ -1,8 +1,8 @@
 """Outline the flow of the rows, from those that were read to the cases that are judged."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
+from informe.records import Record
 from informe.results.data import Data, ExcludedRows
 
 MOST_MODELS_NAMED = 4  # the gaps of any others share a line
@@ -12,8 +12,7 @@ _STAGE_AFTER = {"filter": "filtered", "paired": "paired", "other_partition": "pa
 _SET_ASIDE_BY_DATE = ("already_judged", "waiting")
 
 
-@dataclass(frozen=True)
-class FlowLine:
+class FlowLine(Record):
     """A count in the diagram. Its `key` names its words, in the `flow` table of terms.toml."""
 
     key: str
@@ -21,8 +20,7 @@ class FlowLine:
     model: str | None = None
 
 
-@dataclass(frozen=True)
-class Flow:
+class Flow(Record):
     """The stages that the rows go through. Each has the rows of the one before, less those excluded."""
 
     stages: tuple[FlowLine, ...]

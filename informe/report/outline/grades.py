@@ -1,9 +1,9 @@
 """Outline the rating grades: forecasts that fail, rates out of order, and how the cases are spread."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 
 from informe.metrics.bounds import SIGNIFICANT
+from informe.records import Record
 from informe.report.outline.lineup import leaders
 from informe.report.outline.performance import calibration_fault
 from informe.results import Results
@@ -11,8 +11,7 @@ from informe.results.grades import Grade, risk_falls
 from informe.results.models import ModelResult
 
 
-@dataclass(frozen=True)
-class Inversion:
+class Inversion(Record):
     """Two neighbouring grades, of which the one that should be safer had the higher rate."""
 
     safer: Grade
@@ -20,8 +19,7 @@ class Inversion:
     is_clear: bool
 
 
-@dataclass(frozen=True)
-class GradesSection:
+class GradesSection(Record):
     """The back-test, the order and the concentration of the first model's grades."""
 
     model: ModelResult

@@ -1,9 +1,10 @@
 """Outline whether a model works alike in every group, and in every period. A slice is either."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
+from informe.records import Record
 from informe.report.outline.lineup import Lineup
 from informe.report.outline.performance import calibration_fault
 from informe.results import Results
@@ -30,16 +31,14 @@ _HIGHER_IS: dict[str, Standing] = {
 _OPPOSITE: dict[Standing, Standing] = {"more": "fewer", "worse": "better", "better": "worse"}
 
 
-@dataclass(frozen=True)
-class RateGap:
+class RateGap(Record):
     """An error rate of one slice that differs significantly from that of the rest."""
 
     rate: str
     is_higher: bool
 
 
-@dataclass(frozen=True)
-class RateRange:
+class RateRange(Record):
     """The slices with the lowest and the highest value of a rate."""
 
     rate: str
@@ -47,8 +46,7 @@ class RateRange:
     highest: Slice
 
 
-@dataclass(frozen=True)
-class Breakdown:
+class Breakdown(Record):
     """One rule's results by the values of one column."""
 
     model: ModelResult
@@ -195,8 +193,7 @@ class Breakdown:
         return tuple(part for part in self.slices if part.name in kept)
 
 
-@dataclass(frozen=True)
-class GroupsSection:
+class GroupsSection(Record):
     """The breakdowns by group, one for each rule and column."""
 
     shown: tuple[Breakdown, ...]

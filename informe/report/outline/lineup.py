@@ -1,9 +1,10 @@
 """Assign each model its part in the report: judged, recommended, featured in the body or in the annex."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypeVar
 
+from informe.records import Record
 from informe.results import Results
 from informe.results.models import ModelResult
 from informe.wording.names import Names
@@ -16,8 +17,7 @@ Models = tuple[ModelResult, ...]
 _Item = TypeVar("_Item")
 
 
-@dataclass(frozen=True)
-class Lineup:
+class Lineup(Record):
     """The models, by the part that they play in the report."""
 
     judged: ModelResult  # the one under validation

@@ -4,13 +4,14 @@ A matrix is a table while its names and counts fit across the page, and a heat m
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Generic, Literal, TypeVar
 
 from informe.arrays import Mass
 from informe.cases import BLANK, OTHER_ANSWERS
 from informe.metrics.bounds import TOO_FEW_CASES
 from informe.metrics.confusion import Confusion
+from informe.records import Record
 from informe.report.outline.lineup import Lineup, Models, batches, lineup, names
 from informe.results import Results
 from informe.results.models import ClassResult, ModelResult
@@ -34,16 +35,14 @@ Form = Literal["table", "counted_map", "map", "list"]
 _Item = TypeVar("_Item")
 
 
-@dataclass(frozen=True)
-class TopRanked(Generic[_Item]):
+class TopRanked(Record, Generic[_Item]):
     """The first items of a ranking."""
 
     items: tuple[_Item, ...]
     tied: int = 0  # how many are left out although they tie with the last item
 
 
-@dataclass(frozen=True)
-class ConfusedPair:
+class ConfusedPair(Record):
     """The cases of one class that were given another."""
 
     real: str
@@ -64,8 +63,7 @@ class ConfusedPair:
         return self.predicted == OTHER_ANSWERS
 
 
-@dataclass(frozen=True)
-class ClassTable:
+class ClassTable(Record):
     """The rows and columns of one model's table of indicators by class."""
 
     rows: TopRanked[ClassResult]
@@ -74,8 +72,7 @@ class ClassTable:
     small: tuple[str, ...]  # the rows with too few cases
 
 
-@dataclass(frozen=True)
-class MatrixCell:
+class MatrixCell(Record):
     """The cases of one real class that got one answer."""
 
     cases: Mass
@@ -83,8 +80,7 @@ class MatrixCell:
     is_hit: bool
 
 
-@dataclass(frozen=True)
-class MatrixRow:
+class MatrixRow(Record):
     """The cases of one real class."""
 
     label: str
@@ -93,16 +89,14 @@ class MatrixRow:
     total: Mass
 
 
-@dataclass(frozen=True)
-class MatrixColumn:
+class MatrixColumn(Record):
     """The cases that got one answer."""
 
     label: str
     total: Mass
 
 
-@dataclass(frozen=True)
-class Matrix:
+class Matrix(Record):
     """One model's confusion matrix, and the form in which it fits on the page."""
 
     model: ModelResult
@@ -150,8 +144,7 @@ class Matrix:
         return sum(each.share_of_errors for each in self.confusions.items)
 
 
-@dataclass(frozen=True)
-class MatricesSection:
+class MatricesSection(Record):
     """The matrices of several models, arranged in lines."""
 
     lines: tuple[tuple[Matrix, ...], ...]  # those of a line stand side by side

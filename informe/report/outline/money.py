@@ -1,11 +1,11 @@
 """Round sums of money together, so that they add up as they are printed."""
 
 import math
-from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
 from typing import Literal
 
 from informe.metrics.intervals import Estimate
+from informe.records import Record
 from informe.results import Results
 from informe.results.recommendation import Recommendation
 
@@ -17,8 +17,7 @@ _NOISE = 1e-9  # of the largest sum: a smaller one is zero but for rounding
 Prices = Literal["by_case", "two", "ratio", "matrix"]
 
 
-@dataclass(frozen=True)
-class Amount:
+class Amount(Record):
     """A rounded sum of money, with its interval rounded outwards."""
 
     value: Decimal
@@ -32,8 +31,7 @@ class Amount:
         return Amount(-self.value, -self.high, -self.low)
 
 
-@dataclass(frozen=True)
-class CostBalance:
+class CostBalance(Record):
     """Costs for which baseline − expected = saving, digit for digit. With no saving, only the expected."""
 
     expected: Amount
@@ -41,8 +39,7 @@ class CostBalance:
     saving: Amount | None = None
 
 
-@dataclass(frozen=True)
-class ExchangeRate:
+class ExchangeRate(Record):
     """How many errors of the cheaper kind cost as much as one of the dearer kind."""
 
     dearer: str
@@ -55,8 +52,7 @@ class ExchangeRate:
         return f"{self.times:.3g}" == "1"
 
 
-@dataclass(frozen=True)
-class CostTiles:
+class CostTiles(Record):
     """Page one's sums. Only one has a range, as those of a cost and a saving cannot be subtracted."""
 
     cases: int  # a year's if the volume is known, or else a round number

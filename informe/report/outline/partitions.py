@@ -1,9 +1,9 @@
 """Outline how the judged partition compares with the others, and which figures are really worse in it."""
 
 import math
-from dataclasses import dataclass
 
 from informe.metrics.bounds import AUC_FALL_THAT_MATTERS, RATE_CHANGE_THAT_MATTERS, SIGNIFICANT
+from informe.records import Record
 from informe.report.outline.lineup import Lineup, batches
 from informe.results import Results
 from informe.results.changes import fold_change
@@ -13,8 +13,7 @@ from informe.results.partitions import COMPARED, Partition
 MOST_IN_A_TABLE = 5
 
 
-@dataclass(frozen=True)
-class Fall:
+class Fall(Record):
     """A figure that is worse in the judged partition than in another, significantly and enough to act on."""
 
     model: str
@@ -39,8 +38,7 @@ class Fall:
         return (factor - 1) / RATE_CHANGE_THAT_MATTERS
 
 
-@dataclass(frozen=True)
-class PartitionContrast:
+class PartitionContrast(Record):
     """One model's figures in every partition."""
 
     model: ModelResult
@@ -76,8 +74,7 @@ class PartitionContrast:
         return part.is_judged and any(fall.figure == figure for fall in self.falls)
 
 
-@dataclass(frozen=True)
-class PartitionsSection:
+class PartitionsSection(Record):
     """The models that are compared across partitions."""
 
     contrasts: tuple[PartitionContrast, ...]

@@ -1,9 +1,9 @@
 """Outline each model as it is shown: its indicators, its scores and their calibration."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from informe.metrics.intervals import Estimate
+from informe.records import Record
 from informe.report.outline.lineup import Lineup, Models, names, panels
 from informe.report.outline.matrices import ClassTable, class_tables
 from informe.results import Notice, Results
@@ -17,8 +17,7 @@ INDICES = ("f1", "balanced_accuracy", "youden", "mcc", "kappa", "lr_positive", "
 CalibrationFault = Literal["overall", "grades", "groups", "periods"]
 
 
-@dataclass(frozen=True)
-class IndicatorsSection:
+class IndicatorsSection(Record):
     """The indicators of the body and of the annex, and those of the trivial rule."""
 
     trivial: dict[str, Estimate]
@@ -29,24 +28,21 @@ class IndicatorsSection:
     traps: tuple[Notice, ...]  # of the models that are no more accurate than the trivial rule
 
 
-@dataclass(frozen=True)
-class ScoresSection:
+class ScoresSection(Record):
     """The models whose score histograms are drawn."""
 
     models: Models
     leaves_models_out: bool
 
 
-@dataclass(frozen=True)
-class LocalFault:
+class LocalFault(Record):
     """A model whose probabilities pass over all the cases, but fail in some grades, groups or periods."""
 
     model: str
     failing: dict[CalibrationFault, tuple[str, ...]]
 
 
-@dataclass(frozen=True)
-class CalibrationSection:
+class CalibrationSection(Record):
     """The models that give probabilities: those that fail overall, those that fail in part, and the rest."""
 
     miscalibrated: tuple[str, ...]

@@ -1,11 +1,12 @@
 """Outline page one's worked example: a rule on a round number of cases, or a model class by class."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 from informe.metrics.confusion import Confusion, natural_frequencies, scaled_count
 from informe.metrics.intervals import Estimate
+from informe.records import Record
 from informe.report.outline.matrices import ConfusedPair, TopRanked, confusions, hardest, small_classes
 from informe.results import Results
 from informe.results.models import PICKED, ClassResult, ModelResult
@@ -21,8 +22,7 @@ Role = Literal["in_use", "nearest", "cheapest", "proposed", "model"]
 Basis = Literal["held_out", "fixed", "fitted"]
 
 
-@dataclass(frozen=True)
-class RuleOutcomes:
+class RuleOutcomes(Record):
     """What a rule does with a number of cases."""
 
     rule: RuleResult
@@ -68,8 +68,7 @@ class RuleOutcomes:
         return RuleOutcomes(self.rule, whole, Review(n=positives + negatives, positives=positives))
 
 
-@dataclass(frozen=True)
-class Practice:
+class Practice(Record):
     """The rule that page one illustrates, in natural frequencies."""
 
     after: RuleOutcomes
@@ -82,8 +81,7 @@ class Practice:
     sensitivity: Estimate | None
 
 
-@dataclass(frozen=True)
-class ClassOverview:
+class ClassOverview(Record):
     """What page one shows of a model of many classes: its hardest classes and commonest mistakes."""
 
     model: ModelResult

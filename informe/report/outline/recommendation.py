@@ -1,10 +1,10 @@
 """Outline the choice of a rule: what each option costs, whether the saving holds, and for which costs."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from informe.metrics.confusion import Confusion
 from informe.metrics.intervals import Estimate
+from informe.records import Record
 from informe.report.outline.discrimination import unproven_winners
 from informe.report.outline.lineup import Lineup, Models, panels
 from informe.report.outline.money import ROUND_NUMBER, Amount, CostBalance, balance
@@ -18,8 +18,7 @@ MOST_BARS = 6
 SavingEvidence = Literal["clear", "doubted", "dearer", "includes_zero"]
 
 
-@dataclass(frozen=True)
-class ListedOption:
+class ListedOption(Record):
     """A row of the table of options: a rule and its yearly cost."""
 
     rule: RuleResult
@@ -28,16 +27,14 @@ class ListedOption:
     yearly: float | None
 
 
-@dataclass(frozen=True)
-class Charge:
+class Charge(Record):
     """A term of the sum that gives the recommended rule's cost."""
 
     line: BillLine
     price: float | None  # None if it comes from a column
 
 
-@dataclass(frozen=True)
-class CostBars:
+class CostBars(Record):
     """The costs of the cheapest few rules and of the baseline, over a year or a round number of cases."""
 
     rules: tuple[RuleResult, ...]
@@ -47,8 +44,7 @@ class CostBars:
     expected: Estimate
 
 
-@dataclass(frozen=True)
-class OptionTable:
+class OptionTable(Record):
     """What each option costs on these data, and how the recommended one's cost adds up."""
 
     listed: tuple[ListedOption, ...]
@@ -59,8 +55,7 @@ class OptionTable:
     against: RuleResult | None  # the baseline, if it costs something else
 
 
-@dataclass(frozen=True)
-class NewCases:
+class NewCases(Record):
     """The costs and savings to expect on new cases."""
 
     recommended: CostBalance
@@ -71,8 +66,7 @@ class NewCases:
     beaten: tuple[str, ...]  # the other models, if the recommended one is clearly cheaper than them all
 
 
-@dataclass(frozen=True)
-class Leeway:
+class Leeway(Record):
     """The range of thresholds that cost nearly as little as the best."""
 
     rule: RuleResult
@@ -85,8 +79,7 @@ class Leeway:
         return self.thresholds.low == self.thresholds.high
 
 
-@dataclass(frozen=True)
-class OtherCostsSection:
+class OtherCostsSection(Record):
     """Which option would be the cheapest at other cost ratios."""
 
     is_simplified: bool  # it ignores limits, or costs that vary from case to case
@@ -97,8 +90,7 @@ class OtherCostsSection:
     unproven: Models
 
 
-@dataclass(frozen=True)
-class RecommendationSection:
+class RecommendationSection(Record):
     """The evidence for the recommended rule. With no costs, it has only `other_costs`."""
 
     has_probabilities: bool

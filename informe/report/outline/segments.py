@@ -1,16 +1,14 @@
 """Outline the first model's weak segments, or how large a one the search could have missed."""
 
-from dataclasses import dataclass
-
 from informe.metrics.bounds import MISCALIBRATION_THAT_MATTERS, SEGMENT_ODDS_THAT_WARN
 from informe.metrics.segments import odds_differ
+from informe.records import Record
 from informe.results import Results
 from informe.results.models import ModelResult
 from informe.results.segments import SegmentSearch, WeakSegment
 
 
-@dataclass(frozen=True)
-class ToldSegment:
+class ToldSegment(Record):
     """A weak segment, with what can be said of it."""
 
     figures: WeakSegment
@@ -19,8 +17,7 @@ class ToldSegment:
     belies_forecast: bool
 
 
-@dataclass(frozen=True)
-class SegmentsSection:
+class SegmentsSection(Record):
     """The search for weak segments, and those that it confirmed: the grave first, and then the clearest."""
 
     model: ModelResult

@@ -1,9 +1,9 @@
 """Outline page one as one story: the gravest findings, the conclusion, the verdict and then the advice."""
 
 import textwrap
-from dataclasses import dataclass
 from typing import Literal
 
+from informe.records import Record
 from informe.report.outline.criteria import Verdict, verdict, verdict_on_advice
 from informe.report.outline.discrimination import Contest, contest
 from informe.report.outline.findings import Finding, findings
@@ -44,16 +44,14 @@ Evidence = Literal[
 Tone = Literal["order", "withheld", "by_cost_alone", "unconfirmed", "fails_criteria"]
 
 
-@dataclass(frozen=True)
-class Conclusion:
+class Conclusion(Record):
     """As much of the validator's conclusion as fits on page one."""
 
     text: str
     is_whole: bool
 
 
-@dataclass(frozen=True)
-class AdviceSummary:
+class AdviceSummary(Record):
     """The recommended rule, how firmly page one gives it, and with what reservations."""
 
     rule: Recommendation
@@ -70,8 +68,7 @@ class AdviceSummary:
     likeliest_costs_times: float | None
 
 
-@dataclass(frozen=True)
-class SummarySection:
+class SummarySection(Record):
     """Everything on page one."""
 
     findings: tuple[Finding, ...]  # the gravest first

@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count, groupby
 
 from bs4 import Tag
@@ -14,6 +14,7 @@ from docx.parts.story import StoryPart
 from docx.shared import Twips
 from PIL import Image
 
+from informe.records import Record
 from informe.report.dom import Element, xml_safe
 from informe.report.word.grid import TableLayout, WordCell, lay_out_table
 from informe.report.word.markup import (
@@ -50,8 +51,7 @@ _ROWS_KEPT_AT_EACH_END = 2  # of a table that may break across pages
 _CELL_MARGINS, _BOX_MARGINS = 140, 400
 
 
-@dataclass(frozen=True)
-class BlockContext:
+class BlockContext(Record):
     """What a block inherits from the blocks around it."""
 
     width: int  # in twentieths of a point
@@ -235,8 +235,7 @@ def _alignment(table: Tag, cell: WordCell, layout: TableLayout) -> str | None:
     return None if is_text else "right"
 
 
-@dataclass(frozen=True)
-class _RunFormat:
+class _RunFormat(Record):
     """The format that a run inherits from the elements around it."""
 
     width: int  # of the line

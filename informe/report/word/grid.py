@@ -4,11 +4,12 @@ Widths are worked out here, as a browser would, because each word processor has 
 """
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 from bs4 import Tag
 
+from informe.records import Record
 from informe.report.word.markup import classes, share_of_width
 
 # In twentieths of a point: a digit at each size of type, and a cell's margins.
@@ -17,8 +18,7 @@ _MARGINS, _MATRIX_MARGINS = 150, 90
 _LONGEST_WHOLE_WORD = 18
 
 
-@dataclass(frozen=True)
-class WordCell:
+class WordCell(Record):
     """A cell of a table, with its first column and the number of columns and rows that it spans."""
 
     tag: Tag
@@ -34,8 +34,7 @@ class WordCell:
         return self.column + self.columns
 
 
-@dataclass(frozen=True)
-class TableLayout:
+class TableLayout(Record):
     """The cells of a table by row, and the width of each column in twentieths of a point."""
 
     rows: list[list[WordCell]]
@@ -48,8 +47,7 @@ class TableLayout:
         return sum(self.widths[cell.column : cell.end])
 
 
-@dataclass(frozen=True)
-class _ColumnWidths:
+class _ColumnWidths(Record):
     """The least widths at which a column breaks no word, no figure or interval, and no line."""
 
     words: float

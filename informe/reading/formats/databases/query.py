@@ -3,7 +3,7 @@
 import os
 import re
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import field
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +12,16 @@ from informe.files.disk import opened_file
 from informe.reading.formats.databases.batches import DatabaseError, table_of
 from informe.reading.formats.databases.files import reader_of
 from informe.reading.table import Table
+from informe.records import Record
 from informe.urls import is_url, without_password
 
 _URL_OF_A_FILE = re.compile(r"^(?:sqlite|duckdb)(?:\+\w+)?:///")
 
 
-@dataclass(frozen=True, repr=False)  # a URL may hold a password
-class Query:
+class Query(Record):
     """A statement, and the database that must answer it."""
 
-    database: Path | str  # a file, or a server's URL
+    database: Path | str = field(repr=False)  # a file, or a server's URL, which may hold a password
     sql: str
 
     def read(self) -> Table:

@@ -1,8 +1,10 @@
 """What a finding is: something that the reader should know before acting, and how grave it is."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import IntEnum
+
+from informe.records import Record
 
 
 class Gravity(IntEnum):
@@ -15,8 +17,7 @@ class Gravity(IntEnum):
     INVALIDATING = 5  # the figures themselves may be wrong
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Record):
     """A code, its gravity and the facts that give its size.
 
     The macro of that code in templates/text/findings.j2 takes the facts as keywords, and words the claim,
