@@ -74,13 +74,12 @@ def cross_validate(*contests: RuleContest[CasesT, RuleT]) -> list[HeldOut]:
         ):
             optima, policy = contest.fit(fold), contest.policy
             winner = policy.choose(optima)
-            by_choice[fold.rows] = winner.decide(fold.cases)
+            by_choice[fold.rows] = decided = winner.decide(fold.cases)
             use[folds.numbers[fold.rows[0]]] = policy.use_cost(winner)
             record.append(Performance.of(winner, policy))
             for model, own in enumerate(by_model):
-                own[fold.rows] = policy.best([rule for rule in optima if rule.model == model]).decide(
-                    fold.cases
-                )
+                best = policy.best([rule for rule in optima if rule.model == model])
+                own[fold.rows] = decided if best is winner else best.decide(fold.cases)
     return [
         HeldOut(by_choice, tuple(by_model), _mean_by_fold(use, folds), tuple(record))
         for (by_choice, *by_model), use, record in zip(decisions, uses, trained, strict=True)

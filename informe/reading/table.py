@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -70,10 +71,16 @@ class Table(Record, eq=False):
 
     def matches(self, name: str) -> list[int]:
         """Return the positions of the columns with this name, exactly or, if none has it, loosely."""
-        exact = [k for k, heading in enumerate(self.header) if heading == name]
-        return exact or [
-            k for k, heading in enumerate(self.header) if normalised_name(heading) == normalised_name(name)
-        ]
+        alike = self._positions.get(normalised_name(name), [])
+        return [k for k in alike if self.header[k] == name] or [*alike]
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        """The positions of the columns that have each normalised name."""
+        positions: dict[str, list[int]] = {}
+        for k, heading in enumerate(self.header):
+            positions.setdefault(normalised_name(heading), []).append(k)
+        return positions
 
     def position(self, name: str) -> int:
         """Return the position of the column with this name. Refuse if there is none, or several."""
@@ -148,6 +155,11 @@ def blank_table(header: Sequence[str]) -> Table:
 def empty_column(rows: int) -> Cells:
     """Return a column of empty cells."""
     return pa.chunked_array([pa.nulls(rows, pa.string())])
+
+
+def is_empty(cells: Cells) -> bool:
+    """Tell whether a column has no value at all, as the unread ones of a wide file do."""
+    return bool(cells.null_count == len(cells))
 
 
 def decode_categories(cells: Cells) -> Cells:

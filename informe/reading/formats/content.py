@@ -7,6 +7,7 @@ bytes: one of its threads may release them after the interpreter has ended, whic
 import hashlib
 import os
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
 
@@ -62,6 +63,15 @@ class Content(Record):
         blocks = ((block.count(b"\n"), block.endswith(b"\n")) for block in self._blocks())
         counts, ends = zip(*blocks, strict=True)
         return int(sum(counts)) + (not ends[-1])
+
+    def whole_lines(self, size: int) -> list[range]:
+        """Cut the bytes into parts of about this size, each of which ends at a line break."""
+        cuts = {0, self.size}
+        with self.opened() as file:
+            for near in range(size, self.size, size):
+                if (line_break := file.read_at(_BLOCK, near).find(b"\n")) >= 0:
+                    cuts.add(near + line_break + 1)
+        return [range(start, stop) for start, stop in pairwise(sorted(cuts))]
 
     def sha256(self) -> str:
         digest = hashlib.sha256()

@@ -4,7 +4,8 @@ import csv
 import io
 import re
 from collections import Counter, deque
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -43,6 +44,8 @@ _CATEGORIES = pa.dictionary(pa.int32(), pa.string())
 _START = 2**16  # bytes of a large file that show its dialect
 _SAMPLE_ROWS, _LARGEST_SAMPLE = 300, 2**23  # the rows that show what the columns hold, and their most bytes
 _WORTH_SKIPPING = 2**23  # bytes from which it pays to leave unused columns unread
+_WIDE_PART = 2**24  # bytes of such a file that one thread takes
+_WIDE_BLOCK = 2**22  # and that it parses at once: smaller blocks would shred the columns
 
 
 class Dialect(Record):
@@ -153,9 +156,12 @@ def _read_large(content: Content, name: str, hints: Hints) -> Table | None:
         as_written = set(range(len(sample.header)))
     marks = {k: plain_decimal_mark(cells) for k, cells in enumerate(sample.columns) if k not in as_written}
     mark = hints.decimal_mark or ("," if "," in marks.values() else ".")
-    types = {k: _CATEGORIES for k, cells in enumerate(sample.columns) if len(cells.unique()) <= MOST_CLASSES}
+    variety = [len(cells.unique()) for cells in sample.columns]
+    idle = _idle_numbers(sample, hints) if content.size >= _WORTH_SKIPPING else set()
+    types = {k: _CATEGORIES for k, values in enumerate(variety) if values <= MOST_CLASSES and k not in idle}
     types |= {k: pa.float64() for k in marks if marks[k] == mark}
-    if content.size >= _WORTH_SKIPPING and (skipped := _skippable_columns(sample, hints)):
+    # A column of few numbers is read all the same, since it may turn out to name models or classes.
+    if skipped := {k for k in idle if variety[k] > MOST_CLASSES + len(MAYBE_EMPTY)}:
         table = _read_with_arrow(content, name, dialect, types, mark, skipped=skipped)
         if table is None or _has_only_cases(table, content, dialect, hints):
             return table
@@ -169,20 +175,16 @@ def _first_lines(content: Content) -> bytes:
     return start[: start.rfind(b"\n") + 1]
 
 
-def _skippable_columns(sample: Table, hints: Hints) -> set[int]:
-    """Find the columns that need not be read: those with no role, of numbers too varied to be labels.
-
-    The first column is always read, since it tells a case from a total.
-    """
+def _idle_numbers(sample: Table, hints: Hints) -> set[int]:
+    """Find the columns of numbers that have no role. The first has one: it tells a case from a total."""
     times = Counter(map(normalised_name, sample.header))
+    every_cell = pa.chunked_array([cells.combine_chunks() for cells in sample.columns])
+    is_number = pc.match_substring_regex(every_cell, r"^-?[\d.,]+([eE][+-]?\d+)?$").fill_null(True)
+    has_only_numbers = is_number.to_numpy().reshape(len(sample.header), -1).all(axis=1)
     return {
         k
-        for k, (name, cells) in enumerate(zip(sample.header, sample.columns, strict=True))
-        if k
-        and times[normalised_name(name)] == 1
-        and hints.is_idle(name)
-        and len(cells.unique()) > MOST_CLASSES + len(MAYBE_EMPTY)
-        and pc.all(pc.match_substring_regex(cells, r"^-?[\d.,]+([eE][+-]?\d+)?$")).as_py()
+        for k, name in enumerate(sample.header)
+        if k and has_only_numbers[k] and times[normalised_name(name)] == 1 and hints.is_idle(name)
     }
 
 
@@ -218,24 +220,24 @@ def _read_with_arrow(
         return None
     types = {str(k): known.get(k, pa.string()) for k in range(len(dialect.header))}
     read = [key for key in types if int(key) not in skipped]
-    reading = pyarrow.csv.ReadOptions(column_names=list(types), skip_rows=dialect.header_line)
-    if skipped:  # threads would hold all of a wide file in memory, and small blocks shred its columns
-        reading.use_threads, reading.block_size = False, _LARGEST_SAMPLE
+    syntax = pyarrow.csv.ParseOptions(
+        delimiter=separator, quote_char=quote, newlines_in_values=has_quotes, ignore_empty_lines=False
+    )
+    conversion = pyarrow.csv.ConvertOptions(
+        column_types=types,
+        include_columns=read,
+        null_values=[""],
+        strings_can_be_null=True,
+        decimal_point=decimal_mark,
+    )
+
+    def parse(stream: Any, is_first: bool = True, **pace: Any) -> Any:
+        skipped_lines = dialect.header_line if is_first else 0
+        reading = pyarrow.csv.ReadOptions(column_names=list(types), skip_rows=skipped_lines, **pace)
+        return pyarrow.csv.read_csv(stream, reading, syntax, conversion)
+
     try:
-        body = pyarrow.csv.read_csv(
-            content.opened(),
-            reading,
-            pyarrow.csv.ParseOptions(
-                delimiter=separator, quote_char=quote, newlines_in_values=has_quotes, ignore_empty_lines=False
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=types,
-                include_columns=read,
-                null_values=[""],
-                strings_can_be_null=True,
-                decimal_point=decimal_mark,
-            ),
-        )
+        body = _parse_in_parts(content, parse, has_quotes) if skipped else parse(content.opened())
     except pa.ArrowInvalid:
         return None
     columns, empty = dict(zip(read, body.columns, strict=True)), empty_column(body.num_rows if skipped else 0)
@@ -249,6 +251,22 @@ def _read_with_arrow(
         decimal_mark=decimal_mark if pa.float64() in types.values() else None,
         header_row=dialect.header_row,
     )
+
+
+def _parse_in_parts(content: Content, parse: Callable[..., Any], has_quotes: bool) -> Any:
+    """Parse a wide file a few parts at a time, since Arrow's own threads may hold all of it in memory.
+
+    A file with quotes is one part, because a line break in it may not end a row.
+    """
+
+    def parse_part(part: range) -> Any:
+        stream = content.opened().get_stream(part.start, len(part))
+        return parse(stream, part.start == 0, use_threads=False, block_size=_WIDE_BLOCK)
+
+    if has_quotes:
+        return parse_part(range(content.size))
+    with ThreadPoolExecutor(pa.cpu_count()) as threads:
+        return pa.concat_tables(threads.map(parse_part, content.whole_lines(_WIDE_PART)))
 
 
 def _read_ragged(text: str, name: str, dialect: Dialect) -> Table:

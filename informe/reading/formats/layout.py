@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,7 @@ import pyarrow.compute as pc
 from informe.arrays import Flags
 from informe.errors import InputError
 from informe.maxima import MOST_COLUMNS
-from informe.reading.table import Cells, Table, normalised_name, row_numbers
+from informe.reading.table import Cells, Table, is_empty, normalised_name, row_numbers
 from informe.reading.values.labels import BOOLEANS, EMPTY, MAYBE_EMPTY
 from informe.records import Record
 from informe.settings.notation import folded, possible_numbers
@@ -144,7 +145,8 @@ def _rows_equal_to(table: Table, texts: Sequence[str]) -> Flags:
 
 def _filled_cells(table: Table, at: int) -> list[tuple[Cells, str]]:
     """Return the column and the text of each cell of the row that is not empty."""
-    texts = ((cells, cells[at : at + 1].cast(pa.string())[0].as_py() or "") for cells in table.columns)
+    columns = filterfalse(is_empty, table.columns)
+    texts = ((cells, cells[at : at + 1].cast(pa.string())[0].as_py() or "") for cells in columns)
     return [(cells, text) for cells, text in texts if text.strip()]
 
 

@@ -8,11 +8,13 @@ import math
 import re
 from collections.abc import Sequence
 from enum import Enum
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
 from informe.arrays import Flags, Floats, Ints, taken
+from informe.maxima import MOST_COLUMNS
 from informe.reading.table import normalised_name
 from informe.reading.values.labels import Labels
 from informe.records import Record
@@ -60,6 +62,7 @@ class NameHint(Enum):
     )
 
 
+@lru_cache(maxsize=4 * MOST_COLUMNS)
 def name_suggests(name: str, *roles: NameHint) -> bool:
     """Tell whether a column's name suggests any of these roles."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)

@@ -19,7 +19,7 @@ from informe.errors import Choice, InputError
 from informe.maxima import MOST_CLASSES
 from informe.messages import Message
 from informe.reading.dataset import Dataset
-from informe.reading.roles.evidence import NameHint, name_suggests
+from informe.reading.roles.evidence import FEW_ROWS, NameHint, name_suggests
 from informe.reading.roles.model_scores import read_probabilities, read_scores, scale_choices
 from informe.reading.table import matching_names
 from informe.reading.values.labels import (
@@ -28,6 +28,7 @@ from informe.reading.values.labels import (
     YES,
     Labels,
     label_key,
+    labels,
     natural_sorted,
     split_no_and_yes,
     undecorated,
@@ -128,6 +129,8 @@ def predicted_labels(dataset: Dataset, name: str, truth: Labels, declared: bool 
     Other words may stand among the classes. Other numbers suggest scores, unless the user `declared` it a
     column of labels or they seem to be stray answers.
     """
+    if not (declared or _is_a_model(dataset, name)) and _starts_with_other_numbers(dataset, name, truth):
+        return None  # as most inputs do, which spares reading them whole
     written = dataset.labels(name)
     if written is None and (declared or _is_a_model_of_free_text(dataset, name)):
         written, declared = dataset.labels(name, MOST_ANSWERS), True
@@ -144,6 +147,14 @@ def predicted_labels(dataset: Dataset, name: str, truth: Labels, declared: bool 
     # An input with a yes, a no and a «don't know» is no prediction of a truth that is spelt otherwise.
     is_spelt_alike = not written.spellings.keys().isdisjoint(truth.keys)
     return labels if is_spelt_alike or _is_a_model(dataset, name) else None
+
+
+def _starts_with_other_numbers(dataset: Dataset, name: str, truth: Labels) -> bool:
+    """Tell whether a column's first rows hold a number that can stand for no class."""
+    if not (first := labels([dataset.tables[0].stored(name)[:FEW_ROWS]], FEW_ROWS)):
+        return False
+    keys = in_terms_of_classes(dataset.as_declared(first, name), truth).spellings.keys()
+    return any(map(possible_numbers, keys - truth.spellings.keys() - YES - NO))
 
 
 def _are_stray_answers(dataset: Dataset, name: str, labels: Labels, numbers: set[str]) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from itertools import combinations
 from typing import Any
 
@@ -27,7 +28,7 @@ from informe.reading.shapes.pairing import (
     rows_by_file,
     rows_of_tables,
 )
-from informe.reading.table import matching_names, normalised_name
+from informe.reading.table import is_empty, matching_names, normalised_name
 from informe.reading.values.labels import MAYBE_EMPTY, Labels
 from informe.results.audit import Earlier
 from informe.settings.notation import filters_as_typed
@@ -71,8 +72,8 @@ def question_repeated_cases(dataset: Dataset, settings: Settings, earlier: Earli
 def _splitting_columns(dataset: Dataset, settings: Settings, truth_name: str, truth: Labels) -> Iterator[str]:
     """Yield the columns that may name a model: by their own name, or as text that splits the rows evenly."""
     table = max(dataset.tables, key=lambda table: len(table.rows))
-    sample = np.random.default_rng(0).integers(0, len(table.rows), _SAMPLE_ROWS)
-    judged = (truth_name, *settings.models, *settings.kinds)
+    judged, with_a_role = (truth_name, *settings.models, *settings.kinds), settings.columns()
+    ids_repeat = cache(lambda: any(_often_repeats(dataset, each) for each in _ids(dataset, settings)))
     for name in dataset.header:
         if not dataset.has(name) or matching_names(name, judged):
             continue
@@ -83,24 +84,24 @@ def _splitting_columns(dataset: Dataset, settings: Settings, truth_name: str, tr
         is_text = pa.types.is_string(cells.type) or pa.types.is_dictionary(cells.type)
         if pa.types.is_nested(cells.type) or not (is_named or is_text):
             continue
-        if not is_named and matching_names(name, settings.columns()):
+        if not is_named and (is_empty(cells) or matching_names(name, with_a_role)):
             continue
+        sample = np.random.default_rng(0).integers(0, len(cells), _SAMPLE_ROWS)
         sizes = pc.value_counts(cells.take(sample)).field("counts").to_numpy()
         if len(sizes) > MOST_MODELS or not (is_named or (len(sizes) > 1 and sizes.max() < 2 * sizes.min())):
             continue
-        if not (is_named or _could_split_cases(dataset, name, settings)):
+        if not (is_named or _could_split_evenly(dataset, name) or ids_repeat()):
             continue
         values = dataset.labels(name)
         if values and len(values.keys) > 1 and not set(values.in_terms_of(truth).keys) <= set(truth.keys):
             yield name
 
 
-def _could_split_cases(dataset: Dataset, name: str, settings: Settings) -> bool:
-    """Tell cheaply whether a column's values may have as many rows each, or else whether ids repeat."""
+def _could_split_evenly(dataset: Dataset, name: str) -> bool:
+    """Tell cheaply whether a column's values may have as many rows each."""
     texts = stacked_texts(dataset, name)
     size = pc.sum(pc.equal(texts, texts[0]), min_count=0).as_py()
-    is_even = size > 0 and dataset.size % size == 0
-    return is_even or any(_often_repeats(dataset, each) for each in _ids(dataset, settings))
+    return bool(size > 0 and dataset.size % size == 0)
 
 
 def _ids(dataset: Dataset, settings: Settings) -> list[str]:

@@ -11,7 +11,7 @@ from dataclasses import field, replace
 import numpy as np
 
 from informe.arrays import Flags, Ints, occurrences
-from informe.reading.table import Cells
+from informe.reading.table import Cells, is_empty
 from informe.records import Record
 from informe.settings.notation import folded
 
@@ -176,7 +176,7 @@ def labels(parts: Sequence[Cells], most: int, repeats: Ints | None = None) -> La
 
     `repeats` gives the rows that each one stands for, which decides the commonest spelling.
     """
-    if all(part.null_count == len(part) for part in parts):  # a wide file has many unread columns
+    if all(map(is_empty, parts)):
         return Labels({}, np.broadcast_to(np.int64(-1), sum(map(len, parts))))
     most_spellings = 8 * most  # each may have several spellings
     if any(len(part[: 10 * most_spellings].unique()) > most_spellings for part in parts):

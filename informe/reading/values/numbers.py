@@ -99,8 +99,8 @@ def plain_decimal_mark(cells: Cells) -> str | None:
     """Return the decimal mark of the first cells, if all are bare numbers and one leaves no doubt."""
     texts = cells[:50].drop_null().to_pylist()
     for mark in ".,":
-        bare = rf"-?\d+(\{mark}\d+)?([eE][+-]?\d+)?"
-        if all(re.fullmatch(bare, text) for text in texts) and any(
+        bare = re.compile(rf"-?\d+(\{mark}\d+)?([eE][+-]?\d+)?")
+        if all(map(bare.fullmatch, texts)) and any(
             mark in text and not re.fullmatch(AMBIGUOUS_NUMBER, text) for text in texts
         ):
             return mark

@@ -3,10 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from samples import generated
 
 import informe
 from informe.reading.formats import delimited
+from informe.reading.formats.content import Content
 from informe.reading.rows import read_data
 from informe.settings.validation import validated
 
@@ -17,6 +20,7 @@ SIZE = 1500
 @pytest.fixture(autouse=True)
 def _any_size_is_worth_it(monkeypatch):
     monkeypatch.setattr(delimited, "_WORTH_SKIPPING", 0)
+    monkeypatch.setattr(delimited, "_WIDE_PART", 50_000)
 
 
 def wide(**more):
@@ -51,6 +55,12 @@ LINES = CSV.splitlines(keepends=True)
 FILES = {
     "plain": CSV,
     "decimal commas": wide().to_csv(index=False, sep=";", decimal=","),
+    "a title, and Windows line ends": "Predicciones\r\n\r\n" + CSV.replace("\n", "\r\n"),
+    "no last line break": CSV.rstrip(),
+    "line breaks in quotes": wide(nota=["una\nnota\n" * 20] * SIZE).to_csv(index=False),
+    "a short row": "".join([*LINES[:1200], LINES[1200].rpartition(",")[0] + "\n", *LINES[1201:]]),
+    "models numbered in an unused column": pd.concat([wide(k=k) for k in (1, 2)]).to_csv(index=False),
+    "predicted classes in an unused column": wide(dicho=np.arange(SIZE) % 7 // 4).to_csv(index=False),
     "repeated ids": wide(id=np.arange(SIZE) // 2 * 2.5).to_csv(index=False),
     "totals under an unused column": CSV + ",Media" + ",0" * 9 + ",1,0.5\n",
     "a case with only its inputs": "".join([*LINES[:900], ",1.5" + "," * 11 + "\n", *LINES[900:]]),
@@ -68,3 +78,11 @@ def test_the_results_or_the_refusal_are_those_of_reading_everything(name, tmp_pa
     skipping = outcome(path)
     monkeypatch.setattr(delimited, "_WORTH_SKIPPING", 2**40)
     assert skipping == outcome(path)
+
+
+@given(st.lists(st.binary(max_size=30)), st.integers(1, 40))
+def test_the_parts_of_a_file_hold_all_of_it_and_cut_no_line(lines, size):
+    raw = b"\n".join(lines)
+    parts = [raw[part.start : part.stop] for part in Content.of(raw).whole_lines(size)]
+    assert b"".join(parts) == raw
+    assert all(part.endswith(b"\n") for part in parts[:-1])
