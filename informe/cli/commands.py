@@ -44,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     tolerate_any_encoding()
     if argv is not None:
         return _run(argv)
-    set_up_process(holds_many_reports=sys.argv[1:2] == ["cartera"])
+    set_up_process()
     try:
         return _run(sys.argv[1:])
     except Exception:

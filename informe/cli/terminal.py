@@ -156,7 +156,7 @@ def _progress_line(listener: _Listener) -> Iterator[None]:
         line.close()
 
 
-def set_up_process(*, holds_many_reports: bool = False) -> None:
+def set_up_process() -> None:
     """Make stop signals act as Ctrl-C, which removes unfinished files, and spare the process idle work."""
     for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
         stop = getattr(signal, name, None)
@@ -164,10 +164,11 @@ def set_up_process(*, holds_many_reports: bool = False) -> None:
             signal.signal(stop, signal.default_int_handler)
     # Imports and page layout make millions of objects and hardly any garbage. Collecting seldom, and not at
     # exit, saves about 15 % of the CPU time of `informe demo`, and a tenth of a small report in HTML.
-    # A portfolio keeps thousands of objects for each report, and a collection would walk them all.
-    gc.set_threshold(10_000_000 if holds_many_reports else 1_000_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # or it searches every installed package
+    # No product of matrices here is large, and idle threads would spin on the core that draws the figures.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def keep_pandas_unloaded() -> None:
