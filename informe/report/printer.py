@@ -29,6 +29,7 @@ with contextlib.redirect_stdout(io.StringIO()):
 _POINTS_PER_PIXEL = 0.75
 _PRINTED = 4  # an annotation's flag
 _SVG = "{http://www.w3.org/2000/svg}"
+_PROSE = ("p", "li", "dd", "caption", "figcaption")
 
 
 class AttachedResults(Record):
@@ -79,6 +80,7 @@ def print_to_pdf(
     options["attachments"] = [_attachment(source)] if isinstance(source, AttachedResults) else []
     html = weasyprint.HTML(string=page, url_fetcher=_InlineFetcher())
     _add_titles(html.etree_element)
+    _detach_last_spaces(html.etree_element)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"unclosed file .*\.icc", ResourceWarning)  # WeasyPrint's own
         document = html.render(**options)
@@ -104,6 +106,25 @@ def _add_titles(root: ElementTree.Element) -> None:
     """
     for svg in root.findall(f".//{_SVG}svg[@aria-label]"):
         ElementTree.SubElement(svg, f"{_SVG}title").text = " ".join(svg.attrib["aria-label"].split())
+
+
+def _detach_last_spaces(root: ElementTree.Element) -> None:
+    """Move the space at the end of each run of words into an element of its own.
+
+    If the words fit their line exactly and that space does not, WeasyPrint breaks the line after the first.
+    """
+
+    def detached(text: str | None, parent: ElementTree.Element, at: int) -> str | None:
+        if not text or (words := text.rstrip(" \n")) == text or len(words.split()) < 2:
+            return text
+        parent.insert(at, space := ElementTree.Element("last-space"))
+        space.text = text.removeprefix(words)
+        return words
+
+    for parent in [each for tag in _PROSE for block in root.iter(tag) for each in block.iter()]:
+        for at, child in reversed(list(enumerate(parent, 1))):
+            child.tail = detached(child.tail, parent, at)
+        parent.text = detached(parent.text, parent, 0)
 
 
 def _typesetter() -> str:

@@ -10,7 +10,7 @@
     if (!current || current.hasAttribute("aria-current")) return;
     for (const link of links) link.removeAttribute("aria-current");
     current.setAttribute("aria-current", "location");
-    current.closest("ol").scrollLeft = current.offsetLeft - 40; // as a strip
+    current.closest(".entries").scrollLeft = current.offsetLeft - 40; // as a strip
     current.closest("nav").scrollTop = current.offsetTop - innerHeight / 2; // as a column
   };
   addEventListener("scroll", follow, { passive: true });

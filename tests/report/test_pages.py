@@ -15,6 +15,9 @@ from references import check_references
 from samples import from_matrix, sample, text, undrawn
 
 from informe.report.pdf import print_page
+from informe.report.typeface import font_faces, text_width
+from informe.settings.validation import Settings
+from informe.wording.templating import environment
 
 PROSE = "section:not(#explorer) :is(p, li, dd, figcaption, caption, td)"
 SLIP = r"\b(?:None|nan|inf)\b| [,.;)]|\( |\.\.|\b1 casos"
@@ -86,6 +89,28 @@ def test_the_contents_and_the_bookmarks_point_at_the_sections():
     assert [(f"{number} {title}", page) for number, title, page in contents] == [
         (mark.title.removeprefix("Anexo "), str(pdf.get_destination_page_number(mark) + 1)) for mark in marks
     ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("after", ["<em>siguiente</em>", ""])
+def test_words_that_just_fill_a_line_stay_on_it(after):
+    words = "Estas palabras llenan la línea justo hasta el margen"
+    width = 20 * text_width(words)
+    paragraphs = "".join(f'<p style="width: {width + k}px">{words} {after}</p>' for k in range(-8, 9))
+    style = f'<style>{font_faces("")} p {{ font: 20px "Source Sans Pro"; margin: 0 }}</style>'
+    content = print_page(f'<html lang="es"><title>t</title>{style}{paragraphs}').content
+    lines = pypdf.PdfReader(io.BytesIO(content)).pages[0].extract_text().splitlines()
+    assert sum(line.startswith("Estas palabras llenan") for line in lines) == 17
+
+
+@pytest.mark.slow
+def test_the_signatures_never_stand_alone_on_a_page():
+    style = environment(Settings(), html=True).get_template("print.css").render()
+    page = f"""<html lang="es"><title>t</title><style>{font_faces("")}{style}</style>
+        <section><div style="height: 225mm"></div><p>Lo último que dice.</p></section>
+        <section id="signatures"><h2>Firmas</h2><div class="signing" style="height: 60mm"></div></section>"""
+    _, last = pypdf.PdfReader(io.BytesIO(print_page(page).content)).pages
+    assert "Lo último que dice." in last.extract_text()
 
 
 def test_the_matrix_has_real_classes_in_rows_and_its_totals():

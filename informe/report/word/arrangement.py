@@ -58,6 +58,8 @@ def _restyle_text(page: BeautifulSoup) -> None:
     """Write out the text styles, tabs and line breaks that the style sheets would apply."""
     for long in page.select("h1.long, .headline.long"):
         _add_classes(long, "long-title" if long.name == "h1" else "long-headline")
+    for annex in page.select("nav ol + ol"):  # Word has one table of contents
+        page.select("nav ol")[0].extend(annex.extract().contents)
     for number in page.select("nav .number"):
         if isinstance(title := number.next_sibling, str):
             title.replace_with(page.new_tag("span", attrs={"class": "tab"}), title.lstrip())
