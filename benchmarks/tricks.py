@@ -15,6 +15,11 @@ WORK = Path(__file__).resolve().parents[1] / "build" / "benchmarks"
 TARGET = 0.1
 NO_COLLECTOR_TUNING = "import gc; gc.set_threshold = gc.freeze = lambda *_: None"
 NO_HIDDEN_PANDAS = "commands.keep_pandas_unloaded = lambda: None"
+NO_SHARED_METHODS = """
+from dataclasses import dataclass
+from informe.records import Record
+Record.__init_subclass__ = classmethod(lambda cls, **options: dataclass(cls, frozen=True, **options))
+"""
 
 
 def command(undo: str, *arguments: object) -> Job:
@@ -27,12 +32,14 @@ if __name__ == "__main__":
     WORK.mkdir(parents=True, exist_ok=True)
     costs = ("--coste-fp", "1", "--coste-fn", "5")
     small = ("generar", written(WORK, 10_000, 1), *costs, "-o", WORK / "informe.html")
+    as_json = (*small[:-1], WORK / "informe.json")
     demo = ("demo", "-o", WORK / "demo.html", "-o", WORK / "demo.pdf")
     print("| Trick | Run | With | Without | Saved |\n|---|---|---|---|---|")
     missed = False
     for trick, undo, run, arguments, runs in (
         ("Collecting garbage seldom", NO_COLLECTOR_TUNING, "The demo", demo, 3),
         ("Hiding pandas from Arrow", NO_HIDDEN_PANDAS, "CSV to HTML, 10,000 rows", small, 11),
+        ("Sharing the methods of records", NO_SHARED_METHODS, "CSV to JSON, 10,000 rows", as_json, 11),
     ):
         own, plain = medians(command("", *arguments), command(undo, *arguments), runs=runs)
         saved = 1 - own.seconds / plain.seconds

@@ -1,6 +1,7 @@
 """Estimates for the cases that wait, against the true risks of a synthetic population."""
 
 import json
+import re
 from pathlib import Path
 
 import lxml.html
@@ -13,6 +14,7 @@ from sklearn.metrics import roc_auc_score
 
 import informe
 from informe.analysis.track_record import expectations_to_keep
+from informe.cli.summary import summary
 from informe.metrics.intervals import Estimate
 from informe.report.gravest import gravest_finding
 from informe.report.outline.estimates import Pair
@@ -219,3 +221,12 @@ def test_page_one_of_a_quiet_month_gives_one_estimate_with_its_proviso(first, tm
     text = " ".join(page.text_content().split())
     assert "siguen significando lo mismo, para el modelo «p» se estima un coste de" in text
     assert "por caso. No se podrá comprobar" in text
+
+
+def test_the_terminal_gives_the_estimated_auc_by_its_name():
+    waiting = loans(2)
+    told = summary(report(pd.concat([loans(1), blind(waiting)])).results, [], None)
+    stated = re.search(r"3000 casos sin resultado: .*; un AUC de (0,\d\d);", told)
+    assert float(stated[1].replace(",", ".")) == pytest.approx(
+        roc_auc_score(waiting.real, waiting.p), abs=0.03
+    )

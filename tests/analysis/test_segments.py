@@ -9,9 +9,11 @@ from sklearn.metrics import roc_auc_score
 
 import informe
 from informe.analysis.segments import _is_new
+from informe.cli.summary import summary
 from informe.metrics.sampling import Sampling
 from informe.metrics.segments import Contrast, Outcomes
 from informe.report.gravest import gravest_finding
+from informe.report.outline import outline
 from informe.results.segments import Condition
 
 INPUTS = ["edad", "ratio", "canal"]
@@ -169,3 +171,9 @@ def test_few_cases_are_said_to_show_nothing(size):
 def test_the_section_tells_each_segment_or_what_could_have_been_missed():
     assert "Subestima el riesgo cuando «canal» es «agente»." in text(searched(loans(by_agents)), "#segments")
     assert "podría haber pasado inadvertido si reuniera menos del" in text(searched(loans()), "#segments")
+
+
+def test_the_terminal_tells_a_weak_segment_that_is_only_a_caveat():
+    results = searched(loans(lambda rows: 0.4 * (rows.canal == "agente"), size=40_000)).results
+    assert "weak_segment" not in [finding.code for finding in outline(results).summary.gravest]
+    assert "subestima el riesgo cuando «canal» es «agente»" in summary(results, [], None)
