@@ -109,7 +109,7 @@ def _add_titles(root: ElementTree.Element) -> None:
 
 
 def _detach_last_spaces(root: ElementTree.Element) -> None:
-    """Move the space at the end of each run of words into an element of its own.
+    """Move the space at the end of each run of words in the prose into an element of its own.
 
     If the words fit their line exactly and that space does not, WeasyPrint breaks the line after the first.
     """

@@ -6,6 +6,7 @@ bytes: one of its threads may release them after the interpreter has ended, whic
 
 import hashlib
 import os
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -25,6 +26,7 @@ _BYTES_PER_CELL = 16
 _COPIES_OF_A_FILE = 2.5
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 _BLOCK = 2**18  # bytes
+_BETWEEN_LINES = re.compile(rb"\n(?=[^\xef])")  # Arrow would drop a byte order mark that started a part
 
 
 class Content(Record):
@@ -65,12 +67,12 @@ class Content(Record):
         return int(sum(counts)) + (not ends[-1])
 
     def whole_lines(self, size: int) -> list[range]:
-        """Cut the bytes into parts of about this size, each of which ends at a line break."""
+        """Cut the bytes into parts of about this size, between lines."""
         cuts = {0, self.size}
         with self.opened() as file:
             for near in range(size, self.size, size):
-                if (line_break := file.read_at(_BLOCK, near).find(b"\n")) >= 0:
-                    cuts.add(near + line_break + 1)
+                if line_break := _BETWEEN_LINES.search(file.read_at(_BLOCK, near)):
+                    cuts.add(near + line_break.end())
         return [range(start, stop) for start, stop in pairwise(sorted(cuts))]
 
     def sha256(self) -> str:

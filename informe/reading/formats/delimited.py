@@ -176,7 +176,10 @@ def _first_lines(content: Content) -> bytes:
 
 
 def _idle_numbers(sample: Table, hints: Hints) -> set[int]:
-    """Find the columns of numbers that have no role. The first has one: it tells a case from a total."""
+    """Find the columns that have no role and hold nothing but numbers, if anything.
+
+    The first column is never among them, since it tells a case from a total.
+    """
     times = Counter(map(normalised_name, sample.header))
     every_cell = pa.chunked_array([cells.combine_chunks() for cells in sample.columns])
     is_number = pc.match_substring_regex(every_cell, r"^-?[\d.,]+([eE][+-]?\d+)?$").fill_null(True)

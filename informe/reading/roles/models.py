@@ -153,7 +153,8 @@ def _starts_with_other_numbers(dataset: Dataset, name: str, truth: Labels) -> bo
     """Tell whether a column's first rows hold a number that can stand for no class."""
     if not (first := labels([dataset.tables[0].stored(name)[:FEW_ROWS]], FEW_ROWS)):
         return False
-    keys = in_terms_of_classes(dataset.as_declared(first, name), truth).spellings.keys()
+    first = dataset.as_declared(first, name)
+    keys = first.spellings.keys() & in_terms_of_classes(first, truth).keys  # not the 2 of LABEL_2
     return any(map(possible_numbers, keys - truth.spellings.keys() - YES - NO))
 
 

@@ -1,5 +1,7 @@
 """Unused columns of a large CSV are skipped, and that changes no result."""
 
+import codecs
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -80,9 +82,10 @@ def test_the_results_or_the_refusal_are_those_of_reading_everything(name, tmp_pa
     assert skipping == outcome(path)
 
 
-@given(st.lists(st.binary(max_size=30)), st.integers(1, 40))
+@given(st.lists(st.binary(max_size=30) | st.just(codecs.BOM_UTF8)), st.integers(1, 40))
 def test_the_parts_of_a_file_hold_all_of_it_and_cut_no_line(lines, size):
     raw = b"\n".join(lines)
     parts = [raw[part.start : part.stop] for part in Content.of(raw).whole_lines(size)]
     assert b"".join(parts) == raw
     assert all(part.endswith(b"\n") for part in parts[:-1])
+    assert not any(part.startswith(codecs.BOM_UTF8) for part in parts[1:])

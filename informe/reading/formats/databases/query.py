@@ -22,7 +22,7 @@ class Query(Record):
     """A statement, and the database that must answer it."""
 
     database: Path | str = field(repr=False)  # a file, or a server's URL, which may hold a password
-    sql: str
+    sql: str = field(repr=False)  # and so may this
 
     def read(self) -> Table:
         """Run the query, and return its rows."""
