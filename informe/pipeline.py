@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Unpack
 
-import pyarrow
-
 from informe.analysis.audit import cases_to_bin, with_drift
 from informe.analysis.criteria import Judge, check_criteria, verdict
 from informe.analysis.earlier import read_earlier
@@ -25,7 +23,7 @@ from informe.progress import announce
 from informe.reading.assembly import Reading, read_dataset
 from informe.reading.dataset import Dataset
 from informe.reading.engines.connection import is_for_an_engine, opened_source
-from informe.reading.formats.content import too_large_error
+from informe.reading.formats.content import release_memory, too_large_error
 from informe.reading.formats.databases.query import with_query
 from informe.reading.formats.logo import read_logo
 from informe.reading.formats.sources import paths_in, rereadable
@@ -164,7 +162,7 @@ def _draft_thresholds(draft: Dataset, settings: Settings, earlier: Earlier | Non
 def _results(reading: Reading, earlier: Earlier | None, logo: str | None) -> Results:
     """Compute the findings, compare them with the earlier report, judge the criteria and add the id."""
     announce(Message("step_computing"))
-    pyarrow.default_memory_pool().release_unused()  # the table is gone, but its memory is not yet
+    release_memory()
     settings, in_doubt = reading.settings, doubts(reading, earlier)
     check_criteria(reading)
     # The advice weighs dropped rows and rare classes itself, since a saving may not depend on them.

@@ -178,6 +178,7 @@ def keep_pandas_unloaded() -> None:
     """
     if "numpy" in sys.modules:
         return
+    import numpy  # noqa: F401  (before Arrow, as informe/reading/__init__.py explains)
     import pyarrow
 
     sys.meta_path.insert(0, finder := _WithoutPandas())

@@ -1,4 +1,4 @@
-"""A report of a CSV file does not wait for libraries that it has no use for."""
+"""A run does not wait for libraries that it has no use for, and loads the others in a safe order."""
 
 import subprocess
 import sys
@@ -20,3 +20,33 @@ def test_a_csv_needs_no_pandas_which_can_still_be_used_afterwards(tmp_path):
     subprocess.run(
         [sys.executable, "-c", PROGRAM, "generar", "a.csv", "-o", "a.json"], cwd=tmp_path, check=True
     )
+
+
+STOP_AT_ARROW = """
+import os, sys
+def stop_at_arrow(event, arguments):
+    if event == "import" and arguments[0].startswith("pyarrow"):
+        os.write(1, b"NumPy came first" if "numpy" in sys.modules else b"Arrow came first")
+        os._exit(0)
+sys.addaudithook(stop_at_arrow)
+import informe.cli
+"""
+COMMANDS = [
+    "generar a.csv -o a.json",
+    "generar a.xlsx -o a.json",
+    "iniciar a.csv",
+    "aplicar a.json a.csv -o b.csv",
+    "verificar a.json",
+    "abrir --sin-navegador",
+]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "start",
+    [f"informe.{name}" for name in ("evaluate", "verify", "Report")]
+    + [f"informe.cli.main({line.split()})" for line in COMMANDS],
+)
+def test_numpy_loads_before_arrow_which_under_conda_would_break_sqlite(start, tmp_path):
+    line = [sys.executable, "-c", STOP_AT_ARROW + start]
+    assert subprocess.check_output(line, cwd=tmp_path, timeout=60).endswith(b"NumPy came first")

@@ -110,7 +110,9 @@ def test_the_worst_go_first_and_the_terminal_agrees_with_the_page(capsys):
         ("free.json", "sin criterios"),
     ]
     headline = "2 de 3 series necesitan atención. No se ha podido usar 1 fichero."
-    assert capsys.readouterr().out.splitlines()[0] == page.select_one(".headline").text == headline
+    told = capsys.readouterr().out.splitlines()
+    assert told[0] == page.select_one(".headline").text == headline
+    assert told[-2] == "Criterios: 1 no los cumple; 1 queda en duda; 1 no tiene ninguno; 1 los cumple."
     assert page.text.count("bifurcada") == 2
     assert page.script is None
     assert TITLE in page.text

@@ -110,6 +110,11 @@ def too_large_error(reason: Message) -> InputError:
     return InputError("too_large_for_memory", [choice], reason=reason)
 
 
+def release_memory() -> None:
+    """Return to the system the memory that Arrow still holds for tables that are gone."""
+    pa.default_memory_pool().release_unused()
+
+
 def _memory() -> int:
     """Return the bytes of memory of the machine, or of its container if that has fewer."""
     limit = _CONTAINER_LIMIT.read_text().strip() if _CONTAINER_LIMIT.exists() else ""
