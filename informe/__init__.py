@@ -4,6 +4,7 @@ The names here are the public API; the modules beneath are private.
 """
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from informe.errors import InputError
@@ -14,6 +15,11 @@ if TYPE_CHECKING:
     from informe.signoff.verification import verify
 
 __all__ = ["InputError", "Report", "evaluate", "load", "verify"]
+
+# Started in the project's folder, Python imports this source and not the installed copy. The templates and
+# the samples are then beside the package, and not inside it.
+if ((_project := Path(__file__).parents[1]) / "templates" / "terms.toml").exists():
+    __path__.append(str(_project))
 
 _MODULE_OF = {
     "Report": "informe.deliverable",

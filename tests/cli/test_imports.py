@@ -1,9 +1,12 @@
 """A run does not wait for libraries that it has no use for, and loads the others in a safe order."""
 
+import os
+import shutil
 import subprocess
 import sys
 
 import pytest
+from samples import ROOT
 
 PROGRAM = """
 import sys, informe.cli
@@ -50,3 +53,12 @@ COMMANDS = [
 def test_numpy_loads_before_arrow_which_under_conda_would_break_sqlite(start, tmp_path):
     line = [sys.executable, "-c", STOP_AT_ARROW + start]
     assert subprocess.check_output(line, cwd=tmp_path, timeout=60).endswith(b"NumPy came first")
+
+
+@pytest.mark.slow
+def test_python_started_in_the_projects_folder_finds_its_templates(tmp_path):
+    for folder in ("informe", "templates"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    line = [sys.executable, "-c", "import informe.templates as found; print(found.__file__)"]
+    found = subprocess.check_output(line, cwd=tmp_path, env=os.environ | {"PYTHONSAFEPATH": ""}, text=True)
+    assert (tmp_path / "templates/__init__.py").samefile(found.strip())
