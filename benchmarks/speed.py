@@ -143,7 +143,7 @@ def reading() -> Iterator[Row]:
             dataset.numbers(name)
 
     own, peer = medians(
-        call(read), call(lambda: [each.to_numpy() for each in pyarrow.csv.read_csv(source)]), runs=11
+        call(read), call(lambda: [each.to_numpy() for each in pyarrow.csv.read_csv(source)]), runs=21
     )
     ratio = own.seconds / peer.seconds
     yield "A clean CSV to arrays, 1,000,000 rows", own, peer, f"{ratio:.2f}× the time", "1.5×", ratio <= 1.5
@@ -152,7 +152,7 @@ def reading() -> Iterator[Row]:
 def wide() -> Iterator[Row]:
     roles = ("--real", "real", "--modelo", "a")
     own, peer = medians(
-        generate(widened(WORK, 100_000, 500), *roles), generate(written(WORK, 100_000, 1), *roles)
+        generate(widened(WORK, 100_000, 500), *roles), generate(written(WORK, 100_000, 1), *roles), runs=9
     )
     ratio, memory = own.seconds / peer.seconds, own.megabytes / peer.megabytes
     found, goal = f"{ratio:.1f}× the time, {memory:.1f}× the memory", "2× the time, 3× the memory"
@@ -174,7 +174,9 @@ def evidently() -> Iterator[Row]:
     for rows, target in ((10_000, 4), (MILLION, 8)):
         source = written(WORK, rows, 1)
         own, peer = medians(
-            generate(source), process(python, HERE / "evidently_report.py", source, WORK / "evidently.html")
+            generate(source),
+            process(python, HERE / "evidently_report.py", source, WORK / "evidently.html"),
+            runs=9 if rows < MILLION else 5,
         )
         ratio, memory = peer.seconds / own.seconds, own.megabytes / peer.megabytes
         found, goal = f"{ratio:.1f}× faster, {memory:.2f}× the memory", f"{target}× faster"

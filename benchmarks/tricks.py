@@ -18,7 +18,10 @@ NO_HIDDEN_PANDAS = "commands.keep_pandas_unloaded = lambda: None"
 NO_SHARED_METHODS = """
 from dataclasses import dataclass
 from informe.records import Record
-Record.__init_subclass__ = classmethod(lambda cls, **options: dataclass(cls, frozen=True, **options))
+def as_frozen_dataclass(cls, **options):
+    super(Record, cls).__init_subclass__()
+    dataclass(cls, frozen=True, **options)
+Record.__init_subclass__ = classmethod(as_frozen_dataclass)
 """
 
 

@@ -162,6 +162,12 @@ def is_empty(cells: Cells) -> bool:
     return bool(cells.null_count == len(cells))
 
 
+def categories(cells: Cells) -> set[str]:
+    """Return the values of a column of categories. Any other column has none."""
+    chunks = cells.chunks if pa.types.is_dictionary(cells.type) else ()
+    return {text for chunk in chunks for text in chunk.dictionary.to_pylist()}
+
+
 def decode_categories(cells: Cells) -> Cells:
     """Decode a column of categories into its values. Any other column is returned as it is."""
     return cells.cast(cells.type.value_type) if pa.types.is_dictionary(cells.type) else cells

@@ -93,7 +93,7 @@ def key_as_typed(typed: str) -> str:
 class Inequality(BaseModel):
     """A filter's condition that compares a column with a number or a date."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     sign: Literal["<", "<=", ">", ">="]
     bound: StrictFloat | datetime.date
@@ -105,7 +105,7 @@ class Inequality(BaseModel):
 class OtherThan(BaseModel):
     """A filter's condition that keeps every row but those with one label."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     other_than: str  # an empty text stands for the blank cells
 

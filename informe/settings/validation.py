@@ -28,7 +28,7 @@ class Settings(BaseModel):
     their values as already read.
     """
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     truth: kind.Text | None = None
     positive: kind.Text | None = None

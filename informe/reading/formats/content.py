@@ -25,7 +25,7 @@ _BYTES_PER_ROW = 100
 _BYTES_PER_CELL = 16
 _COPIES_OF_A_FILE = 2.5
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
-_BLOCK = 2**18  # bytes
+_BLOCK = 2**20  # bytes
 _BETWEEN_LINES = re.compile(rb"\n(?=[^\xef])")  # Arrow would drop a byte order mark that started a part
 
 

@@ -27,7 +27,7 @@ from informe.reading.formats.layout import (
     table_from_rows,
 )
 from informe.reading.formats.stray_quotes import check_quotes
-from informe.reading.table import Table, empty_column, normalised_name, row_numbers
+from informe.reading.table import Table, categories, empty_column, normalised_name, row_numbers
 from informe.reading.values.labels import MAYBE_EMPTY
 from informe.reading.values.numbers import plain_decimal_mark
 from informe.records import Record
@@ -165,6 +165,11 @@ def _read_large(content: Content, name: str, hints: Hints) -> Table | None:
         table = _read_with_arrow(content, name, dialect, types, mark, skipped=skipped)
         if table is None or _has_only_cases(table, content, dialect, hints):
             return table
+    elif len(types) == len(sample.header) and not sample.has_quotes:
+        # A quote would spoil a number or show in a category, so the file need not be searched for one first.
+        table = _read_with_arrow(content, name, replace(dialect, quote=""), types, mark)
+        if table and not any(dialect.quote in text for cells in table.columns for text in categories(cells)):
+            return table
     return _read_with_arrow(content, name, dialect, types, mark)
 
 
@@ -218,13 +223,16 @@ def _read_with_arrow(
     """
     separator, quote = dialect.separator, dialect.quote
     body_start = sum(map(len, content.start(_START).splitlines(keepends=True)[: dialect.header_line]))
-    has_quotes = content.holds(quote.encode(), body_start)  # many programs quote the header alone
+    has_quotes = bool(quote) and content.holds(quote.encode(), body_start)  # many quote the header alone
     if separator == " " or (has_quotes and content.holds(f"{separator} {quote}".encode())):
         return None
     types = {str(k): known.get(k, pa.string()) for k in range(len(dialect.header))}
     read = [key for key in types if int(key) not in skipped]
     syntax = pyarrow.csv.ParseOptions(
-        delimiter=separator, quote_char=quote, newlines_in_values=has_quotes, ignore_empty_lines=False
+        delimiter=separator,
+        quote_char=quote or False,
+        newlines_in_values=has_quotes,
+        ignore_empty_lines=False,
     )
     conversion = pyarrow.csv.ConvertOptions(
         column_types=types,

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from informe.errors import InputError
 from informe.questions import ask
-from informe.reading.table import Table, decode_categories
+from informe.reading.table import Table, categories, decode_categories
 from informe.settings.notation import possible_numbers
 
 _SAMPLE_CELLS = 50  # cells that show whether a column holds numbers
@@ -35,8 +35,7 @@ def _cells_with_a_full_line(table: Table) -> Iterator[tuple[int, int]]:
     whole_row = rf"\n{field}(?:{separator}{field}){{{min(len(table.header) - 1, 500)}}}(?:\n|$)"
     for column, stored in enumerate(table.columns):
         if pa.types.is_floating(stored.type) or (
-            pa.types.is_dictionary(stored.type)
-            and not any("\n" in text for chunk in stored.chunks for text in chunk.dictionary.to_pylist())
+            pa.types.is_dictionary(stored.type) and not any("\n" in text for text in categories(stored))
         ):
             continue
         matches = pc.match_substring_regex(decode_categories(stored), whole_row).combine_chunks()

@@ -86,6 +86,8 @@ def _splitting_columns(dataset: Dataset, settings: Settings, truth_name: str, tr
             continue
         if not is_named and (is_empty(cells) or matching_names(name, with_a_role)):
             continue
+        if len(cells[:_SAMPLE_ROWS].unique()) > MOST_MODELS:  # as scores show at once
+            continue
         sample = np.random.default_rng(0).integers(0, len(cells), _SAMPLE_ROWS)
         sizes = pc.value_counts(cells.take(sample)).field("counts").to_numpy()
         if len(sizes) > MOST_MODELS or not (is_named or (len(sizes) > 1 and sizes.max() < 2 * sizes.min())):

@@ -199,7 +199,7 @@ def labels(parts: Sequence[Cells], most: int, repeats: Ints | None = None) -> La
         return None
     place = {key: k for k, key in enumerate(keys)}
     codes = [
-        np.array([*(place.get(label_key(text), -1) for text in texts), -1], dtype=np.int64).take(index)
+        np.array([*(place.get(label_key(text), -1) for text in texts), -1], dtype=np.int64)[index]
         for texts, index in zip(written, indices, strict=True)
     ]
     spellings, by_key = {key: commonest[key] for key in keys}, defaultdict(set)

@@ -5,10 +5,11 @@ chart. Here all the ticks of an axis look alike, so one is moved from place to p
 """
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis, XAxis, YAxis
+from matplotlib.axis import Axis, Tick, XAxis, YAxis
 from matplotlib.backend_bases import RendererBase
 from matplotlib.lines import Line2D
 from matplotlib.transforms import Bbox
@@ -16,6 +17,9 @@ from matplotlib.transforms import Bbox
 
 class _UniformAxis(Axis):
     """A linear axis at the bottom or on the left, with no minor ticks."""
+
+    # Matplotlib would make one for each axis, in case it is needed.
+    minorTicks: ClassVar[list[Tick]] = []  # type: ignore[misc]  # noqa: N815
 
     def draw(self, renderer: RendererBase) -> None:
         """Draw the grid, the ticks and the axis's label."""

@@ -20,7 +20,7 @@ from informe.report.figures import (
     roc,
     scores,
 )
-from informe.report.figures.canvas import Canvas, panels
+from informe.report.figures.canvas import Canvas
 from informe.report.figures.inline import inline_svg
 from informe.report.figures.request import FigureRequest
 from informe.report.figures.style import SPARE_FAMILY, house_style, text_width
@@ -73,15 +73,11 @@ def page_markup(request: FigureRequest) -> str:
 
 
 def warm_up() -> None:
-    """Draw a small chart, to load the modules, words and fonts that the first figure would wait for."""
+    """Load the words, formats and fonts that the first figure would wait for."""
     terms()
     general()
     with house_style():
-        text_width(FAMILY)
-        chart, (axes,) = panels(1, 1)
-        axes.plot([0, 1], "o--")
-        axes.set(title=FAMILY, xlabel=Formatter().percent(0.5))
-        inline_svg(chart, "", "")
+        text_width(Formatter().percent(0.5))
 
 
 def picture_file(request: FigureRequest, **save_options: Any) -> bytes:

@@ -64,8 +64,10 @@ def house_style() -> Iterator[None]:
     """Apply the report's typeface and style to the figures that are drawn and saved inside the block."""
     _register_typeface()
     with matplotlib.rc_context(), warnings.catch_warnings():
-        matplotlib.rcdefaults()  # the caller's own style must not reach the report
-        matplotlib.rcParams.update(RC)
+        # The caller's own style must not reach the report. `rcdefaults` would check every value again.
+        now = matplotlib.rcParams
+        wanted = {key: matplotlib.rcParamsDefault[key] for key in now if key != "backend"} | RC
+        now.update({key: value for key, value in wanted.items() if now[key] != value})
         # For the page, text is only measured: the browser and Pango find a font for any other script.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield

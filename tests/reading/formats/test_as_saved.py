@@ -201,6 +201,9 @@ LARGE = {
     "empty rows": lambda text: text + ";\n;\n",
     "a late percentage": lambda text: text.removesuffix("0,2\n") + "20 %\n",
     "a late point": lambda text: text.removesuffix("0,2\n") + "0.2\n",
+    "a late number in quotes": lambda text: text.removesuffix("0,2\n") + '"0,2"\n',
+    "a late class in quotes": lambda text: text.removesuffix("no;0,2\n") + '"no";0,2\n',
+    "a late line break in quotes": lambda text: text.removesuffix("no;0,2\n") + '"no\n";0,2\n',
     "a late header": lambda text: text.removesuffix("no;0,2\n") + "real;predicción\nNO;0,2\n",
     "a late accent in Windows-1252": lambda text: (
         text.replace("ó", "o").replace("í", "i").removesuffix("si;0,925\nno;0,5\nno;0,2\n")
