@@ -22,6 +22,7 @@ def as_frozen_dataclass(cls, **options):
     super(Record, cls).__init_subclass__()
     dataclass(cls, frozen=True, **options)
 Record.__init_subclass__ = classmethod(as_frozen_dataclass)
+Record.__eq__, Record.__hash__ = object.__eq__, object.__hash__
 """
 
 
@@ -34,15 +35,14 @@ def command(undo: str, *arguments: object) -> Job:
 if __name__ == "__main__":
     WORK.mkdir(parents=True, exist_ok=True)
     costs = ("--coste-fp", "1", "--coste-fn", "5")
-    small = ("generar", written(WORK, 10_000, 1), *costs, "-o", WORK / "informe.html")
-    as_json = (*small[:-1], WORK / "informe.json")
+    small = ("generar", written(WORK, 10_000, 1), *costs, "-o", WORK / "informe.json")
     demo = ("demo", "-o", WORK / "demo.html", "-o", WORK / "demo.pdf")
     print("| Trick | Run | With | Without | Saved |\n|---|---|---|---|---|")
     missed = False
     for trick, undo, run, arguments, runs in (
-        ("Collecting garbage seldom", NO_COLLECTOR_TUNING, "The demo", demo, 3),
-        ("Hiding pandas from Arrow", NO_HIDDEN_PANDAS, "CSV to HTML, 10,000 rows", small, 11),
-        ("Sharing the methods of records", NO_SHARED_METHODS, "CSV to JSON, 10,000 rows", as_json, 11),
+        ("Collecting garbage seldom", NO_COLLECTOR_TUNING, "The demo", demo, 5),
+        ("Hiding pandas from Arrow", NO_HIDDEN_PANDAS, "CSV to JSON, 10,000 rows", small, 11),
+        ("Sharing the methods of records", NO_SHARED_METHODS, "CSV to JSON, 10,000 rows", small, 11),
     ):
         own, plain = medians(command("", *arguments), command(undo, *arguments), runs=runs)
         saved = 1 - own.seconds / plain.seconds
