@@ -1,7 +1,7 @@
 """The base of the package's immutable dataclasses.
 
-`@dataclass(frozen=True)` writes and compiles six methods for each class, on every start. With three hundred
-classes, that is a fifth of a small report. Here only `__init__` is compiled, and the other five are shared.
+`@dataclass(frozen=True)` writes and compiles six methods for each class, on every start. Here only
+`__init__` is compiled, and the other five are shared. benchmarks/tricks.py measures what that saves.
 """
 
 from dataclasses import FrozenInstanceError, dataclass, field, fields

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from informe.reading.roles.features import possible_features
+from informe.reading.roles.features import may_be_a_feature
 from informe.report.outline import outline
 from informe.results import Results
 from informe.wording.templating import plain_macro
@@ -19,9 +19,10 @@ def summary(
     """Word a report's conclusions and the files written, with the `folder` of the figures if there is one."""
     settings = results.settings.model_copy(update={"templates": templates})
     plan, files = outline(results), [str(path) for path in written]
-    inputs = [] if settings.features or settings.engine else possible_features(results.data.unused_columns)
+    could_add_inputs = not (settings.features or settings.engine)
+    suggests_inputs = could_add_inputs and any(map(may_be_a_feature, results.data.unused_columns))
     text = plain_macro(
-        settings, "text/terminal.j2", "summary", results, plan, files, inputs, names=plan.names
+        settings, "text/terminal.j2", "summary", results, plan, files, suggests_inputs, names=plan.names
     )
     if folder is None:
         return text

@@ -162,8 +162,8 @@ def set_up_process() -> None:
         stop = getattr(signal, name, None)
         if stop and signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
             signal.signal(stop, signal.default_int_handler)
-    # Imports and page layout make millions of objects and hardly any garbage. Collecting seldom, and not at
-    # exit, saves about 15 % of the CPU time of `informe demo`, and a tenth of a small report in HTML.
+    # Imports and page layout make millions of objects and hardly any garbage. benchmarks/tricks.py measures
+    # what it saves to collect seldom, and not at exit.
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # or it searches every installed package

@@ -44,7 +44,7 @@ from informe.reading.shapes.classes import (
 from informe.reading.shapes.plain import expand_vectors
 from informe.reading.shapes.vectors import holds_vectors, with_probabilities
 from informe.reading.summary_rows import with_summaries_emptied
-from informe.reading.table import Table, matching_names
+from informe.reading.table import Table, is_empty, matching_names
 from informe.reading.values.labels import (
     EMPTY,
     MAYBE_EMPTY,
@@ -254,7 +254,7 @@ class NewRows(Record, eq=False):
 
     def _spread(self, name: str, model: ModelResult) -> Dataset:
         """Return the dataset with a column of vectors spread into a column for each class."""
-        if all(table.cells(name).null_count == len(table.rows) for table in self.dataset.tables):
+        if all(is_empty(table.cells(name)) for table in self.dataset.tables):
             names = [vector_pattern(name).replace(SLOT, label) for label in self._indexed_classes()]
             return self.dataset.replacing([name], dict.fromkeys(names, np.full(self.dataset.size, np.nan)))
         kinds = {name: "logit"} if self._is_logit(model) else {}

@@ -12,7 +12,7 @@ from informe.messages import Message
 from informe.reading.dataset import Dataset
 from informe.reading.roles.models import predicted_labels
 from informe.reading.roles.sampling import count_repeats, normalise_ids, read_identifiers
-from informe.reading.table import Cells, matching_names
+from informe.reading.table import Cells, is_empty, matching_names
 from informe.reading.values.labels import MAYBE_EMPTY, Labels
 from informe.records import Record
 from informe.results.data import Join
@@ -101,7 +101,7 @@ def _join_truth(dataset: Dataset, source: TruthFile, new_name: str) -> Dataset:
         Message("conflicting_outcomes", truth=truth_name),
     )
     rows = row_of(own)
-    if rows.null_count == len(rows) and not source.may_be_late:
+    if is_empty(rows) and not source.may_be_late:
         raise InputError(
             "no_identifier_in_common",
             title=tables[0].title,

@@ -66,9 +66,7 @@ class Settings(BaseModel):
     cost_fn: decision_values.Cost | None = None
     cost_tp: decision_values.Cost | None = None
     cost_tn: decision_values.Cost | None = None
-    cost_error: decision_values.ErrorCost | None = (
-        None  # with two classes, it becomes `cost_fp` and `cost_fn`
-    )
+    cost_error: decision_values.ErrorCost | None = None  # with two classes, it becomes the two error costs
     cost_matrix: decision_values.CostMatrixOrFile | None = None
     cost_use: decision_values.UseCosts = {}  # once the data are read, keyed by each model's exact name
     prevalence: decision_values.Prevalence | None = None

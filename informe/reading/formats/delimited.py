@@ -52,7 +52,7 @@ class Dialect(Record):
     """How a delimited text is laid out: its separator, its quote character and its header."""
 
     separator: str
-    quote: str
+    quote: str  # if it is empty, Arrow takes every quote for a plain character
     header: tuple[str, ...] = ()
     header_row: int = 0  # in records, from 1
     header_line: int = 0  # where it ends; a quoted title may take several lines

@@ -55,10 +55,10 @@ def with_features(columns: Columns, dataset: Dataset, settings: Settings) -> Col
     return replace(columns, features=tuple(features), left_out=tuple(left_out))
 
 
-def possible_features(names: Sequence[str]) -> list[str]:
-    """List the columns whose names do not rule them out as inputs. No cell is read, so it takes no time."""
+def may_be_a_feature(name: str) -> bool:
+    """Tell whether a column's name does not rule it out as an input. No cell is read, so it takes no time."""
     hints = (NameHint.ID, NameHint.ROW_NUMBER, NameHint.DATE, NameHint.TEXT, NameHint.HIT)
-    return [name for name in names if not name_suggests(name, *hints, NameHint.PREDICTION, NameHint.SCORE)]
+    return not name_suggests(name, *hints, NameHint.PREDICTION, NameHint.SCORE)
 
 
 def _refuse_too_many(count: int) -> None:

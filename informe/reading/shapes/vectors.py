@@ -18,7 +18,7 @@ from informe.metrics.logits import logistic, softmax
 from informe.reading.dataset import Dataset
 from informe.reading.roles.models import SLOT, columns_like, columns_of_classes, index_in
 from informe.reading.shapes.labelled import holds_labelled_numbers
-from informe.reading.table import Cells, Table, decode_categories, first_true
+from informe.reading.table import Cells, Table, decode_categories, first_true, is_empty
 from informe.reading.values.labels import EMPTY, MAYBE_EMPTY, label_key
 from informe.records import Record
 
@@ -103,7 +103,7 @@ def _read_fields(table: Table, name: str) -> _VectorFields:
         return _VectorFields(pa.chunked_array([no_size]), no_indices, cells)
     # JSON leaves out the fields that no row uses.
     fields = {field.name: each for field, each in zip(cells.type, cells.flatten(), strict=True)}
-    used = {key: each for key, each in fields.items() if each.null_count < len(each)}
+    used = {key: each for key, each in fields.items() if not is_empty(each)}
     size = used.get("size", used.get("length", no_size))
     return _VectorFields(pa.chunked_array([size]), used.get("indices", no_indices), fields["values"])
 

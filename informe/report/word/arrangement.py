@@ -23,6 +23,8 @@ def arrange(page: BeautifulSoup, additions: BeautifulSoup, accent: str) -> None:
     for tag in page.select(f"body :is({_NOT_PRINTED})"):
         tag.extract()
     _insert_additions(page, additions)
+    for annex in page.select("nav ol + ol"):  # Word has one table of contents
+        page.select("nav ol")[0].extend(annex.extract().contents)
     _restyle_text(page)
     for filled in page.select(".bar > div > div"):
         _draw_bar(page, filled, accent)
@@ -58,8 +60,6 @@ def _restyle_text(page: BeautifulSoup) -> None:
     """Write out the text styles, tabs and line breaks that the style sheets would apply."""
     for long in page.select("h1.long, .headline.long"):
         _add_classes(long, "long-title" if long.name == "h1" else "long-headline")
-    for annex in page.select("nav ol + ol"):  # Word has one table of contents
-        page.select("nav ol")[0].extend(annex.extract().contents)
     for number in page.select("nav .number"):
         if isinstance(title := number.next_sibling, str):
             title.replace_with(page.new_tag("span", attrs={"class": "tab"}), title.lstrip())
